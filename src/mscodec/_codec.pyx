@@ -1,0 +1,39 @@
+# cython: binding=False, always_allow_keywords=False
+"""The engine: it packs and unpacks any record, given a layout. It knows no record by name."""
+
+cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytes cimport (
+    PyBytes_AS_STRING,
+    PyBytes_CheckExact,
+    PyBytes_FromStringAndSize,
+    PyBytes_GET_SIZE,
+)
+from cpython.exc cimport PyErr_CheckSignals, PyErr_Clear, PyErr_Occurred
+from cpython.long cimport PyLong_CheckExact
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.number cimport PyNumber_Index
+from cpython.object cimport PyObject, PyTypeObject
+from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcmp, memcpy, memset
+
+from mscodec._bytes cimport load, load32, name_hash, store, store32
+
+from mscodec.errors import (
+    FieldError,
+    FieldTypeError,
+    MalformedError,
+    TruncatedError,
+    UsageError,
+)
+
+include "_engine/buffers.pxi"
+include "_engine/names.pxi"
+include "_engine/tensor.pxi"
+include "_engine/field.pxi"
+include "_engine/record.pxi"
+include "_engine/layout.pxi"
+include "_engine/schema.pxi"
+include "_engine/columns.pxi"

@@ -1,0 +1,190 @@
+# Transposer: records to columns and back, a block at a time so that the block stays in cache.
+
+cdef enum:
+    BLOCK_BYTES = 8192
+
+cdef struct Column:
+    uint8_t* data
+    Py_ssize_t offset, size
+    int shift, width
+
+
+cdef inline void copy_sized(
+    uint8_t* to, Py_ssize_t to_step, const uint8_t* source, Py_ssize_t source_step,
+    Py_ssize_t size, Py_ssize_t count
+) noexcept nogil:
+    while count >= 4:
+        memcpy(to, source, size)
+        memcpy(to + to_step, source + source_step, size)
+        memcpy(to + 2 * to_step, source + 2 * source_step, size)
+        memcpy(to + 3 * to_step, source + 3 * source_step, size)
+        to += 4 * to_step
+        source += 4 * source_step
+        count -= 4
+    while count:
+        memcpy(to, source, size)
+        to += to_step
+        source += source_step
+        count -= 1
+
+
+cdef inline void copy_strided(
+    uint8_t* to, Py_ssize_t to_step, const uint8_t* source, Py_ssize_t source_step,
+    Py_ssize_t size, Py_ssize_t count
+) noexcept nogil:
+    # A constant size turns each memcpy into one move.
+    if size == 8:
+        copy_sized(to, to_step, source, source_step, 8, count)
+    elif size == 4:
+        copy_sized(to, to_step, source, source_step, 4, count)
+    elif size == 2:
+        copy_sized(to, to_step, source, source_step, 2, count)
+    elif size == 1:
+        copy_sized(to, to_step, source, source_step, 1, count)
+    else:
+        copy_sized(to, to_step, source, source_step, size, count)
+
+
+cdef inline bint block_is_sound(
+    const Framing* framing, const uint8_t* block, Py_ssize_t count
+) noexcept nogil:
+    cdef Py_ssize_t i, row
+    cdef Rule rule
+    cdef bint broken = False
+    for i in range(framing.rule_count):
+        rule = framing.rules[i]
+        for row in range(count):
+            broken |= (
+                load(block + row * framing.size + rule.offset, rule.size) - rule.low > rule.span
+            )
+    return not broken
+
+
+@cython.final
+cdef class Transposer:
+    """Ties `rows` fixed-size records to columns, each given as (array, offset, shift, width).
+
+    With a buffer, `gather` fills the columns from it. With None, `scatter` fills `output`
+    from the columns, over copies of `template`. Threads may each take their own rows.
+    Both return False if a record among those rows breaks a rule of the layout.
+    """
+
+    cdef Layout layout
+    cdef Py_ssize_t rows, column_count, block_rows
+    cdef Column* columns
+    cdef list sources
+    cdef uint8_t* records
+    cdef bytes blank_block
+    cdef readonly bytes output
+    # The bits that no field covers, as (offset, mask) words, and whether `gather` saw one set.
+    cdef Py_ssize_t[::1] spare_offsets
+    cdef uint64_t[::1] spare_masks
+    cdef readonly bint saw_spare
+
+    def __cinit__(
+        self, Layout layout not None, Py_ssize_t rows, list columns, buffer, bytes template,
+        Py_ssize_t[::1] spare_offsets, uint64_t[::1] spare_masks
+    ):
+        cdef Source source
+        cdef Column column
+        self.layout, self.rows, self.sources = layout, rows, []
+        self.block_rows = max(1, BLOCK_BYTES // layout.size)
+        self.spare_offsets, self.spare_masks = spare_offsets, spare_masks
+        if buffer is None:
+            self.output = new_bytes(rows * layout.size)
+            self.blank_block = template * self.block_rows
+            buffer = self.output
+        source = open_source(buffer)
+        if source.size != rows * layout.size or len(template) != layout.size:
+            raise UsageError("the buffer does not hold this many records")
+        self.sources.append(source)
+        self.records = <uint8_t*>source.data
+        self.columns = <Column*>PyMem_Calloc(len(columns) + 1, sizeof(Column))
+        if not self.columns:
+            raise MemoryError
+        for array, offset, shift, width in columns:
+            source = open_source(array)
+            size = source.size // max(rows, 1)
+            column = Column(<uint8_t*>source.data, offset, size, shift, width)
+            if column.size * rows != source.size or column.offset + column.size > layout.size:
+                raise UsageError("a column does not fit these records")
+            self.sources.append(source)
+            self.columns[self.column_count] = column
+            self.column_count += 1
+
+    def __dealloc__(self):
+        PyMem_Free(self.columns)
+
+    def gather(self, Py_ssize_t first, Py_ssize_t last):
+        cdef Py_ssize_t i, row, count, stride = self.layout.size
+        cdef const uint8_t* block
+        cdef uint8_t* out
+        cdef Column column
+        cdef uint64_t seen, spare = 0
+        cdef bint sound = True
+        last = min(last, self.rows)
+        with nogil:
+            while sound and first < last:
+                count, block = min(self.block_rows, last - first), self.records + first * stride
+                sound = block_is_sound(&self.layout.framing, block, count)
+                for i in range(self.column_count):
+                    column = self.columns[i]
+                    out = column.data + first * column.size
+                    copy_strided(
+                        out, column.size, block + column.offset, stride, column.size, count
+                    )
+                    if column.width:
+                        keep_bits(out, column, count)
+                for i in range(self.spare_offsets.shape[0]):
+                    seen = 0
+                    for row in range(count):
+                        seen |= load(block + row * stride + self.spare_offsets[i], 8)
+                    spare |= seen & self.spare_masks[i]
+                first += count
+        self.saw_spare |= spare != 0
+        return sound
+
+    def scatter(self, Py_ssize_t first, Py_ssize_t last):
+        cdef Py_ssize_t i, count, stride = self.layout.size
+        cdef const char* blank = self.blank_block
+        cdef const uint8_t* values
+        cdef uint8_t* block
+        cdef Column column
+        cdef bint sound = True
+        last = min(last, self.rows)
+        with nogil:
+            while first < last:
+                count, block = min(self.block_rows, last - first), self.records + first * stride
+                memcpy(block, blank, count * stride)
+                for i in range(self.column_count):
+                    column = self.columns[i]
+                    values = column.data + first * column.size
+                    if column.width:
+                        insert_bits(block + column.offset, stride, values, column, count)
+                    else:
+                        copy_strided(
+                            block + column.offset, stride, values, column.size, column.size, count
+                        )
+                sound &= block_is_sound(&self.layout.framing, block, count)
+                first += count
+        return sound
+
+
+cdef inline void keep_bits(uint8_t* values, Column column, Py_ssize_t count) noexcept nogil:
+    cdef uint64_t mask = bit_mask(column.width)
+    for _ in range(count):
+        store(values, column.size, load(values, column.size) >> column.shift & mask)
+        values += column.size
+
+
+cdef inline void insert_bits(
+    uint8_t* to, Py_ssize_t stride, const uint8_t* values, Column column, Py_ssize_t count
+) noexcept nogil:
+    cdef uint64_t others = ~(bit_mask(column.width) << column.shift)
+    for _ in range(count):
+        store(
+            to, column.size,
+            load(to, column.size) & others | load(values, column.size) << column.shift,
+        )
+        to += stride
+        values += column.size

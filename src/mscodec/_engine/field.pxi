@@ -1,0 +1,266 @@
+# Field: where one value lies in a record, how to read it, and how to check and write it.
+
+cdef extern from "Python.h":
+    """
+    #if SIZEOF_LONG == 8  /* much the faster of the two before Python 3.13 */
+    #define long_as_u64 PyLong_AsUnsignedLong
+    #else
+    #define long_as_u64 PyLong_AsUnsignedLongLong
+    #endif
+    """
+    uint64_t long_as_u64(PyObject* value) noexcept
+
+
+cdef enum Kind:
+    UNSIGNED, SIGNED, FLOAT, RAW, TEXT, NESTED, TENSOR
+
+cdef tuple KIND_NAMES = ("unsigned", "signed", "float", "raw", "text", "nested", "tensor")
+
+
+@cython.final
+cdef class Field:
+    """One field of a record class, and the descriptor that reads it."""
+
+    cdef Kind code
+    cdef readonly str name, kind
+    cdef readonly Py_ssize_t offset
+    cdef readonly Py_ssize_t size  # of one item
+    cdef readonly Py_ssize_t capacity  # items in an array; 0 for a single value
+    cdef readonly int shift, width  # of a bit field; width is 0 for a whole integer
+    cdef readonly uint64_t low, high  # of an unsigned value; decoding checks them too
+    cdef readonly object default, enum, item_type
+    cdef readonly bint is_name, is_flag, hidden, grows
+    cdef readonly str count  # the name of an array's count field
+    cdef readonly Py_ssize_t unit  # what one item adds to the count field
+    cdef readonly Field counter
+    cdef dict members
+
+    def __init__(
+        self, str kind, offset, size, *, capacity=0, shift=0, width=0, limits=None, default=None,
+        enum=None, item_type=None, is_name=False, is_flag=False, hidden=False, grows=False,
+        count=None, unit=1
+    ):
+        if self.kind is not None:
+            raise UsageError("a field cannot be changed")
+        self.code = <Kind><int>KIND_NAMES.index(kind)
+        sizes = {SIGNED: (1, 2, 4, 8), UNSIGNED: (1, 2, 4, 8), FLOAT: (8,), TENSOR: (TENSOR_BYTES,)}
+        if (
+            not 0 <= offset < 2**24 or not 0 < size < 2**24 or not 0 <= capacity < 2**24
+            or size not in sizes.get(self.code, (size,)) or not 0 < unit < 2**24
+            or min(shift, width) < 0 or shift + width > 8 * size
+        ):
+            raise UsageError(f"no {kind} field can have this offset, size, length or bits")
+        self.kind, self.offset, self.size, self.capacity = kind, offset, size, capacity
+        self.shift, self.width = shift, width
+        if self.code == UNSIGNED:
+            self.low, self.high = limits or (0, (1 << (width or 8 * size)) - 1)
+        self.default, self.enum, self.item_type = default, enum, item_type
+        self.is_name, self.is_flag, self.hidden, self.grows = is_name, is_flag, hidden, grows
+        self.count, self.unit = count, unit
+        self.members = {member.value: member for member in enum} if enum else None
+
+    def bind(self, str name not None, Field counter):
+        """Give the field its name and its count field, once."""
+        if self.name is not None:
+            raise UsageError(f"the field {name} is in use as {self.name}: make a new one")
+        self.name, self.counter = name, counter
+
+    def read_items(self, bytes data not None):
+        """The value of this array, from the bytes of its items alone."""
+        cdef const uint8_t* at = data
+        if self.code == RAW:
+            return data
+        return tuple([read_item(self, at + i * self.size) for i in range(len(data) // self.size)])
+
+    def __get__(self, instance, owner):
+        if instance is None:
+            return self
+        cdef RecordBase record = <RecordBase?>instance
+        return read_field(self, record_data(record), record.size)
+
+    def __set__(self, instance, value):
+        raise AttributeError(f"records are immutable: use .replace({self.name}=...)")
+
+    def __repr__(self):
+        return f"<field {self.name} at offset {self.offset}>"
+
+
+cdef inline uint64_t bit_mask(int width) noexcept nogil:
+    return <uint64_t>-1 >> (64 - width)
+
+
+cdef inline Py_ssize_t item_count(Field field, const uint8_t* data) noexcept:
+    cdef uint64_t count = field.capacity
+    if field.counter is not None:
+        count = min(count, load(data + field.counter.offset, field.counter.size) // field.unit)
+    return count
+
+
+cdef object read_field(Field field, const uint8_t* data, Py_ssize_t size):
+    cdef Py_ssize_t i, count = 1
+    cdef const uint8_t* at = data + field.offset
+    # A descriptor can be handed any record, so it checks the bounds for itself.
+    if field.counter is not None and field.counter.offset + field.counter.size > size:
+        raise AttributeError(field.name)
+    if field.capacity:
+        count = item_count(field, data)
+    if field.offset + count * field.size > size:
+        raise AttributeError(field.name)
+    if field.code == RAW:
+        return PyBytes_FromStringAndSize(<const char*>at, count * field.size)
+    if not field.capacity:
+        return read_item(field, at)
+    return tuple([read_item(field, at + i * field.size) for i in range(count)])
+
+
+cdef object read_item(Field field, const uint8_t* at):
+    cdef uint64_t value
+    cdef double number
+    cdef const uint8_t* end
+    cdef int unused
+    if field.code == UNSIGNED:
+        value = load(at, field.size)
+        if field.width:
+            value = value >> field.shift & bit_mask(field.width)
+        if field.is_flag:
+            return value != 0
+        result = value
+        return result if field.members is None else field.members.get(result, result)
+    if field.code == SIGNED:
+        unused = 64 - 8 * field.size
+        return <int64_t>(load(at, field.size) << unused) >> unused
+    if field.code == FLOAT:
+        memcpy(&number, at, 8)
+        return number
+    if field.code == TEXT:
+        end = <const uint8_t*>memchr(at, 0, field.size)
+        return PyBytes_FromStringAndSize(<const char*>at, end - at if end else field.size)
+    if field.code == TENSOR:
+        return read_tensor(at)
+    return unpack_exactly(layout_of(field.item_type), at, field.size)
+
+
+cdef object refusal(Field field, str record, str reason, object error=FieldError):
+    return error(f"{record}.{field.name} {reason}", record, field.name)
+
+
+cdef object wrong_type(Field field, str record, str wanted, object value):
+    return refusal(field, record, f"must be {wanted}, not {type(value).__name__}", FieldTypeError)
+
+
+cdef object out_of_range(Field field, str record, low, high, value):
+    wanted = low if low == high else f"from {low} to {high}"
+    return refusal(field, record, f"must be {wanted}, not {shown(value)}")
+
+
+cdef inline int write_unsigned(Field field, uint8_t* at, object value, str record) except -1:
+    cdef uint64_t number, mask
+    if not PyLong_CheckExact(value) and type(value) is not field.enum:
+        value = unusual_integer(field, value, record)
+    number = long_as_u64(<PyObject*>value)
+    if number - field.low > field.high - field.low or (number + 1 == 0 and PyErr_Occurred()):
+        PyErr_Clear()
+        raise out_of_range(field, record, field.low, field.high, value)
+    if field.width:
+        mask = bit_mask(field.width) << field.shift
+        number = load(at, field.size) & ~mask | number << field.shift
+    store(at, field.size, number)
+    return 0
+
+
+cdef object unusual_integer(Field field, object value, str record):
+    if field.is_flag and type(value).__name__ in ("bool", "bool_"):  # Python's or numpy's
+        return int(value)
+    return as_integer(value, field.enum, record, field.name)
+
+
+cdef int write_item(Field field, uint8_t* at, object value, str record) except -1:
+    cdef double number
+    if field.code == TENSOR:
+        if type(value) is not Tensor:
+            raise wrong_type(field, record, "made of Tensor objects", value)
+        if (<Tensor>value).misfit is not None:
+            part, reason = (<Tensor>value).misfit
+            raise refusal(field, record, f"cannot hold a tensor whose {part} {reason}")
+        memcpy(at, (<Tensor>value).packed, TENSOR_BYTES)
+    elif field.code == UNSIGNED:
+        write_unsigned(field, at, value, record)
+    elif field.code == SIGNED:
+        value = as_integer(value, None, record, field.name)
+        bound = <object>1 << (8 * field.size - 1)
+        if not -bound <= value < bound:
+            raise out_of_range(field, record, -bound, bound - 1, value)
+        store(at, field.size, <uint64_t><int64_t>value)
+    elif field.code == FLOAT:
+        number = as_double(field, value, record)
+        memcpy(at, &number, 8)
+    elif field.code == NESTED:
+        if not isinstance(value, field.item_type) or (<RecordBase>value).size != field.size:
+            raise wrong_type(field, record, f"a {field.item_type.__name__}", value)
+        memcpy(at, record_data(value), field.size)
+    else:
+        write_bytes(field, at, field.size, value, record)
+    return 0
+
+
+cdef double as_double(Field field, object value, str record) except? -1:
+    if isinstance(value, bool) or not hasattr(value, "__float__"):
+        raise wrong_type(field, record, "a number", value)
+    try:
+        return value
+    except (OverflowError, TypeError):
+        raise refusal(field, record, "must fit a 64-bit float") from None
+
+
+cdef Source bytes_of(Field field, object value, str record):
+    try:
+        if field.code == TEXT and isinstance(value, str):
+            value = value.encode("utf-8", "surrogateescape")
+        return open_source(value)
+    except UnicodeEncodeError as error:
+        raise refusal(field, record, f"has no UTF-8 form: {error.reason}") from None
+    except FieldTypeError:
+        raise wrong_type(field, record, "bytes", value) from None
+
+
+cdef Py_ssize_t write_bytes(Field field, uint8_t* at, Py_ssize_t room, value, str record) except -1:
+    cdef Source source = bytes_of(field, value, record)
+    if source.size > room:
+        raise refusal(field, record, f"has {source.size} bytes, and the limit is {room}")
+    if field.code == TEXT and source.size and memchr(source.data, 0, source.size):
+        raise refusal(field, record, "ends at a NUL byte, so it cannot hold one")
+    memset(at, 0, room)
+    if source.size:
+        memcpy(at, source.data, source.size)
+    return source.size
+
+
+cdef object items_of(Field field, object value, str record):
+    """A list or tuple of the items given for an array."""
+    if type(value) is list or type(value) is tuple:
+        return value
+    if isinstance(value, (str, bytes, dict, set)) or not hasattr(value, "__iter__"):
+        raise wrong_type(field, record, "a sequence", value)
+    return tuple(value)
+
+
+cdef int write_array(Field field, uint8_t* data, Py_ssize_t size, value, str record) except -1:
+    cdef uint8_t* at = data + field.offset
+    cdef Py_ssize_t i, count, before = item_count(field, data)
+    cdef Py_ssize_t room = min(field.capacity, (size - field.offset) // field.size)
+    if field.code == RAW:
+        count = write_bytes(field, at, room, value, record)
+    else:
+        items = items_of(field, value, record)
+        if field.code != TENSOR:
+            items = tuple(items)  # converting an item runs code that could change a list
+        count = PySequence_Fast_GET_SIZE(items)
+        if count > room:
+            raise refusal(field, record, f"has {count} items, and the limit is {room} a record")
+        for i in range(count):
+            write_item(field, at + i * field.size, <object>PySequence_Fast_ITEMS(items)[i], record)
+        if before > count:
+            memset(at + count * field.size, 0, (before - count) * field.size)
+    if field.counter is not None and count != before:
+        store(data + field.counter.offset, field.counter.size, count * field.unit)
+    return 0

@@ -1,0 +1,324 @@
+# Layout: all the fields of one record class. It builds records and checks bytes.
+
+cdef struct Rule:  # an unsigned field whose value must lie in a range
+    Py_ssize_t offset, size
+    uint64_t low, span
+
+cdef struct Framing:  # what checking a record takes, for use without the GIL
+    Py_ssize_t size  # of a variable record, the least
+    Py_ssize_t rule_count
+    Rule* rules
+    bint variable
+    Py_ssize_t length_offset, length_origin
+    Py_ssize_t count_offset, count_size, item_size  # of a variable record's trailing array
+    Py_ssize_t count_unit
+
+cdef enum:
+    INCOMPLETE = 0
+    BROKEN = -1
+
+
+cdef inline Py_ssize_t broken_rule(
+    const Framing* framing, const uint8_t* data, Py_ssize_t available
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef const Rule* rule
+    for i in range(framing.rule_count):
+        rule = &framing.rules[i]
+        if rule.offset + rule.size <= available:
+            if load(data + rule.offset, rule.size) - rule.low > rule.span:
+                return i
+    return -1
+
+
+cdef inline Py_ssize_t measure(
+    const Framing* framing, const uint8_t* data, Py_ssize_t available
+) noexcept nogil:
+    """The size of the record at `data`, or INCOMPLETE, or BROKEN."""
+    cdef Py_ssize_t size = framing.size
+    cdef uint64_t count
+    if broken_rule(framing, data, available) >= 0:
+        return BROKEN
+    if available < size:
+        return INCOMPLETE
+    if framing.variable:
+        size = framing.length_origin + load32(data + framing.length_offset)
+        count = load(data + framing.count_offset, framing.count_size) // framing.count_unit
+        if framing.size + <Py_ssize_t>count * framing.item_size > size:
+            return BROKEN
+    return size if size <= available else INCOMPLETE
+
+
+@cython.final
+cdef class Layout:
+    """`length` is the field that counts the bytes from `length_origin` on, if there is one."""
+
+    cdef readonly object cls
+    cdef readonly str name
+    cdef readonly tuple fields
+    cdef readonly Py_ssize_t size, length_origin
+    cdef readonly Field length, growing
+    cdef readonly bint variable
+    cdef readonly bytes template
+    cdef Framing framing
+    cdef list ruled  # the field of each rule
+    cdef dict positions, arrays_by_count
+    cdef bytes late  # for each field, whether it must be written after the others
+
+    def __cinit__(
+        self, RecordClass cls not None, Py_ssize_t size, tuple fields not None, dict defaults,
+        Field length, Py_ssize_t length_origin, length_limit
+    ):
+        cdef Field field
+        if cls._layout is not None or not issubclass(cls, RecordBase):
+            raise UsageError(f"{cls.__name__} cannot take a layout")
+        if not holds_only_bytes(<PyTypeObject*>cls, <PyTypeObject*>RecordBase):
+            raise UsageError(f"{cls.__name__} can hold only its bytes: no slots and no __dict__")
+        self.cls, self.name, self.size, self.fields = cls, cls.__name__, size, fields
+        self.length, self.length_origin = length, length_origin
+        self.variable = length_limit is not None
+        self.positions = {(<Field?>f).name: i for i, f in enumerate(fields)}
+        self.arrays_by_count = {f.counter: f for f in fields if f.counter is not None}
+        self.late = bytes([
+            any((f.width, f is length, f in self.arrays_by_count)) for f in fields
+        ])
+        for field in fields:
+            if field.grows:
+                self.growing = field
+            items = 0 if self.variable and field.grows else field.capacity or 1
+            if field.offset + items * field.size > size:
+                raise UsageError(f"{self.name}.{field.name} ends past the record's {size} bytes")
+        set_framing(self, length_limit)
+        template = bytearray(size)
+        for name, value in defaults.items():
+            field = fields[self.positions[name]]
+            write_item(field, <uint8_t*>template + field.offset, value, self.name)
+        if self.growing is not None and length is not None:
+            store(<uint8_t*>template + length.offset, length.size, nominal_length(self, template))
+        self.template = bytes(template)
+        cls._layout = self
+        adopt_record_class(<PyTypeObject*>cls, <PyTypeObject*>RecordBase, <void*>construct)
+
+    def __dealloc__(self):
+        PyMem_Free(self.framing.rules)
+
+    def unpack(self, data):
+        """unpack($self, data, /)
+--
+
+The record that `data` holds, all of it and nothing more."""
+        if PyBytes_CheckExact(data):
+            return unpack_exactly(self, <uint8_t*>PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))
+        cdef Source source = open_source(data)
+        return unpack_exactly(self, source.data, source.size)
+
+    def unpack_from(self, buffer, offset=0):
+        """unpack_from($self, /, buffer, offset=0)
+--
+
+The record that starts at `offset` of `buffer`."""
+        cdef Source source = open_source(buffer)
+        if offset < 0:
+            raise UsageError(f"the offset must not be negative, and is {offset}")
+        cdef Py_ssize_t start = min(offset, <object>source.size)
+        cdef Py_ssize_t size = measure(&self.framing, source.data + start, source.size - start)
+        if size <= 0:
+            raise decode_error(self, source.data + start, source.size - start, offset)
+        return new_record(self, source.data + start, size)
+
+
+cdef int set_framing(Layout layout, length_limit) except -1:
+    cdef Framing* framing = &layout.framing
+    cdef Field field, array
+    framing.size, framing.variable = layout.size, layout.variable
+    framing.rules = <Rule*>PyMem_Calloc(len(layout.fields) + 1, sizeof(Rule))
+    if not framing.rules:
+        raise MemoryError
+    layout.ruled = []
+    for field in layout.fields:
+        if field.code != UNSIGNED or field.capacity or field.width:
+            continue
+        high = <object>field.high
+        if field in layout.arrays_by_count:
+            array = layout.arrays_by_count[field]
+            high = min(high, (array.capacity + 1) * array.unit - 1)
+        if layout.variable and field is layout.length:
+            high = min(high, length_limit)
+        if field.low or high < bit_mask(8 * field.size):
+            framing.rules[len(layout.ruled)] = Rule(
+                field.offset, field.size, field.low, high - field.low
+            )
+            layout.ruled.append(field)
+    framing.rule_count = len(layout.ruled)
+    if layout.variable:
+        array = layout.growing
+        if array is None or array.counter is None or array.offset != layout.size:
+            raise UsageError(f"{layout.name} must end in a counted array with grows=True")
+        framing.length_offset, framing.length_origin = layout.length.offset, layout.length_origin
+        framing.count_offset, framing.count_size = array.counter.offset, array.counter.size
+        framing.item_size, framing.count_unit = array.size, array.unit
+    return 0
+
+
+cdef inline object unpack_exactly(Layout layout, const uint8_t* data, Py_ssize_t available):
+    cdef Py_ssize_t size = measure(&layout.framing, data, available)
+    if size <= 0:
+        raise decode_error(layout, data, available, 0)
+    if size < available:
+        raise MalformedError(
+            f"it has {size} bytes, but {available} were given; unpack_many reads several records",
+            0,
+            layout.name,
+        )
+    return new_record(layout, data, size)
+
+
+cdef object decode_error(Layout layout, const uint8_t* data, Py_ssize_t available, offset):
+    """Why `measure` found no record."""
+    cdef Py_ssize_t needed = layout.size, index = broken_rule(&layout.framing, data, available)
+    cdef Field field
+    cdef Rule rule
+    if index >= 0:
+        field, rule = layout.ruled[index], layout.framing.rules[index]
+        value = load(data + rule.offset, rule.size)
+        if field.hidden:
+            reason = f"{field.name} is {value:#06x}, not {rule.low:#06x}"
+        elif not rule.span:
+            reason = f"{field.name} is {value}, not {rule.low}"
+        else:
+            reason = f"{field.name} is {value}, and the limit is {rule.low + rule.span}"
+        if field not in layout.arrays_by_count and field is not layout.length:
+            reason += "; this is another kind of record, or it is damaged or misaligned"
+        return MalformedError(reason, offset, layout.name, field.name)
+    if layout.variable and available >= needed:
+        needed = layout.length_origin + load32(data + layout.length.offset)
+        if measure(&layout.framing, data, available) == BROKEN:
+            field = layout.growing.counter
+            return MalformedError(
+                f"{field.name} is {load(data + field.offset, field.size)}, but {layout.length.name}"
+                f" is only {needed - layout.length_origin}",
+                offset,
+                layout.name,
+                field.name,
+            )
+    return TruncatedError(
+        f"it needs {needed} bytes, but the input ends after {available}", offset, layout.name
+    )
+
+
+cdef uint64_t nominal_length(Layout layout, const uint8_t* data) noexcept:
+    """The length up to the last item of the growing field. A single value counts unless zero."""
+    cdef Field field = layout.growing
+    cdef Py_ssize_t i, count = 0
+    if field.capacity:
+        count = item_count(field, data)
+    else:
+        for i in range(field.size):
+            count |= data[field.offset + i] != 0
+    return field.offset + count * field.size - layout.length_origin
+
+
+cdef Py_ssize_t position_of(Layout layout, object name) except -1:
+    position = layout.positions.get(name)
+    if position is None:
+        known = ", ".join([f.name for f in layout.fields if not f.hidden])
+        raise FieldTypeError(
+            f"{layout.name} has no field {name!r}; it has {known}", layout.name, name
+        )
+    return position
+
+
+cdef object build(Layout layout, RecordBase original, tuple names, PyObject** values):
+    """A new record, or a copy of `original`, with the named fields set."""
+    if layout.variable:
+        return build_variable(layout, original, dict(zip(names, [
+            <object>values[i] for i in range(len(names))
+        ])))
+    cdef RecordBase record
+    if original is None:
+        record = new_record(layout, <uint8_t*>PyBytes_AS_STRING(layout.template), layout.size)
+    else:
+        record = new_record(layout, record_data(original), layout.size)
+    fill(layout, record_data(record), layout.size, names, values)
+    return record
+
+
+cdef object build_variable(Layout layout, RecordBase original, dict given):
+    cdef Field tail = layout.growing, length = layout.length
+    cdef bytes start = layout.template if original is None else original.pack()
+    cdef Py_ssize_t count = 0, limit = layout.size + tail.capacity * tail.size
+    if tail.name in given and tail.code == RAW:
+        count = bytes_of(tail, given[tail.name], layout.name).size
+    elif tail.name in given:
+        given[tail.name] = items_of(tail, given[tail.name], layout.name)
+        count = len(given[tail.name])
+    size = max(len(start), min(layout.size + count * tail.size, limit))
+    if length.name in given:
+        stated = as_integer(given[length.name], None, layout.name, length.name)
+        size = max(size, min(layout.length_origin + stated, <object>limit))
+    cdef bytearray scratch = bytearray(start.ljust(size, b"\0"))
+    cdef uint8_t* data = scratch
+    cdef tuple values = tuple(given.values())
+    fill(layout, data, size, tuple(given), PySequence_Fast_ITEMS(values))
+    if length.name not in given and load32(data + length.offset) < nominal_length(layout, data):
+        store32(data + length.offset, nominal_length(layout, data))
+    cdef Py_ssize_t used = measure(&layout.framing, data, size)
+    if used <= 0:
+        low, high = nominal_length(layout, data), limit - layout.length_origin
+        raise out_of_range(length, layout.name, low, high, load32(data + length.offset))
+    return new_record(layout, data, used)
+
+
+cdef inline int fill(
+    Layout layout, uint8_t* data, Py_ssize_t size, tuple names, PyObject** values
+) except -1:
+    cdef Py_ssize_t i, position = 0, total = PyTuple_GET_SIZE(layout.fields)
+    cdef PyObject** fields = PySequence_Fast_ITEMS(layout.fields)
+    cdef const char* late = PyBytes_AS_STRING(layout.late)
+    cdef PyObject* name
+    cdef Field field
+    cdef bint any_late = False, nominal
+    for i in range(PyTuple_GET_SIZE(names)):
+        # Keywords are interned and tend to come in the order of the fields.
+        name = PyTuple_GET_ITEM(names, i)
+        while position < total and <PyObject*>(<Field>fields[position]).name != name:
+            position += 1
+        if position == total:
+            position = position_of(layout, <object>name)
+        field = <Field>fields[position]
+        if late[position]:
+            any_late = True
+        elif field.code == UNSIGNED and not field.capacity:
+            write_unsigned(field, data + field.offset, <object>values[i], layout.name)
+        else:
+            # The length follows the growing field, unless the record came with one of its own.
+            nominal = field.grows and layout.length is not None and (
+                load32(data + layout.length.offset) == nominal_length(layout, data)
+            )
+            if field.capacity:
+                write_array(field, data, size, <object>values[i], layout.name)
+            else:
+                write_item(field, data + field.offset, <object>values[i], layout.name)
+            if nominal:
+                store32(data + layout.length.offset, nominal_length(layout, data))
+    if any_late:
+        for i in range(PyTuple_GET_SIZE(names)):
+            position = position_of(layout, names[i])
+            if late[position]:
+                write_late(layout, <Field>fields[position], data, <object>values[i])
+    return 0
+
+
+cdef int write_late(Layout layout, Field field, uint8_t* data, object value) except -1:
+    """Write a bit field, a length or a count. A count may only repeat what its array says."""
+    cdef Field array = layout.arrays_by_count.get(field)
+    cdef Py_ssize_t count = 0 if array is None else item_count(array, data)
+    write_unsigned(field, data + field.offset, value, layout.name)
+    if array is not None and load(data + field.offset, field.size) // array.unit != <uint64_t>count:
+        raise refusal(
+            field,
+            layout.name,
+            f"is {value}, but {array.name} holds {count} (the limit is {array.capacity}): "
+            f"make them agree, or leave {field.name} out",
+        )
+    return 0

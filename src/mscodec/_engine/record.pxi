@@ -1,0 +1,147 @@
+# RecordBase: an object header and the record's bytes in one allocation, unknown to the collector
+# of cycles. That, and a constructor with no argument dict, is where the speed comes from.
+
+cdef extern from "Python.h":
+    """
+    static inline PyObject *allocate_record(PyTypeObject *cls, size_t size) {
+        PyObject *self = (PyObject *)PyObject_Malloc(size);
+        return self ? PyObject_Init(self, cls) : PyErr_NoMemory();
+    }
+    static void free_record(PyObject *self) {
+        PyTypeObject *cls = Py_TYPE(self);
+        PyObject_Free(self);
+        Py_DECREF(cls);
+    }
+    static int holds_only_bytes(PyTypeObject *cls, PyTypeObject *base) {
+        return cls->tp_basicsize == base->tp_basicsize
+            && !cls->tp_dictoffset && !cls->tp_weaklistoffset;
+    }
+    static void adopt_record_class(PyTypeObject *cls, PyTypeObject *base, void *construct) {
+        cls->tp_flags &= ~Py_TPFLAGS_HAVE_GC;
+        cls->tp_free = PyObject_Free;
+        if (!cls->tp_finalize) cls->tp_dealloc = free_record;
+        if (cls->tp_new == base->tp_new && cls->tp_init == base->tp_init)
+            cls->tp_vectorcall = (vectorcallfunc)construct;
+        if (Py_TYPE(cls)->tp_call == PyType_Type.tp_call)
+            Py_TYPE(cls)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    }
+    static void set_constructor(PyTypeObject *cls, void *new_record) {
+        cls->tp_new = (newfunc)new_record;
+        cls->tp_vectorcall = NULL;
+    }
+    """
+    object allocate_record(PyTypeObject* cls, size_t size)
+    bint holds_only_bytes(PyTypeObject* cls, PyTypeObject* base)
+    void adopt_record_class(PyTypeObject* cls, PyTypeObject* base, void* construct)
+    void set_constructor(PyTypeObject* cls, void* new_record)
+    Py_ssize_t PyVectorcall_NARGS(size_t flags)
+
+cdef Py_ssize_t HEADER_BYTES = (<PyTypeObject*>RecordBase).tp_basicsize
+
+
+cdef class RecordClass(type):
+    """The type of record classes: each carries its layout."""
+
+    cdef readonly Layout _layout
+
+
+cdef Layout layout_of(object cls):
+    if not isinstance(cls, RecordClass) or (<RecordClass>cls)._layout is None:
+        raise UsageError(f"{cls.__name__} has no layout: declare it with a size and fields")
+    return (<RecordClass>cls)._layout
+
+
+cdef class RecordBase:
+    cdef Py_ssize_t size
+
+    def pack(self):
+        """pack($self, /)
+--
+
+The record's bytes."""
+        return PyBytes_FromStringAndSize(<char*>record_data(self), self.size)
+
+    def replace(self, **changes):
+        """replace($self, /, **changes)
+--
+
+A copy with these fields changed, and every other byte as it was."""
+        cdef tuple values = tuple(changes.values())
+        return build(layout_of(type(self)), self, tuple(changes), PySequence_Fast_ITEMS(values))
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        PyBuffer_FillInfo(view, self, record_data(self), self.size, True, flags)
+
+    def __eq__(self, other):
+        if type(other) is not type(self):
+            return NotImplemented
+        return self.size == (<RecordBase>other).size and not memcmp(
+            record_data(self), record_data(other), self.size
+        )
+
+    def __hash__(self):
+        return hash(PyBytes_FromStringAndSize(<char*>record_data(self), self.size))
+
+    def __sizeof__(self):
+        return HEADER_BYTES + self.size
+
+
+cdef inline uint8_t* record_data(object record) noexcept:
+    return <uint8_t*><PyObject*>record + HEADER_BYTES
+
+
+cdef inline RecordBase new_record(Layout layout, const uint8_t* data, Py_ssize_t size):
+    cdef RecordBase record = <RecordBase>allocate_record(
+        <PyTypeObject*>layout.cls, HEADER_BYTES + size
+    )
+    record.size = size
+    if size == 64:  # the common sizes as constants, which the compiler copies inline
+        memcpy(record_data(record), data, 64)
+    elif size == 40:
+        memcpy(record_data(record), data, 40)
+    else:
+        memcpy(record_data(record), data, size)
+    return record
+
+
+cdef object keywords_only(object cls):
+    return FieldTypeError(
+        f"{cls.__name__} takes its fields by keyword; for bytes use {cls.__name__}.unpack",
+        cls.__name__,
+    )
+
+
+cdef object construct(object cls, PyObject** values, size_t flags, PyObject* names):
+    if PyVectorcall_NARGS(flags):
+        raise keywords_only(cls)
+    return build((<RecordClass>cls)._layout, None, <tuple>names if names else (), values)
+
+
+cdef object construct_from_dict(object cls, tuple arguments, PyObject* keywords):
+    if arguments:
+        raise keywords_only(cls)
+    cdef dict given = <dict>keywords if keywords else {}
+    cdef tuple values = tuple(given.values())
+    return build(layout_of(cls), None, tuple(given), PySequence_Fast_ITEMS(values))
+
+
+set_constructor(<PyTypeObject*>RecordBase, <void*>construct_from_dict)
+
+
+def pack_many(records):
+    """pack_many(records, /)
+--
+
+The bytes of these records, one after the other."""
+    cdef list items = list(records)
+    cdef Py_ssize_t size = 0
+    for item in items:
+        if not isinstance(item, RecordBase):
+            raise FieldTypeError(f"pack_many takes records, not {type(item).__name__}")
+        size += (<RecordBase>item).size
+    cdef bytes result = new_bytes(size)
+    cdef char* at = PyBytes_AS_STRING(result)
+    for item in items:
+        memcpy(at, record_data(item), (<RecordBase>item).size)
+        at += (<RecordBase>item).size
+    return result

@@ -1,0 +1,121 @@
+# Schema: which class each record of a stream has, and so how to walk the stream.
+
+cdef struct Choice:
+    uint64_t key
+    PyObject* layout
+    const Framing* framing
+
+cdef enum:
+    SIGNAL_INTERVAL = 0xFFFF  # records between two looks for Ctrl-C
+
+
+@cython.final
+cdef class Schema:
+    """Records are of class `default`, unless the integer at `key_offset` is in `choices`."""
+
+    cdef readonly tuple classes  # the default is last
+    cdef readonly Py_ssize_t stride  # of every record, or 0 when they vary
+    cdef Py_ssize_t key_offset, key_size, choice_count
+    cdef uint64_t key_mask
+    cdef Choice* choices
+
+    def __cinit__(self, default, dict choices=None, key_offset=0, key_size=8, key_mask=2**64 - 1):
+        cdef Layout layout
+        choices = choices or {}
+        self.classes = (*choices.values(), default)
+        self.key_offset, self.key_size, self.key_mask = key_offset, key_size, key_mask
+        self.choice_count = len(choices)
+        self.choices = <Choice*>PyMem_Calloc(len(self.classes), sizeof(Choice))
+        if not self.choices:
+            raise MemoryError
+        for i, (key, cls) in enumerate(zip((*choices, 0), self.classes)):
+            layout = layout_of(cls)
+            self.choices[i] = Choice(key, <PyObject*>layout, &layout.framing)
+        sizes = {0 if c._layout.variable else c._layout.size for c in self.classes}
+        self.stride = sizes.pop() if len(sizes) == 1 else 0
+
+    def __dealloc__(self):
+        PyMem_Free(self.choices)
+
+    def unpack(self, data):
+        """The one record that `data` holds."""
+        if PyBytes_CheckExact(data):
+            return unpack_chosen(self, <uint8_t*>PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))
+        cdef Source source = open_source(data)
+        return unpack_chosen(self, source.data, source.size)
+
+    def decode(self, buffer):
+        """The sound records at the start of `buffer`, and the offset at which they end."""
+        cdef Source source = open_source(buffer)
+        cdef list records = []
+        cdef Py_ssize_t size, at = 0
+        cdef const Choice* choice
+        while at < source.size:
+            choice = choose(self, source.data + at, source.size - at)
+            size = measure(choice.framing, source.data + at, source.size - at)
+            if size <= 0:
+                break
+            records.append(new_record(<Layout>choice.layout, source.data + at, size))
+            at += size
+            if not len(records) & SIGNAL_INTERVAL:
+                PyErr_CheckSignals()
+        return records, at
+
+    def scan(self, buffer):
+        """How many sound records start `buffer`, and the offset at which they end."""
+        cdef Source source = open_source(buffer)
+        cdef Py_ssize_t size, at = 0, count = 0
+        cdef const Choice* choice
+        with nogil:
+            while at < source.size:
+                choice = choose(self, source.data + at, source.size - at)
+                size = measure(choice.framing, source.data + at, source.size - at)
+                if size <= 0:
+                    break
+                at += size
+                count += 1
+        return count, at
+
+    def select(self, buffer, cls):
+        """The bytes of those sound records at the start of `buffer` that are of class `cls`."""
+        cdef Source source = open_source(buffer)
+        cdef PyObject* wanted = <PyObject*>(<RecordClass?>cls)._layout
+        cdef bytes result = new_bytes(source.size)
+        cdef char* out = PyBytes_AS_STRING(result)
+        cdef Py_ssize_t size, at = 0, kept = 0
+        cdef const Choice* choice
+        with nogil:
+            while at < source.size:
+                choice = choose(self, source.data + at, source.size - at)
+                size = measure(choice.framing, source.data + at, source.size - at)
+                if size <= 0:
+                    break
+                if choice.layout == wanted:
+                    memcpy(out + kept, source.data + at, size)
+                    kept += size
+                at += size
+        return result[:kept]
+
+    def error_at(self, buffer, Py_ssize_t at):
+        """The error for the place where `decode` or `scan` stopped short of the end."""
+        cdef Source source = open_source(buffer)
+        at = max(0, min(at, source.size))
+        cdef const Choice* choice = choose(self, source.data + at, source.size - at)
+        return decode_error(<Layout>choice.layout, source.data + at, source.size - at, at)
+
+
+cdef inline const Choice* choose(
+    Schema schema, const uint8_t* data, Py_ssize_t available
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef uint64_t key
+    if schema.choice_count and schema.key_offset + schema.key_size <= available:
+        key = load(data + schema.key_offset, schema.key_size) & schema.key_mask
+        for i in range(schema.choice_count):
+            if schema.choices[i].key == key:
+                return &schema.choices[i]
+    return &schema.choices[schema.choice_count]
+
+
+cdef inline object unpack_chosen(Schema schema, const uint8_t* data, Py_ssize_t size):
+    return unpack_exactly(<Layout>choose(schema, data, size).layout, data, size)

@@ -1,0 +1,55 @@
+"""Spreads native work, which releases the GIL, over a few threads."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# The work is bound by memory, which a handful of cores already saturate.
+_MOST_THREADS = 8
+
+
+def thread_count() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, _MOST_THREADS)
+
+
+def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`work` on each item, results in order. Of several failures, the first item's is raised.
+
+    The caller works too, so Ctrl-C is answered after one item. Threads last for one call,
+    which keeps this safe after a fork and inside a daemon process.
+    """
+    helpers = min(thread_count(), len(items)) - 1 if len(items) > 1 else 0
+    if not helpers:
+        return [work(item) for item in items]
+    results: dict[int, Result] = {}
+    failures: dict[int, BaseException] = {}
+    positions = iter(range(len(items)))
+    stop = threading.Event()
+
+    def drain() -> None:
+        while not stop.is_set() and (position := next(positions, None)) is not None:
+            try:
+                results[position] = work(items[position])
+            except BaseException as failure:
+                failures[position if isinstance(failure, Exception) else -1] = failure
+                stop.set()
+
+    threads = [threading.Thread(target=drain) for _ in range(helpers)]
+    for thread in threads:
+        thread.start()
+    try:
+        drain()
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+    if failures:
+        raise failures[min(failures)]
+    return [results[position] for position in range(len(items))]

@@ -1,0 +1,92 @@
+"""Everything that mscodec raises or warns of."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+__all__ = [
+    "CaptureError",
+    "CaptureWarning",
+    "DamageError",
+    "DecodeError",
+    "Error",
+    "FieldError",
+    "FieldTypeError",
+    "MalformedError",
+    "OutputError",
+    "TruncatedError",
+    "UsageError",
+]
+
+
+class Error(Exception):
+    """The root of every error that mscodec raises."""
+
+
+class UsageError(Error, ValueError):
+    """A call or a record declaration that cannot work, such as an unknown family."""
+
+
+class FieldError(Error, ValueError):
+    """A value does not fit its field."""
+
+    def __init__(self, message: str, record: str | None = None, field: str | None = None) -> None:
+        super().__init__(message)
+        self.record = record
+        self.field = field
+
+
+class FieldTypeError(FieldError, TypeError):
+    """A value has the wrong type for its field, or the record has no such field."""
+
+
+class DecodeError(Error, ValueError):
+    """Bytes are not the records that they should be.
+
+    `offset` is where the record starts: in `file` if there is one, else in the input.
+    `records` holds those that the failing call had decoded before it.
+    """
+
+    def __init__(
+        self, reason: str, offset: int = 0, record: str | None = None, field: str | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.offset = offset
+        self.record = record
+        self.field = field
+        self.file: Path | None = None
+        self.records: list[Any] = []
+
+    def __str__(self) -> str:
+        file = f"{self.file}: " if self.file else ""
+        return f"{file}{self.record or 'record'} at offset {self.offset}: {self.reason}"
+
+
+class TruncatedError(DecodeError):
+    """The input ends inside a record. More bytes could complete it."""
+
+
+class MalformedError(DecodeError):
+    """The bytes are no such record, whatever follows them."""
+
+
+class CaptureError(Error):
+    """A capture folder cannot be read or written."""
+
+
+class DamageError(CaptureError):
+    """Part of a capture is lost, and `strict=True` forbids going on. `problem` says which."""
+
+    def __init__(self, message: str, problem: Any = None) -> None:
+        super().__init__(message)
+        self.problem = problem
+
+
+class OutputError(Error):
+    """A file cannot be written. No part of it is left behind."""
+
+
+class CaptureWarning(UserWarning):
+    """Part of a capture is lost. Its `problems` say which."""

@@ -1,0 +1,212 @@
+"""What the records are: one declaration each, and the enumerations of their fields."""
+
+from mscodec._codec import Tensor, hash_name, pack_many
+from mscodec.records import fields
+from mscodec.records._anatomy import TENSOR_DTYPE
+from mscodec.records._batching import (
+    OpKey,
+    join_context_ids,
+    join_fusion_ops,
+    join_tensors,
+    split_context_ids,
+    split_fusion_ops,
+    split_tensors,
+)
+from mscodec.records._ccu import CcuGroupInfo, CcuTaskInfo, CcuWaitSignalInfo
+from mscodec.records._communication import (
+    DpuHcclTrack,
+    HcclInfo,
+    HcclOpInfo,
+    HcclOpInfoLegacy,
+    MultiThread,
+    ProfilingDeviceCommResInfo,
+)
+from mscodec.records._communication_enums import (
+    HcclAlgorithm,
+    HcclDataType,
+    HcclRole,
+    LinkType,
+    RdmaType,
+    ReduceOp,
+    TransportType,
+)
+from mscodec.records._decoder import Decoder, unpack_many
+from mscodec.records._device_aicpu import (
+    AicpuComputeTurn,
+    AicpuFlip,
+    AicpuInfo,
+    AicpuOpBoundary,
+    AicpuOpInfo,
+    AicpuServerTurn,
+    AicpuTask,
+    AicpuTaskInfo,
+)
+from mscodec.records._device_enums import EntryType, HwtsEntryType, StarsFunction, SubTaskType
+from mscodec.records._device_tasks import (
+    AiCoreProfile,
+    FftsProfile,
+    HwtsLog,
+    PowerHistory,
+    PowerSample,
+    StarsLog,
+    WideStarsLog,
+    stream_and_task,
+)
+from mscodec.records._device_track import (
+    BlockCount,
+    CopyState,
+    StepMark,
+    TaskFlip,
+    TaskState,
+    TsTrack,
+    WideStepMark,
+)
+from mscodec.records._families import AdditionalInfo, Api, CompactInfo, Event, ShapeInfo
+from mscodec.records._host_enums import AclClass, CopyDirection, Level, RuntimeTaskType, TaskType
+from mscodec.records._marks import AicTimestamp, AicTimestampInfo, TraceUserData, TxInfo
+from mscodec.records._memory import (
+    MemcpyExtInfo,
+    MemcpyInfo,
+    MemMngInfo,
+    MemoryApplicationInfo,
+    MemoryInfo,
+    MemsetInfo,
+    StaticOpMem,
+)
+from mscodec.records._model import (
+    CaptureOpInfo,
+    ExeomLoadInfo,
+    GraphIdInfo,
+    LogicStreamInfo,
+    VariableCaptureOpInfo,
+)
+from mscodec.records._node import AttrInfo, ContextIdInfo, FusionOpInfo, NodeBasicInfo, TensorInfo
+from mscodec.records._record import Record
+from mscodec.records._runtime import (
+    CaptureStreamInfo,
+    CaptureStreamInfoV2,
+    Dim3,
+    DpuTrack,
+    KernelInfo,
+    ModelInfo,
+    RuntimeTrack,
+    RuntimeTrackV2,
+    SimtKernelInfo,
+    StreamExpandSpecInfo,
+    StreamSqInfo,
+)
+from mscodec.records._tensor_enums import DataType, Format, TensorType, format_name
+from mscodec.records._unpack import unpack
+
+__all__ = [
+    "TENSOR_DTYPE",
+    "AclClass",
+    "AdditionalInfo",
+    "AiCoreProfile",
+    "AicTimestamp",
+    "AicTimestampInfo",
+    "AicpuComputeTurn",
+    "AicpuFlip",
+    "AicpuInfo",
+    "AicpuOpBoundary",
+    "AicpuOpInfo",
+    "AicpuServerTurn",
+    "AicpuTask",
+    "AicpuTaskInfo",
+    "Api",
+    "AttrInfo",
+    "BlockCount",
+    "CaptureOpInfo",
+    "CaptureStreamInfo",
+    "CaptureStreamInfoV2",
+    "CcuGroupInfo",
+    "CcuTaskInfo",
+    "CcuWaitSignalInfo",
+    "CompactInfo",
+    "ContextIdInfo",
+    "CopyDirection",
+    "CopyState",
+    "DataType",
+    "Decoder",
+    "Dim3",
+    "DpuHcclTrack",
+    "DpuTrack",
+    "EntryType",
+    "Event",
+    "ExeomLoadInfo",
+    "FftsProfile",
+    "Format",
+    "FusionOpInfo",
+    "GraphIdInfo",
+    "HcclAlgorithm",
+    "HcclDataType",
+    "HcclInfo",
+    "HcclOpInfo",
+    "HcclOpInfoLegacy",
+    "HcclRole",
+    "HwtsEntryType",
+    "HwtsLog",
+    "KernelInfo",
+    "Level",
+    "LinkType",
+    "LogicStreamInfo",
+    "MemMngInfo",
+    "MemcpyExtInfo",
+    "MemcpyInfo",
+    "MemoryApplicationInfo",
+    "MemoryInfo",
+    "MemsetInfo",
+    "ModelInfo",
+    "MultiThread",
+    "NodeBasicInfo",
+    "OpKey",
+    "PowerHistory",
+    "PowerSample",
+    "ProfilingDeviceCommResInfo",
+    "RdmaType",
+    "Record",
+    "ReduceOp",
+    "RuntimeTaskType",
+    "RuntimeTrack",
+    "RuntimeTrackV2",
+    "ShapeInfo",
+    "SimtKernelInfo",
+    "StarsFunction",
+    "StarsLog",
+    "StaticOpMem",
+    "StepMark",
+    "StreamExpandSpecInfo",
+    "StreamSqInfo",
+    "SubTaskType",
+    "TaskFlip",
+    "TaskState",
+    "TaskType",
+    "Tensor",
+    "TensorInfo",
+    "TensorType",
+    "TraceUserData",
+    "TransportType",
+    "TsTrack",
+    "TxInfo",
+    "VariableCaptureOpInfo",
+    "WideStarsLog",
+    "WideStepMark",
+    "fields",
+    "format_name",
+    "hash_name",
+    "join_context_ids",
+    "join_fusion_ops",
+    "join_tensors",
+    "pack_many",
+    "split_context_ids",
+    "split_fusion_ops",
+    "split_tensors",
+    "stream_and_task",
+    "unpack",
+    "unpack_many",
+]
+
+# Pickles and reprs then name the public module, so private ones are free to move.
+for _name in __all__:
+    if isinstance(_value := globals()[_name], type) and _value is not Tensor:
+        _value.__module__ = __name__

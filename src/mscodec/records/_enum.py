@@ -1,0 +1,40 @@
+"""The base of the vendor's enumerations."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+
+class _Labelled(int):
+    label: str
+
+
+def labelled(value: int, label: str) -> int:
+    """A member's value, where the vendor prints something else than the member's name."""
+    number = _Labelled(value)
+    number.label = label
+    return number
+
+
+class VendorEnum(IntEnum):
+    """Prints as the vendor's exports do."""
+
+    _label: str | None
+
+    def __init__(self, value: int) -> None:
+        self._label = getattr(value, "label", None)
+
+    def __str__(self) -> str:
+        return self._label or self.name
+
+    def __format__(self, spec: str) -> str:
+        as_number = spec[-1:] in tuple("bdnoxX")
+        return format(int(self) if as_number else str(self), spec)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}.{self.name}"
+
+    @classmethod
+    def label_of(cls, value: int) -> str:
+        """How `value` prints: by its name, or in decimal if it has none."""
+        return str(cls._value2member_map_.get(value, value))

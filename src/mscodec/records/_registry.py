@@ -1,0 +1,97 @@
+"""Which class a record has, given what is known of the file that it came from."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from mscodec._codec import Schema, flat_bytes
+from mscodec.errors import DecodeError, UsageError
+
+if TYPE_CHECKING:
+    from mscodec._codec import _Bytes
+
+INFO_FAMILIES = ("compact", "additional", "variable")
+FAMILIES = ("api_event", *INFO_FAMILIES, "device")
+#: Chips whose task ids take 32 bits, which changes two device records.
+WIDE_PLATFORMS = (15, 16)
+
+#: Every record class by name, which is how a dump refers to it.
+classes: dict[str, Any] = {}
+#: The schema for a family's records when no tag is known.
+family_schemas: dict[str, Schema] = {}
+#: By tag, then by whether the chip is a wide one.
+device_schemas: dict[str, dict[bool, Schema]] = {}
+
+_plain: dict[str, Any] = {}
+_by_tag: dict[tuple[str, str], Any] = {}
+_by_id: dict[str, dict[int, Any]] = {family: {} for family in INFO_FAMILIES}
+_LEVEL_AND_TYPE = 0xFFFF_FFFF_FFFF_0000
+
+
+def _is_built_in(cls: Any) -> bool:
+    return cls is not None and cls.__module__.startswith("mscodec.")
+
+
+def register(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
+    """A user's class replaces an earlier one of theirs, but never one of the vendor's."""
+    family = cls.record_family
+    if not _is_built_in(classes.get(cls.__name__)):
+        classes[cls.__name__] = cls
+    if family not in INFO_FAMILIES:
+        return
+    claims: list[tuple[dict[Any, Any], Any, str]] = []
+    if tag:
+        claims.append((_by_tag, (family, tag), f"the tag {tag!r}"))
+    if identity:
+        key = identity[0] << 16 | identity[1] << 32
+        claims.append((_by_id[family], key, f"level {identity[0]:d}, type {identity[1]:d}"))
+    for table, key, what in claims:
+        if _is_built_in(table.get(key)):
+            raise UsageError(f"{cls.__name__} cannot take {what}: {table[key].__name__} has it")
+    for table, key, _ in claims:
+        table[key] = cls
+    plain = _plain.setdefault(family, cls)
+    family_schemas[family] = Schema(plain, _by_id[family], 0, 8, _LEVEL_AND_TYPE)
+
+
+def schema_for(family: str, tag: str | None = None, platform: int | None = None) -> Schema:
+    """A known tag picks the class; else level and type do; else it is the family's plain one."""
+    if family in ("api", "event"):
+        family = "api_event"
+    if family == "device":
+        if schemas := device_schemas.get(device_tag(tag or "")):
+            return schemas.get(platform in WIDE_PLATFORMS, schemas[False])
+        raise UsageError(f"a device tag is one of {', '.join(device_schemas)}; not {tag!r}")
+    if family not in FAMILIES:
+        raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
+    cls = _by_tag.get((family, tag or ""))
+    return cls._schema if cls else family_schemas[family]
+
+
+def device_tag(name: str) -> str:
+    return name.removesuffix(".data")
+
+
+def family_of(tag: str | None, size: int) -> str:
+    """The family of a lone record: from its tag where that tells, else from its size."""
+    if tag and device_tag(tag) in device_schemas:
+        return "device"
+    by_size = {40: "api_event", 64: "compact", 256: "additional"}.get(size, "variable")
+    tagged = [family for family, known in _by_tag if known == tag]
+    if not tagged or (by_size in tagged and size > 255):
+        return by_size
+    return tagged[0]
+
+
+def first_error(schema: Schema, buffer: _Bytes) -> DecodeError:
+    return schema.error_at(buffer, schema.scan(buffer)[1])
+
+
+def decode_all(schema: Schema, buffer: _Bytes) -> list[Any]:
+    data = flat_bytes(buffer)
+    records, end = schema.decode(data)
+    if end < len(data):
+        error = schema.error_at(data, end)
+        error.records = records
+        raise error
+    return records
