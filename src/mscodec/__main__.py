@@ -1,0 +1,3 @@
+from mscodec.cli import main
+
+main(prog_name="mscodec")

@@ -1,0 +1,21 @@
+"""Capture folders: finding them, reading their streams, names and clocks, and writing them."""
+
+from mscodec.capture._capture import Capture
+from mscodec.capture._clock import Clock
+from mscodec.capture._finding import find_captures
+from mscodec.capture._folder import Folder
+from mscodec.capture._problems import Problem
+from mscodec.capture._settings import CaptureSettings
+from mscodec.capture._stream import Stream
+from mscodec.capture._writer import CaptureWriter
+
+__all__ = [
+    "Capture",
+    "CaptureSettings",
+    "CaptureWriter",
+    "Clock",
+    "Folder",
+    "Problem",
+    "Stream",
+    "find_captures",
+]

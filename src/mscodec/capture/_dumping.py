@@ -1,0 +1,158 @@
+"""Captures and slices as JSON Lines: one object for each record or dictionary line."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from mscodec._codec import Field
+from mscodec.capture._capture import Capture
+from mscodec.capture._dictionaries import decode_name, lines
+from mscodec.capture._finding import PART_NAME
+from mscodec.capture._problems import ProblemLog
+from mscodec.capture._slices import Slice, StreamName, split_slice_name
+from mscodec.capture._stream import Stream
+from mscodec.errors import CaptureError
+from mscodec.records import Level, RuntimeTaskType
+from mscodec.records._json import to_json
+from mscodec.records._registry import WIDE_PLATFORMS
+
+# Only a line that packs back to the same bytes is shown by its parts.
+_NAME = re.compile(rb"(0|[1-9][0-9]{0,18}|1[0-9]{19}):([^\r\n]*)\n")
+_TYPE_NAME = re.compile(rb"(0|[1-9][0-9]{0,4})_(0|[1-9][0-9]{0,9}):([^\r\n]*)\n")
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+class Labels:
+    """Resolves hashes and types through a capture's dictionaries."""
+
+    def __init__(self, names: Mapping[int, str], types: Mapping[tuple[int, int], str]) -> None:
+        self._names, self._types = names, types
+
+    def __call__(self, record: Any, field: Field, value: Any) -> Any:
+        if field.is_name and field.capacity:
+            texts = [self._names.get(key) for key in value]
+            return texts if any(texts) else None
+        if field.is_name:
+            return self._names.get(value)
+        if field.enum is RuntimeTaskType:
+            return self._types.get((Level.RUNTIME, value), RuntimeTaskType.label_of(value))
+        return self._types.get((getattr(record, "level", 0), value))
+
+
+def dump_capture(capture: Capture, tags: Collection[str] = ()) -> Iterator[dict[str, Any]]:
+    """Every record with its stream. The dictionaries come only when `tags` names them."""
+    if unknown := set(tags) - {stream.tag for stream in capture.streams}:
+        present = ", ".join(sorted({stream.tag for stream in capture.streams}))
+        raise CaptureError(f"{capture.path} has no stream {unknown.pop()!r}; it has {present}")
+    labels = Labels(capture.names, capture.type_names)
+    for stream in capture.streams:
+        if stream.tag in tags or (stream.has_records and not tags):
+            for entry in _entries(stream, labels):
+                yield {"record": entry["record"], "stream": stream.name, **entry}
+
+
+class SliceDump:
+    """One file, all of it: bytes that are no record come as `Bytes` entries.
+
+    In its capture, the file gets names and the chip from there. `name` stands in for its own.
+    """
+
+    def __init__(self, path: Path, name: str | None, platform: int | None, strict: bool) -> None:
+        if not path.is_file():
+            reason = "is not a regular file" if path.exists() else "does not exist"
+            raise CaptureError(f"{path} {reason}: give a slice file or a capture folder")
+        path = path.absolute()
+        stem, number = split_slice_name(name or path.name) or (name or path.name, 0)
+        self.log = ProblemLog(path.parent, strict)
+        self.records = 0
+        self._labels, self._lead = Labels({}, {}), 0
+        piece = Slice(path, number, path.stat().st_size)
+        capture = _capture_around(path)
+        if platform is None:
+            platform = capture.platform if capture else _guess_platform(stem, path)
+        self._stream = Stream(stem, [piece], self.log, platform=platform)
+        if not self._stream.has_records and not self._stream.is_dictionary:
+            raise CaptureError(
+                f"{path}: its name does not say what records it holds. If it was renamed, give "
+                "the original name with --as, such as aging.compact.task_track.slice_0"
+            )
+        if capture:
+            self._labels = Labels(capture.names, capture.type_names)
+            for whole in capture.streams:
+                if whole.name == stem and path.name in [p.name for p in whole.paths]:
+                    self._follow(whole, platform == capture.platform)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        if self._lead:
+            yield _bytes_entry(next(self._stream.chunks())[: self._lead])
+        for entry in _entries(self._stream, self._labels, self._lead):
+            self.records += entry["record"] != "Bytes" or self._stream.is_dictionary
+            yield entry
+
+    def _follow(self, whole: Stream, same_platform: bool) -> None:
+        """Take the classes of the whole stream, and the end of a record begun in earlier slices."""
+        piece = self._stream._slices[0]
+        if whole._schema and same_platform:
+            self._stream._schema = whole._schema
+            before = [s.size for s in whole._slices if s.number < piece.number]
+            if whole._schema.stride and len(before) == piece.number:
+                self._lead = min(-sum(before) % whole._schema.stride, piece.size)
+
+
+def json_line(entry: Mapping[str, Any]) -> bytes:
+    """Strict JSON in UTF-8, with nothing in it that a terminal would act on."""
+    text = _encode(entry)
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() and c != "\x7f" else _escape(c) for c in text)
+    return text.encode() + b"\n"
+
+
+def _escape(char: str) -> str:
+    return "\\u007f" if char == "\x7f" else json.dumps(char)[1:-1]
+
+
+def _bytes_entry(data: bytes | memoryview) -> dict[str, Any]:
+    return {"record": "Bytes", "data": data.hex()}
+
+
+def _entries(stream: Stream, labels: Labels, start: int = 0) -> Iterator[dict[str, Any]]:
+    if stream.is_dictionary:
+        yield from map(_dictionary_entry, lines(stream.chunks()))
+    elif not stream.has_records:
+        yield from map(_bytes_entry, stream.chunks())
+    else:
+        for run in stream._runs(start):
+            if not run.records:
+                yield _bytes_entry(run.data)
+                continue
+            for record in stream._record_schema().decode(run.data)[0]:
+                yield {"record": type(record).__name__, **to_json(record, labels)}
+
+
+def _dictionary_entry(line: bytes) -> dict[str, Any]:
+    if (match := _NAME.fullmatch(line)) and int(match[1]) < 2**64:
+        return {"record": "Name", "id": int(match[1]), "name": decode_name(match[2])}
+    if (match := _TYPE_NAME.fullmatch(line)) and int(match[1]) < 2**16 and int(match[2]) < 2**32:
+        level, kind, name = int(match[1]), int(match[2]), decode_name(match[3])
+        return {"record": "TypeName", "level": level, "type": kind, "name": name}
+    return _bytes_entry(line)
+
+
+def _capture_around(path: Path) -> Capture | None:
+    data = path.parent.resolve()
+    if data.name == "data" and PART_NAME.fullmatch(data.parent.name):
+        return Capture(data.parent.parent)
+    return None
+
+
+def _guess_platform(stem: str, path: Path) -> int | None:
+    """A second magic number 32 bytes after the first shows the short logs of the wide chips."""
+    if StreamName.parse(stem).tag != "stars_soc":
+        return None
+    with path.open("rb") as file:
+        head = file.read(64)
+    return WIDE_PLATFORMS[0] if len(head) == 32 or head[34:36] == b"\xd3\x6b" else None

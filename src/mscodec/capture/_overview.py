@@ -1,0 +1,44 @@
+"""What a capture holds, as plain values."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from mscodec.capture._capture import Capture
+from mscodec.capture._dictionaries import lines
+from mscodec.capture._stream import Stream
+
+
+def overview(capture: Capture) -> dict[str, Any]:
+    """Reads every stream once, so `problems` is complete afterwards."""
+    start, end = capture.start_ns, capture.end_ns
+    streams = [_describe(stream) for stream in capture.streams]
+    return {
+        "path": str(capture.path),
+        "chip": capture.chip,
+        "platform": capture.platform,
+        "level": capture.level,
+        "devices": list(capture.devices),
+        "start_ns": start,
+        "duration_ns": None if start is None or end is None else end - start,
+        "names": len(capture.names),
+        "type_names": len(capture.type_names),
+        "records": sum(stream["records"] or 0 for stream in streams),
+        "streams": streams,
+        "problems": [asdict(problem) for problem in capture.problems],
+    }
+
+
+def _describe(stream: Stream) -> dict[str, Any]:
+    return {
+        "name": stream.name,
+        "family": stream.family,
+        "tag": stream.tag,
+        "aging": stream.aging,
+        "device": stream.device,
+        "slices": len(stream.paths),
+        "bytes": stream.size,
+        "records": stream.count() if stream.has_records else None,
+        "lines": sum(1 for _ in lines(stream.chunks())) if stream.is_dictionary else None,
+    }

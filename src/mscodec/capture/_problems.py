@@ -1,0 +1,58 @@
+"""The account of what a capture has lost."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from mscodec._text import printable
+from mscodec.errors import CaptureWarning, DamageError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """One loss: what happened, where, to how many records, and what it means for the results."""
+
+    kind: str
+    message: str
+    effect: str = ""
+    #: Relative to the capture's folder.
+    file: str | None = None
+    offset: int | None = None
+    count: int = 1
+
+    def __str__(self) -> str:
+        where = self.file or ""
+        if self.offset is not None:
+            where += f" at offset {self.offset}"
+        text = f"{where}: {self.message}" if where else self.message
+        return printable(f"{text}; {self.effect}" if self.effect else text)
+
+
+class ProblemLog:
+    """Keeps each problem once, however often its file is read, and warns of the first."""
+
+    def __init__(self, root: Path, strict: bool) -> None:
+        self.root = root
+        self.strict = strict
+        self._problems: dict[Problem, None] = {}
+        self._lock = threading.Lock()
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def add(self, problem: Problem) -> None:
+        with self._lock:
+            first = not self._problems
+            self._problems[problem] = None
+        text = f"{printable(str(self.root))}: {problem}"
+        if self.strict:
+            raise DamageError(text, problem)
+        if first:
+            warnings.warn(f"{text} (`problems` lists any more)", CaptureWarning, stacklevel=2)
+
+    def found(self) -> tuple[Problem, ...]:
+        with self._lock:
+            return tuple(self._problems)

@@ -1,0 +1,139 @@
+"""Stream: the records of the files that differ only in their slice number."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from numpy.typing import NDArray
+
+from mscodec._codec import Schema
+from mscodec.capture._problems import Problem, ProblemLog
+from mscodec.capture._reading import Run, SliceReader, read_runs
+from mscodec.capture._slices import DICTIONARY_TAGS, Slice, StreamName
+from mscodec.errors import UsageError
+from mscodec.records import Record
+from mscodec.records._registry import device_schemas, schema_for
+
+_R = TypeVar("_R", bound=Record)
+
+
+class Stream:
+    """One stream of a capture. Each method reads it anew, a block at a time."""
+
+    def __init__(
+        self,
+        stem: str,
+        slices: Sequence[Slice],
+        log: ProblemLog,
+        device: int | None = None,
+        platform: int | None = None,
+    ) -> None:
+        parsed = StreamName.parse(stem)
+        #: The files' name without `.slice_<n>`.
+        self.name = stem
+        self.family = parsed.family
+        self.tag = parsed.tag
+        #: Whether the collector may delete old slices; None for a device's stream.
+        self.aging = parsed.aging
+        #: The device whose folder holds the stream; None for the host.
+        self.device = device
+        self._slices = slices
+        self._reader = SliceReader(slices)
+        self._log = log
+        self._schema: Schema | None = None
+        covered = self.tag in device_schemas if self.family == "device" else not self.is_dictionary
+        if covered:
+            self._schema = schema_for(self.family, self.tag, platform)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The slices, in order."""
+        return tuple(piece.path for piece in self._slices)
+
+    @property
+    def size(self) -> int:
+        """Bytes in all slices."""
+        return self._reader.size
+
+    @property
+    def is_dictionary(self) -> bool:
+        return self.tag in DICTIONARY_TAGS
+
+    @property
+    def has_records(self) -> bool:
+        """False for a dictionary, and for a device's samples that mscodec does not decode."""
+        return self._schema is not None
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes as they are, cut anywhere and not checked."""
+        return self._reader.chunks()
+
+    def blocks(self, cls: type[Record] | None = None) -> Iterator[bytes]:
+        """Whole, sound records as bytes: all of them, or those of exactly the class `cls`."""
+        return map(bytes, self._views(cls))
+
+    @overload
+    def records(self) -> Iterator[Any]: ...
+    @overload
+    def records(self, cls: type[_R]) -> Iterator[_R]: ...
+    def records(self, cls: type[Record] | None = None) -> Iterator[Any]:
+        """The records in file order: all of them, or the instances of `cls`."""
+        schema = self._record_schema()
+        for view in self._views():
+            records = schema.decode(view)[0]
+            yield from records if cls is None else (r for r in records if isinstance(r, cls))
+
+    def iter_columns(
+        self, cls: type[Record], fields: Iterable[str] | None = None
+    ) -> Iterator[dict[str, NDArray[Any]]]:
+        """Columns of the records of exactly the class `cls`, for one block after another."""
+        names = column_names(cls, fields)
+        return (cls.to_columns(view, names) for view in self._views(cls))
+
+    def count(self) -> int:
+        """How many sound records there are."""
+        return sum(run.records for run in self._runs())
+
+    def __repr__(self) -> str:
+        return f"<Stream {self.name}: {self.size} bytes in {len(self._slices)} slices>"
+
+    def _record_schema(self) -> Schema:
+        if self._schema is None:
+            raise UsageError(f"{self.name} holds no records that mscodec knows: use chunks()")
+        return self._schema
+
+    def _holds(self, cls: type[Record]) -> bool:
+        return self._schema is not None and any(issubclass(c, cls) for c in self._schema.classes)
+
+    def _runs(self, start: int = 0) -> Iterator[Run]:
+        schema = self._record_schema()
+        for before, after in zip(self._slices, self._slices[1:], strict=False):
+            if missing := after.number - before.number - 1:
+                problem = Problem(
+                    kind="missing_slice",
+                    message=f"{missing} slices before it are missing",
+                    effect="their records are lost",
+                    file=self._log.relative(after.path),
+                    count=missing,
+                )
+                self._log.add(problem)
+        return read_runs(self._reader, schema, self._log, start)
+
+    def _views(self, cls: type[Record] | None = None) -> Iterator[memoryview]:
+        """As `blocks`, with no copy: each view is valid only until the next is taken."""
+        schema = self._record_schema()
+        for run in self._runs():
+            if not run.records:
+                continue
+            if cls is None or schema.classes == (cls,):
+                yield run.data
+            elif selected := schema.select(run.data, cls):
+                yield memoryview(selected)
+
+
+def column_names(cls: type[Record], fields: Iterable[str] | None) -> tuple[str, ...]:
+    if fields is None:
+        return cls.record_fields
+    return (fields,) if isinstance(fields, str) else tuple(fields)

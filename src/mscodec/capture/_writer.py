@@ -1,0 +1,200 @@
+"""CaptureWriter: makes a PROF folder, whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import uuid
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mscodec._codec import Schema, flat_bytes, hash_name
+from mscodec.capture._capture import Capture
+from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES, encode_name
+from mscodec.capture._finding import UNFINISHED
+from mscodec.capture._settings import CaptureSettings, metadata_files
+from mscodec.capture._slices import DICTIONARY_TAGS, StreamName
+from mscodec.capture._slicing import SLICE_BYTES, SliceWriter, write_with_marker
+from mscodec.errors import CaptureError, FieldTypeError, UsageError
+from mscodec.records import CompactInfo, Record
+from mscodec.records._registry import FAMILIES, device_schemas, device_tag, first_error, schema_for
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+    from mscodec._codec import _Bytes
+
+
+class CaptureWriter:
+    """Writes the capture folder `path`, which must not exist. Use it in a `with` block.
+
+    The folder appears on `close`; after an error nothing is left. `settings` become its metadata,
+    and may be replaced until then. One thread at a time may use a writer.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        settings: CaptureSettings | None = None,
+        *,
+        slice_bytes: int = SLICE_BYTES,
+    ) -> None:
+        self.path = Path(path).absolute()
+        self.settings = settings or CaptureSettings()
+        if slice_bytes < 1:
+            raise UsageError(f"slice_bytes must be at least 1, not {slice_bytes}")
+        self._refuse_to_overwrite()
+        self._slice_bytes = slice_bytes
+        self._streams: dict[StreamName, SliceWriter] = {}
+        self._names: set[bytes] = set()
+        self._type_names: dict[tuple[int, int], bytes] = {}
+        self._devices: set[int] = set()
+        self._has_metadata = False
+        self._work = self.path.with_name(f".{uuid.uuid4().hex}{UNFINISHED}")
+        self._clean_up = weakref.finalize(self, _remove, self._work, os.getpid())
+        with self._writing():
+            self._work.mkdir(parents=True)
+
+    def add(self, record: Record, *, aging: bool = True, device: int = 0) -> None:
+        """Append a record to the stream of its class: the host's, or that of `device`."""
+        if not issubclass(type(record), Record) or not record.record_family:
+            raise FieldTypeError(f"a capture holds host and device records, not {record!r}")
+        tag = record.record_tag
+        if tag is None:  # as the collector does, go by the name registered for its type
+            key = (getattr(record, "level", 0), getattr(record, "type", 0))
+            default = BUILT_IN_TYPE_NAMES.get(key, "invalid").encode()
+            tag = self._type_names.get(key, default).decode("utf-8", "replace")
+        self._append(self._name(record.record_family, tag, aging, device), memoryview(record))
+
+    def extend(self, records: Iterable[Record], *, aging: bool = True, device: int = 0) -> None:
+        for record in records:
+            self.add(record, aging=aging, device=device)
+
+    def write(
+        self, data: _Bytes, family: str, tag: str = "data", *, aging: bool = True, device: int = 0
+    ) -> None:
+        """Append packed records to a stream, after checking them.
+
+        A dictionary, or a device's stream that mscodec does not decode, takes any bytes.
+        """
+        name, view = self._name(family, tag, aging, device), flat_bytes(data)
+        if (schema := self._schema(name)) and schema.scan(view)[1] < len(view):
+            raise first_error(schema, view)
+        self._append(name, view)
+
+    def add_name(self, name: str | bytes) -> int:
+        """The name's hash. A new name gets a line in the dictionary."""
+        key, data = hash_name(name), encode_name(name)
+        if data and data not in self._names:
+            self.write(b"%d:%s\n" % (key, data), "additional", "hash_dic", aging=False)
+            self._names.add(data)
+        return key
+
+    def add_type_name(self, level: int, type: int, name: str | bytes) -> None:
+        """Register the name of a type of Api, Event, task or payload."""
+        CompactInfo(level=level, type=type)  # checks the two numbers
+        data = encode_name(name)
+        if self._type_names.get((level, type)) != data:
+            line = b"%d_%d:%s\n" % (level, type, data)
+            self.write(line, "additional", "type_info_dic", aging=False)
+            self._type_names[level, type] = data
+
+    def add_device(self, device: int) -> None:
+        """Give a device its folder even if nothing is written for it."""
+        if isinstance(device, bool) or not isinstance(device, int) or not 0 <= device < 4096:
+            raise UsageError(f"a device is a number from 0 to 4095, not {device!r}")
+        self._devices.add(device)
+
+    def copy_metadata(self, capture: Capture) -> None:
+        """Take the metadata and clock logs of `capture`, in the place of `settings`."""
+        self.settings = CaptureSettings(platform=capture.platform or self.settings.platform)
+        with self._writing():
+            for folder in capture.folders:
+                for path in folder.path.iterdir():
+                    if path.is_file() and path.suffix != ".done":
+                        target = self._work / folder.path.name / path.name
+                        write_with_marker(target, path.read_bytes())
+        self._has_metadata = True
+
+    def close(self) -> Path:
+        """Finish the folder, and give it its name."""
+        if self._clean_up.alive:
+            with self._writing():
+                for stream in self._streams.values():
+                    stream.close_slice()
+                for device in () if self._has_metadata else (None, *self._devices):
+                    for name, data in metadata_files(self.settings, device).items():
+                        write_with_marker(self._folder(device) / name, data)
+                self._refuse_to_overwrite()
+                self._work.rename(self.path)
+            self._clean_up.detach()
+            self._work = self.path
+        if self._work != self.path:
+            raise CaptureError(f"{self.path} was not written: its writer failed or was discarded")
+        return self.path
+
+    def discard(self) -> None:
+        """Remove what was written, unless the writer is closed."""
+        self._clean_up()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *details: object) -> None:
+        if error:
+            self.discard()
+        elif self._clean_up.alive:
+            self.close()
+
+    def _refuse_to_overwrite(self) -> None:
+        if os.path.lexists(self.path) and (not self.path.is_dir() or any(self.path.iterdir())):
+            raise CaptureError(f"{self.path} exists, and a capture is never written over anything")
+
+    def _folder(self, device: int | None) -> Path:
+        return self._work / ("host" if device is None else f"device_{device}")
+
+    def _name(self, family: str, tag: str, aging: bool, device: int) -> StreamName:
+        if family not in FAMILIES:
+            raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
+        if not tag or tag.startswith(".") or "/" in tag or not tag.isprintable():
+            raise UsageError(f"the tag {tag!r} cannot be part of a file's name")
+        if family != "device":
+            return StreamName(family, tag, bool(aging) and family != "variable")
+        self.add_device(device)
+        return StreamName(family, device_tag(tag), device=device)
+
+    def _schema(self, name: StreamName) -> Schema | None:
+        unknown = name.family == "device" and name.tag not in device_schemas
+        if unknown or name.tag in DICTIONARY_TAGS:
+            return None
+        return schema_for(name.family, name.tag, self.settings.platform)
+
+    def _append(self, name: StreamName, data: memoryview) -> None:
+        with self._writing():
+            if name not in self._streams:
+                stem = self._folder(name.device) / "data" / name.stem
+                is_text = name.tag in DICTIONARY_TAGS
+                self._streams[name] = SliceWriter(
+                    stem, self._slice_bytes, self._schema(name), is_text
+                )
+            self._streams[name].write(data)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        if not self._clean_up.alive:
+            raise CaptureError(f"the writer of {self.path} is closed")
+        try:
+            yield
+        except BaseException as error:
+            self.discard()
+            if isinstance(error, OSError):
+                raise CaptureError(f"cannot write {self.path}: {error.strerror}") from error
+            raise
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child must leave its parent's work alone
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,70 @@
+"""The `mscodec` command. Each subcommand is the `command` of the private module of its name."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pkgutil
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from mscodec import __version__
+from mscodec.cli._terminal import say
+from mscodec.errors import CaptureWarning, DamageError, Error
+
+__all__ = ["main"]
+
+_HELPERS = {"_terminal", "_options"}
+
+
+class _Commands(click.Group):
+    """Loads a command only to run it, and turns errors into messages and exit codes."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = {module.name for module in pkgutil.iter_modules(__path__)}
+        return sorted(name[1:] for name in modules - _HELPERS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}._{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("default", UserWarning)
+                warnings.simplefilter("ignore", CaptureWarning)  # commands list the problems
+                warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    sys.stdout.flush()
+        except BrokenPipeError:  # the reader has what it wanted, as with `| head`
+            _drop_output()
+            ctx.exit(0)
+        except Error as error:
+            say(f"error: {error}")
+            ctx.exit(1 if isinstance(error, DamageError) else 2)
+        except OSError as error:
+            say(f"error: {error.filename or 'standard output'}: {error.strerror}")
+            _drop_output()
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            say("interrupted")
+            ctx.exit(130)
+
+
+def _drop_output() -> None:
+    """Keep Python from failing again as it flushes on exit."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="mscodec")
+def main() -> None:
+    """Read and write the raw profiling captures of Ascend NPUs."""

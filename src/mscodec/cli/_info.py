@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mscodec._text import printable
+from mscodec.capture import Capture
+from mscodec.capture._finding import require_captures
+from mscodec.capture._overview import overview
+from mscodec.cli import _options, _terminal
+
+
+@click.command("info")
+@_options.path
+@_options.as_json
+@_options.strict
+def command(path: Path, as_json: bool, strict: bool) -> None:
+    """Show the chip, duration and streams of each capture under PATH."""
+    overviews = []
+    for folder in require_captures(path):
+        capture = Capture(folder, strict=strict)
+        overviews.append(overview(capture))
+        if not as_json:
+            click.echo("\n" if len(overviews) > 1 else "", nl=False)
+            _show(overviews[-1])
+        _terminal.warn_of(capture.problems)
+    if as_json:
+        _terminal.print_json({"captures": overviews})
+
+
+def _show(info: dict[str, Any]) -> None:
+    facts = {
+        "capture": printable(info["path"]),
+        "chip": info["chip"] or "unknown",
+        "devices": ", ".join(map(str, info["devices"])) or "none",
+        "level": "unknown" if info["level"] is None else info["level"],
+        "started": _terminal.date(info["start_ns"]),
+        "duration": _terminal.duration(info["duration_ns"]),
+        "records": f"{info['records']:,}",
+    }
+    click.echo("".join(f"{name:<10}{value}\n" for name, value in facts.items()))
+    rows = (
+        (stream["name"], f"{stream['slices']:,}", f"{stream['bytes']:,}", _count(stream))
+        for stream in info["streams"]
+    )
+    _terminal.print_table(("stream", "slices", "bytes", "records"), rows)
+
+
+def _count(stream: dict[str, Any]) -> str:
+    if stream["lines"] is not None:
+        return f"{stream['lines']:,} names"
+    return "not decoded" if stream["records"] is None else f"{stream['records']:,}"

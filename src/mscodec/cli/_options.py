@@ -1,0 +1,9 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+path = click.argument("path", type=click.Path(path_type=Path))
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+strict = click.option("--strict", is_flag=True, help="Refuse damaged input, with exit code 1.")

@@ -1,0 +1,64 @@
+"""How commands talk to a person."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from mscodec._text import printable
+
+_MOST_PROBLEMS = 10
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    click.echo(f"mscodec: {printable(message)}", err=True)
+
+
+def warn_of(problems: Sequence[object], prefix: str = "") -> None:
+    for problem in problems[:_MOST_PROBLEMS]:
+        say(f"warning: {prefix}{problem}")
+    if len(problems) > _MOST_PROBLEMS:
+        say(f"warning: {prefix}and {len(problems) - _MOST_PROBLEMS} more problems")
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
+    """Plain text in columns: the first `left` are aligned to the left, the rest to the right."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for index, header in enumerate(headers):
+        table.add_column(header, justify="left" if index < left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 10_000  # a pipe gets whole lines
+    with console.capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def duration(nanoseconds: float | None) -> str:
+    if nanoseconds is None:
+        return "unknown"
+    for unit, size in (("s", 1e9), ("ms", 1e6)):
+        if abs(nanoseconds) >= size:
+            return f"{nanoseconds / size:,.3f} {unit}"
+    return f"{nanoseconds / 1e3:.3f} us"
+
+
+def date(unix_ns: int | None) -> str:
+    if unix_ns is None or not 0 <= unix_ns < 2**63:
+        return "unknown"
+    return time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(unix_ns // 10**9))
