@@ -1,0 +1,52 @@
+"""The examples in the README and the docs run, and print what they say."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import DATA, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def run_session(text):
+    """Each `$ command` must succeed and print the lines below it, where `...` is anything."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        printed = subprocess.check_output(
+            ["bash", "-o", "pipefail", "-c", command], text=True, env={**os.environ, "PATH": path}
+        )
+        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert not shown or doctest.OutputChecker().check_output(shown, printed, flags), printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    """Blocks marked python, pycon and console run in order; those marked sh or text do not."""
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "tests" / "data").symlink_to(DATA)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for language, text in BLOCK.findall(page.read_text()):
+        if language == "python":
+            exec(compile(text, page.name, "exec"), names)
+        elif language == "console":
+            run_session(text)
+        else:
+            test = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            assert not doctest.DocTestRunner(optionflags=flags).run(test, clear_globs=False).failed
+            names = test.globs
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
