@@ -8,11 +8,15 @@ import mscodec as ms
 
 from support import SAMPLE, cli, shared_captures
 
-each_capture = pytest.mark.parametrize("folder", [pytest.param(SAMPLE, id="sample"), *shared_captures()])
+each_capture = pytest.mark.parametrize(
+    "folder", [pytest.param(SAMPLE, id="sample"), *shared_captures()]
+)
 
 
 def slice_files(root):
-    return sorted(p for p in root.glob("*/data/*.slice_*") if p.suffix not in (".done", ".complete"))
+    return sorted(
+        p for p in root.glob("*/data/*.slice_*") if p.suffix not in (".done", ".complete")
+    )
 
 
 def content(stream):
@@ -66,7 +70,9 @@ def test_rewriting_a_capture(folder, tmp_path):
             else:
                 writer.write(ms.pack_many(stream.records()), stream.family, stream.tag, **where)
     copy = ms.Capture(tmp_path / "copy", strict=True)
-    assert {s.name: content(s) for s in copy.streams} == {s.name: content(s) for s in original.streams}
+    assert {s.name: content(s) for s in copy.streams} == {
+        s.name: content(s) for s in original.streams
+    }
     assert [f.clock for f in copy.folders] == [f.clock for f in original.folders]
 
 
