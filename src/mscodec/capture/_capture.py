@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mscodec.capture._dictionaries import read_names, read_type_names
-from mscodec.capture._finding import PART_NAME, require_captures, subfolders
+from mscodec.capture._finding import PART_NAME, only_capture, rank_beside, subfolders
 from mscodec.capture._folder import Folder
 from mscodec.capture._metadata import CHIP_NAMES, integer
 from mscodec.capture._problems import Problem, ProblemLog
@@ -29,13 +29,14 @@ _R = TypeVar("_R", bound=Record)
 class Capture:
     """The records, names, metadata and clocks of a capture. Nothing is ever written to it.
 
-    `path` is a PROF folder, or a folder with exactly one below it. What cannot be read is skipped,
-    listed in `problems` and warned of once; with `strict`, it raises `DamageError` instead.
+    `path` is a PROF folder, or a folder, .zip or .tar.gz with exactly one in it. What cannot be
+    read is skipped, listed in `problems` and warned of once; with `strict`, it raises
+    `DamageError` instead.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, strict: bool = False) -> None:
-        self.path = _only_capture(path)
-        self._log = ProblemLog(self.path, strict)
+        self.path, unpacked = only_capture(path)
+        self._log = ProblemLog(self.path, strict, unpacked)
         self.host: Folder | None = None
         devices = {}
         for child in subfolders(self.path):
@@ -66,6 +67,14 @@ class Capture:
         if self.platform is None:
             return None
         return CHIP_NAMES.get(self.platform, f"platform {self.platform}")
+
+    @cached_property
+    def rank(self) -> int | None:
+        """From the `profiler_info_<rank>.json` beside the folder, or else from info.json."""
+        if (rank := rank_beside(self.path)) is not None:
+            return rank
+        stated = (integer(folder.info.get("rank_id")) for folder in self.folders)
+        return next((rank for rank in stated if rank is not None and 0 <= rank < 2**31), None)
 
     @property
     def level(self) -> int | None:
@@ -166,7 +175,8 @@ class Capture:
         return f"Capture({str(self.path)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self.path, self._log.strict)
+        unpacked = self._log.unpacked
+        return _reopen, (unpacked.archive if unpacked else self.path, self._log.strict)
 
     @cached_property
     def _listed(self) -> tuple[Stream, ...]:
@@ -220,10 +230,3 @@ def _as_bytes(column: NDArray[Any]) -> NDArray[Any]:
 
 def _reopen(path: Path, strict: bool) -> Capture:
     return Capture(path, strict=strict)
-
-
-def _only_capture(path: str | os.PathLike[str]) -> Path:
-    found = require_captures(path)
-    if len(found) > 1:
-        raise CaptureError(f"{path} holds {len(found)} captures: name one, such as {found[0]}")
-    return found[0]

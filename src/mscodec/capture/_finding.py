@@ -7,43 +7,50 @@ import re
 from collections import deque
 from pathlib import Path
 
+from mscodec.capture._archives import Unpacked
+from mscodec.capture._slices import PART_NAME as PART_NAME
+from mscodec.capture._slices import RANK_FILE
 from mscodec.errors import CaptureError
 
-PART_NAME = re.compile(r"host|device_([0-9]{1,9})")
 #: Ends the name of a folder that a writer has not finished.
 UNFINISHED = ".partial"
 
 
 def find_captures(path: str | os.PathLike[str]) -> list[Path]:
-    """Every capture folder at or below `path`, in natural order."""
-    top = Path(path)
-    if not top.is_dir():
-        reason = "is not a folder" if top.exists() else "does not exist"
-        raise CaptureError(f"{top} {reason}: give a PROF folder, or any folder above one")
-    if _is_part(top.resolve()):
-        return [top.resolve().parent]
-    found, seen, waiting = [], set(), deque([top])
-    while waiting:
-        folder = waiting.popleft()
-        try:
-            status = folder.stat()
-            if (status.st_dev, status.st_ino) in seen:  # a link back, or a second way here
-                continue
-            seen.add((status.st_dev, status.st_ino))
-            children = subfolders(folder)
-        except OSError as error:
-            raise CaptureError(f"cannot read {folder}: {error.strerror}") from None
-        if any(map(_is_part, children)):
-            found.append(folder)
-        else:
-            waiting += [child for child in children if not _is_litter(child.name)]
-    return sorted(found, key=natural_order)
+    """Every capture folder at or below `path`, in natural order.
+
+    A .zip or .tar.gz is unpacked into a temporary folder, which lasts until the process ends.
+    """
+    return _search(_lasting_folder(path))
 
 
 def require_captures(path: str | os.PathLike[str]) -> list[Path]:
-    if found := find_captures(path):
-        return found
-    raise CaptureError(f"{path} holds no capture: no folder in it has a host/ or a device_<d>/")
+    return [folder for _, folder in locate(path)]
+
+
+def locate(path: str | os.PathLike[str]) -> list[tuple[str, Path]]:
+    """The name relative to `path`, and the folder, of each capture. There is at least one."""
+    top = _lasting_folder(path)
+    return [(_name(folder, top), folder) for folder in _required(top, path)]
+
+
+def only_capture(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
+    """The folder, and what must be held for it to last."""
+    top, unpacked = _folder(path)
+    first, *others = _required(top, path)
+    if others:
+        advice = "open those that find_captures gives" if unpacked else f"name one, such as {first}"
+        raise CaptureError(f"{path} holds {len(others) + 1} captures: {advice}")
+    return first, unpacked
+
+
+def rank_beside(folder: Path) -> int | None:
+    """The number in the one `profiler_info_<rank>.json` beside a capture, or beside its target."""
+    for parent in (Path(os.path.abspath(folder)).parent, folder.resolve().parent):  # noqa: PTH100
+        matches = (RANK_FILE.fullmatch(path.name) for path in parent.glob("profiler_info_*"))
+        if len(ranks := {int(match[1]) for match in matches if match}) == 1:
+            return ranks.pop()
+    return None
 
 
 def subfolders(folder: Path) -> list[Path]:
@@ -59,11 +66,70 @@ def natural_order(path: Path) -> list[str | int]:
     return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
 
+def _folder(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
+    top = Path(path)
+    try:
+        if top.is_dir():
+            return top, None
+        if top.is_file():
+            unpacked = Unpacked.of(top)
+            return unpacked.folder, unpacked
+        reason = "is not a folder" if top.exists() else "does not exist"
+    except OSError as error:
+        raise CaptureError(f"cannot read {top}: {error.strerror}") from None
+    raise CaptureError(f"{top} {reason}: give a PROF folder, or any folder above one")
+
+
+def _lasting_folder(path: str | os.PathLike[str]) -> Path:
+    top, unpacked = _folder(path)
+    if unpacked:
+        unpacked.keep()
+    return top
+
+
+def _required(top: Path, given: str | os.PathLike[str]) -> list[Path]:
+    if found := _search(top):
+        return found
+    raise CaptureError(f"{given} holds no capture: no folder in it has a host/ or a device_<d>/")
+
+
+def _search(top: Path) -> list[Path]:
+    found, seen, waiting = [], set(), deque([top])
+    try:
+        if _is_part(top.resolve()):
+            return [top.resolve().parent]
+        while waiting:
+            folder = waiting.popleft()
+            status = folder.stat()
+            if (status.st_dev, status.st_ino) in seen:  # a link back, or a second way here
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            children = subfolders(folder)
+            if any(map(_is_part, children)):
+                found.append(folder)
+            else:
+                waiting += [child for child in children if not _is_litter(child.name)]
+    except OSError as error:
+        raise CaptureError(f"cannot read {error.filename}: {error.strerror}") from None
+    return sorted(found, key=natural_order)
+
+
+def _name(folder: Path, top: Path) -> str:
+    if folder != top and folder.is_relative_to(top):
+        return folder.relative_to(top).as_posix()
+    return Path(os.path.abspath(folder)).name or "capture"  # noqa: PTH100
+
+
 def _is_part(folder: Path) -> bool:
     if not PART_NAME.fullmatch(folder.name):
         return False
-    return (folder / "data").is_dir() or any(folder.glob("info.json*"))
+    if any(folder.glob("info.json*")):
+        return True
+    # With folders in it, host/data is more likely the way to some captures than part of one.
+    data = folder / "data"
+    return data.is_dir() and (any(data.glob("*.slice_*")) or not subfolders(data))
 
 
 def _is_litter(name: str) -> bool:
-    return name == "__MACOSX" or (name.startswith(".") and name.endswith(UNFINISHED))
+    unfinished = name.startswith(".") and name.endswith(UNFINISHED)
+    return unfinished or name in ("__MACOSX", "lost+found")

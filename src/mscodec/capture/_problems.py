@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mscodec._text import printable
+from mscodec.capture._archives import Unpacked, as_given
+from mscodec.capture._remedies import REMEDIES
 from mscodec.errors import CaptureWarning, DamageError
 
 
@@ -22,6 +24,12 @@ class Problem:
     file: str | None = None
     offset: int | None = None
     count: int = 1
+    #: What to do about it. Unless given, it is the usual one for the kind.
+    remedy: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.remedy:
+            object.__setattr__(self, "remedy", REMEDIES.get(self.kind, ""))
 
     def __str__(self) -> str:
         where = self.file or ""
@@ -34,8 +42,10 @@ class Problem:
 class ProblemLog:
     """Keeps each problem once, however often its file is read, and warns of the first."""
 
-    def __init__(self, root: Path, strict: bool) -> None:
+    def __init__(self, root: Path, strict: bool, unpacked: Unpacked | None = None) -> None:
         self.root = root
+        #: Every stream and folder holds the log, so an archive's copy lasts as long as they do.
+        self.unpacked = unpacked
         self.strict = strict
         self._problems: dict[Problem, None] = {}
         self._lock = threading.Lock()
@@ -47,7 +57,7 @@ class ProblemLog:
         with self._lock:
             first = not self._problems
             self._problems[problem] = None
-        text = f"{printable(str(self.root))}: {problem}"
+        text = f"{printable(str(as_given(self.root)))}: {problem}"
         if self.strict:
             raise DamageError(text, problem)
         if first:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from mscodec.records._registry import device_tag
 
+PART_NAME = re.compile(r"host|device_([0-9]{1,9})")
+RANK_FILE = re.compile(r"profiler_info_([0-9]{1,9})\.json")
 _SLICE = re.compile(r"(?P<stem>[^.].*)\.slice_(?P<number>0|[1-9][0-9]{0,17})")
 _HOST = re.compile(r"(aging|unaging)\.(api_event|compact|additional|variable)\.(.+)")
 _DEVICE = re.compile(r"(.+)\.([0-9]{1,9})")

@@ -1,0 +1,143 @@
+"""Captures in .zip and .tar.gz files."""
+
+import gc
+import io
+import pickle
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import mscodec as ms
+from mscodec.capture import _limits, find_captures
+from mscodec.capture._finding import locate
+
+each_format = pytest.mark.parametrize("form", ["zip", "gztar", "tar"])
+SLICE = "PROF/host/data/aging.api_event.data.slice_0"
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    folder = tmp_path / "scratch"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+def content(capture):
+    return {s.name: b"".join(s.chunks()) for s in capture.streams}, capture.host.clock
+
+
+def pack(form, folder, base="."):
+    return Path(shutil.make_archive(folder.parent / "packed", form, folder, base))
+
+
+def tar_of(path, *members):
+    with tarfile.open(path, "w:gz") as archive:
+        for name, attributes in members:
+            info = tarfile.TarInfo(name)
+            for key, value in attributes.items():
+                setattr(info, key, value)
+            archive.addfile(info, io.BytesIO(bytes(info.size)))
+    return path
+
+
+@each_format
+def test_an_archive_reads_as_its_folder(sample_copy, scratch, form):
+    (sample_copy / "host" / "sqlite").mkdir()
+    (sample_copy / "host" / "sqlite" / "large.db").write_bytes(b"left by the analyser")
+    archive = pack(form, sample_copy)
+    capture = ms.Capture(archive, strict=True)
+    assert content(capture) == content(ms.Capture(sample_copy))
+    assert capture.path.name == "packed"
+    assert not list(scratch.rglob("*.db"))
+
+    stream, pickled = capture.streams[0], pickle.dumps(capture)
+    del capture
+    gc.collect()
+    assert stream.count() > 0
+    del stream
+    gc.collect()
+    assert not list(scratch.iterdir())
+    assert content(pickle.loads(pickled)) == content(ms.Capture(sample_copy))
+
+
+@each_format
+def test_several_captures_with_their_ranks(sample_copy, tmp_path, scratch, form):
+    for rank in (9, 10):
+        shutil.copytree(sample_copy, tmp_path / "job" / f"w{rank}_ascend_pt" / "PROF")
+        (tmp_path / "job" / f"w{rank}_ascend_pt" / f"profiler_info_{rank}.json").write_text("{}")
+    archive = pack(form, tmp_path / "job")
+    found = [(name, ms.Capture(folder).rank) for name, folder in locate(archive)]
+    assert found == [("w9_ascend_pt/PROF", 9), ("w10_ascend_pt/PROF", 10)]
+    assert len(find_captures(archive)) == 2
+    assert len(list(scratch.iterdir())) == 1
+    with pytest.raises(ms.CaptureError, match="holds 2 captures"):
+        ms.Capture(archive)
+
+
+def test_found_captures_go_with_the_process(sample_copy, scratch):
+    code = "import sys, mscodec.capture as c; print(*c.find_captures(sys.argv[1]))"
+    command = [sys.executable, "-c", code, pack("zip", sample_copy)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TMPDIR", str(scratch))
+        assert subprocess.check_output(command, text=True).startswith(str(scratch))
+    assert not list(scratch.iterdir())
+
+
+def test_windows_separators_and_problems_under_the_archives_name(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(SLICE.replace("/", "\\"), ms.Api().pack()[:30])
+    with pytest.raises(ms.DamageError, match=r"a\.zip/PROF: host/data/aging"):
+        list(ms.Capture(tmp_path / "a.zip", strict=True).records())
+
+
+@pytest.mark.parametrize(
+    ("name", "attributes", "reason"),
+    [
+        ("../../host/info.json", {}, "leads out of it"),
+        ("PROF/host/data", {"type": tarfile.SYMTYPE, "linkname": "../../.."}, "is a link"),
+        (SLICE, {"type": tarfile.LNKTYPE, "linkname": "elsewhere"}, "is a link"),
+        (SLICE, {"type": tarfile.FIFOTYPE}, "special file"),
+        ("x" * 100_000, {}, "header is past the limit"),
+    ],
+    ids=["parent", "symlink", "hard link", "fifo", "long name"],
+)
+def test_members_that_are_refused(tmp_path, scratch, name, attributes, reason):
+    archive = tar_of(tmp_path / "a.tar.gz", (name, attributes))
+    with pytest.raises(ms.CaptureError, match=reason):
+        ms.Capture(archive)
+    assert sorted(tmp_path.rglob("*")) == [archive, scratch]
+
+
+def test_an_absolute_member_stays_inside(tmp_path, scratch):
+    capture = ms.Capture(tar_of(tmp_path / "a.tgz", (f"{tmp_path}/{SLICE}", {})))
+    assert capture.path.is_relative_to(scratch)
+    assert not (tmp_path / "PROF").exists()
+
+
+def test_too_many_members(tmp_path, monkeypatch):
+    monkeypatch.setattr(_limits, "ARCHIVE_MEMBERS", 2)
+    with pytest.raises(ms.CaptureError, match="limit of 2 members"):
+        ms.Capture(tar_of(tmp_path / "a.tgz", ("a", {}), ("b", {}), ("c", {})))
+
+
+@each_format
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
+def test_a_cut_archive_is_refused(sample_copy, scratch, form, share):
+    archive = pack(form, sample_copy)
+    archive.write_bytes(archive.read_bytes()[: int(archive.stat().st_size * share) // 512 * 512])
+    with pytest.raises(ms.CaptureError, match="cannot unpack"):
+        ms.Capture(archive)
+    assert not list(scratch.iterdir())
+
+
+def test_another_file_is_no_archive(tmp_path):
+    (tmp_path / "notes.zip").write_text("hello")
+    with pytest.raises(ms.CaptureError, match="is not a folder, a .zip or a .tar.gz"):
+        find_captures(tmp_path / "notes.zip")
