@@ -1,0 +1,24 @@
+# numpy columns as plain pointers. The caller keeps the array alive, and never resizes it.
+
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.stdlib cimport realloc
+
+
+cdef inline void* items(object array, Py_ssize_t item_size, Py_ssize_t count) except NULL:
+    """The start of a contiguous buffer that must hold exactly `count` items of this size."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
+    cdef void* start = view.buf
+    cdef Py_ssize_t size = view.len
+    PyBuffer_Release(&view)
+    if size != item_size * count:
+        raise ValueError(f"expected {count} items of {item_size} bytes, not {size} bytes")
+    return start if start else <void*><char*>""
+
+
+cdef inline void* resized(void* memory, size_t size) except NULL nogil:
+    memory = realloc(memory, size or 1)
+    if not memory:
+        with gil:
+            raise MemoryError
+    return memory

@@ -1,0 +1,225 @@
+"""Analysis: one capture's results as columns, each made on first use and cut to a selection."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, where
+from mscodec.analysis._communication import (
+    Communication,
+    CommunicationOps,
+    CommunicationTasks,
+    host_communication,
+    set_bandwidths,
+)
+from mscodec.analysis._copies import find_copies
+from mscodec.analysis._counters import Counters
+from mscodec.analysis._executions import Executions, Tasks, find_executions
+from mscodec.analysis._expansion import ExpandedStreams, add_expanded
+from mscodec.analysis._fusions import Fusions, find_fusions
+from mscodec.analysis._kinds import Kinds
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.search import sort_by
+from mscodec.analysis._overlap import Overlap, find_overlap
+from mscodec.analysis._selection import EVER, Selection, overlaps
+from mscodec.analysis._source import Source
+from mscodec.analysis._spans import Spans
+from mscodec.analysis._steps import Step, find_steps
+from mscodec.analysis._tensors import Side, split_sides
+from mscodec.capture import Capture, Problem
+
+_NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")
+
+
+class Analysis:
+    """What tables, exports and summaries are all made from. One thread at a time may ask."""
+
+    def __init__(
+        self, capture: Capture, name: str | None = None, selection: Selection | None = None
+    ) -> None:
+        self.capture = capture
+        #: The folder's path, relative to what was loaded.
+        self.name = name or capture.path.name
+        self.selection = selection or Selection()
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.capture)
+
+    @cached_property
+    def devices(self) -> list[int]:
+        chosen = self.selection.devices
+        return [device for device in self.capture.devices if chosen is None or device in chosen]
+
+    @cached_property
+    def spans(self) -> Spans:
+        return self.executions.launches.spans if "executions" in vars(self) else Spans(self.source)
+
+    @cached_property
+    def span_mask(self) -> Array:
+        """Which rows of `spans` are selected: those in a window, and the calls of its tasks."""
+        if not self.selection.cuts_time:
+            return self.spans.shown()
+        calls, spans, time = self.calls(self.tasks.track), self.spans, self.source.host_time
+        devices = self.devices if self.selection.steps is not None else [None]
+        windows = [window for device in devices for window in self.windows(device)]
+        inside = overlaps(
+            windows if time.is_anchored else [], time.ns(spans.begin), time.ns(spans.end)
+        )
+        inside[calls[calls >= 0]] = True
+        return np.asarray(inside & spans.shown())
+
+    @cached_property
+    def executions(self) -> Executions:
+        return find_executions(self.source, vars(self).get("spans"))
+
+    @property
+    def kinds(self) -> Kinds:
+        return self.executions.kinds
+
+    @cached_property
+    def task_rows(self) -> Array | None:
+        """The rows of `executions.tasks` that are selected; None if all are."""
+        tasks, keep = self.executions.tasks, self.executions.shown(self.source)
+        if self.selection:
+            keep &= self._selected(take(self.kinds.device, tasks.kind), tasks.start, tasks.end)
+        return None if keep.all() else where(keep)
+
+    @cached_property
+    def tasks(self) -> Tasks:
+        tasks = self.executions.tasks
+        return tasks if self.task_rows is None else tasks.take(self.task_rows)
+
+    @cached_property
+    def is_operator(self) -> Array:
+        """By kind. Kernels that only communicate are left to the communication ops."""
+        kinds, strings = self.kinds, self.source.strings
+        on_cores = strings.among(kinds.task_type, "COMMUNICATION")
+        on_cores[on_cores] = strings.test(
+            kinds.op_name[on_cores], lambda n: n.endswith("AivKernel")
+        )
+        return np.asarray(
+            kinds.is_described & (on_cores | ~strings.among(kinds.task_type, *_NOT_OPERATORS))
+        )
+
+    @cached_property
+    def operator_rows(self) -> Array:
+        """The operators among all `executions.tasks` that are selected."""
+        rows = where(take(self.is_operator, self.tasks.kind, False))
+        return rows if self.task_rows is None else self.task_rows[rows]
+
+    @cached_property
+    def tensors(self) -> tuple[Side, Side]:
+        """The inputs and the outputs, by `kinds.tensors`."""
+        return split_sides(self.executions.tensor_sets, self.source.strings)
+
+    @cached_property
+    def counters(self) -> Counters:
+        """By row of `executions.tasks`."""
+        return Counters(self.source, self.executions.tasks, self.kinds)
+
+    @cached_property
+    def copies(self) -> tuple[Array, Array] | None:
+        return find_copies(self.source, self.executions.launches.tracks)
+
+    @cached_property
+    def expanded_streams(self) -> ExpandedStreams:
+        return ExpandedStreams(self.source)
+
+    @cached_property
+    def communication(self) -> Communication:
+        """All of it, whatever is selected."""
+        found = host_communication(self.source, self.executions)
+        if self.expanded_streams:
+            found = add_expanded(self.source, self.executions, self.expanded_streams, found)
+        set_bandwidths(found, self.source.strings)
+        return found
+
+    @cached_property
+    def communication_ops(self) -> CommunicationOps:
+        """The selected ones, in order of device and start."""
+        ops = self.communication.ops
+        rows = where(ops.has_master & self._begun_and_selected(ops.device, ops.start, ops.end))
+        return ops.take(rows[np.lexsort((ops.start[rows], ops.device[rows]))])
+
+    @cached_property
+    def communication_tasks(self) -> CommunicationTasks:
+        """The selected ones, in order of device and start. `op` is a row of `communication.ops`."""
+        tasks = self.communication.tasks
+        rows = where(self._begun_and_selected(tasks.device, tasks.start, tasks.end))
+        return tasks.take(rows[sort_by(tasks.execution[rows].astype(np.uint64))[0]])
+
+    @cached_property
+    def overlap(self) -> dict[int, Overlap]:
+        """By device, cut off at the edges of the selection."""
+        result = {}
+        for device in self.devices:
+            if windows := self.windows(device):
+                parts = self.tasks, self.kinds, self.communication_ops, self.expanded_streams
+                result[device] = find_overlap(device, *parts, self.source.strings).within(windows)
+        return result
+
+    @cached_property
+    def all_steps(self) -> list[Step]:
+        return find_steps(self.source)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        numbers = self.selection.steps
+        steps = [step for step in self.all_steps if numbers is None or step.number in numbers]
+        device, start, end = (
+            np.array([getattr(step, name) for step in steps], np.int64)
+            for name in ("device", "start", "end")
+        )
+        return [
+            step
+            for step, keep in zip(steps, self._selected(device, start, end), strict=True)
+            if keep
+        ]
+
+    @cached_property
+    def fusions(self) -> Fusions:
+        return find_fusions(self.source, self.spans)
+
+    def problems(self) -> list[Problem]:
+        """All that bear on the results, so this makes those that can find one."""
+        _ = self.communication, self.counters, self.copies, self.all_steps, self.fusions
+        return list(self.capture.problems)
+
+    def is_timed(self, device: Array) -> Array:
+        """Whether durations are known on each of these devices."""
+        return np.isin(device, [d for d in self.devices if self.source.times[d].has_rate])
+
+    def calls(self, track: Array) -> Array:
+        """The row in `spans` of the call that launched each of these tracks."""
+        return take(self.executions.launches.call, track)
+
+    def op_calls(self, ops: CommunicationOps) -> Array:
+        return take(self.executions.launches.nodes.spans.row, ops.node)
+
+    def connection_ids(self, span_rows: Array) -> Array:
+        return span_rows
+
+    def windows(self, device: int | None) -> list[tuple[int, int]]:
+        """The selected stretches of a device's time; for None, of the host's."""
+        selection = self.selection
+        if device is None:
+            return Selection(start=selection.start, end=selection.end).windows(0, ())
+        by_clock = selection.start is not None or selection.end is not None
+        if by_clock and not self.source.times[device].is_anchored:
+            return []
+        return selection.windows(device, self.all_steps if selection.steps is not None else ())
+
+    def _begun_and_selected(self, device: Array, start: Array, end: Array) -> Array:
+        return np.asarray(
+            (start >= self.source.times.begin_ns(device)) & self._selected(device, start, end)
+        )
+
+    def _selected(self, device: Array, start: Array, end: Array) -> Array:
+        keep = np.full(len(device), not self.selection)
+        for number in self.devices if self.selection else ():
+            own, windows = device == number, self.windows(number)
+            keep[own] = windows == [EVER] or overlaps(windows, start[own], end[own])
+        return keep

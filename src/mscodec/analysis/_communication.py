@@ -1,0 +1,226 @@
+"""Communication tasks and ops, as the host launched them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import (
+    NONE,
+    Array,
+    Columns,
+    rank_in_group,
+    run_starts,
+    sortable,
+    where,
+)
+from mscodec.analysis._executions import Executions
+from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.search import sort_by
+from mscodec.analysis._source import Source
+from mscodec.analysis._strings import Strings
+from mscodec.records import HcclAlgorithm, HcclOpInfo, HcclOpInfoLegacy
+
+#: A plane outside 0 to this is taken for damage.
+MOST_PLANES = 4095
+#: The fields that host and AI CPU records of a communication task share.
+DETAILS = (
+    *("item_id", "local_rank", "remote_rank", "rank_size", "notify_id", "duration_estimated"),
+    *("data_size", "op_type", "data_type", "link_type", "transport_type", "rdma_type"),
+)
+
+
+@dataclass
+class CommunicationTasks(Columns):
+    #: The row among all executions.
+    execution: Array
+    op: Array
+    device: Array
+    start: Array
+    end: Array
+    #: The hash of the group, or 0.
+    group: Array
+    plane: Array
+    is_master: Array
+    #: Whether it is part of computation fused with communication (MC2).
+    is_fused: Array
+    #: The row in the details, or -1.
+    detail: Array
+    #: In GB/s.
+    bandwidth: Array
+
+
+@dataclass
+class CommunicationOps(Columns):
+    """Texts are codes of `Strings`, and -1 is missing."""
+
+    device: Array
+    start: Array
+    end: Array
+    #: An op with no master task has no extent, and is not shown.
+    has_master: Array
+    is_fused: Array
+    name: Array
+    op_type: Array
+    group: Array
+    #: Its place among the ops of its group, and how often it has run, as in its name.
+    index: Array
+    run: Array
+    #: The number of its node span.
+    node: Array
+    model_id: Array
+    rank_size: Array
+    relay: Array
+    retry: Array
+    data_type: Array
+    algorithm: Array
+    count: Array
+
+
+@dataclass
+class Communication:
+    tasks: CommunicationTasks
+    ops: CommunicationOps
+    #: A column for each of `DETAILS`.
+    details: dict[str, Array]
+
+
+def host_communication(source: Source, executions: Executions) -> Communication:
+    launches, kinds, strings = executions.launches, executions.kinds, source.strings
+    spans, nodes, infos = launches.spans, launches.nodes, launches.transfers.infos.distinct
+    rows = where(take(kinds.is_transfer, executions.tasks.kind, False))
+    launched = take(launches.tracks.tick, executions.tasks.track[rows])
+    rows = rows[sort_by(launched)[0]]
+    ran = executions.tasks.take(rows)
+    device = take(kinds.device, ran.kind)
+    transfer, node = take(launches.transfer, ran.track), take(launches.node, ran.track)
+    detail = launches.transfers.info(transfer, ran.context)
+
+    op_infos = _read_op_infos(source)
+    owners = nodes.spans.find(op_infos["thread_id"], op_infos["timestamp"], outermost=True)
+    root = node if nodes.spans.root is None else take(nodes.spans.root, node)
+    op_info = take(put(len(nodes.spans) if len(owners) else 0, owners, keep_first=True), root)
+    group = take(infos["group_name"], detail, 0)
+    group = np.where(group == 0, take(op_infos["group_name"], op_info, 0), group)
+
+    node_name = strings.names(take(spans.calls["item_id"], take(nodes.spans.code, node), 0))
+    apart = strings.test(node_name, lambda name: "AicpuKernel" in name)
+    began = take(spans.begin, take(nodes.spans.row, node))
+    counts = ran.start > source.times.begin_ns(device)
+    index = _number_ops(intern_rows(device, group, apart)[0], began, counts)
+    run = rank_in_group(intern_rows(ran.track, ran.context)[0]) + 1
+    op, first = intern_rows(device, group, node_name, index, run)
+
+    type_names = take(spans.type_names, take(launches.transfers.spans.code, transfer))
+    tasks = CommunicationTasks(
+        execution=rows,
+        op=op,
+        device=device,
+        start=ran.start,
+        end=ran.end,
+        group=group,
+        plane=_planes(source, take(infos["plane_id"].astype(np.int64), detail, NONE)),
+        is_master=strings.among(type_names, "master"),
+        is_fused=np.zeros(len(rows), bool),
+        detail=detail,
+        bandwidth=np.zeros(len(rows)),
+    )
+    basic = take(nodes.first_basic, node[first])
+    op_type = strings.names(take(nodes.records.basics.distinct["op_type"], basic, 0))
+    last_detail = take(detail, put(len(first), np.where(detail >= 0, op, np.int32(-1))))
+    ops = CommunicationOps(
+        device=device[first],
+        **extents(tasks, len(first)),
+        is_fused=np.zeros(len(first), bool),
+        name=op_names(strings, node_name[first], group[first], index[first], run[first]),
+        op_type=np.full_like(op_type, -1) if source.is_level_0 else op_type,
+        group=group[first],
+        index=index[first],
+        run=run[first],
+        node=node[first],
+        model_id=take(kinds.model_id, ran.kind[first]),
+        rank_size=take(infos["rank_size"].astype(np.int64), last_detail),
+        **op_settings(op_infos, op_info[first]),
+    )
+    return Communication(tasks, ops, {name: np.ascontiguousarray(infos[name]) for name in DETAILS})
+
+
+def extents(tasks: CommunicationTasks, op_count: int) -> dict[str, Array]:
+    """An op lasts from the earliest start to the latest end of its master tasks."""
+    masters = tasks.take(tasks.is_master)
+    start, end = np.full(op_count, 2**62), np.full(op_count, -(2**62))
+    np.minimum.at(start, masters.op, masters.start)
+    np.maximum.at(end, masters.op, masters.end)
+    return {"start": start, "end": end, "has_master": start <= end}
+
+
+def op_names(strings: Strings, name: Array, group: Array, index: Array, run: Array) -> Array:
+    def label(name: int, group: int, index: int, run: int) -> str:
+        return f"{strings.text(name) or 'N/A'}_{str(group)[-3:] if group else 'N/A'}_{index}_{run}"
+
+    return strings.labels(label, name, group, index, run)
+
+
+def op_settings(infos: dict[str, Array], rows: Array) -> dict[str, Array]:
+    numbers = {
+        name: take(infos[name].astype(np.int64), rows) for name in ("relay", "retry", "count")
+    }
+    data_type = take(infos["data_type"].astype(np.int64), rows)
+    return {**numbers, "data_type": data_type, "algorithm": take(infos["algorithm"], rows)}
+
+
+def _read_op_infos(source: Source) -> dict[str, Array]:
+    def stages(value: int) -> str:
+        used = [stage for shift in range(0, 16, 4) if (stage := value >> shift & 15)]
+        return "-".join(map(HcclAlgorithm.label_of, used or [0]))
+
+    current, legacy = source.columns(HcclOpInfo), source.columns(HcclOpInfoLegacy)
+    current["algorithm"] = source.strings.names(current.pop("alg_type"))
+    legacy["algorithm"] = source.strings.labels(stages, legacy.pop("alg_type"))
+    return {name: np.concatenate([current[name], legacy[name]]) for name in current}
+
+
+def _number_ops(counter: Array, began: Array, counts: Array) -> Array:
+    """Each counter starts at -1, and goes up at a task that `counts` and is of a later op."""
+    order = np.argsort(counter, kind="stable")
+    counter = counter[order].astype(np.int64)
+    recency = np.unique(began, return_inverse=True)[1][order] + 1
+    latest = np.maximum.accumulate(counter << 32 | recency * counts[order])
+    steps = np.cumsum(run_starts(latest) & counts[order])
+    first = where(run_starts(counter))
+    index = np.empty(len(order), np.int32)
+    index[order] = steps - (steps[first] - counts[order][first])[counter] - 1
+    return index
+
+
+def _planes(source: Source, stored: Array) -> Array:
+    if (wild := (stored > MOST_PLANES) & (stored != NONE)).any():
+        message = f"{wild.sum()} communication tasks have a plane above {MOST_PLANES}"
+        source.report("bad_plane", message, "they count as having none", wild.sum())
+    return np.where(stored > MOST_PLANES, -1, stored).astype(np.int32)
+
+
+def set_bandwidths(communication: Communication, strings: Strings) -> None:
+    """Bytes over duration. An RDMA send returns before its data arrives, so a run of sends
+    is timed up to the task that confirms it."""
+    tasks, details = communication.tasks, communication.details
+    size = take(details["data_size"], tasks.detail, 0).astype(np.float64)
+    np.divide(size, tasks.end - tasks.start, out=tasks.bandwidth, where=tasks.end > tasks.start)
+    is_payload = take(details["rdma_type"] == 1, tasks.detail, False)
+    if not is_payload.any():
+        return
+    lane, first = intern_rows(tasks.op, tasks.plane)
+    order, _, offsets = sort_by(sortable(tasks.start), lane, len(first))
+    lane, is_payload = lane[order], is_payload[order]
+    is_start = run_starts(lane, is_payload)
+    starts, run = where(is_start), np.cumsum(is_start) - 1
+    names = take(communication.ops.name, tasks.op[order[starts]])
+    one_way = strings.test(names, lambda name: "send" in name.lower() or "receive" in name.lower())
+    closing = np.append(starts[1:], len(order)) + np.where(one_way, 1, 3)
+    is_closed = is_payload[starts] & (closing < offsets[lane[starts] + 1])
+    lasted = tasks.end[order[np.where(is_closed, closing, starts)]] - tasks.start[order[starts]]
+    rate = np.add.reduceat(size[order], starts) / np.maximum(lasted, 1)
+    timed = (is_closed & (lasted > 0))[run]
+    tasks.bandwidth[order[timed]] = rate[run[timed]]

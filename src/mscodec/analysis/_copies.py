@@ -1,0 +1,41 @@
+"""The size and direction of each copy."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, nowhere, packed, rank_in_group, where
+from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._source import Source
+from mscodec.analysis._tracks import Tracks
+from mscodec.records import CopyDirection, MemcpyInfo
+
+
+def find_copies(source: Source, tracks: Tracks) -> tuple[Array, Array] | None:
+    """By track, bytes and the code of the direction, or -1. None if no copy has a record."""
+    if not source.streams(MemcpyInfo):
+        return None
+    infos = source.columns(MemcpyInfo)
+    is_copy = source.strings.among(tracks.host_type, "MEMCPY_ASYNC")
+    rows = where(take(is_copy, tracks.code, False))
+    thread = take(tracks.records.distinct["thread_id"], tracks.code[rows])
+    calls, first = intern_rows(
+        np.concatenate([infos["thread_id"], thread]),
+        np.concatenate([infos["timestamp"], tracks.tick[rows]]),
+    )
+    told, call = np.split(calls, [len(infos["timestamp"])])
+    info = take(put(len(first), told), call)
+    # One call's tasks each copy the most that a task can, until nothing remains.
+    turn = rank_in_group(call, packed(tracks.batch[rows], tracks.task[rows])).astype(np.uint64)
+    whole, most = take(infos["data_size"], info, 0), take(infos["max_size"], info, 0)
+    most = np.where(most == 0, whole, np.minimum(most, whole))
+    size, direction = np.full(len(tracks), -1, np.int64), nowhere(len(tracks))
+    rows, known = rows[info >= 0], info >= 0
+    size[rows] = np.minimum(most, whole - np.minimum(whole, turn * most))[known].view(np.int64)
+    direction[rows] = source.strings.labels(_direction, infos["direction"][info[known]])
+    return size, direction
+
+
+def _direction(value: int) -> str:
+    return CopyDirection.label_of(value) if value < len(CopyDirection) else "other"

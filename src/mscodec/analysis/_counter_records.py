@@ -1,0 +1,131 @@
+"""Handing the hardware counters to the executions that they were read for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Columns, nowhere, packed, rank_in_group, where
+from mscodec.analysis._executions import Tasks
+from mscodec.analysis._kinds import Kinds
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.logs import streams_and_tasks
+from mscodec.analysis._native.search import KeyIndex, SpanIndex
+from mscodec.analysis._source import Source
+from mscodec.records import AiCoreProfile, FftsProfile, StarsFunction, SubTaskType
+
+_FFTS_PLUS = 4
+_CUBE, _VECTOR = 0, 1
+_FFTS_FIELDS = (
+    *("function", "stream_word", "task_word", "sub_task_type", "context_id", "core_kind"),
+    *("ffts_type", "total_cycles", "counters", "end_time"),
+)
+
+
+@dataclass
+class Readings(Columns):
+    """One reading for each execution that has counters."""
+
+    task: Array
+    end_tick: Array
+    #: Whether the task's own record is of the vector side.
+    on_vector: Array
+    #: Rows of `values`: for the task's own side, and for the other side of a MIX kernel.
+    main: Array
+    other: Array
+
+
+def read_counters(
+    source: Source, device: int, tasks: Tasks, kinds: Kinds
+) -> tuple[Readings, Array] | None:
+    """The readings, and their values: total cycles and eight counters a row."""
+    if source.is_wide or source.capture.devices[device].sample.get("ai_core_profiling_mode") == (
+        "sample-based"
+    ):
+        return None
+    rows = where(take(kinds.device == device, tasks.kind, False))
+    if source.streams(FftsProfile, device):
+        return _read_ffts(source, device, tasks, kinds, rows)
+    if source.streams(AiCoreProfile, device):
+        return _read_ai_core(source, device, tasks, kinds, rows)
+    return None
+
+
+def _read_ffts(
+    source: Source, device: int, tasks: Tasks, kinds: Kinds, rows: Array
+) -> tuple[Readings, Array]:
+    own = tasks.take(rows)
+    keys = packed(take(kinds.stream, own.kind) << 16 | own.task.view(np.int32), own.context)
+    by_key = KeyIndex(keys)
+    running = SpanIndex(own.begin_tick, own.end_tick, by_key.find(keys), len(own), closed=True)
+    mix_blocks = take(kinds.mix_blocks, own.kind)
+    # Block records outnumber tasks many times, so they are summed as they stream by.
+    sums = np.zeros((len(own) if mix_blocks.any() else 0, 2, 9), np.uint64)
+    summed = np.zeros(2 * len(sums), np.int64)
+    found: list[tuple[Array, ...]] = []
+    for stream in source.streams(FftsProfile, device):
+        for view in source.views(stream, FftsProfile):
+            read = FftsProfile.to_columns(view, _FFTS_FIELDS)
+            stream_id, task_id = streams_and_tasks(
+                read["stream_word"], read["task_word"], source.is_expanded
+            )
+            is_plus = read["ffts_type"] == _FFTS_PLUS
+            is_block = read["function"] == StarsFunction.BLOCK_COUNTERS
+            context = np.where(is_plus | is_block, read["context_id"].astype(np.int32), -1)
+            key = by_key.find(packed(stream_id << 16 | task_id.view(np.int32), context))
+            task = take(running.rows, running.find(read["end_time"], key))
+            values = np.column_stack([read["total_cycles"], read["counters"]])
+            if len(sums):
+                blocks = where(is_block & (task >= 0))
+                slot = 2 * task[blocks] + read["core_kind"][blocks]
+                turn = summed[slot] + rank_in_group(intern_rows(slot)[0])
+                counted = turn < mix_blocks[task[blocks]]
+                np.add.at(summed, slot, 1)
+                np.add.at(sums.reshape(-1, 9), slot[counted], values[blocks[counted]])
+            kept = (read["function"] == StarsFunction.TASK_COUNTERS) & (task >= 0)
+            kind = np.where(is_plus, read["sub_task_type"].astype(np.int32), -1)
+            is_cube = (
+                (read["ffts_type"] == 0) | (kind == SubTaskType.AIC) | (kind == SubTaskType.MIX_AIC)
+            )
+            is_mix = (kind == SubTaskType.MIX_AIC) | (kind == SubTaskType.MIX_AIV)
+            found.append(tuple(c[kept] for c in (task, read["end_time"], ~is_cube, is_mix, values)))
+    if not found:
+        return _readings(rows[:0], own.end_tick[:0]), np.zeros((0, 9), np.uint64)
+    task, tick, on_vector, is_mix, values = (np.concatenate(c) for c in zip(*found, strict=True))
+    main, other = np.arange(len(task), dtype=np.int32), nowhere(len(task))
+    if len(sums):
+        mixed = where(is_mix)
+        other[mixed] = len(values) + np.arange(len(mixed))
+        side = np.where(on_vector[mixed], _CUBE, _VECTOR)
+        values = np.concatenate([values, sums[task[mixed], side]])
+    return Readings(rows[task], tick, on_vector, main, other), values
+
+
+def _read_ai_core(
+    source: Source, device: int, tasks: Tasks, kinds: Kinds, rows: Array
+) -> tuple[Readings, Array]:
+    """These records have no tick: the k-th of an id goes to that id's k-th kernel on a core."""
+    read = source.columns(
+        AiCoreProfile, ("stream_id", "task_id", "total_cycles", "counters"), device
+    )
+    elsewhere = source.strings.among(kinds.task_type, "AI_CPU", "DSA_SQE", "DVPP")
+    elsewhere |= source.strings.among(kinds.host_type, "KERNEL_AICPU")
+    rows = rows[take(kinds.is_described & ~elsewhere, tasks.kind[rows], False)]
+
+    def turns(stream: Array, task: Array) -> Array:
+        ids = stream.astype(np.int32) << 16 | task.astype(np.int32)
+        return packed(ids, rank_in_group(intern_rows(ids)[0]))
+
+    records = KeyIndex(turns(read["stream_id"], read["task_id"]))
+    record = records.find(turns(take(kinds.stream, tasks.kind[rows]), tasks.task[rows]))
+    rows, record = rows[record >= 0], record[record >= 0]
+    values = np.column_stack([read["total_cycles"], read["counters"]])
+    return _readings(rows, tasks.end_tick[rows]), values[record]
+
+
+def _readings(task: Array, tick: Array) -> Readings:
+    count = len(task)
+    main = np.arange(count, dtype=np.int32)
+    return Readings(task, tick, np.zeros(count, bool), main, nowhere(count))

@@ -1,0 +1,183 @@
+"""Device tasks: the begins and ends of one device's logs, paired."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Columns, run_starts, where
+from mscodec.analysis._flips import Flips
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.logs import LOG_DTYPE, LogPairer
+from mscodec.analysis._native.search import KeyIndex, sort_by
+from mscodec.analysis._source import Source
+from mscodec.capture import Stream
+from mscodec.records import (
+    EntryType,
+    HwtsEntryType,
+    HwtsLog,
+    Record,
+    StarsLog,
+    SubTaskType,
+    TaskFlip,
+    TaskState,
+    WideStarsLog,
+)
+
+_LAYOUTS: dict[type[Record], str] = {StarsLog: "stars", WideStarsLog: "wide_stars", HwtsLog: "hwts"}
+_SUB_TASK_TYPE = 0x100
+_STARTED, _ENDED = 1, 2
+
+
+@dataclass
+class Pairs(Columns):
+    #: stream << 49 | (context + 1) << 32 | task
+    key: Array
+    begin: Array
+    end: Array
+    type: Array
+
+
+@dataclass
+class DeviceTasks(Columns):
+    """In order of begin tick. `context` is -1 for a task that is no sub-task."""
+
+    stream: Array
+    task: Array
+    context: Array
+    begin: Array
+    end: Array
+    type: Array
+
+
+@dataclass
+class DeviceLogs:
+    tasks: DeviceTasks
+    flips: Flips
+    #: The logs that have no partner.
+    strays: Array
+
+
+def device_type_name(source: Source, value: int) -> str:
+    if value >= _SUB_TASK_TYPE:
+        return SubTaskType.label_of(value - _SUB_TASK_TYPE)
+    if source.is_stars:
+        return EntryType.label_of(value)
+    return HwtsEntryType.label_of(value) if value <= HwtsEntryType.MAX_SQE else "Other"
+
+
+def track_streams(source: Source, stored: Array) -> Array:
+    """The stream ids in `ts_track` records, without the flag bits above them."""
+    return (stored & np.uint16(0x7FFF if source.is_expanded else 0x7FF)).astype(np.int32)
+
+
+def log_streams(source: Source, device: int) -> list[tuple[Stream, str]]:
+    return [(s, layout) for cls, layout in _LAYOUTS.items() for s in source.streams(cls, device)]
+
+
+def read_device(source: Source, device: int) -> DeviceLogs:
+    parts = [_read_logs(source, *item) for item in log_streams(source, device)]
+    parts.append(_pair_exactly(_ai_cpu_logs(source, device)))
+    pairs = Pairs.concat([pairs for pairs, _ in parts])
+    strays = [strays for _, strays in parts if len(strays)]
+    del parts
+    return DeviceLogs(
+        _in_order(pairs),
+        read_flips(source, device),
+        np.concatenate(strays) if strays else np.zeros(0, LOG_DTYPE),
+    )
+
+
+def read_flips(source: Source, device: int) -> Flips:
+    flips = source.columns(TaskFlip, ("stream_id", "timestamp", "task_id", "flip_num"), device)
+    stream = track_streams(source, flips["stream_id"])
+    return Flips(stream, flips["timestamp"], flips["task_id"], flips["flip_num"])
+
+
+def _read_logs(source: Source, stream: Stream, layout: str) -> tuple[Pairs, Array]:
+    pairer, room = LogPairer(layout, source.is_expanded), stream.size // 64
+    room = room if layout == "wide_stars" else room // 2
+    columns = [np.empty(room, kind) for kind in (np.uint64, np.uint64, np.uint64, np.int32)]
+    filled = 0
+    for view in source.views(stream, None):
+        filled += pairer.feed(view, *(column[filled:] for column in columns))
+    if pairer.gaps:
+        source.report(
+            "counter_gap",
+            f"the logs' own counter jumps {pairer.gaps} times",
+            f"at least {pairer.missing} begins or ends are lost, and their tasks with them",
+            pairer.missing,
+            file=source.capture._log.relative(stream.paths[0]),
+        )
+    pairs, strays = Pairs(*(column[:filled] for column in columns)), pairer.strays()
+    # A stray end may mean logs out of order: pair the keys that have one again, by tick.
+    doubted = np.unique(strays["key"][strays["is_end"] == 1])
+    if not len(doubted):
+        return pairs, strays
+    redo = KeyIndex(doubted).find(pairs.key) >= 0
+    again = pairs.take(redo)
+    logs = [
+        _logs(again.key, again.begin, again.type, 0),
+        _logs(again.key, again.end, again.type, 1),
+    ]
+    again, strays = _pair_exactly(np.concatenate([*logs, strays]))
+    return Pairs.concat([pairs.take(~redo), again]), strays
+
+
+def _logs(key: Array, tick: Array, kind: Array | int, is_end: Array | int) -> Array:
+    logs = np.empty(len(key), LOG_DTYPE)
+    logs["key"], logs["tick"], logs["type"], logs["is_end"] = key, tick, kind, is_end
+    return logs
+
+
+def _ai_cpu_logs(source: Source, device: int) -> Array:
+    """On the 910, the scheduler's notes are the only times of AI CPU tasks."""
+    if source.platform != 1:
+        return np.zeros(0, LOG_DTYPE)
+    notes = source.columns(TaskState, None, device)
+    rows = (notes["entry_type"] == EntryType.AI_CPU) & np.isin(notes["state"], (_STARTED, _ENDED))
+    stream = track_streams(source, notes["stream_id"][rows]).astype(np.uint64)
+    key = stream << np.uint64(49) | notes["task_id"][rows]
+    return _logs(key, notes["timestamp"][rows], EntryType.AI_CPU, notes["state"][rows] == _ENDED)
+
+
+def _pair_exactly(logs: Array) -> tuple[Pairs, Array]:
+    """In order where a key has as many begins as ends and none turns negative.
+
+    Otherwise an end takes the latest begin at or before it, if that is still free.
+    """
+    begins = ends = np.zeros(0, np.int32)
+    if len(logs):
+        logs = logs[np.lexsort((logs["is_end"], logs["tick"], logs["key"]))]
+        is_end, first = logs["is_end"] == 1, run_starts(logs["key"])
+        starts, group = where(first), np.cumsum(first) - 1
+        step = np.where(is_end, -1, 1)
+        depth = np.cumsum(step)
+        depth -= (depth - step)[starts][group]
+        balanced = (np.add.reduceat(step, starts) == 0) & (np.minimum.reduceat(depth, starts) >= 0)
+        in_order = balanced[group]
+        adjacent = where(~in_order[1:] & is_end[1:] & ~is_end[:-1] & ~first[1:])
+        begins = np.concatenate([where(in_order & ~is_end), adjacent])
+        ends = np.concatenate([where(in_order & is_end), adjacent + 1])
+    pairs = Pairs(
+        logs["key"][begins], logs["tick"][begins], logs["tick"][ends], logs["type"][begins]
+    )
+    return pairs, np.delete(logs, np.concatenate([begins, ends]))
+
+
+def _in_order(pairs: Pairs) -> DeviceTasks:
+    order, begin, _ = sort_by(pairs.begin)
+    if len(ties := where(begin[1:] == begin[:-1])):  # by stream, task and context; outer ones last
+        tied = np.union1d(ties, ties + 1)
+        key = pairs.key[order[tied]]
+        context = (key >> np.uint64(32)) - np.uint64(1) & np.uint64(0x1FFFF)
+        by = (context, key.astype(np.uint32), key >> np.uint64(49), begin[tied])
+        order[tied] = order[tied[np.lexsort(by)]]
+    halves = take(pairs.key, order).view(np.uint32).reshape(-1, 2)
+    task, high = halves[:, 0].copy(), halves[:, 1].copy()
+    context = (high & np.uint32(0x1FFFF)).view(np.int32)
+    context -= 1
+    high >>= np.uint32(17)
+    end, kind = take(pairs.end, order), take(pairs.type, order)
+    return DeviceTasks(high.view(np.int32), task, context, begin, end, kind)

@@ -1,0 +1,120 @@
+"""Executions: every task that ran on a device, with its launch and its kind."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from mscodec.analysis import _nodes
+from mscodec.analysis._columns import Array, Columns, Lists, rank_in_group, where
+from mscodec.analysis._device_tasks import DeviceLogs, log_streams, read_device
+from mscodec.analysis._facts import gather_facts
+from mscodec.analysis._graphs import CapturedOps
+from mscodec.analysis._join import Joined, join
+from mscodec.analysis._kinds import Kinds, describe
+from mscodec.analysis._launches import Launches, read_hccl_infos
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._source import Source
+from mscodec.analysis._spans import Spans
+from mscodec.analysis._tracks import Tracks
+
+
+@dataclass
+class Tasks(Columns):
+    """In order of device and start. Times are ns on the device's `Timebase`."""
+
+    kind: Array
+    task: Array
+    batch: Array
+    context: Array
+    track: Array
+    begin_tick: Array
+    end_tick: Array
+    start: Array
+    end: Array
+
+
+@dataclass
+class Executions:
+    #: Also those that were over before collection began.
+    tasks: Tasks
+    kinds: Kinds
+    tensor_sets: Lists
+    launches: Launches
+    #: By device, the begins and ends that have no partner.
+    strays: dict[int, Array]
+
+    def shown(self, source: Source) -> Array:
+        """Which tasks belong to the capture."""
+        tasks, kinds = self.tasks, self.kinds
+        keep = np.ones(len(tasks), bool)
+        begins = source.times.begin_ns(kinds.device)
+        if tasks.end.min(initial=2**62) < begins.max(initial=-(2**62)):
+            keep = tasks.end >= take(begins, tasks.kind)
+        attached = [d for d, f in source.capture.devices.items() if f.sample.get("dynamic") == "on"]
+        if attached:  # on attaching to a process, a graph's first run is only partly seen
+            rows = where(take(np.isin(kinds.device, attached), tasks.kind, False))
+            own = tasks.take(rows)
+            ids = (take(kinds.device, own.kind), take(kinds.stream, own.kind), own.task, own.batch)
+            key = intern_rows(*ids, own.context)[0]
+            keep[rows[(rank_in_group(key) == 0) & (np.bincount(key)[key] > 1)]] = False
+        return keep
+
+
+def find_executions(source: Source, spans: Spans | None = None) -> Executions:
+    devices = list(source.capture.devices)
+    source.is_expanded  # noqa: B018  # read once, before threads ask for it
+    tensors, spans, tracks, basics, infos, attributes, contexts, *logs = source.run(
+        partial(_nodes.read_tensors, source),
+        lambda: spans or Spans(source),
+        partial(Tracks, source),
+        partial(_nodes.read_basics, source),
+        partial(read_hccl_infos, source),
+        partial(_nodes.read_attributes, source),
+        partial(_nodes.read_contexts, source),
+        *(partial(read_device, source, device) for device in devices),
+    )
+    assert spans is not None
+    _report_absent_devices(source, tracks)
+    strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
+    records = _nodes.NodeRecords(basics, tensors, attributes, contexts)
+    launches, (ran, start, end) = source.run(
+        partial(Launches, source, spans, tracks, records, infos),
+        partial(_join_devices, source, dict(zip(devices, logs, strict=True)), tracks),
+    )
+    del logs
+    captured_ops = CapturedOps(source)
+    kind, facts = gather_facts(source, ran, launches, captured_ops)
+    kinds, tensor_sets = describe(source, facts, launches, captured_ops)
+    track = ran.track
+    if ((facts.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list
+        track = np.where(take(kinds.has_host, kind, False), track, np.int32(-1))
+    tasks = Tasks(kind, ran.task, ran.batch, ran.context, track, ran.begin, ran.end, start, end)
+    return Executions(tasks, kinds, tensor_sets, launches, strays)
+
+
+def _join_devices(
+    source: Source, logs: dict[int, DeviceLogs], tracks: Tracks
+) -> tuple[Joined, Array, Array]:
+    logs = logs or {0: read_device(source, 0)}  # with no device, still columns of the right types
+    ran = Joined.concat([join(source, device, own, tracks) for device, own in logs.items()])
+    return ran, source.times.ns(ran.device, ran.begin), source.times.ns(ran.device, ran.end)
+
+
+def _report_absent_devices(source: Source, tracks: Tracks) -> None:
+    logged = [device for device in source.capture.devices if log_streams(source, device)]
+    for device in sorted(set(tracks.devices()) - set(logged)):
+        what = "has no task logs" if device in source.capture.devices else "is missing"
+        count = len(tracks.on_device(device))
+        source.report(
+            "no_device_data",
+            f"the host gave device {device} {count} tasks, but device_{device}/ {what}",
+            "there are no tasks or operators for it",
+            count,
+        )
+    if not logged and not tracks.devices():
+        message = "this is a host-only capture: no device folder has task logs"
+        source.report("no_device_data", message, "there are no tasks or operators")

@@ -1,0 +1,244 @@
+"""Communication that an AI CPU kernel expands on the device: its tasks have logs but no tracks."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec.analysis._columns import NONE, Array, packed, rank_in_group, run_starts, where
+from mscodec.analysis._communication import (
+    DETAILS,
+    Communication,
+    CommunicationOps,
+    CommunicationTasks,
+    extents,
+    op_names,
+    op_settings,
+)
+from mscodec.analysis._device_tasks import read_flips
+from mscodec.analysis._executions import Executions
+from mscodec.analysis._flips import Flips
+from mscodec.analysis._graphs import CapturedStreams
+from mscodec.analysis._join import task_keys
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.logs import streams_and_tasks
+from mscodec.analysis._native.search import KeyIndex, SpanIndex, last_before, sort_by
+from mscodec.analysis._source import Source
+from mscodec.records import (
+    AicpuFlip,
+    AicpuOpBoundary,
+    AicpuOpInfo,
+    AicpuTaskInfo,
+    ProfilingDeviceCommResInfo,
+)
+
+_STREAMS = 1 << 16
+
+
+class ExpandedStreams:
+    """By stream id, the hash of the group whose kernels or whose tasks run there; else 0."""
+
+    def __init__(self, source: Source) -> None:
+        records = list(source.capture.records(ProfilingDeviceCommResInfo))
+        size = _STREAMS if records else 0
+        self.of_kernels, self.of_tasks = np.zeros(size, np.uint64), np.zeros(size, np.uint64)
+        for record in records:
+            self.of_kernels[record.aicpu_kfc_stream_id % _STREAMS] = record.group_name
+            self.of_tasks[[s % _STREAMS for s in record.comm_stream_ids]] = record.group_name
+        if records and (captured := CapturedStreams(source).columns):
+            inherited = self.of_kernels[captured["original_stream_id"]]
+            self.of_kernels[captured["model_stream_id"][inherited != 0]] = inherited[inherited != 0]
+
+    def __bool__(self) -> bool:
+        return bool(len(self.of_kernels))
+
+
+def add_expanded(
+    source: Source, executions: Executions, streams: ExpandedStreams, known: Communication
+) -> Communication:
+    for device in source.capture.devices:
+        known = _Expansion(source, executions, streams, device).added_to(known)
+    return known
+
+
+def _rounds(flips: Flips, stream: Array, tick: Array) -> Array:
+    """The stored number of the stream's last flip, plus its destructions so far."""
+    order, ticks, offsets = sort_by(flips.tick, flips.stream, _STREAMS)
+    flips = flips.take(order)
+    destroyed = np.concatenate([[0], np.cumsum(flips.destroys)])
+    number = (
+        np.where(flips.destroys, 0, flips.number) + destroyed[1:] - destroyed[offsets[flips.stream]]
+    )
+    return take(number.astype(np.int32), last_before(ticks, offsets, tick, stream), 0)
+
+
+class _Expansion:
+    def __init__(
+        self, source: Source, executions: Executions, streams: ExpandedStreams, device: int
+    ) -> None:
+        self.source, self.executions, self.device = source, executions, device
+        kinds, strings, ran = executions.kinds, source.strings, executions.tasks
+        is_kernel = (
+            (kinds.device == device)
+            & kinds.is_described
+            & ~strings.among(kinds.host_type, "NOTIFY_WAIT", "MEMCPY_ASYNC")
+            & ~strings.among(kinds.op_name, "hcomAicpuInit")
+            & (
+                (take(streams.of_kernels, kinds.stream, 0) != 0)
+                | strings.test(kinds.op_name, lambda name: name.endswith("AicpuKernel"))
+            )
+        )
+        self.kernels = kernels = ran.take(take(is_kernel, ran.kind, False))
+        self.kernel_stream = take(kinds.stream, kernels.kind)
+        self._running = SpanIndex(
+            kernels.begin_tick, kernels.end_tick, self.kernel_stream, _STREAMS, closed=True
+        )
+        self.infos = infos = source.columns(AicpuOpInfo, None, device)
+        infos["algorithm"] = strings.names(infos["alg_type"])
+        stream = self._ids(infos)[0]
+        self.is_collective = np.isin(self.kernel_stream, stream)
+        self.info = np.full(len(kernels), -1, np.int32)
+        kernel = self._kernel_at(stream, infos["timestamp"])
+        self.info[kernel[kernel >= 0]] = where(kernel >= 0)
+        group = take(infos["group_name"], self.info, 0)
+        self.group = np.where(group == 0, take(streams.of_kernels, self.kernel_stream, 0), group)
+
+        is_task = (kinds.device == device) & (take(streams.of_tasks, kinds.stream, 0) != 0)
+        rows = where(take(is_task & ~kinds.is_outer & ~kinds.is_transfer, ran.kind, False))
+        self.rows = rows[sort_by(ran.end_tick[rows])[0]]
+        self.tasks = tasks = ran.take(self.rows)
+        self.stream = take(kinds.stream, tasks.kind)
+        self.task_group = take(streams.of_tasks, self.stream, 0)
+        rounds = _rounds(read_flips(source, device), self.stream, tasks.begin_tick)
+        self._keys = task_keys(self.stream, rounds, tasks.task)
+        flips = source.columns(AicpuFlip, None, device)
+        stream, task = self._ids(flips)
+        self._flips = Flips(stream, flips["timestamp"], task, flips["flip_num"])
+
+    def added_to(self, known: Communication) -> Communication:
+        entries, entry = self._entries()
+        begin, end, is_first = self._windows()
+        group = np.where(entry >= 0, take(entries["group_name"], entry), self.task_group)
+        groups = KeyIndex(self.group)
+        windows = SpanIndex(begin, end, groups.find(self.group), len(self.group), closed=True)
+        kernel = take(windows.rows, windows.find(self.tasks.end_tick, groups.find(group)))
+        keep = (kernel >= 0) & ((entry >= 0) | (len(entries["group_name"]) == 0))
+        strings, kinds = self.source.strings, self.executions.kinds
+        marks = is_first | take(
+            strings.among(kinds.device_type, "C_CORE_SQE"), self.tasks.kind, False
+        )
+        tasks, kernel, entry, marks = self.tasks.take(keep), kernel[keep], entry[keep], marks[keep]
+        is_main, plane = _planes(group[keep], self.stream[keep], marks)
+        is_collective = self.is_collective[kernel]
+
+        host_op = self._host_ops(known.ops)
+        for name in ("relay", "retry"):
+            told = (host_op >= 0) & (self.info >= 0)
+            getattr(known.ops, name)[host_op[told]] = self.infos[name][self.info[told]]
+        added = CommunicationTasks(
+            execution=self.rows[keep],
+            op=kernel,
+            device=np.full(len(tasks), self.device, np.int32),
+            start=tasks.start,
+            end=tasks.end,
+            group=self.group[kernel],
+            plane=np.where(entry >= 0, plane + is_collective, -1).astype(np.int32),
+            is_master=is_main & ~(is_collective & marks),
+            is_fused=~is_collective,
+            detail=np.where(entry >= 0, entry + len(known.details["item_id"]), -1).astype(np.int32),
+            bandwidth=np.zeros(len(tasks)),
+        )
+        ops = self._ops(added)
+        ops.has_master &= host_op < 0
+        added.op = np.where(
+            host_op[kernel] >= 0, host_op[kernel], kernel + np.int32(len(known.ops))
+        )
+        details = {name: np.concatenate([known.details[name], entries[name]]) for name in DETAILS}
+        return Communication(
+            CommunicationTasks.concat([known.tasks, added]),
+            CommunicationOps.concat([known.ops, ops]),
+            details,
+        )
+
+    def _ids(self, records: dict[str, Array], prefix: str = "") -> tuple[Array, Array]:
+        words = records[f"{prefix}stream_word"], records[f"{prefix}task_word"]
+        return streams_and_tasks(*words, self.source.is_expanded)
+
+    def _keys_of(self, records: dict[str, Array]) -> Array:
+        stream, task = self._ids(records)
+        return task_keys(stream, _rounds(self._flips, stream, records["timestamp"]), task)
+
+    def _kernel_at(self, stream: Array, tick: Array) -> Array:
+        return take(self._running.rows, self._running.find(tick, stream))
+
+    def _entries(self) -> tuple[dict[str, Array], Array]:
+        """What the AI CPU says of the tasks that it queued, and each task's row in that."""
+        both = self.source.columns(AicpuTaskInfo, ("tasks",), self.device)["tasks"].reshape(-1)
+        used = both["group_name"] != 0
+        entries = {name: both[name][used] for name in both.dtype.names or ()}
+        return entries, KeyIndex(self._keys_of(entries)).find(self._keys)
+
+    def _windows(self) -> tuple[Array, Array, Array]:
+        """Each kernel's ticks, moved to those of its first and last task; and the first tasks."""
+        begin, end = self.kernels.begin_tick.copy(), self.kernels.end_tick.copy()
+        marks = self.source.columns(AicpuOpBoundary, None, self.device)
+        kernel = self._kernel_at(self._ids(marks, "kernel_")[0], marks["timestamp"])
+        task = KeyIndex(self._keys).find(self._keys_of(marks))
+        first, last = ((kernel >= 0) & (task >= 0) & (marks["which"] == which) for which in (0, 1))
+        begin[kernel[first]] = self.tasks.begin_tick[task[first]]
+        end[kernel[last]] = self.tasks.end_tick[task[last]]
+        is_first = np.zeros(len(self.tasks), bool)
+        is_first[task[first]] = True
+        return begin, end, is_first
+
+    def _runs(self) -> Array:
+        return np.asarray(rank_in_group(intern_rows(self.kernels.track)[0]) + 1)
+
+    def _host_ops(self, ops: CommunicationOps) -> Array:
+        """For each kernel of a collective, the op whose node span holds the kernel's."""
+        launches = self.executions.launches
+        node, root = take(launches.node, self.kernels.track), launches.nodes.spans.root
+        own = where((ops.device == self.device) & ~ops.is_fused & (ops.node >= 0))
+        around = node if root is None else take(root, node)
+        found = KeyIndex(packed(ops.node[own], ops.run[own])).find(packed(around, self._runs()))
+        return np.where(self.is_collective, take(own, found), np.int32(-1))
+
+    def _ops(self, tasks: CommunicationTasks) -> CommunicationOps:
+        """An op for each kernel."""
+        kernels, kinds = self.kernels, self.executions.kinds
+        run = self._runs()
+        launch, first = intern_rows(kernels.track)
+        index = rank_in_group(intern_rows(self.kernel_stream[first])[0])[launch]
+        rank_size = take(self.infos["rank_size"].astype(np.int64), self.info)
+        return CommunicationOps(
+            device=np.full(len(kernels), self.device, np.int32),
+            **extents(tasks, len(kernels)),
+            is_fused=~self.is_collective,
+            name=op_names(self.source.strings, kinds.op_name[kernels.kind], self.group, index, run),
+            op_type=kinds.op_type[kernels.kind],
+            group=self.group,
+            index=index,
+            run=run,
+            node=take(self.executions.launches.node, kernels.track),
+            model_id=take(kinds.op_model_id, kernels.kind, NONE),
+            rank_size=rank_size,
+            **op_settings(self.infos, self.info),
+        )
+
+
+def _planes(group: Array, stream: Array, marks: Array) -> tuple[Array, Array]:
+    """A group's main stream is that of its latest marking task, and is plane 0.
+
+    The others count from 1 as they appear. The tasks must be in order of their ends.
+    """
+    order = np.argsort(group, kind="stable")
+    latest = np.maximum.accumulate(
+        np.where(marks[order] | run_starts(group[order]), np.arange(len(order)), 0)
+    )
+    is_main = np.zeros(len(order), bool)
+    is_main[order] = marks[order][latest] & (stream[order][latest] == stream[order])
+    others = where(~is_main)
+    lane, first = intern_rows(group[others], stream[others])
+    plane = np.zeros(len(order), np.int32)
+    plane[others] = rank_in_group(intern_rows(group[others][first])[0])[lane] + 1
+    return is_main, plane

@@ -1,0 +1,118 @@
+"""Everything that decides how an execution is described, as small integer columns.
+
+Executions that agree in all of them are of one *kind*. The rules then run once for each kind.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Columns, nowhere
+from mscodec.analysis._device_tasks import read_flips, track_streams
+from mscodec.analysis._flips import count_batches
+from mscodec.analysis._graphs import CapturedOps, CapturedStreams, lanes
+from mscodec.analysis._join import Joined, task_keys
+from mscodec.analysis._launches import Launches
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.search import KeyIndex
+from mscodec.analysis._source import Source
+from mscodec.records import BlockCount
+
+
+@dataclass
+class Facts(Columns):
+    """Codes of records and calls, and -1 for what is absent."""
+
+    device: Array
+    stream: Array
+    device_type: Array
+    track: Array
+    node: Array
+    basic: Array
+    tensors: Array
+    attributes: Array
+    transfer: Array
+    model: Array
+    captured_model_id: Array
+    captured_op: Array
+    #: 0 for context 0, 1 for any above it.
+    context: Array
+    #: The context record of the node that lists this context.
+    listing: Array
+    #: A block_dim that the device decided.
+    block_dim: Array
+    is_outer: Array
+    node_has_contexts: Array
+    is_transfer: Array
+
+
+def gather_facts(
+    source: Source, ran: Joined, launches: Launches, captured_ops: CapturedOps
+) -> tuple[Array, Facts]:
+    """The kind of each execution, and the facts of each kind."""
+    nodes, transfers, tracks = launches.nodes, launches.transfers, launches.tracks
+    slot = node = take(launches.node, ran.track)
+    facts = {
+        "stream": ran.stream,
+        "device_type": ran.type,
+        "track": take(tracks.code, ran.track),
+        "node": take(nodes.spans.code, node),
+    }
+    if len(source.capture.devices) > 1:
+        facts["device"] = ran.device
+    if ran.context.max(initial=-1) >= 0:
+        facts |= {"context": np.minimum(ran.context, 1), "is_outer": ran.is_outer}
+    if nodes.has_contexts.any():
+        facts["node_has_contexts"] = take(nodes.has_contexts, node, False)
+        facts["listing"], slot = nodes.find_context(node, ran.context)
+    attached = {
+        "basic": nodes.basic,
+        "tensors": nodes.tensors.chain,
+        "attributes": nodes.attributes,
+    }
+    facts |= {name: take(codes, slot) for name, codes in attached.items() if len(codes)}
+    if len(launches.transfer):
+        transfer = take(launches.transfer, ran.track)
+        facts["transfer"] = take(transfers.spans.code, transfer)
+        facts["is_transfer"] = transfers.holds(transfer, ran.context) & (node >= 0)
+    if len(launches.model):
+        facts["model"] = take(launches.models.code, take(launches.model, ran.track))
+    if (streams := CapturedStreams(source)).columns:
+        launched = take(tracks.batch, ran.track), take(tracks.tick, ran.track, 0)
+        facts["captured_model_id"] = streams.model_ids(lanes(ran.device, ran.stream), *launched)
+    if captured_ops.columns:
+        facts["captured_op"] = captured_ops.find(
+            lanes(ran.device, ran.stream), ran.task, ran.track >= 0
+        )
+    if (block_dims := _device_block_dims(source, ran)) is not None:
+        facts["block_dim"] = block_dims
+
+    kind, first = intern_rows(*facts.values())
+    flags = ("is_outer", "node_has_contexts", "is_transfer")
+    absent = {name: nowhere(len(first)) for name in Facts.__annotations__}
+    absent |= {name: np.zeros(len(first), bool) for name in flags}
+    present = {
+        name: take(column, first) for name, column in {"device": ran.device, **facts}.items()
+    }
+    return kind, Facts(**absent | present)
+
+
+def _device_block_dims(source: Source, ran: Joined) -> Array | None:
+    result = None
+    for device in source.capture.devices:
+        notes = source.columns(
+            BlockCount, ("stream_id", "task_id", "timestamp", "block_dim"), device
+        )
+        if not len(notes["task_id"]):
+            continue
+        stream, task = track_streams(source, notes["stream_id"]), notes["task_id"]
+        batch = count_batches(read_flips(source, device), stream, notes["timestamp"], task)
+        counted = np.int32(source.counts_flips)
+        index, own = KeyIndex(task_keys(stream, batch * counted, task)), ran.device == device
+        found = index.find(task_keys(ran.stream[own], ran.batch[own] * counted, ran.task[own]))
+        result = np.full(len(ran), -1, np.int64) if result is None else result
+        result[own] = take(notes["block_dim"].astype(np.int64), found)
+    return result

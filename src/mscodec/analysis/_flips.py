@@ -1,0 +1,72 @@
+"""Batch ids. Task ids wrap at 16 bits, and each side counts its own flips to tell the rounds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Columns, where
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.search import last_before, sort_by
+
+DESTROYED = 0xFFFF
+_HALF = 0x8000
+# Racing threads put ids out of order by a few. A larger step back is a new round.
+_MOST_DISORDER = 64
+
+
+@dataclass
+class Flips(Columns):
+    stream: Array
+    tick: Array
+    task: Array
+    #: The stored number, which also counts the flips from before the capture.
+    number: Array
+
+    @property
+    def destroys(self) -> Array:
+        return np.asarray((self.task == DESTROYED) & (self.number == DESTROYED))
+
+    def counts(self) -> dict[int, int]:
+        streams, counts = np.unique(self.stream, return_counts=True)
+        return dict(zip(streams.tolist(), counts.tolist(), strict=True))
+
+
+def count_batches(flips: Flips, stream: Array, tick: Array, task: Array) -> Array:
+    """How many flips of its stream precede each task."""
+    if not len(flips):
+        return np.zeros(len(tick), np.int32)
+    streams = int(flips.stream.max()) + 1
+    # At the tick of a wrap, a low id is of the new round and a high one of the old.
+    order, ticks, offsets = sort_by(flips.tick + flips.destroys, flips.stream, streams)
+    flips = flips.take(order)
+    ordinal = (np.arange(1, len(flips) + 1) - offsets[flips.stream]).astype(np.int32)
+    batch = take(ordinal, last_before(ticks, offsets, tick + (task < _HALF), stream), 0)
+
+    # Threads race for ids, so a flip may come after the first few tasks of its round.
+    late = (flips.task > 0) & ~flips.destroys
+    if late.any():
+        upcoming = take(offsets[:-1], stream) + batch
+        upcoming[upcoming >= take(offsets[1:], stream)] = -1
+        rows = where(take(late, upcoming, False))
+        upcoming, is_low = upcoming[rows], task[rows] < flips.task[upcoming[rows]]
+        last_high = np.zeros(len(flips), np.uint64)
+        np.maximum.at(last_high, upcoming[~is_low], tick[rows[~is_low]])
+        batch[rows[is_low & (tick[rows] > last_high[upcoming])]] += 1
+    return batch
+
+
+def restore_flips(rows: Array, tick: Array, task: Array, batch: Array, most: int) -> int:
+    """Count up to `most` lost flips into the batches of one stream's `rows`; returns how many.
+
+    They were where the ids step back the furthest within a batch.
+    """
+    rows = rows[np.argsort(tick[rows], kind="stable")]
+    drop = np.where(np.diff(batch[rows]) == 0, -np.diff(task[rows].astype(np.int64)), 0)
+    places = np.argsort(-drop, kind="stable")[:most]
+    places = places[drop[places] > _MOST_DISORDER]
+    added = np.zeros(len(rows), np.int32)
+    added[places + 1] = 1
+    batch[rows] += np.cumsum(added, dtype=np.int32)
+    return len(places)

@@ -1,0 +1,33 @@
+"""The cores' clock, which the chip lowers to save power."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Lists
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._source import Source
+from mscodec.capture._metadata import number
+from mscodec.records import PowerHistory, PowerSample
+
+
+class CoreFrequency:
+    """In MHz: `nominal`, and from each of `ticks` on, the value in `mhz`."""
+
+    def __init__(self, source: Source, device: int) -> None:
+        chip = source.capture.devices[device]._chip
+        self.nominal = max(float(number(chip.get("aic_frequency")) or 0), 0)
+        samples = [np.zeros(0, PowerSample.dtype)]
+        for stream in source.streams(PowerHistory, device):
+            for view in source.views(stream, PowerHistory):
+                records = PowerHistory.view(view)
+                is_frequency = (records["kind"] == 0) | (stream.tag == "lpmFreqConv")
+                samples.append(
+                    Lists.from_slots(records["samples"], records["count"] * is_frequency).values
+                )
+        ticks, mhz = (np.concatenate([s[name] for s in samples]) for name in ("timestamp", "value"))
+        order = np.argsort(ticks, kind="stable")[: None if mhz.all() else 0]  # a 0 spoils them all
+        self.ticks, self.mhz = ticks[order], mhz[order].astype(np.float64)
+
+    def at(self, ticks: Array) -> Array:
+        return take(self.mhz, np.searchsorted(self.ticks, ticks, "right") - 1, self.nominal)

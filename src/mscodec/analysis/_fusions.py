@@ -1,0 +1,47 @@
+"""Which operators a model's compiler fused into one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Lists, where
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.search import KeyIndex
+from mscodec.analysis._source import Source
+from mscodec.analysis._spans import Spans
+from mscodec.records import FusionOpInfo, GraphIdInfo, Level
+
+MEMORY = ("input", "output", "weight", "workspace", "total")
+
+
+@dataclass
+class Fusions:
+    """A row for each record within a model span; more than eight operators take several."""
+
+    model_id: Array
+    model_name: Array
+    name: Array
+    originals: Lists
+    #: Bytes, for each of `MEMORY`.
+    memory: dict[str, Array]
+
+
+def find_fusions(source: Source, spans: Spans) -> Fusions:
+    read, models = source.columns(FusionOpInfo), spans.level(Level.MODEL)
+    model = models.find(read["thread_id"], read["timestamp"])
+    rows = where(model >= 0)
+    model_id = take(spans.calls["item_id"], models.code[model[rows]])
+    graphs = source.columns(GraphIdInfo, ("model_id", "model_name"))
+    name = take(
+        graphs["model_name"], KeyIndex(graphs["model_id"].astype(np.uint64)).find(model_id), 0
+    )
+    originals = Lists.from_slots(read["fusion_op_ids"][rows], read["fusion_op_num"][rows])
+    return Fusions(
+        model_id.astype(np.uint32),
+        source.strings.names(name),
+        source.strings.names(read["op_name"][rows]),
+        Lists(originals.offsets, source.strings.names(originals.values)),
+        {part: read[f"{part}_mem_size"][rows] for part in MEMORY},
+    )

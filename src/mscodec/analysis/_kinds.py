@@ -1,0 +1,225 @@
+"""The rules that name and describe an execution."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import NONE, Array, Columns, Lists
+from mscodec.analysis._device_tasks import device_type_name
+from mscodec.analysis._facts import Facts
+from mscodec.analysis._graphs import CapturedOps
+from mscodec.analysis._launches import Launches
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._source import Source
+from mscodec.records import KernelInfo, SimtKernelInfo, TaskType
+
+_MIX = ("KERNEL_MIX_AIC", "KERNEL_MIX_AIV")
+_WITH_CONTEXTS = ("KERNEL_AICORE", "KERNEL_AIVEC", "KERNEL_SIMT", "FFTS_PLUS", *_MIX)
+_BARE_TASK_TYPES = {
+    "KERNEL_AICORE": TaskType.AI_CORE,
+    "KERNEL_AIVEC": TaskType.AI_VECTOR_CORE,
+    "KERNEL_SIMT": TaskType.AI_VECTOR_CORE,
+    "KERNEL_AICPU": TaskType.AI_CPU,
+    "KERNEL_MIX_AIC": TaskType.MIX_AIC,
+    "KERNEL_MIX_AIV": TaskType.MIX_AIV,
+}
+_TRACK_WITH_EXT_INFO = 40
+
+
+@dataclass
+class Kinds(Columns):
+    """What executions of one kind share. Texts are codes of `Strings`; -1 is missing."""
+
+    device: Array
+    stream: Array
+    device_type: Array
+    is_outer: Array
+    #: The first that there is of the description's, the host's and the device's type.
+    display_type: Array
+
+    has_host: Array
+    thread_id: Array
+    host_type: Array
+    kernel_name: Array
+    #: 2**32 - 1 outside a model, as is `op_model_id`.
+    model_id: Array
+    is_transfer: Array
+    #: The name of the communication span around the launch.
+    transfer_name: Array
+    #: Of a KERNEL_SIMT, as `x,y,z`.
+    grid_dim: Array
+    block_dim: Array
+
+    is_described: Array
+    op_name: Array
+    op_type: Array
+    task_type: Array
+    op_model_id: Array
+    state: Array
+    blocks: Array
+    mix_blocks: Array
+    hf32: Array
+    attributes: Array
+    #: The number of its set of tensors.
+    tensors: Array
+
+    @property
+    def name(self) -> Array:
+        """The kernel's name, else the operator's, else that of the communication task."""
+        name = np.where(self.op_name >= 0, self.op_name, self.transfer_name)
+        return np.where(self.kernel_name >= 0, self.kernel_name, name)
+
+    @property
+    def has_blocks(self) -> Array:
+        return np.asarray((self.hf32 >= 0) | (self.blocks > 0))
+
+
+def describe(
+    source: Source, facts: Facts, launches: Launches, captured: CapturedOps
+) -> tuple[Kinds, Lists]:
+    """The kinds, and the sets of raw tensors that they refer to."""
+    strings, calls, nodes = source.strings, launches.spans.calls, launches.nodes
+    track, basics = launches.tracks.records.distinct, nodes.records.basics
+    host_type = take(launches.tracks.host_type, facts.track)
+    node_item = take(calls["item_id"], facts.node, 0)
+    kernel = take(track["kernel_name"], facts.track, 0)
+    in_transfer, is_mix = facts.transfer >= 0, strings.among(host_type, *_MIX)
+    is_graph, on_ai_cpu = (
+        strings.among(host_type, "FFTS_PLUS"),
+        strings.among(host_type, "KERNEL_AICPU"),
+    )
+
+    # Which case is it: a kernel of an operator, a bare kernel, or neither?
+    in_operator = (
+        (facts.node >= 0)
+        & ~strings.among(take(launches.spans.type_names, facts.node), "step_info")
+        & ~strings.test(strings.names(node_item), lambda name: name.startswith("Lccl"))
+        & (
+            strings.test(
+                host_type, lambda name: name.startswith("KERNEL") or name == "STARS_COMMON"
+            )
+            | is_graph & ~in_transfer
+        )
+    )
+    bare_type = np.full(len(facts), -1, np.int64)
+    for launched_as, runs_as in _BARE_TASK_TYPES.items():
+        bare_type[strings.among(host_type, launched_as)] = runs_as
+    is_bare = ~in_operator & ~in_transfer & (bare_type >= 0)
+
+    # Which of a task's contexts does the launch stand for?
+    by_listing = in_operator & facts.node_has_contexts & strings.among(host_type, *_WITH_CONTEXTS)
+    is_listed, is_plain = by_listing & (facts.listing >= 0), facts.context < 0
+    is_mix_part = is_mix & (facts.context == 0)
+    has_host = (facts.track >= 0) & (is_plain | is_mix_part | is_listed | facts.is_transfer)
+    is_main = np.where(by_listing, is_listed, is_mix_part | is_plain & ~(is_mix & facts.is_outer))
+
+    op = np.where(is_bare & is_main, facts.captured_op, np.int32(-1))
+    basic = np.where(in_operator & is_main, facts.basic, np.int32(-1))
+    by_kernel = is_bare & is_main & (op < 0) & (kernel != 0)
+
+    def field(name: str, fill: int = 0) -> Array:
+        return captured.column(name, op, take(basics.distinct[name], basic, fill))
+
+    task_type = np.where(by_kernel, bare_type, field("task_type").astype(np.int64))
+    task_type[(task_type == TaskType.COMMUNICATION) & on_ai_cpu] = TaskType.AI_CPU
+    is_whole_graph = (basic >= 0) & (task_type == TaskType.FFTS_PLUS)
+    task_type[in_transfer] = np.where(on_ai_cpu, TaskType.HCCL_AI_CPU, TaskType.COMMUNICATION)[
+        in_transfer
+    ]
+    name = np.where(by_kernel, kernel, field("op_name"))
+    if source.is_level_0:
+        listed_name = take(nodes.records.contexts.distinct["op_name"], facts.listing, 0)
+        name = np.where(in_operator, np.where(is_listed, listed_name, node_item), name)
+        is_described = in_operator & is_main | (op >= 0) | by_kernel
+        is_typed = is_detailed = np.zeros(len(facts), bool)
+    else:
+        is_detailed = (basic >= 0) & ~is_whole_graph | (op >= 0)
+        is_typed = is_described = is_detailed | by_kernel
+    transfer_name = take(launches.spans.names, facts.transfer)
+    op_name = np.where(in_transfer, transfer_name, strings.names(name))
+
+    model_id = np.where(
+        facts.model >= 0,
+        take(calls["item_id"], facts.model).astype(np.uint32),
+        facts.captured_model_id.astype(np.uint32),
+    )
+    model_id[~has_host] = NONE
+    aging = captured.column("aging", op, take(basics.aging, basic, False))
+    attributes = take(nodes.records.attributes.distinct["hash_id"], facts.attributes, 0)
+    op_task_type = _only(is_typed, strings.labels(TaskType.label_of, task_type))
+    host_type = _only(has_host, host_type)
+    device_type = strings.labels(lambda value: device_type_name(source, value), facts.device_type)
+    if source.platform == 1:
+        device_type[~has_host] = strings.code("Other")
+    fallback_type = np.where(has_host & ~is_graph, host_type, device_type)
+    block_dim = np.where(is_detailed, field("block_dim"), 0)
+    blocks, mix_blocks, grid, block = _blocks(
+        source, facts, track, host_type, in_operator, block_dim
+    )
+    chain = _only(is_detailed & (op < 0), facts.tensors)
+    tensors, sets = _tensor_sets(launches, captured, chain, _only(is_detailed, op))
+    kinds = Kinds(
+        device=facts.device,
+        stream=facts.stream,
+        device_type=device_type,
+        is_outer=facts.is_outer,
+        display_type=np.where(op_task_type >= 0, op_task_type, fallback_type),
+        has_host=has_host,
+        thread_id=_only(has_host, take(track["thread_id"], facts.track).astype(np.int64)),
+        host_type=host_type,
+        kernel_name=_only(has_host, strings.names(kernel)),
+        model_id=model_id,
+        is_transfer=facts.is_transfer,
+        transfer_name=_only(facts.is_transfer, transfer_name),
+        grid_dim=grid,
+        block_dim=block,
+        is_described=is_described,
+        op_name=_only(is_described, op_name),
+        op_type=_only(is_typed, strings.names(np.where(by_kernel, kernel, field("op_type")))),
+        task_type=op_task_type,
+        op_model_id=captured.column("model_id", op, np.where(by_kernel, np.uint32(NONE), model_id)),
+        state=_only(is_detailed, strings.codes(["static", "dynamic"])[aging.astype(int)]),
+        blocks=blocks,
+        mix_blocks=mix_blocks,
+        hf32=_only(is_detailed, (field("op_flag") != 0).astype(np.int8)),
+        attributes=_only(is_detailed, strings.names(captured.column("attr_id", op, attributes))),
+        tensors=tensors,
+    )
+    return kinds, sets
+
+
+def _only(condition: Array, values: Array) -> Array:
+    return np.where(condition, values, values.dtype.type(-1))
+
+
+def _blocks(
+    source: Source, facts: Facts, track: Array, host_type: Array, in_operator: Array, stated: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Block counts: the device's, else a long track's, else the operator's. And SIMT dims."""
+    block_dim = np.where(facts.block_dim >= 0, facts.block_dim, stated).astype(np.int64)
+    blocks, ratio = block_dim & 0xFFFF, block_dim >> 16
+    has_ext = take(track["data_len"], facts.track, 0) == _TRACK_WITH_EXT_INFO
+    is_simt = source.strings.among(host_type, "KERNEL_SIMT")
+    dims = [np.full(len(facts), -1, np.int32) for _ in range(2)]
+    if has_ext.any():
+        ext = np.ascontiguousarray(track["ext_info"])
+        own = has_ext & in_operator & ~is_simt & (facts.block_dim < 0)
+        kernels = KernelInfo.to_columns(ext, ("num_blocks", "ratio"))
+        blocks[own] = kernels["num_blocks"][facts.track[own]]
+        ratio[own] = kernels["ratio"][facts.track[own]]
+        simt = SimtKernelInfo.view(ext)[facts.track[has_ext & is_simt]]
+        for result, name in zip(dims, ("grid_dim", "block_dim"), strict=True):
+            axes = (simt[name][axis] for axis in "xyz")
+            result[has_ext & is_simt] = source.strings.labels("{},{},{}".format, *axes)
+    return blocks, blocks * ratio, dims[0], dims[1]
+
+
+def _tensor_sets(
+    launches: Launches, captured: CapturedOps, chain: Array, op: Array
+) -> tuple[Array, Lists]:
+    codes, first = intern_rows(chain)
+    sets = Lists.concat([launches.nodes.tensors.tensors(chain[first]), captured.tensors])
+    return np.where(op >= 0, op + np.int32(len(first)), _only(chain >= 0, codes)), sets

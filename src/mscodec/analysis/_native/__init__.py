@@ -1,0 +1,1 @@
+"""The loops of the analysis that numpy has no fast form of. All release the GIL."""

@@ -1,0 +1,62 @@
+"""Where communication hides behind computation, and where a device does neither."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._communication import CommunicationOps
+from mscodec.analysis._executions import Tasks
+from mscodec.analysis._expansion import ExpandedStreams
+from mscodec.analysis._intervals import Intervals
+from mscodec.analysis._kinds import Kinds
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._selection import EVER
+from mscodec.analysis._strings import Strings
+
+# These say nothing of when the device was in use, unless they are described operators.
+_OUTSIDE_THE_RANGE = (
+    *("KERNEL_AICORE", "KERNEL_AIVEC", "KERNEL_MIX_AIC", "KERNEL_MIX_AIV", "FFTS_PLUS"),
+    *("PROFILING_ENABLE", "PROFILING_DISABLE"),
+)
+
+
+@dataclass
+class Overlap:
+    computing: Intervals
+    communication: Intervals
+    #: Communication while nothing computes.
+    exposed: Intervals
+    free: Intervals
+
+    def within(self, windows: Sequence[tuple[int, int]]) -> Overlap:
+        if windows == [EVER]:
+            return self
+        outside = Intervals.merged(*np.array(windows, np.int64).T).gaps(*EVER)
+        return Overlap(*(intervals - outside for intervals in vars(self).values()))
+
+
+def find_overlap(
+    device: int,
+    tasks: Tasks,
+    kinds: Kinds,
+    ops: CommunicationOps,
+    streams: ExpandedStreams,
+    strings: Strings,
+) -> Overlap:
+    here = kinds.device == device
+    computes = here & kinds.is_described & (take(streams.of_kernels, kinds.stream, 0) == 0)
+    computes &= ~strings.test(kinds.op_name, lambda n: n.endswith(("AicpuKernel", "AivKernel")))
+    rows = take(computes, tasks.kind, False)
+    computing = Intervals.merged(tasks.start[rows], tasks.end[rows])
+    communication = Intervals.merged(ops.start[ops.device == device], ops.end[ops.device == device])
+    busy = computing | communication
+    rows = take(here & ~strings.among(kinds.host_type, *_OUTSIDE_THE_RANGE), tasks.kind, False)
+    starts, ends = (
+        np.append(tasks.start[rows], busy.start[:1]),
+        np.append(tasks.end[rows], busy.end[-1:]),
+    )
+    free = busy.gaps(int(starts.min()), int(ends.max())) if len(starts) else busy
+    return Overlap(computing, communication, communication - computing, free)

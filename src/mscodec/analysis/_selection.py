@@ -1,0 +1,116 @@
+"""Selection: the part of a capture that someone wants to see."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from fractions import Fraction
+
+import numpy as np
+
+from mscodec.analysis._columns import Array
+from mscodec.analysis._steps import Step
+from mscodec.errors import UsageError
+
+#: A Unix time in ns; or from the start of collection, a timedelta or a text such as "1.5s".
+Moment = int | str | timedelta
+Numbers = int | Iterable[int]
+
+EVER = (-(2**62) - 1, 2**62 + 1)
+_UNITS = {
+    "ns": 1,
+    "us": 10**3,
+    "µs": 10**3,
+    "μs": 10**3,
+    "ms": 10**6,
+    "s": 10**9,
+    "min": 60 * 10**9,
+}
+_MOMENT = re.compile(r"\s*([+-]?(?:[0-9]{1,24}\.?[0-9]{0,24}|\.[0-9]{1,24}))\s*([a-zµμ]*)\s*")
+_EARLIEST_UNIX_NS = 10**17  # 1973: a bare number below it has lost its unit
+
+
+@dataclass(frozen=True)
+class Selection:
+    """None selects all. Times are Unix ns, and a row is in if any part of it is."""
+
+    steps: Sequence[int] | None = None
+    start: int | None = None
+    end: int | None = None
+    devices: Sequence[int] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        step: Numbers | None,
+        start: Moment | None,
+        end: Moment | None,
+        device: Numbers | None,
+        origin_ns: int | None,
+    ) -> Selection:
+        low, high = _unix_ns(start, origin_ns), _unix_ns(end, origin_ns)
+        if low is not None and high is not None and high <= low:
+            raise UsageError(f"the selection ends ({end}) at or before its start ({start})")
+        return cls(numbers(step, "step"), low, high, numbers(device, "device"))
+
+    @property
+    def cuts_time(self) -> bool:
+        return self.steps is not None or self.start is not None or self.end is not None
+
+    def __bool__(self) -> bool:
+        return self.cuts_time or self.devices is not None
+
+    def windows(self, device: int, steps: Iterable[Step]) -> list[tuple[int, int]]:
+        """The selected stretches of a device's time."""
+        if self.devices is not None and device not in self.devices:
+            return []
+        chosen = [EVER]
+        if self.steps is not None:
+            chosen = [
+                (s.start, s.end) for s in steps if s.device == device and s.number in self.steps
+            ]
+        low = EVER[0] if self.start is None else self.start
+        high = EVER[1] if self.end is None else self.end
+        cut = [(max(start, low), min(end, high)) for start, end in chosen]
+        return [(start, end) for start, end in cut if start < end]
+
+
+def overlaps(windows: Sequence[tuple[int, int]], start: Array, end: Array) -> Array:
+    """Which rows share time with a window, or last no time and lie in one."""
+    if not windows:
+        return np.zeros(len(start), bool)
+    lows, highs = np.array(sorted(windows), np.int64).T
+    last = np.searchsorted(lows, np.maximum(start + 1, end)) - 1
+    return np.asarray((last >= 0) & (start < np.maximum.accumulate(highs)[last]))
+
+
+def numbers(value: Numbers | None, what: str) -> Sequence[int] | None:
+    if value is None or isinstance(value, range):
+        return value
+    try:
+        return tuple(map(operator.index, value if isinstance(value, Iterable) else [value]))
+    except TypeError:
+        raise UsageError(f"{what} must be an integer or several, not {value!r}") from None
+
+
+def _unix_ns(moment: Moment | None, origin_ns: int | None) -> int | None:
+    if moment is None:
+        return None
+    if isinstance(moment, timedelta):
+        offset = moment // timedelta(microseconds=1) * 1000
+    else:
+        match = _MOMENT.fullmatch(str(moment).lower())
+        if match and not match[2] and _EARLIEST_UNIX_NS <= Fraction(match[1]) < EVER[1]:
+            return int(Fraction(match[1]))
+        if not match or (match[2] not in _UNITS and (match[2] or Fraction(match[1]))):
+            raise UsageError(
+                f"{moment!r} is no time: give one from the capture's start with a unit, "
+                "such as 1.5s, 200ms or 40us, or a Unix time in nanoseconds"
+            )
+        offset = int(Fraction(match[1]) * _UNITS.get(match[2], 1))
+    if origin_ns is None:
+        raise UsageError(f"{moment} counts from the capture's start, but no start_info gives that")
+    return max(EVER[0], min(origin_ns + offset, EVER[1]))

@@ -1,0 +1,172 @@
+"""Source: a capture as the analysis reads it, with the rules that its chip implies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mscodec._parallel import parallel_map
+from mscodec.analysis._columns import Array
+from mscodec.analysis._native.interning import RecordInterner
+from mscodec.analysis._strings import Strings
+from mscodec.analysis._timebase import Timebase, Timebases
+from mscodec.capture import Capture, Problem, Stream
+from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES
+from mscodec.capture._metadata import integer
+from mscodec.records import Level, NodeBasicInfo, Record, RuntimeTaskType, StreamExpandSpecInfo
+from mscodec.records._anatomy import bit_span
+from mscodec.records._registry import WIDE_PLATFORMS
+
+#: The host's place among the timebases.
+HOST = -1
+
+_STARS_PLATFORMS = (5, 7, 8, 11, *WIDE_PLATFORMS)
+_PLATFORMS_WITHOUT_FLIPS = (0, 2, 11, *WIDE_PLATFORMS)
+_FIRST_DRIVER_WITH_FLIPS = 0x072211
+_LEAST_BYTES_FOR_THREADS = 8 << 20
+# What the graph engine registers, for captures that have lost their dictionary.
+_ENGINE_TYPE_NAMES = {
+    (15000, 1): "ModelExecute",
+    (15000, 2): "ModelLoad",
+    (15000, 3): "InputCopy",
+    (15000, 4): "OutputCopy",
+    (10000, 8): "AicpuHostCompute",
+    (10000, 0x10001): "InferShape",
+    (10000, 0x10002): "CompatibleInferShape",
+    (10000, 0x10003): "Tiling",
+    (10000, 0x10004): "CompatibleTiling",
+    (10000, 0x10005): "StreamSync",
+    (10000, 0x10006): "step_info",
+}
+
+
+@dataclass
+class Interned:
+    """Records as a code each, beside the fields that do not repeat."""
+
+    code: Array
+    plain: dict[str, Array]
+    #: By code: a record with the interned fields, and whether it came from an aging file.
+    distinct: Array
+    aging: Array
+
+    @property
+    def tick(self) -> Array:
+        return self.plain["timestamp"]
+
+    def __len__(self) -> int:
+        return len(self.code)
+
+
+class Source:
+    def __init__(self, capture: Capture) -> None:
+        self.capture = capture
+        self.platform = capture.platform
+        self.strings = Strings(capture.names)
+        self._type_names = {**BUILT_IN_TYPE_NAMES, **_ENGINE_TYPE_NAMES, **capture.type_names}
+        self.host_time = Timebase(capture.host)
+        self.times = Timebases({d: Timebase(folder) for d, folder in capture.devices.items()})
+        self.host_times = Timebases({HOST: self.host_time})
+        self._is_large = sum(stream.size for stream in capture.streams) > _LEAST_BYTES_FOR_THREADS
+
+    @property
+    def is_wide(self) -> bool:
+        return self.platform in WIDE_PLATFORMS
+
+    @property
+    def is_stars(self) -> bool:
+        tags = {stream.tag for stream in self.capture.streams}
+        return self.platform in _STARS_PLATFORMS or "stars_soc" in tags
+
+    @cached_property
+    def counts_flips(self) -> bool:
+        """Whether batch ids are counted from flips, on the host and on the device."""
+        infos = [folder.info for folder in self.capture.folders if folder.info]
+        driver = max((integer(info.get("drvVersion")) or 0 for info in infos), default=None)
+        recent = driver is None or driver >= _FIRST_DRIVER_WITH_FLIPS
+        return recent and self.platform not in _PLATFORMS_WITHOUT_FLIPS
+
+    @cached_property
+    def is_level_0(self) -> bool:
+        level = self.capture.level
+        return not self.streams(NodeBasicInfo) if level is None else level == 0
+
+    @cached_property
+    def is_expanded(self) -> bool:
+        """Which way the device packs stream and task ids."""
+        first = next(self.capture.records(StreamExpandSpecInfo), None)
+        return first is not None and first.expand_status == 1
+
+    def type_name(self, level: int, kind: int) -> str:
+        name = self._type_names.get((level, kind))
+        if name is None and level == Level.RUNTIME:
+            return RuntimeTaskType.label_of(kind)
+        return str(kind) if name is None else name
+
+    def report(self, kind: str, message: str, effect: str, count: int = 1, **where: Any) -> None:
+        problem = Problem(kind=kind, message=message, effect=effect, count=int(count), **where)
+        self.capture._log.add(problem)
+
+    def run(self, *jobs: Callable[[], Any]) -> list[Any]:
+        """The result of each job. Put the longest first: on a large capture they run at once."""
+        if self._is_large:
+            return parallel_map(lambda job: job(), jobs)
+        return [job() for job in jobs]
+
+    def streams(self, cls: type[Record], device: int | None = None) -> list[Stream]:
+        return [s for s in self.capture.streams if s.device == device and s._holds(cls)]
+
+    def views(self, stream: Stream, cls: type[Record] | None) -> Iterator[memoryview]:
+        return stream._views(cls)
+
+    def columns(
+        self, cls: type[Record], fields: Sequence[str] | None = None, device: int | None = None
+    ) -> dict[str, Array]:
+        """The fields of all records of a class, and `aging`."""
+        names = cls.record_fields if fields is None else fields
+        batches = []
+        for stream in self.streams(cls, device):
+            for view in self.views(stream, cls):
+                batches.append(cls.to_columns(view, names))
+                batches[-1]["aging"] = np.full(len(batches[-1][names[0]]), bool(stream.aging))
+        if not batches:
+            return {**cls.to_columns(b"", names), "aging": np.zeros(0, bool)}
+        if len(batches) == 1:
+            return batches[0]
+        return {name: np.concatenate([b.pop(name) for b in batches]) for name in list(batches[0])}
+
+    def interned(
+        self,
+        cls: Any,
+        fields: Sequence[str],
+        plain: Sequence[str] = ("timestamp",),
+        *,
+        views: Callable[[Stream], Iterator[memoryview]] | None = None,
+    ) -> Interned:
+        """The host's records of a class. Those that agree in `fields` share a code."""
+        streams, size = self.streams(cls), cls.record_size
+        interner = _interner(cls, fields)
+        room = sum(stream.size for stream in streams) // size
+        codes, filled = np.empty(room, np.int32), 0
+        columns = {name: np.empty(room, cls.dtype[name]) for name in plain}
+        for stream in streams:
+            for view in views(stream) if views else self.views(stream, cls):
+                rows = slice(filled, filled := filled + len(view) // size)
+                targets = [(columns[name][rows], getattr(cls, name).offset) for name in plain]
+                interner.feed(view, bool(stream.aging), codes[rows], targets)
+        distinct, aging = interner.distinct()
+        columns = {name: column[:filled] for name, column in columns.items()}
+        return Interned(codes[:filled], columns, cls.view(distinct), aging)
+
+
+def _interner(cls: Any, names: Sequence[str]) -> RecordInterner:
+    mask, array = 0, None
+    for field in (getattr(cls, name) for name in names):
+        if field.counter:
+            array = (field.offset, field.size, field.capacity, field.counter.offset)
+        mask |= bit_span(field.counter or field)
+    return RecordInterner(mask.to_bytes(cls.record_size, "little"), array)

@@ -1,0 +1,140 @@
+"""Spans: the host's calls, from Api records and pairs of Events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, rank_in_group, where
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.search import SpanIndex
+from mscodec.analysis._source import Interned, Source
+from mscodec.capture import Stream
+from mscodec.records import Api, Event, Level
+
+_EVENT_FLAG = np.uint64(2**64 - 1)
+
+
+class Spans:
+    """A row for each record of the API streams. The row of a span is its connection id.
+
+    A pair of Events takes the row of the second. A row that is no span has `begin` 0.
+    `calls` holds the distinct (level, type, thread_id, item_id), by `code`.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        requests: list[Array] = []
+
+        def views(stream: Stream) -> Iterator[memoryview]:
+            for view in source.views(stream, None):
+                records = Event.view(view)
+                requests.append(records["request_id"][records["event_flag"] == _EVENT_FLAG])
+                yield view
+
+        fields = ("level", "type", "thread_id", "item_id")
+        read = source.interned(Api, fields, ("begin_time", "end_time"), views=views)
+        self.code, self.calls = read.code, read.distinct
+        self.begin, self.end = read.plain["begin_time"], read.plain["end_time"]
+        self.threads, thread_codes = np.unique(self.calls["thread_id"], return_inverse=True)
+        self._thread_codes = thread_codes.astype(np.int32)
+        #: The rows of Events that nothing closed.
+        self.unpaired = np.zeros(0, np.int32)
+        if any(map(len, requests)):
+            self._pair_events(np.concatenate(requests))
+
+    def __len__(self) -> int:
+        return len(self.code)
+
+    @cached_property
+    def type_names(self) -> Array:
+        """By code."""
+        return self._source.strings.labels(
+            self._source.type_name, self.calls["level"], self.calls["type"]
+        )
+
+    @cached_property
+    def names(self) -> Array:
+        """By code: the name of the type, or at the communication level that of the item."""
+        names, own = self.type_names.copy(), self.calls["level"] == Level.COMMUNICATION
+        items = self._source.strings.names(self.calls["item_id"][own])
+        names[own] = np.where(items < 0, names[own], items)
+        return names
+
+    def level(self, level: Level) -> LevelSpans:
+        table = np.where(self.calls["level"] == level, self._thread_codes, np.int32(-1))
+        rows = slice(None if (table >= 0).any() else 0)
+        columns = self.begin[rows], self.end[rows], self.code[rows]
+        return LevelSpans(
+            self, SpanIndex(*columns, len(self.threads), table, nested=level == Level.NODE)
+        )
+
+    def thread_codes(self, thread_ids: Array) -> Array:
+        at = np.searchsorted(self.threads, thread_ids).astype(np.int32)
+        found = (at < len(self.threads)) & (take(self.threads, at) == thread_ids)
+        return np.where(found, at, np.int32(-1))
+
+    def shown(self) -> Array:
+        """Which rows are spans that were not over before collection began, or load a model."""
+        sound = (self.begin != 0) & (self.end >= self.begin)
+        time = self._source.host_time
+        early = where(sound & (self.end < np.uint64(time.tick(time.begin_ns))))
+        if len(early):
+            loads = self._source.strings.among(self.type_names, "ModelLoad")
+            loads &= self.calls["level"] == Level.MODEL
+            table = np.where(loads, self._thread_codes, np.int32(-1))
+            index = SpanIndex(
+                self.begin, self.end, self.code, len(self.threads), table, closed=True
+            )
+            load = take(
+                index.rows, index.find(self.end[early], self.code[early], self._thread_codes)
+            )
+            sound[early] = (load >= 0) & (take(self.begin, load) <= self.begin[early])
+        return np.asarray(sound)
+
+    def _pair_events(self, requests: Array) -> None:
+        """Of the Events with one key, the first opens a span and the second closes it."""
+        rows = where(self.end == _EVENT_FLAG)
+        calls = self.calls[self.code[rows]]  # codes also tell aging from unaging; keys do not
+        keys, _ = intern_rows(
+            requests, *(calls[n] for n in ("level", "type", "thread_id", "item_id"))
+        )
+        order = np.argsort(keys, kind="stable")
+        rows, ticks = rows[order], self.begin[rows[order]]
+        closing = where(rank_in_group(keys)[order] % 2 == 1)
+        self.begin[rows] = self.end[rows] = 0
+        self.begin[rows[closing]], self.end[rows[closing]] = ticks[closing - 1], ticks[closing]
+        self.unpaired = np.delete(rows, np.concatenate([closing - 1, closing]))
+
+
+class LevelSpans:
+    """The spans of one level, numbered from 0, to which other records are attached."""
+
+    def __init__(self, spans: Spans, index: SpanIndex) -> None:
+        self._spans, self._index = spans, index
+        self.row = index.rows
+        self.code = take(spans.code, index.rows)
+        #: The outermost span around each, or None if none nests.
+        self.root = index.outermost()
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def find(self, thread_ids: Array, ticks: Array, *, outermost: bool = False) -> Array:
+        """The span that holds each tick on its thread."""
+        found = self._index.find(ticks, self._spans.thread_codes(thread_ids))
+        return take(self.root, found) if outermost and self.root is not None else found
+
+    def around(
+        self, records: Interned, rows: Array | None = None, *, outermost: bool = False
+    ) -> Array:
+        """The span that holds each of the records, or each of those in `rows`."""
+        ticks = records.tick if rows is None else take(records.tick, rows)
+        codes = records.code if rows is None else take(records.code, rows)
+        found = self._index.find(
+            ticks, codes, self._spans.thread_codes(records.distinct["thread_id"])
+        )
+        return take(self.root, found) if outermost and self.root is not None else found

@@ -1,0 +1,142 @@
+"""Steps, from the marks that trace calls leave on the device."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from mscodec.analysis._source import Source
+from mscodec.records import StepMark, WideStepMark
+
+_MODEL_START, _MODEL_END, _FORWARD_START, _BACKWARD_END, _ITERATION_END = range(5)
+_REDUCES, _FETCHES = range(10000, 20000), range(20000, 60000)
+_STEP_START, _STEP_END = 60000, 60001
+_MOST_OVERLAPPING = 64  # an iteration with this many begun after it will never end
+
+
+class Mark(NamedTuple):
+    ns: int
+    tag: int
+    stream: int
+    index_id: int
+
+
+@dataclass
+class Step:
+    """Times are ns on the device's `Timebase`."""
+
+    device: int
+    model_id: int
+    start: int
+    end: int = 0
+    number: int = 0
+    forward_start: int | None = None
+    backward_end: int | None = None
+    #: From the latest end of any step before `forward_start` up to that.
+    data_wait: int | None = None
+    reduces: list[tuple[int, int]] = field(default_factory=list)
+    fetches: list[tuple[int, int]] = field(default_factory=list)
+    #: While the step is open: the highest of its marks 0 to 4, and its unended ranges.
+    phase: int = _MODEL_START
+    open_ranges: dict[tuple[int, bool], int] = field(default_factory=dict)
+
+    @property
+    def forward_to_backward(self) -> int | None:
+        if self.forward_start is None or self.backward_end is None:
+            return None
+        return self.backward_end - self.forward_start
+
+    @property
+    def refresh(self) -> int | None:
+        return None if self.backward_end is None else self.end - self.backward_end
+
+    def note_range(self, mark: Mark) -> None:
+        """An even tag starts a range on its stream, and an odd one ends it."""
+        is_reduce = mark.tag in _REDUCES
+        if mark.tag % 2 == 0:
+            self.open_ranges[mark.stream, is_reduce] = mark.ns
+        elif (start := self.open_ranges.pop((mark.stream, is_reduce), None)) is not None:
+            (self.reduces if is_reduce else self.fetches).append((start, mark.ns))
+
+
+def find_steps(source: Source) -> list[Step]:
+    """The steps of all devices, each device's in order of their ends."""
+    steps = []
+    for device in source.capture.devices:
+        time, own = source.times[device], []
+        for model_id, marks in _marks(source, device).items():
+            own += [*_iterations(device, model_id, marks), *_marked_steps(device, model_id, marks)]
+        own.sort(key=lambda step: step.end)
+        ends = [step.end for step in own]
+        for step in own:
+            step.reduces.sort()
+            if step.forward_start is not None:
+                before = bisect_left(ends, step.forward_start + (step.forward_start < step.end))
+                step.data_wait = step.forward_start - ends[before - 1] if before else None
+        steps += [step for step in own if step.start >= time.begin_ns]
+    return steps
+
+
+def _marks(source: Source, device: int) -> dict[int, list[Mark]]:
+    names = ("timestamp", "model_id", "tag_id", "stream_id", "index_id")
+    read = source.columns(WideStepMark if source.is_wide else StepMark, names, device)
+    order = np.argsort(read["timestamp"], kind="stable")
+    read["timestamp"] = source.times[device].ns(read["timestamp"])
+    by_model = defaultdict(list)
+    for ns, model_id, *rest in zip(*(read[name][order].tolist() for name in names), strict=True):
+        by_model[model_id].append(Mark(ns, *rest))
+    return by_model
+
+
+def _iterations(device: int, model_id: int, marks: Iterable[Mark]) -> Iterator[Step]:
+    running: list[Step] = []  # oldest first; more than one only when iterations overlap
+    count, has_ended_one, is_provisional = 0, False, False
+    for mark in marks:
+        ended = None
+        if mark.tag == _MODEL_START:
+            if is_provisional or (running and running[-1].phase == _MODEL_START):
+                running.pop()  # it never got under way, so this mark moves its start
+            running.append(Step(device, model_id, mark.ns))
+            has_ended_one = is_provisional = False
+        elif mark.tag == _MODEL_END and running and not has_ended_one:
+            ended = running.pop()
+        elif _FORWARD_START <= mark.tag <= _ITERATION_END:
+            step = next((step for step in running if step.phase < mark.tag), None)
+            if step is None and mark.tag == _FORWARD_START and running:
+                running.append(step := Step(device, model_id, mark.ns))
+            if step is None:
+                continue
+            step.phase = mark.tag
+            is_provisional = is_provisional and step is not running[-1]
+            if mark.tag == _FORWARD_START:
+                step.forward_start = mark.ns
+            elif mark.tag == _BACKWARD_END:
+                step.backward_end = mark.ns
+            else:
+                ended, has_ended_one = step, True
+                running = [other for other in running if other is not step]
+                if not running:
+                    running, is_provisional = [Step(device, model_id, mark.ns)], True
+        elif running and (mark.tag in _REDUCES or mark.tag in _FETCHES):
+            running[0 if mark.tag in _REDUCES else -1].note_range(mark)
+        del running[:-_MOST_OVERLAPPING]
+        if ended:
+            count += 1
+            ended.end, ended.number = mark.ns, count
+            yield ended
+
+
+def _marked_steps(device: int, model_id: int, marks: Iterable[Mark]) -> Iterator[Step]:
+    """Steps that the application marked itself: exactly two marks with one index."""
+    by_index = defaultdict(list)
+    for mark in marks:
+        if mark.tag in (_STEP_START, _STEP_END):
+            by_index[mark.index_id].append(mark.ns)
+    for index, times in by_index.items():
+        if len(times) == 2:
+            yield Step(device, model_id, times[0], times[1], index)

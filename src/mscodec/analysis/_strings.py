@@ -1,0 +1,68 @@
+"""Names as int32 codes, until they are written."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+
+from mscodec.analysis._columns import Array
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+
+_EMPTY_NAME = 2**64 - 1
+
+
+class Strings:
+    """The texts of one capture. Equal texts have equal codes, and -1 is none."""
+
+    def __init__(self, names: Mapping[int, str]) -> None:
+        self._names = names
+        self._codes: dict[str, int] = {}
+        self._lock = threading.Lock()
+        self.texts: list[str] = []
+
+    def code(self, text: str | None) -> int:
+        return int(self.codes([text])[0])
+
+    def codes(self, texts: Iterable[str | None]) -> Array:
+        known, result = self._codes, []
+        with self._lock:
+            for text in texts:
+                code = -1 if text is None else known.setdefault(text, len(known))
+                if code == len(self.texts):
+                    self.texts.append(text or "")
+                result.append(code)
+        return np.array(result, np.int32)
+
+    def labels(self, label: Callable[..., str | None], *columns: Array) -> Array:
+        """The code of `label(*row)` for each row, asking once for each distinct one."""
+        rows, first = intern_rows(*columns)
+        return take(self.codes(map(label, *(column[first].tolist() for column in columns))), rows)
+
+    def name(self, key: int) -> str | None:
+        """A hash with no line in the dictionary stands for itself, in decimal."""
+        found = self._names.get(key)
+        if found is not None or key == 0:
+            return found
+        return "" if key == _EMPTY_NAME else str(key)
+
+    def names(self, hashes: Array) -> Array:
+        return self.labels(self.name, hashes)
+
+    def test(self, codes: Array, predicate: Callable[[str], bool]) -> Array:
+        rows, first = intern_rows(codes)
+        texts = self.texts
+        answers = [code >= 0 and predicate(texts[code]) for code in codes[first].tolist()]
+        return take(np.array(answers, bool), rows, False)
+
+    def among(self, codes: Array, *texts: str) -> Array:
+        result = np.zeros(len(codes), bool)
+        for text in texts:
+            if text in self._codes:
+                result |= codes == self._codes[text]
+        return result
+
+    def text(self, code: int) -> str | None:
+        return self.texts[code] if code >= 0 else None

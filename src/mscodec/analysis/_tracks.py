@@ -1,0 +1,70 @@
+"""Tracks: the tasks that the host put on streams."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, where
+from mscodec.analysis._flips import Flips, count_batches
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._source import Source
+from mscodec.records import Level, RuntimeTrack
+
+_FIELDS = (
+    "thread_id",
+    "data_len",
+    "device_id",
+    "stream_id",
+    "task_type",
+    "kernel_name",
+    "ext_info",
+)
+
+
+class Tracks:
+    """A row for each track record. What repeats is in `records.distinct`, by `records.code`."""
+
+    def __init__(self, source: Source) -> None:
+        self.records = records = source.interned(RuntimeTrack, _FIELDS, ("timestamp", "task_id"))
+        distinct, stored = records.distinct, records.plain.pop("task_id")
+        self.code, self.tick = records.code, records.tick
+        #: By code.
+        self.host_type = source.strings.labels(
+            lambda kind: source.type_name(Level.RUNTIME, kind), distinct["task_type"]
+        )
+        # A DPU has bits above the twelfth set, so its tracks fall to no device.
+        self._device = distinct["device_id"].astype(np.int32)
+        self._is_flip = source.strings.among(self.host_type, "FLIP_TASK")
+        self._is_task = ~self._is_flip & ~source.strings.among(self.host_type, "MAINTENANCE")
+        self.stream = take(distinct["stream_id"].astype(np.int32), self.code)
+        if source.is_wide:
+            self.task, self.number = stored, np.zeros(len(stored), np.uint16)
+        else:
+            self.task, self.number = stored & np.uint32(0xFFFF), stored.view(np.uint16)[1::2].copy()
+        self.batch = self.number.astype(np.int32)
+        for device in source.capture.devices if source.counts_flips else ():
+            rows = self.on_device(device)
+            columns = (take(column, rows) for column in (self.stream, self.tick, self.task))
+            self.batch[rows] = count_batches(self.flips(device), *columns)
+
+    def __len__(self) -> int:
+        return len(self.code)
+
+    def devices(self) -> list[int]:
+        """The NPUs that were given tasks."""
+        return [d for d in np.unique(self._device[self._is_task]).tolist() if d < 1 << 12]
+
+    def is_task(self) -> Array:
+        return take(self._is_task, self.code, False)
+
+    def on_device(self, device: int) -> Array:
+        """The rows that are tasks of a device."""
+        return where(take(self._is_task & (self._device == device), self.code, False))
+
+    def flips(self, device: int) -> Flips:
+        rows = where(take(self._is_flip & (self._device == device), self.code, False))
+        return Flips(self.stream[rows], self.tick[rows], self.task[rows], self.number[rows])
+
+    def is_static(self, rows: Array) -> Array:
+        """Whether these are the tracks of a graph, which are written once and run many times."""
+        return take(~self.records.aging, take(self.code, rows), False)
