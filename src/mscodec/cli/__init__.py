@@ -17,7 +17,7 @@ from mscodec.errors import CaptureWarning, DamageError, Error
 
 __all__ = ["main"]
 
-_HELPERS = {"_terminal", "_options"}
+_HELPERS = {"_terminal", "_options", "_selecting"}
 
 
 class _Commands(click.Group):

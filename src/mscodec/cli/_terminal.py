@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -31,14 +32,15 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
-    """Plain text in columns: the first `left` are aligned to the left, the rest to the right."""
+    """Plain text in columns: the first `left`, and those with no header, are set to the left."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=None, pad_edge=False)
     for index, header in enumerate(headers):
-        table.add_column(header, justify="left" if index < left else "right", overflow="fold")
+        is_text = index < left or not header
+        table.add_column(header, justify="left" if is_text else "right", overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     console = Console()
@@ -62,3 +64,21 @@ def date(unix_ns: int | None) -> str:
     if unix_ns is None or not 0 <= unix_ns < 2**63:
         return "unknown"
     return time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(unix_ns // 10**9))
+
+
+def size(count: float) -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= scale:
+            return f"{count / scale:,.1f} {unit}"
+    return f"{count:.0f} B"
+
+
+def bar(fraction: float, width: int) -> str:
+    unicode = "utf" in (getattr(sys.stdout, "encoding", None) or "").lower()
+    return ("█" if unicode else "#") * max(round(fraction * width), 1)
+
+
+def shortened(name: str, width: int) -> str:
+    """Both ends of a long name, as either may be what tells it from the next."""
+    half = (width - 3) // 2
+    return name if len(name) <= width else f"{name[:half]}...{name[-half:]}"

@@ -1,0 +1,94 @@
+"""CSV cells in the vendor's number formats, as parts for a `Printer`. Each ends in a comma."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mscodec._text import as_utf8, printable
+from mscodec.analysis._columns import NULL, Array
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._strings import Strings
+from mscodec.export._chunks import Parts
+from mscodec.export._lines import Texts
+
+Part = tuple[Any, ...]
+
+MISSING = b"N/A"
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_PLAIN = re.compile(r"\w[\w/.:; ()<>\[\]-]*")
+
+
+@dataclass
+class CsvTable:
+    header: list[str]
+    count: int
+    #: The cells of some rows.
+    parts: Callable[[slice], Parts]
+
+    def lines(self, rows: slice) -> Parts:
+        """The cells, with the end of the line in the place of the last comma."""
+        *cells, (style, values, suffix, missing, *texts) = self.parts(rows)
+        return [*cells, (style, values, suffix[:-1] + b"\n", missing[:-1] + b"\n", *texts)]
+
+
+def cell(text: str) -> bytes:
+    """A name as one cell that a spreadsheet takes for text."""
+    if _PLAIN.fullmatch(text):
+        return text.encode()
+    text = _CONTROL.sub(lambda match: printable(match[0]), text)
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    return as_utf8('"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text)
+
+
+def text(codes: Array, texts: Texts, suffix: bytes = b",") -> Part:
+    return "text", codes, suffix, MISSING + suffix, texts
+
+
+def words(values: Iterable[str]) -> Part:
+    texts = Texts(map(cell, values))
+    return text(np.arange(len(texts)), texts)
+
+
+def names(strings: Strings, codes: Array) -> Part:
+    distinct, first = intern_rows(codes)
+    cells = (MISSING if code < 0 else cell(strings.texts[code]) for code in codes[first].tolist())
+    return text(distinct, Texts(cells))
+
+
+def number(style: str, values: Array, suffix: bytes = b",") -> Part:
+    return style, values, suffix, MISSING + b","
+
+
+def integer(values: Array) -> Part:
+    return number("integer", values)
+
+
+def optional(values: Array) -> Part:
+    """Negative values are missing."""
+    return integer(np.where(values < 0, np.int64(NULL), values))
+
+
+def stamp(ns: Array) -> Part:
+    """The tab keeps a spreadsheet from rounding it."""
+    return number("micros", ns, b"\t,")
+
+
+def duration(ns: Array) -> Part:
+    return number("micros", ns)
+
+
+def whole(header: list[str], count: int, *parts: Part | bytes) -> CsvTable:
+    """A table whose columns are all at hand."""
+
+    def some(rows: slice) -> Parts:
+        return [p if isinstance(p, bytes) else (p[0], p[1][rows], *p[2:]) for p in parts]
+
+    return CsvTable(header, count, some)

@@ -1,0 +1,266 @@
+"""Columns to lines of text, without a Python object for each value."""
+
+cimport cython
+from cpython.buffer cimport PyBuffer_FillInfo
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from libc.math cimport fabs, isfinite, llrint
+from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdio cimport snprintf
+from libc.stdlib cimport free
+from libc.string cimport memcpy
+
+from mscodec._bytes cimport store64
+from mscodec._columns cimport items, resized
+
+import numpy as np
+
+
+cdef extern from *:
+    int __builtin_ctzll(unsigned long long) nogil
+
+cdef enum Style:
+    LITERAL, TEXT, INTEGER, UNSIGNED, MICROS, FIXED, SHORT, TRIM
+
+cdef enum:
+    CHUNK = 32  # texts are padded, so that they can be copied in whole chunks
+    LONGEST_NUMBER = 320
+
+STYLES = ("literal", "text", "integer", "unsigned", "micros", "fixed", "short", "trim")
+
+cdef struct Piece:
+    const uint8_t* data
+    Py_ssize_t size
+
+cdef struct Part:
+    Style style
+    const void* values
+    Piece suffix, missing
+    const uint8_t* blob
+    const int64_t* offsets
+    size_t text_count
+
+
+@cython.final
+cdef class Texts:
+    """Byte strings by number."""
+
+    cdef bytes blob
+    cdef object offsets
+    cdef Py_ssize_t longest
+
+    def __init__(self, values=()):
+        values = list(values)
+        self.adopt(b"".join(values), np.cumsum([0, *map(len, values)], dtype=np.int64))
+
+    def __len__(self):
+        return len(self.offsets) - 1
+
+    def __add__(self, Texts other not None):
+        size = self.offsets[len(self)]
+        return Texts().adopt(
+            self.blob[:size] + other.blob, np.append(self.offsets, other.offsets[1:] + size)
+        )
+
+    cdef Texts adopt(self, bytes blob, offsets):
+        self.blob, self.offsets = blob + bytes(CHUNK), offsets
+        self.longest = np.diff(offsets).max(initial=0)
+        return self
+
+    def joined(self, codes, offsets, bytes separator not None):
+        """A text for each list: the texts of its `codes`, with `separator` between them."""
+        cdef Py_ssize_t i, j, size, lists = len(offsets) - 1, count = len(codes)
+        cdef const int32_t* bounds = <int32_t*>items(offsets, 4, lists + 1)
+        cdef const int32_t* code = <int32_t*>items(codes, 4, count)
+        cdef const int64_t* own = <int64_t*>items(self.offsets, 8, len(self.offsets))
+        if count and codes.min() < 0 or bounds[lists] > count:
+            raise ValueError("these are not lists of these texts")
+        total = int(np.diff(self.offsets)[codes].sum()) + count * len(separator)
+        blob, ends = bytearray(total + CHUNK), np.zeros(lists + 1, np.int64)
+        cdef int64_t* end = <int64_t*>items(ends, 8, lists + 1)
+        cdef uint8_t* start = blob
+        cdef uint8_t* out = start
+        cdef const uint8_t* source = self.blob
+        for i in range(lists):
+            for j in range(bounds[i], bounds[i + 1]):
+                if j > bounds[i]:
+                    memcpy(out, <char*>separator, len(separator))
+                    out += len(separator)
+                size = own[code[j] + 1] - own[code[j]]
+                out = copy(out, Piece(source + own[code[j]], size))
+            end[i + 1] = out - start
+        return Texts().adopt(bytes(blob[:out - start]), ends)
+
+
+cdef inline uint8_t* copy(uint8_t* out, Piece piece) noexcept nogil:
+    cdef Py_ssize_t done = CHUNK
+    memcpy(out, piece.data, CHUNK)
+    while done < piece.size:
+        memcpy(out + done, piece.data + done, CHUNK)
+        done += CHUNK
+    return out + piece.size
+
+
+cdef inline uint64_t eight_digits(uint32_t value) noexcept nogil:
+    """The digits of a value below 10**8, one a byte, the first in the lowest."""
+    cdef uint64_t both = value // 10000 | <uint64_t>(value % 10000) << 32
+    cdef uint64_t high = (both * 10486 >> 20) & 0x7F0000007FULL
+    both = high | (both - high * 100) << 16
+    high = (both * 103 >> 10) & 0x000F000F000F000FULL
+    return high | (both - high * 10) << 8
+
+
+cdef inline uint8_t* write_small(uint8_t* out, uint32_t value) noexcept nogil:
+    cdef uint64_t digits = eight_digits(value)
+    cdef int zeros = __builtin_ctzll(digits | 1ULL << 56) >> 3
+    store64(out, digits >> 8 * zeros | 0x3030303030303030ULL)
+    return out + 8 - zeros
+
+
+cdef inline uint8_t* write_unsigned(uint8_t* out, uint64_t value) noexcept nogil:
+    cdef uint64_t high = value // 100000000
+    if not high:
+        return write_small(out, <uint32_t>value)
+    if high < 100000000:
+        out = write_small(out, <uint32_t>high)
+    else:
+        out = write_small(out, <uint32_t>(high // 100000000))
+        store64(out, eight_digits(high % 100000000) | 0x3030303030303030ULL)
+        out += 8
+    store64(out, eight_digits(value - high * 100000000) | 0x3030303030303030ULL)
+    return out + 8
+
+
+cdef inline uint8_t* write_integer(uint8_t* out, int64_t value, bint in_thousandths) noexcept nogil:
+    cdef uint64_t size = -<uint64_t>value if value < 0 else <uint64_t>value
+    cdef uint32_t rest = size % 1000
+    out[0] = c"-"
+    if not in_thousandths:
+        return write_unsigned(out + (value < 0), size)
+    out = write_unsigned(out + (value < 0), size // 1000)
+    out[0], out[1] = c".", c"0" + rest // 100
+    out[2], out[3] = c"0" + rest // 10 % 10, c"0" + rest % 10
+    return out + 4
+
+
+cdef inline uint8_t* write_decimal(uint8_t* out, double value, Style style) noexcept nogil:
+    if fabs(value) < 9e15:
+        out = write_integer(out, llrint(value * 1000), True)
+    else:
+        out += snprintf(<char*>out, LONGEST_NUMBER, "%.0f.000", value)
+    cdef const uint8_t* decimals = out - 3
+    if style == FIXED or decimals[2] != c"0":
+        return out
+    if decimals[1] != c"0":
+        return out - 1
+    return out - (4 if style == TRIM and decimals[0] == c"0" else 2)
+
+
+cdef inline uint8_t* write_part(uint8_t* out, const Part* part, Py_ssize_t row) noexcept nogil:
+    cdef int64_t number
+    cdef int32_t code
+    if part.style == TEXT:
+        code = (<const int32_t*>part.values)[row]
+        if <size_t>code >= part.text_count:
+            return copy(out, part.missing)
+        number = part.offsets[code]
+        out = copy(out, Piece(part.blob + number, part.offsets[code + 1] - number))
+    elif part.style == INTEGER or part.style == MICROS:
+        number = (<const int64_t*>part.values)[row]
+        if number == INT64_MIN:
+            return copy(out, part.missing)
+        out = write_integer(out, number, part.style == MICROS)
+    elif part.style == UNSIGNED:
+        out = write_unsigned(out, (<const uint64_t*>part.values)[row])
+    elif part.style != LITERAL:
+        if not isfinite((<const double*>part.values)[row]):
+            return copy(out, part.missing)
+        out = write_decimal(out, (<const double*>part.values)[row], part.style)
+    return copy(out, part.suffix)
+
+
+@cython.final
+cdef class Printer:
+    """Prints rows into a buffer of its own, which it uses again on the next call.
+
+    A row is its parts in turn. A part is bytes, or (style, values, suffix, missing[, texts]).
+    A missing value (code -1, the least int64, NaN) prints as `missing`, without the suffix.
+    """
+
+    cdef uint8_t* buffer
+    cdef Py_ssize_t capacity, size, views
+
+    def __dealloc__(self):
+        free(self.buffer)
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        PyBuffer_FillInfo(view, self, self.buffer, self.size, True, flags)
+        self.views += 1
+
+    def __releasebuffer__(self, Py_buffer* view):
+        self.views -= 1
+
+    def print(self, parts, Py_ssize_t count):
+        """Returns itself, as a buffer that holds the rows."""
+        self.fill(parts, count, NULL)
+        return self
+
+    def texts(self, parts, Py_ssize_t count):
+        """A text for each row."""
+        offsets = np.zeros(count + 1, np.int64)
+        self.fill(parts, count, <int64_t*>items(offsets, 8, count + 1))
+        return Texts().adopt(bytes(self), offsets)
+
+    cdef int fill(self, parts, Py_ssize_t count, int64_t* offsets) except -1:
+        if self.views:
+            raise BufferError("the last rows are still in use")
+        cdef Py_ssize_t i, row, width = len(parts), longest = 2 * CHUNK, size = 0
+        cdef Part* plan = <Part*>PyMem_Calloc(width + 1, sizeof(Part))
+        cdef list alive = []
+        cdef uint8_t* out
+        if not plan:
+            raise MemoryError
+        try:
+            for i in range(width):
+                longest += prepare(&plan[i], parts[i], count, alive)
+            with nogil:
+                for row in range(count):
+                    if size + longest > self.capacity:
+                        self.buffer = <uint8_t*>resized(self.buffer, 2 * (size + longest))
+                        self.capacity = 2 * (size + longest)
+                    out = self.buffer + size
+                    for i in range(width):
+                        out = write_part(out, &plan[i], row)
+                    size = out - self.buffer
+                    if offsets:
+                        offsets[row + 1] = size
+        finally:
+            self.size = size
+            PyMem_Free(plan)
+        return 0
+
+
+cdef Piece padded(bytes text, list alive) except *:
+    cdef bytes roomy = text + bytes(CHUNK)
+    alive.append(roomy)
+    return Piece(roomy, len(text))
+
+
+cdef Py_ssize_t prepare(Part* part, spec, Py_ssize_t count, list alive) except -1:
+    """Returns the most bytes that the part takes in a row."""
+    cdef Texts texts
+    if isinstance(spec, bytes):
+        part.style, part.suffix = LITERAL, padded(spec, alive)
+        return len(spec)
+    style, values, suffix, missing = spec[:4]
+    part.style = <Style><int>STYLES.index(style)
+    part.suffix, part.missing = padded(suffix, alive), padded(missing, alive)
+    dtype = {TEXT: "i4", INTEGER: "i8", MICROS: "i8", UNSIGNED: "u8"}.get(part.style, "f8")
+    values = np.ascontiguousarray(values, dtype)
+    alive.append(values)
+    part.values = items(values, values.itemsize, count)
+    if part.style != TEXT:
+        return LONGEST_NUMBER + len(suffix) + len(missing)
+    texts = spec[4]
+    part.blob, part.text_count = texts.blob, len(texts)
+    part.offsets = <int64_t*>items(texts.offsets, 8, len(texts) + 1)
+    return texts.longest + len(suffix) + len(missing)
