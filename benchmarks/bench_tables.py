@@ -1,0 +1,73 @@
+"""From a capture to tables, in plain passes over the same capture."""
+
+import csv
+import shutil
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from benchmarks import captures
+from benchmarks.harness import Report, best_times, seconds
+from mscodec.analysis import load
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--vendor", type=Path, metavar="MSPROF.PY", help="time this analyser too")
+
+
+def run(report: Report, options: Namespace) -> None:
+    full = 10_000 if options.quick else 1_000_000
+    for tasks in (full // 10, full):
+        large(report, tasks, options, judged=tasks == full)
+    small(report, calls=1 if options.quick else 20)
+
+
+def large(report: Report, tasks: int, options: Namespace, judged: bool) -> None:
+    """The targets are for the full size: at a tenth, starting Python is most of a process."""
+    path, output = captures.generated(tasks), captures.WORK / "export"
+    plain, size = captures.plain_pass(path), captures.size_of(path)
+    report.heading(f"{tasks:,} tasks, {size / 1e6:,.0f} MB; a plain pass takes {seconds(plain)}")
+    assert load(path).operators.num_rows
+
+    names = {"load": load, "path": path}
+    loading = best_times({"load": "load(path).operators"}, names)["load"]
+    label = "load(path).operators, in plain passes"
+    report.ratio(label, loading / plain, seconds(loading), at_most=3 if judged else 6)
+
+    rounds = 1 if options.quick else 5
+    wall, peak = captures.best_process("export", path, "-o", output, output=output, rounds=rounds)
+    label = "mscodec export, in plain passes"
+    report.ratio(label, wall / plain, seconds(wall), at_most=6 if judged else None)
+    label = "its peak memory, in sizes of the capture"
+    report.ratio(label, peak / size, f"{peak / 1e6:,.0f} MB", at_most=0.5 if judged else None)
+
+    if options.vendor:
+        (original,) = load(path).captures.values()
+        copy = shutil.copytree(original.path, output / original.path.name)  # it writes into it
+        theirs, their_peak = captures.run_python(options.vendor, "export", "summary", "-dir", copy)
+        shutil.rmtree(output)
+        report.ratio("export, as fast as the vendor's", theirs / wall, seconds(theirs))
+        report.ratio(
+            "the vendor's memory, in ours", their_peak / peak, f"{their_peak / 1e6:,.0f} MB"
+        )
+
+
+def read_csvs(folder: Path) -> list[list[dict[str, str]]]:
+    tables = []
+    for path in sorted(folder.glob("*.csv")):
+        with path.open(newline="") as file:
+            tables.append(list(csv.DictReader(file)))
+    return tables
+
+
+def small(report: Report, calls: int) -> None:
+    path = captures.SHARED / "captures" / "910b-2026-torch"
+    if not path.exists():
+        report.heading("A real capture: skipped, as the folder of real captures is absent")
+        return
+    report.heading(f"The real capture {path.name}, in a warm process")
+    statements = {"ours": "load(path).operators", "csv": "read_csvs(path / 'expected')"}
+    times = best_times(statements, {"load": load, "read_csvs": read_csvs, "path": path}, calls, 15)
+    detail = f"{seconds(times['ours'])} : {seconds(times['csv'])}"
+    report.ratio(
+        "load, in readings of the vendor's CSVs", times["ours"] / times["csv"], detail, at_most=2
+    )
