@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -13,15 +13,19 @@ from typing import Any, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec.capture._dictionaries import read_names, read_type_names
+from mscodec.capture import _layouts
+from mscodec.capture._facts import Facts
 from mscodec.capture._finding import PART_NAME, only_capture, rank_beside, subfolders
 from mscodec.capture._folder import Folder
+from mscodec.capture._following import Follower
 from mscodec.capture._metadata import CHIP_NAMES, integer
+from mscodec.capture._names import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
-from mscodec.capture._slices import list_slices
+from mscodec.capture._slices import Slice, list_slices
 from mscodec.capture._stream import Stream, column_names
-from mscodec.errors import CaptureError
+from mscodec.errors import CaptureError, UsageError
 from mscodec.records import HcclOpInfo, HcclOpInfoLegacy, Record
+from mscodec.records._registry import WIDE_PLATFORMS
 
 _R = TypeVar("_R", bound=Record)
 
@@ -37,14 +41,9 @@ class Capture:
     def __init__(self, path: str | os.PathLike[str], *, strict: bool = False) -> None:
         self.path, unpacked = only_capture(path)
         self._log = ProblemLog(self.path, strict, unpacked)
-        self.host: Folder | None = None
-        devices = {}
-        for child in subfolders(self.path):
-            if (match := PART_NAME.fullmatch(child.name)) and match[1]:
-                devices[int(match[1])] = Folder(child, int(match[1]), self._log)
-            elif match:
-                self.host = Folder(child, None, self._log)
-        self.devices: Mapping[int, Folder] = MappingProxyType(dict(sorted(devices.items())))
+        self.host: Folder | None
+        self.devices: Mapping[int, Folder]
+        self._list_folders()
 
     @property
     def folders(self) -> tuple[Folder, ...]:
@@ -56,10 +55,11 @@ class Capture:
         """The losses in what has been read so far."""
         return self._log.found()
 
-    @cached_property
+    @property
     def platform(self) -> int | None:
         """The chip's `platform_version`."""
-        return self._first_integer("platform_version")
+        stated = (integer(folder.info.get("platform_version")) for folder in self.folders)
+        return next((platform for platform in stated if platform is not None), None)
 
     @property
     def chip(self) -> str | None:
@@ -68,7 +68,7 @@ class Capture:
             return None
         return CHIP_NAMES.get(self.platform, f"platform {self.platform}")
 
-    @cached_property
+    @property
     def rank(self) -> int | None:
         """From the `profiler_info_<rank>.json` beside the folder, or else from info.json."""
         if (rank := rank_beside(self.path)) is not None:
@@ -80,9 +80,9 @@ class Capture:
     def level(self) -> int | None:
         """The level of detail that was asked for. At 0 there are no operator types or shapes."""
         for folder in self.folders:
-            text = folder.sample.get("profLevel") or folder.sample.get("prof_level")
-            if match := re.fullmatch(r"(?:l|level)?([0-9])", str(text)):
-                return int(match[1])
+            for key in ("profLevel", "prof_level"):
+                if match := re.fullmatch(r"(?:l|level)?([0-9])", str(folder.sample.get(key))):
+                    return int(match[1])
         return None
 
     @property
@@ -97,21 +97,22 @@ class Capture:
     @cached_property
     def names(self) -> Mapping[int, str]:
         """The name of each hash. Bytes that are not UTF-8 are kept as surrogates."""
-        return MappingProxyType(read_names(s for s in self._listed if s.tag == "hash_dic"))
+        return self._dictionary("hash_dic")
 
     @cached_property
     def type_names(self) -> Mapping[tuple[int, int], str]:
         """The name of each (level, type)."""
-        streams = (s for s in self._listed if s.tag == "type_info_dic")
-        return MappingProxyType(read_type_names(streams))
+        return self._dictionary("type_info_dic")
 
     @cached_property
     def streams(self) -> tuple[Stream, ...]:
         """The host's streams and then each device's. Unaging comes before aging."""
-        for stream in self._listed:
-            if stream._schema is HcclOpInfo._schema and self._has_legacy_ops(stream):
-                stream._schema = HcclOpInfoLegacy._schema
-        return self._listed
+        streams, problems = self._listed
+        for problem in (*problems, *_layouts.format_problems(streams, self.platform)):
+            self._log.add(problem)
+        for stream in streams:
+            self._settle_layout(stream)
+        return streams
 
     @overload
     def records(
@@ -171,6 +172,24 @@ class Capture:
             column.resize((filled[name], *column.shape[1:]), refcheck=False)
         return result
 
+    def follow(
+        self,
+        cls: type[Record] = Record,
+        *,
+        timeout: float | None = None,
+        interval: float = 0.2,
+        on_name: Callable[[int, str], object] | None = None,
+    ) -> Iterator[tuple[Stream, Any]]:
+        """Each record, or instance of `cls`, once and with its stream, as it is written.
+
+        It looks every `interval` seconds, and ends when the capture has ended or nothing was
+        written for `timeout` seconds. Meanwhile `names` and `type_names` grow. A name may come
+        later than its records, so `on_name(hash, name)` is told of each.
+        """
+        if not interval > 0 or not (timeout is None or timeout >= 0):
+            raise UsageError("interval must be above 0, and timeout must not be negative")
+        return self._follow(Follower(self, cls, on_name), timeout, interval)
+
     def __repr__(self) -> str:
         return f"Capture({str(self.path)!r})"
 
@@ -178,19 +197,68 @@ class Capture:
         unpacked = self._log.unpacked
         return _reopen, (unpacked.archive if unpacked else self.path, self._log.strict)
 
+    def _follow(
+        self, follower: Follower, timeout: float | None, interval: float
+    ) -> Iterator[tuple[Stream, Any]]:
+        self.names = MappingProxyType(follower.names)
+        self.type_names = MappingProxyType(follower.type_names)
+        try:
+            yield from follower.run(timeout, interval)
+        finally:
+            for name in ("names", "type_names"):  # to be read in full when next asked for
+                vars(self).pop(name, None)
+
+    def _list_folders(self) -> None:
+        """Also forgets the streams and the metadata, for a capture that has grown."""
+        try:
+            children = subfolders(self.path)
+        except OSError as error:
+            raise CaptureError(f"cannot read {self.path}: {error.strerror}") from None
+        found: dict[int | None, Folder] = {}
+        siblings: list[Facts] = []
+        for child in children:
+            if match := PART_NAME.fullmatch(child.name):
+                device = int(match[1]) if match[1] else None
+                found.setdefault(device, Folder(child, device, self._log, siblings))
+        self.host = found.pop(None, None)
+        devices = {device: folder for device, folder in found.items() if device is not None}
+        self.devices = MappingProxyType(dict(sorted(devices.items())))
+        siblings += [folder._facts for folder in self.folders]
+        for name in ("streams", "_listed"):
+            vars(self).pop(name, None)
+
     @cached_property
-    def _listed(self) -> tuple[Stream, ...]:
+    def _listed(self) -> tuple[tuple[Stream, ...], list[Problem]]:
+        """The streams, and the slices that are missing from their ends."""
         streams: list[Stream] = []
+        problems = []
         for folder in self.folders:
-            try:
-                listed = list_slices(folder.path / "data")
-            except OSError as error:
-                raise CaptureError(f"cannot read {error.filename}: {error.strerror}") from None
-            own = [
-                Stream(*item, self._log, folder.device, self.platform) for item in listed.items()
-            ]
+            listing = list_slices(folder.path / "data")
+            own = [self._stream(folder, *item) for item in listing.streams.items()]
             streams += sorted(own, key=lambda s: (s.family, s.tag, bool(s.aging), s.name))
-        return tuple(streams)
+            problems += [_absent(self._log.relative(p[0]), len(p)) for p in listing.absent.values()]
+        return tuple(streams), problems
+
+    def _stream(self, folder: Folder, stem: str, slices: list[Slice]) -> Stream:
+        platform = next(filter(None, (folder._facts.platform() for folder in self.folders)), None)
+        stream = Stream(stem, slices, self._log, folder.device, platform, whole=True)
+        if platform is None and _layouts.looks_wide(stream):
+            return Stream(stem, slices, self._log, folder.device, WIDE_PLATFORMS[0], whole=True)
+        mode = folder._facts.content("sample.json").get("ai_core_profiling_mode")
+        if _layouts.has_unknown_counters(stream, platform, mode):
+            stream._schema = None
+        return stream
+
+    def _settle_layout(self, stream: Stream) -> None:
+        if stream._schema is HcclOpInfo._schema and _layouts.has_legacy_ops(stream, self.names):
+            stream._schema = HcclOpInfoLegacy._schema
+
+    def _dictionary(self, tag: str) -> Mapping[Any, str]:
+        entries: dict[Any, str] = {}
+        for stream in self._listed[0]:
+            if stream.tag == tag:
+                entries |= NameReader(stream).read(stream._slices)
+        return MappingProxyType(entries)
 
     def _streams_of(
         self,
@@ -208,19 +276,11 @@ class Capture:
             and aging in (None, stream.aging)
         ]
 
-    def _first_integer(self, key: str) -> int | None:
-        values = (integer(folder.info.get(key)) for folder in self.folders)
-        return next((value for value in values if value is not None), None)
 
-    def _has_legacy_ops(self, stream: Stream) -> bool:
-        """The layout in which the group's hash is one that the dictionary knows."""
-        head = memoryview(bytearray(64 * min(stream.size // 64, 16)))
-        stream._reader.read_into(head, 0)
-        current, legacy = (
-            sum(key in self.names for key in cls.view(head)["group_name"].tolist())
-            for cls in (HcclOpInfo, HcclOpInfoLegacy)
-        )
-        return legacy > current
+def _absent(file: str, count: int) -> Problem:
+    message = "the slice is missing, or is not a regular file"
+    effect = "the stream ends before it"
+    return Problem(kind="missing_slice", message=message, effect=effect, file=file, count=count)
 
 
 def _as_bytes(column: NDArray[Any]) -> NDArray[Any]:

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 
-from mscodec.capture._problems import Problem
-from mscodec.capture._stream import Stream
+from mscodec.capture import _limits
 from mscodec.errors import FieldError
-
-NAME_LINE = re.compile(rb"([0-9]{1,20}):(.*?)\r?\n?", re.DOTALL)
-TYPE_LINE = re.compile(rb"([0-9]{1,5})_([0-9]{1,10}):(.*?)\r?\n?", re.DOTALL)
 
 #: The type names that the collector registers by itself.
 BUILT_IN_TYPE_NAMES = {
@@ -46,44 +40,13 @@ def encode_name(name: str | bytes) -> bytes:
 
 
 def lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """The lines with their ends. Only LF ends one."""
-    pending: list[bytes] = []
+    """The lines with their ends. Only LF ends one; one past the limit comes in pieces."""
+    rest = b""
     for chunk in chunks:
-        *whole, rest = chunk.split(b"\n")
-        for line in whole:
-            yield b"".join([*pending, line, b"\n"]) if pending else line + b"\n"
-            pending = []
-        pending += [rest] if rest else []
-    if pending:
-        yield b"".join(pending)
-
-
-def read_names(streams: Iterable[Stream]) -> dict[int, str]:
-    return {int(key): decode_name(name) for key, name in _entries(streams, NAME_LINE)}
-
-
-def read_type_names(streams: Iterable[Stream]) -> dict[tuple[int, int], str]:
-    entries = _entries(streams, TYPE_LINE)
-    return {(int(level), int(kind)): decode_name(name) for level, kind, name in entries}
-
-
-def _entries(streams: Iterable[Stream], pattern: re.Pattern[bytes]) -> Iterator[tuple[bytes, ...]]:
-    for stream in streams:
-        position, bad = 0, []
-        for line in lines(stream.chunks()):
-            if match := pattern.fullmatch(line.removeprefix(BOM_UTF8)):
-                yield match.groups()
-            elif line.strip():
-                bad.append(position)
-            position += len(line)
-        if bad:
-            piece, offset = stream._reader.locate(bad[0])
-            problem = Problem(
-                kind="bad_dictionary_line",
-                message=f"{len(bad)} lines are not of the form <key>:<name>",
-                effect="their names are shown as numbers",
-                file=stream._log.relative(piece.path),
-                offset=offset,
-                count=len(bad),
-            )
-            stream._log.add(problem)
+        *whole, rest = (rest + chunk).split(b"\n")
+        yield from (line + b"\n" for line in whole)
+        if len(rest) > _limits.DICTIONARY_LINE_BYTES:
+            yield rest
+            rest = b""
+    if rest:
+        yield rest

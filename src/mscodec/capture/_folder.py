@@ -2,107 +2,167 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from mscodec.capture._clock import Clock
-from mscodec.capture._metadata import first_entry, integer, number, read_json, read_start_log
-from mscodec.capture._problems import ProblemLog
+from mscodec.capture._facts import NANOSECOND_TICKS, Facts, frequency_of, nanoseconds
+from mscodec.capture._problems import Problem, ProblemLog
 
-_NANOSECOND_TICKS = Fraction(1000)
+_T = TypeVar("_T")
+
+#: By platform. Real captures state these, or 0.001 MHz less.
+_NOMINAL_FREQUENCIES = {5: Fraction(50), 7: Fraction(48)}
+_ONLY_DURATIONS = "its records have durations, but no wall times"
+_SHIFT = ", which may shift times by some microseconds"
+_NO_TIMES = "its records have no times"
 
 
 class Folder:
-    """`host/` or `device_<d>/`. A metadata file that is absent reads as empty."""
+    """`host/` or `device_<d>/`. A metadata file that is absent reads as empty.
 
-    def __init__(self, path: Path, device: int | None, log: ProblemLog) -> None:
+    A fact that is needed and missing is a problem. It is taken from another folder of the capture
+    where both must say much the same.
+    """
+
+    def __init__(
+        self, path: Path, device: int | None, log: ProblemLog, siblings: Iterable[Facts]
+    ) -> None:
         self.path = path
         #: None for the host.
         self.device = device
         self._log = log
+        self._facts = Facts(path, device)
+        self._siblings = siblings
 
-    @cached_property
+    @property
     def info(self) -> dict[str, Any]:
         """info.json: the machine and the chip."""
-        return read_json(self._file("info.json"), self._log)
+        return self._shown("info.json")
 
     @cached_property
     def sample(self) -> dict[str, Any]:
-        """sample.json: the options of the collection."""
-        return read_json(self.path / "sample.json", self._log)
+        """sample.json: the options of the collection, which all folders share."""
+        lost = "the level and the names of the counters are unknown"
+        return self._fact("sample.json", "options", Facts.options, lost, "") or {}
 
-    @cached_property
+    @property
     def start_info(self) -> dict[str, Any]:
-        return read_json(self._file("start_info"), self._log)
+        return self._shown("start_info")
 
-    @cached_property
+    @property
     def end_info(self) -> dict[str, Any]:
-        return read_json(self._file("end_info"), self._log)
+        return self._shown("end_info")
 
     @property
     def start_ns(self) -> int | None:
         """The Unix time at which collection began."""
-        return _microseconds(self.start_info.get("collectionTimeBegin"))
+        return nanoseconds(self.start_info.get("collectionTimeBegin"))
 
     @property
     def end_ns(self) -> int | None:
-        return _microseconds(self.end_info.get("collectionTimeEnd"))
+        return nanoseconds(self.end_info.get("collectionTimeEnd"))
 
     @cached_property
     def clock(self) -> Clock | None:
         """The clock of this folder's records; None if not even its frequency is known."""
-        if self.device is None:
-            return self._host_clock()
-        frequency = number(self._chip.get("hwts_frequency"))
-        if not frequency or frequency < 0:
-            return None
-        tick = read_start_log(self._file("dev_start.log"), self._log).get("cntvct")
-        return Clock(frequency) if tick is None else Clock(frequency, tick, self._anchor_ns())
+        return self._host_clock() if self.device is None else self._device_clock()
 
     def __repr__(self) -> str:
         return f"<Folder {self.path}>"
 
-    @property
-    def _chip(self) -> dict[str, Any]:
-        return first_entry(self.info.get("DeviceInfo"))
-
     @cached_property
-    def _host_log(self) -> dict[str, int]:
-        return read_start_log(self._file("host_start.log"), self._log)
-
-    def _file(self, name: str) -> Path:
-        return self.path / (name if self.device is None else f"{name}.{self.device}")
-
-    def _host_frequency(self) -> Fraction | None:
-        text = first_entry(self.info.get("CPU")).get("Frequency")
-        frequency = _NANOSECOND_TICKS if text == "" else number(text)
-        return frequency if frequency and frequency > 0 else None
-
-    def _wall_offset(self) -> int | None:
-        """Unix time minus the host's monotonic time."""
-        monotonic = integer(self.start_info.get("clockMonotonicRaw"))
-        return None if self.start_ns is None or monotonic is None else self.start_ns - monotonic
-
-    def _anchor_ns(self) -> int | None:
-        """The Unix time at which the start logs were taken."""
-        offset, monotonic = self._wall_offset(), self._host_log.get("clock_monotonic_raw")
-        delay, frequency = self._host_log.get("cntvct_diff", 0), self._host_frequency()
-        if offset is None or monotonic is None or (delay and not frequency):
-            return None
-        return offset + monotonic + (delay * 1000 // frequency if frequency else 0)
+    def _chip(self) -> dict[str, Any]:
+        """The devices of one machine are of one model, so what all others agree on holds here."""
+        if self.device is None or self._facts.chip():
+            return self._facts.chip()
+        first, *rest = [chip for facts in self._siblings if (chip := facts.chip())] or [{}]
+        common = {k: v for k, v in first.items() if k != "id" and all(v == c.get(k) for c in rest)}
+        effect = "those of the other devices are used" if common else "they are unknown"
+        self._lacks("info.json", "DeviceInfo", f"of its cores and frequencies, {effect}")
+        return common
 
     def _host_clock(self) -> Clock | None:
-        frequency = self._host_frequency()
-        if frequency is None:
+        if not (frequency := self._host_frequency(_NO_TIMES)):
             return None
-        if frequency == _NANOSECOND_TICKS:  # ticks are the monotonic clock itself
-            return Clock(frequency, 0, self._wall_offset())
-        tick = self._host_log.get("cntvct")
-        return Clock(frequency) if tick is None else Clock(frequency, tick, self._anchor_ns())
+        offset = self._wall_offset()
+        if frequency == NANOSECOND_TICKS:  # ticks are the monotonic clock itself
+            return Clock(frequency, 0, offset)
+        # A device's log holds a reading of the host's two clocks as well.
+        start = self._fact("host_start.log", "cntvct", Facts.host_start, _ONLY_DURATIONS, _SHIFT)
+        if start is None:
+            return Clock(frequency)
+        tick, monotonic, delay = start
+        delay = delay if self._facts.host_start() else 0
+        return _clock(frequency, tick, offset, monotonic + delay * 1000 // frequency)
+
+    def _device_clock(self) -> Clock | None:
+        if not (frequency := frequency_of(self._chip.get("hwts_frequency")) or self._nominal()):
+            return None
+        # The two logs were taken at one moment, which no other folder's share.
+        tick = self._fact("dev_start.log", "cntvct", Facts.device_start, _ONLY_DURATIONS)
+        start = self._fact("host_start.log", "cntvct", Facts.host_start, _ONLY_DURATIONS)
+        if tick is None or start is None:
+            return Clock(frequency)
+        _, monotonic, delay = start
+        if delay:
+            if not (host_frequency := self._host_frequency(_ONLY_DURATIONS)):
+                return Clock(frequency)
+            monotonic += delay * 1000 // host_frequency
+        return _clock(frequency, tick, self._wall_offset(), monotonic)
+
+    def _nominal(self) -> Fraction | None:
+        platforms = (facts.platform() for facts in (self._facts, *self._siblings))
+        frequency = _NOMINAL_FREQUENCIES.get(next(filter(None, platforms), 0))
+        effect = f"the chip's usual {frequency} MHz is used, which may be 0.002% off"
+        self._lacks("info.json", "hwts_frequency", effect if frequency else _NO_TIMES)
+        return frequency
+
+    def _host_frequency(self, lost: str) -> Fraction | None:
+        return self._fact("info.json", "CPU Frequency", Facts.host_frequency, lost, "")
+
+    def _wall_offset(self) -> int | None:
+        return self._fact("start_info", "start time", Facts.wall_offset, _ONLY_DURATIONS, _SHIFT)
+
+    def _fact(
+        self,
+        name: str,
+        what: str,
+        read: Callable[[Facts], _T | None],
+        lost: str,
+        caveat: str | None = None,
+    ) -> _T | None:
+        """A fact from the file `name`. With a `caveat`, another folder's may stand in for it."""
+        if (value := read(self._facts)) is not None:
+            return value
+        for facts in self._siblings if caveat is not None else ():
+            if (value := read(facts)) is not None:
+                source = self._log.relative(facts.path_of(name))
+                self._lacks(name, what, f"that of {source} is used{caveat}")
+                return value
+        self._lacks(name, what, lost)
+        return None
+
+    def _lacks(self, name: str, what: str, effect: str) -> None:
+        self._shown(name)
+        message = f"it has no usable {what}"
+        if not self._facts.path_of(name).exists():
+            message = f"the file is missing, and with it the {what}"
+        self._report("missing_metadata", name, message, effect)
+
+    def _shown(self, name: str) -> dict[str, Any]:
+        content = self._facts.content(name)
+        if fault := self._facts.faults.get(name):
+            self._report("bad_metadata", name, f"cannot be read: {fault}", "it counts as missing")
+        return content
+
+    def _report(self, kind: str, name: str, message: str, effect: str) -> None:
+        file = self._log.relative(self._facts.path_of(name))
+        self._log.add(Problem(kind=kind, message=message, effect=effect, file=file))
 
 
-def _microseconds(value: Any) -> int | None:
-    microseconds = integer(value)
-    return None if microseconds is None else microseconds * 1000
+def _clock(frequency: Fraction, tick: int, wall_offset: int | None, monotonic: int) -> Clock:
+    return Clock(frequency, tick, None if wall_offset is None else wall_offset + monotonic)

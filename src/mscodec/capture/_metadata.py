@@ -8,17 +8,24 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from mscodec.capture._problems import Problem, ProblemLog
+from mscodec.capture import _limits
 
-_DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30})?")
+_DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?")
+_MARKER = re.compile(r"filesize:\s*([0-9]{1,19})\s")
+# No counter runs below 20 MHz, so a count under that of the clock beside it has lost digits.
+_SLOWEST_TICK_NS = 50
 
 #: By `platform_version`.
 CHIP_NAMES = {0: "310", 1: "910", 4: "310P", 5: "910B", 7: "310B", 15: "950"}
 
 
+class UnreadableError(Exception):
+    """A metadata file is there, but of no use. The folder that asked makes a problem of it."""
+
+
 def number(value: Any) -> Fraction | None:
     """A number that may be written as a string, exactly."""
-    text = str(value).strip()
+    text = "" if isinstance(value, list | dict) else str(value).strip()
     return Fraction(text) if _DECIMAL.fullmatch(text) else None
 
 
@@ -31,35 +38,57 @@ def first_entry(value: Any) -> dict[str, Any]:
     return value[0] if isinstance(value, list) and value and isinstance(value[0], dict) else {}
 
 
-def read_json(path: Path, log: ProblemLog) -> dict[str, Any]:
-    """The object in a file; empty if the file is absent or unreadable."""
-    if not path.is_file():
+def read_json(path: Path) -> dict[str, Any]:
+    """The object in a file; empty if the file is absent."""
+    if (text := _read_text(path)) is None:
         return {}
     try:
-        value = json.loads(path.read_bytes().decode("utf-8-sig", "replace"), strict=False)
-        if isinstance(value, dict):
-            return value
-        reason = "it is not a JSON object"
-    except (OSError, ValueError, RecursionError) as error:
-        reason = str(error)
-    _unreadable(path, reason, log)
-    return {}
+        value = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(f"it is not JSON ({error})") from None
+    if not isinstance(value, dict):
+        raise UnreadableError("it is not a JSON object")
+    return value
 
 
-def read_start_log(path: Path, log: ProblemLog) -> dict[str, int]:
-    """The `name: number` lines of a start log."""
-    if not path.is_file():
-        return {}
-    try:
-        text = path.read_bytes().decode("utf-8-sig", "replace")
-    except OSError as error:
-        _unreadable(path, str(error), log)
+def read_start_log(path: Path) -> dict[str, int]:
+    """The `name: number` lines of a start log; none if the file is absent."""
+    if (text := _read_text(path)) is None:
         return {}
     pairs = (line.partition(":") for line in text.splitlines())
-    values = {name.strip(): integer(value) for name, _, value in pairs}
-    return {name: value for name, value in values.items() if value is not None}
+    found = {name.strip(): integer(value) for name, _, value in pairs}
+    values = {name: v for name, v in found.items() if v is not None and 0 <= v < 2**63}
+    # A number that has lost digits is still a number, and would put every time days off.
+    if (stated := stated_size(path)) is not None:
+        is_cut = len(text.rstrip("\0")) < stated - (not text.endswith("\n"))
+    else:
+        ticks, monotonic = values.get("cntvct", 0), values.get("clock_monotonic_raw", 0)
+        is_cut = text[-1:].isdigit() and ticks * _SLOWEST_TICK_NS < monotonic
+    if is_cut:
+        raise UnreadableError("it is cut short")
+    return values
 
 
-def _unreadable(path: Path, reason: str, log: ProblemLog) -> None:
-    message, effect = f"cannot be read: {reason}", "it counts as missing"
-    log.add(Problem(kind="bad_metadata", message=message, effect=effect, file=log.relative(path)))
+def stated_size(path: Path) -> int | None:
+    """The size of a file according to its `.done` marker."""
+    try:
+        match = _MARKER.match(_read_text(path.with_name(f"{path.name}.done")) or "")
+    except UnreadableError:
+        return None
+    return int(match[1]) if match else None
+
+
+def _read_text(path: Path) -> str | None:
+    try:
+        if not path.exists():
+            return None
+        if not path.is_file():  # opening a FIFO would wait for ever
+            raise UnreadableError("it is not a regular file")
+        if path.stat().st_size > _limits.METADATA_BYTES:
+            raise UnreadableError(
+                f"it is larger than the limit of {_limits.METADATA_BYTES:,} bytes"
+            )
+        data = path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(error.strerror) from None
+    return data.decode(json.detect_encoding(data), "replace")

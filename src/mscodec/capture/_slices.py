@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import re
+import stat
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from mscodec.capture._metadata import stated_size
+from mscodec.errors import CaptureError
 from mscodec.records._registry import device_tag
 
 PART_NAME = re.compile(r"host|device_([0-9]{1,9})")
@@ -41,10 +46,30 @@ class StreamName(NamedTuple):
         return f"{self.tag}{'' if '.' in self.tag else '.data'}.{self.device}"
 
 
-class Slice(NamedTuple):
+@dataclass(frozen=True)
+class Slice:
     path: Path
     number: int
     size: int
+    #: Whether it had its `.done` marker before its size was taken.
+    closed: bool = False
+
+    @cached_property
+    def stated(self) -> int | None:
+        """The size that the marker gives."""
+        return stated_size(self.path) if self.closed else None
+
+    @property
+    def excess(self) -> int:
+        """How many bytes it has gained since it was closed, as far as is known."""
+        return 0 if self.stated is None else self.size - self.stated
+
+
+class Listing(NamedTuple):
+    #: By stem, in the order of their numbers.
+    streams: dict[str, list[Slice]]
+    #: Slices past the end of their stream that have left only a marker, or are no regular file.
+    absent: dict[str, list[Path]]
 
 
 def split_slice_name(name: str) -> tuple[str, int] | None:
@@ -53,13 +78,38 @@ def split_slice_name(name: str) -> tuple[str, int] | None:
     return (match["stem"], int(match["number"])) if match else None
 
 
-def list_slices(data_folder: Path) -> dict[str, list[Slice]]:
-    """The slices of each stream, by stem, in the order of their numbers."""
-    streams = defaultdict(list)
-    if data_folder.is_dir():
-        with os.scandir(data_folder) as entries:
-            for entry in entries:
-                if (parts := split_slice_name(entry.name)) and os.path.isfile(entry):  # noqa: PTH113
-                    piece = Slice(data_folder / entry.name, parts[1], entry.stat().st_size)
-                    streams[parts[0]].append(piece)
-    return {stem: sorted(found, key=lambda s: s.number) for stem, found in streams.items()}
+def list_slices(data_folder: Path) -> Listing:
+    try:
+        names = {path.name for path in data_folder.iterdir()} if data_folder.is_dir() else set()
+        slice_names = {name.removesuffix(".done") for name in names}
+        streams, absent = defaultdict(list), defaultdict(list)
+        for stem, number in sorted(filter(None, map(split_slice_name, slice_names))):
+            path = data_folder / f"{stem}.slice_{number}"
+            if (size := _regular_size(path)) is None:
+                absent[stem].append(path)
+            else:
+                streams[stem].append(Slice(path, number, size, f"{path.name}.done" in names))
+                absent.pop(stem, None)
+    except OSError as error:
+        raise CaptureError(f"cannot read {error.filename}: {error.strerror}") from None
+    return Listing(dict(streams), dict(absent))
+
+
+def consecutive(slices: Iterable[Slice]) -> list[list[Slice]]:
+    """The slices in groups, cut where numbers are missing."""
+    groups: list[list[Slice]] = []
+    for piece in slices:
+        if not groups or groups[-1][-1].number + 1 != piece.number:
+            groups.append([])
+        groups[-1].append(piece)
+    return groups
+
+
+def _regular_size(path: Path) -> int | None:
+    try:
+        status = path.stat()
+    except PermissionError:
+        raise
+    except OSError:  # gone since it was listed, or a link that leads nowhere
+        return None
+    return status.st_size if stat.S_ISREG(status.st_mode) else None

@@ -9,8 +9,10 @@ from typing import Any, TypeVar, overload
 from numpy.typing import NDArray
 
 from mscodec._codec import Schema
-from mscodec.capture._problems import Problem, ProblemLog
-from mscodec.capture._reading import Run, SliceReader, read_runs
+from mscodec.capture._cursor import Cursor
+from mscodec.capture._problems import ProblemLog
+from mscodec.capture._reading import SliceReader
+from mscodec.capture._salvage import Run
 from mscodec.capture._slices import DICTIONARY_TAGS, Slice, StreamName
 from mscodec.errors import UsageError
 from mscodec.records import Record
@@ -29,6 +31,8 @@ class Stream:
         log: ProblemLog,
         device: int | None = None,
         platform: int | None = None,
+        *,
+        whole: bool = False,
     ) -> None:
         parsed = StreamName.parse(stem)
         #: The files' name without `.slice_<n>`.
@@ -40,6 +44,8 @@ class Stream:
         #: The device whose folder holds the stream; None for the host.
         self.device = device
         self._slices = slices
+        # Only of a whole stream is it a loss that the first slices are not there.
+        self._first_number = 0 if whole else slices[0].number
         self._reader = SliceReader(slices)
         self._log = log
         self._schema: Schema | None = None
@@ -80,10 +86,7 @@ class Stream:
     def records(self, cls: type[_R]) -> Iterator[_R]: ...
     def records(self, cls: type[Record] | None = None) -> Iterator[Any]:
         """The records in file order: all of them, or the instances of `cls`."""
-        schema = self._record_schema()
-        for view in self._views():
-            records = schema.decode(view)[0]
-            yield from records if cls is None else (r for r in records if isinstance(r, cls))
+        return self._decode(self._runs(), cls)
 
     def iter_columns(
         self, cls: type[Record], fields: Iterable[str] | None = None
@@ -107,19 +110,17 @@ class Stream:
     def _holds(self, cls: type[Record]) -> bool:
         return self._schema is not None and any(issubclass(c, cls) for c in self._schema.classes)
 
+    def _cursor(self, start: int = 0) -> Cursor:
+        return Cursor(self._log, self.aging is not False, self._first_number, start)
+
     def _runs(self, start: int = 0) -> Iterator[Run]:
-        schema = self._record_schema()
-        for before, after in zip(self._slices, self._slices[1:], strict=False):
-            if missing := after.number - before.number - 1:
-                problem = Problem(
-                    kind="missing_slice",
-                    message=f"{missing} slices before it are missing",
-                    effect="their records are lost",
-                    file=self._log.relative(after.path),
-                    count=missing,
-                )
-                self._log.add(problem)
-        return read_runs(self._reader, schema, self._log, start)
+        """All bytes from `start` of the first slice on, in order."""
+        return self._cursor(start).runs(self._slices, self._record_schema())
+
+    def _decode(self, runs: Iterable[Run], cls: type[Record] | None) -> Iterator[Any]:
+        for run in runs:
+            records = self._record_schema().decode(run.data)[0] if run.records else ()
+            yield from records if cls is None else (r for r in records if isinstance(r, cls))
 
     def _views(self, cls: type[Record] | None = None) -> Iterator[memoryview]:
         """As `blocks`, with no copy: each view is valid only until the next is taken."""

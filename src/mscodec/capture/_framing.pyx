@@ -1,0 +1,217 @@
+"""Where records start, judged by their marks and by what a header usually looks like."""
+
+cimport cython
+from cpython.memoryview cimport PyMemoryView_GET_BUFFER
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from mscodec._bytes cimport load16, load32, load64
+
+
+cpdef enum Style:
+    HOST  # the header has a level
+    LOG  # the header has a function, and a counter that steps from record to record
+    TRACK
+    POWER
+
+cdef enum:
+    CHAIN = 3  # marks in a row that make a place believable
+    LOOKAHEAD = 16  # records within which a better place is looked for
+    HEADER_BYTES = 24
+    LENGTH_OFFSET = 12
+    POWER_SAMPLES = 55
+    POWER_KINDS = 3
+
+cdef struct Span:
+    const uint8_t* data
+    Py_ssize_t size
+
+
+cdef inline Span span_of(memoryview data) except *:
+    cdef Py_buffer* view = PyMemoryView_GET_BUFFER(data)
+    if not data.c_contiguous:  # which also raises if it was released
+        raise ValueError("the bytes must be contiguous")
+    return Span(<const uint8_t*>view.buf, view.len)
+
+
+@cython.final
+cdef class Framing:
+    """A record's first four bytes, under `mask`, are its `mark`. A `stride` of 0 means variable.
+
+    `functions` has a bit for each usual value of a log's low six bits. A `wary` framing
+    believes no power history that is empty or of an unknown kind.
+    """
+
+    cdef readonly Py_ssize_t stride, smallest, largest
+    #: How many bytes after a place `find` looks at.
+    cdef readonly Py_ssize_t reach
+    cdef Style style
+    cdef uint32_t mask, mark
+    cdef int counter_shift
+    cdef uint64_t functions
+    cdef bint wary
+
+    def __cinit__(
+        self, Style style, Py_ssize_t stride, uint32_t mask, uint32_t mark, *,
+        Py_ssize_t length_limit=0, int counter_shift=0, uint64_t functions=0, bint wary=False
+    ):
+        self.style, self.stride, self.mask, self.mark = style, stride, mask, mark
+        self.counter_shift, self.functions, self.wary = counter_shift, functions, wary
+        self.smallest = stride or HEADER_BYTES
+        self.largest = stride or HEADER_BYTES + length_limit
+        self.reach = (LOOKAHEAD + CHAIN + 2) * stride or CHAIN * self.largest
+        if self.smallest < (8 + 16 * POWER_SAMPLES if style == POWER else HEADER_BYTES):
+            raise ValueError(f"no such record has {stride} bytes")
+
+    def scan(self, memoryview data not None):
+        """How many marked records start `data`, and the offset at which they end."""
+        cdef Span span = span_of(data)
+        cdef Py_ssize_t at = 0, count = 0
+        with nogil:
+            while self.is_whole(span, at) and self.is_marked(span, at):
+                at += self.size_at(span, at)
+                count += 1
+        return count, at
+
+    def begins(self, memoryview data not None):
+        """Whether `data` has the mark, as far as it goes."""
+        return self.is_marked(span_of(data), 0)
+
+    def first_size(self, memoryview data not None):
+        """The size that the first record claims, whether or not it is sound."""
+        return self.size_at(span_of(data), 0)
+
+    def last_size(self, memoryview records not None):
+        cdef Span span = span_of(records)
+        cdef Py_ssize_t at = 0, size = min(self.stride, span.size)
+        while not self.stride and at < span.size:
+            size = self.size_at(span, at)
+            at += size
+        return size
+
+    def find(self, memoryview data not None, Py_ssize_t stop, Py_ssize_t grid):
+        """Where records resume, looking from 0 to `stop`; or -1.
+
+        Had no byte been added or removed, one would start at `grid`.
+        """
+        cdef Span span = span_of(data)
+        cdef Py_ssize_t at
+        with nogil:
+            at = self.next_candidate(span, 0, min(stop, span.size), grid, False)
+            if at >= 0 and self.stride:
+                at = self.best_near(span, at, grid)
+        return at
+
+    def head_is_sound(self, memoryview data not None):
+        """Whether the two bytes before a device's mark are its record's, and not a splice."""
+        cdef Span span = span_of(data)
+        cdef Py_ssize_t i
+        if self.style != LOG or not self.is_whole(span, 0):
+            return self.style != TRACK or self.is_usual(span, 0)
+        if not self.functions >> (span.data[0] & 63) & 1:
+            return False
+        if not self.steps(span, 0) and self.steps(span, self.stride):
+            return False
+        if span.data[0]:
+            return True
+        # Padding looks just like a begin. A true one is followed by an end with the same ids.
+        for i in range(1, min(LOOKAHEAD, span.size // self.stride)):
+            if load32(span.data + i * self.stride + 4) == load32(span.data + 4):
+                return True
+        return False
+
+    cdef inline Py_ssize_t size_at(self, Span span, Py_ssize_t at) noexcept nogil:
+        if self.stride or span.size - at < HEADER_BYTES:
+            return self.smallest
+        return HEADER_BYTES + <Py_ssize_t>load32(span.data + at + LENGTH_OFFSET)
+
+    cdef inline bint is_whole(self, Span span, Py_ssize_t at) noexcept nogil:
+        return self.size_at(span, at) <= min(span.size - at, self.largest)
+
+    cdef inline bint is_marked(self, Span span, Py_ssize_t at) noexcept nogil:
+        cdef Py_ssize_t i
+        if span.size - at < 4:
+            for i in range(span.size - at):
+                if (span.data[at + i] ^ self.mark >> 8 * i) & self.mask >> 8 * i & 0xFF:
+                    return False
+            return True
+        if load32(span.data + at) & self.mask != self.mark:
+            return False
+        if self.mark:
+            return True
+        if self.style == POWER:
+            if load32(span.data + at) > POWER_SAMPLES:
+                return False
+            if self.wary and span.size - at >= 8:
+                return span.data[at] != 0 and load32(span.data + at + 4) < POWER_KINDS
+        for i in range(at, min(at + self.smallest, span.size)):  # a hole has a mark of 0 too
+            if span.data[i]:
+                return True
+        return False
+
+    cdef inline bint steps(self, Span span, Py_ssize_t at) noexcept nogil:
+        if at + self.stride + 2 > span.size:
+            return False
+        cdef int counter = load16(span.data + at) >> self.counter_shift
+        return ((load16(span.data + at + self.stride) >> self.counter_shift) - counter) & 15 == 1
+
+    cdef bint is_usual(self, Span span, Py_ssize_t at) noexcept nogil:
+        """Payloads hold marks by chance, even one in each record; but seldom a header with it."""
+        if not self.is_whole(span, at):
+            return False
+        cdef const uint8_t* record = span.data + at
+        cdef uint32_t i, level = load16(record + 2), count = load32(record)
+        cdef uint64_t tick = 1
+        if self.style == HOST:
+            return 0 < level <= 30000 and level % 500 == 0
+        if self.style == LOG:
+            return self.functions >> (record[0] & 63) & 1 and self.steps(span, at)
+        if self.style == TRACK:
+            return record[0] == 1 and record[1] != 0
+        if not 0 < count <= POWER_SAMPLES or load32(record + 4) >= POWER_KINDS:
+            return False
+        for i in range(count):
+            if load64(record + 8 + 16 * i) < tick or load32(record + 16 + 16 * i) > 0xFFFF:
+                return False
+            tick = load64(record + 8 + 16 * i)
+        return True
+
+    cdef int chain(self, Span span, Py_ssize_t at) noexcept nogil:
+        """How many marks follow one another from `at` on. The end of the data breaks no chain."""
+        cdef int count
+        for count in range(CHAIN):
+            if not self.is_marked(span, at) or self.size_at(span, at) > self.largest:
+                return count
+            at = min(at + self.size_at(span, at), span.size)
+        return CHAIN
+
+    cdef Py_ssize_t next_candidate(
+        self, Span span, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t grid, bint only_usual
+    ) noexcept nogil:
+        cdef Py_ssize_t at
+        cdef int needed
+        cdef bint usual, on_grid
+        for at in range(start, min(stop, span.size - self.smallest + 1)):
+            if load32(span.data + at) & self.mask != self.mark:
+                continue
+            on_grid = (at - grid) % self.stride == 0 if self.stride else at == grid
+            usual = self.is_usual(span, at)
+            if not usual and (only_usual or not (self.mark or on_grid)):
+                continue
+            # Lying on the old grid and looking usual each count for as much as a mark.
+            needed = CHAIN - (1 if on_grid else 0) - (1 if usual else 0)
+            if self.is_whole(span, at) and self.chain(span, at) >= needed:
+                return at
+        return -1
+
+    cdef Py_ssize_t best_near(self, Span span, Py_ssize_t at, Py_ssize_t grid) noexcept nogil:
+        """Of places that exclude one another, the usual one, and then the one on the old grid."""
+        cdef Py_ssize_t other
+        if not self.is_usual(span, at):
+            other = self.next_candidate(span, at, at + LOOKAHEAD * self.stride, grid, True)
+            if other >= 0 and (other - at) % self.stride:
+                at = other
+        other = at + ((grid - at) % self.stride + self.stride) % self.stride
+        if self.is_whole(span, other) and self.chain(span, other) == CHAIN:
+            if self.is_usual(span, other) or not self.is_usual(span, at):
+                return other
+        return at
