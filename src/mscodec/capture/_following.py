@@ -50,7 +50,7 @@ class Follower:
             elif (ended and (closed or quiet >= _SETTLE_SECONDS)) or (
                 timeout is not None and quiet >= timeout
             ):
-                yield from self._read(streams, growing=False)
+                yield from self._read(capture.streams, growing=False)
                 return
             time.sleep(interval)
 

@@ -85,6 +85,9 @@ class Salvager:
 
         at_boundary, gap = reader.is_boundary(resume), resume - broken
         grown = reader.locate(suspect)[0].excess > 0
+        malformed = Loss("malformed", broken, resume, f"malformed {error.record}: {error.reason}")
+        if marked and grid - broken > framing.largest:
+            return malformed
         if at_boundary and gap < 0:
             return self._truncated(suspect, resume)
         if at_boundary and resume < grid and (marked or (not grown and framing.begins(head[:gap]))):
@@ -98,8 +101,8 @@ class Salvager:
             start = suspect if self._is_torn(record, peers) else broken
             return Loss("zero_filled", start, resume, f"zeros stand where a {self._record} should")
         if in_place and not grown:
-            reason = error.reason if error.field else "its header is not that of such a record"
-            return Loss("malformed", broken, resume, f"malformed {error.record}: {reason}")
+            unmarked = f"malformed {self._record}: its header is not that of such a record"
+            return malformed if error.field else malformed._replace(reason=unmarked)
 
         if not at_boundary and not framing.head_is_sound(self._window.at(resume)):
             resume += stride
