@@ -2,8 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 NATIVE := $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
+# The tests that spend their time in native code; the sanitizers slow down all others for nothing.
+NATIVE_TESTS ?= $(filter-out tests/benchmarks tests/data tests/__pycache__,$(patsubst %/,%,$(wildcard tests/*/)))
+FUZZ_TARGETS ?= decoder salvage dictionaries capture archive
+FUZZ_SECONDS ?= 240
 
-.PHONY: build demo test lint bench clean
+comma := ,
+# Builds the package with the environment $(2) into build/$(1)/lib, apart from the usual build.
+variant = $(2) $(BIN)/python setup.py --quiet build --build-base build/$(1) --build-lib build/$(1)/lib
+# Python frees little at exit, and its own allocator would hide small overruns.
+SANITIZED := ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc
+
+.PHONY: build demo test lint bench sanitize unsigned-char fuzz clean
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -31,6 +41,28 @@ lint: build
 
 bench: build
 	$(BIN)/python -m benchmarks $(ARGS)
+
+sanitize: build
+	$(call variant,$@,CC=gcc CFLAGS='-O1 -g -fsanitize=address$(comma)undefined -fno-sanitize-recover=all')
+	$(SANITIZED) PYTHONPATH=$(CURDIR)/build/$@/lib \
+	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	$(BIN)/python -m pytest --capture=sys $(or $(ARGS),$(NATIVE_TESTS))
+
+# As on aarch64, where most captures are made.
+unsigned-char: build
+	$(call variant,$@,CFLAGS='-O2 -funsigned-char')
+	PYTHONPATH=$(CURDIR)/build/$@/lib $(BIN)/python -m pytest $(or $(ARGS),$(NATIVE_TESTS))
+
+# Needs clang, whose coverage marks lead the search through the native code too.
+fuzz: build
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris
+	$(call variant,$@,CC=clang LDSHARED='clang -shared' CFLAGS='-O1 -g -fsanitize=address$(comma)fuzzer-no-link')
+	for target in $(FUZZ_TARGETS); do \
+	    $(SANITIZED) PYTHONPATH=build/$@/lib \
+	    LD_PRELOAD="$$($(BIN)/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so" \
+	    $(BIN)/python -m fuzz $$target build/$@/corpus/$$target \
+	        -max_total_time=$(FUZZ_SECONDS) -timeout=20 $(ARGS) || exit; \
+	done
 
 clean:
 	rm -rf $(VENV) build dist src/*.egg-info

@@ -1,12 +1,15 @@
 """Builds every .pyx file under src/ as an extension. The metadata is in pyproject.toml."""
 
 import os
+import shlex
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 SOURCES = Path("src")
+# The last flag wins, so those of the environment override ours.
+FLAGS = ["-O3", "-g0", *shlex.split(os.environ.get("CFLAGS", ""))]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -19,7 +22,7 @@ DIRECTIVES = {
 
 def extension(source: Path) -> Extension:
     name = ".".join(source.relative_to(SOURCES).with_suffix("").parts)
-    return Extension(name, [str(source)], extra_compile_args=["-O3", "-g0"])
+    return Extension(name, [str(source)], extra_compile_args=FLAGS)
 
 
 setup(

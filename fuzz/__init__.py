@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing. Run it with `make fuzz`."""
