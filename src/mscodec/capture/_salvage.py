@@ -86,7 +86,7 @@ class Salvager:
         at_boundary, gap = reader.is_boundary(resume), resume - broken
         grown = reader.locate(suspect)[0].excess > 0
         malformed = Loss("malformed", broken, resume, f"malformed {error.record}: {error.reason}")
-        if marked and grid - broken > framing.largest:
+        if marked and gap >= framing.smallest and grid - broken > framing.largest:
             return malformed
         if at_boundary and gap < 0:
             return self._truncated(suspect, resume)
