@@ -6,12 +6,20 @@ import json
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any
 
 from mscodec.capture._metadata import number
 from mscodec.errors import UsageError
 
 _HOST_DEVICE_ID = 64
+_LIMITS = {
+    **dict.fromkeys(("start_ns", "duration_ns", "monotonic_ns"), 2**62),
+    **dict.fromkeys(("host_tick", "device_tick"), 2**63),
+    **dict.fromkeys(("cube_cores", "vector_cores", "platform"), 2**16),
+    **dict.fromkeys(("driver_version", "pid", "rank"), 2**31),
+    "level": 10,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,13 +50,27 @@ class CaptureSettings:
     sample: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        for name, limit in _LIMITS.items():
+            value = getattr(self, name)
+            if name == "rank" and value is None:
+                continue
+            if isinstance(value, bool) or not isinstance(value, Integral):
+                raise UsageError(f"{name} must be an integer, not {type(value).__name__}")
+            if not 0 <= int(value) < limit:
+                raise UsageError(f"{name} must be from 0 to {limit - 1}")
+            object.__setattr__(self, name, int(value))
+        for name in ("info", "sample"):
+            try:
+                _one_line({**getattr(self, name)})
+            except (TypeError, ValueError) as error:
+                raise UsageError(f"{name} must be a mapping that JSON can hold: {error}") from None
         for name in ("host_frequency", "device_frequency", "core_frequency"):
             if (number(getattr(self, name)) or 0) <= 0:
                 raise UsageError(f"{name} must be a decimal number of MHz above 0")
         if min(self.monotonic_ns, self.host_tick, self.device_tick) < 1000:
             raise UsageError("monotonic_ns, host_tick and device_tick must be 1000 or more")
-        if self.start_ns < self.monotonic_ns or self.duration_ns < 0:
-            raise UsageError("start_ns must not precede monotonic_ns, nor duration_ns be negative")
+        if self.start_ns < self.monotonic_ns:
+            raise UsageError("start_ns must not precede monotonic_ns")
         if number(self.host_frequency) == 1000 and self.host_tick != self.monotonic_ns:
             raise UsageError(
                 "at 1000 MHz readers take host ticks for monotonic_ns: make them equal"
@@ -77,7 +99,7 @@ def metadata_files(settings: CaptureSettings, device: int | None) -> dict[str, b
 
 
 def _one_line(value: Mapping[str, Any]) -> str:
-    return json.dumps(value, separators=(",", ":"))
+    return json.dumps(value, separators=(",", ":"), allow_nan=False)
 
 
 def _info(settings: CaptureSettings, device: int | None) -> dict[str, Any]:

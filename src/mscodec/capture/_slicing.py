@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import re
 from pathlib import Path
 
 from mscodec._codec import Schema
 
 SLICE_BYTES = 2 << 20
 _BUFFER_BYTES = 256 << 10
+_HEADER_BYTES = 24
+_LINE_END = re.compile(b"\n")
 
 
 def write_with_marker(path: Path, data: bytes) -> None:
@@ -33,18 +37,21 @@ class SliceWriter:
     def write(self, data: memoryview) -> None:
         while data:
             cut = self._boundary(data, self._slice_bytes - self._size)
-            self._buffer += data[:cut]
-            self._size += min(cut, len(data))
-            if self._size >= self._slice_bytes and cut <= len(data):
+            piece = data[:cut]
+            self._size += len(piece)
+            if len(self._buffer) + len(piece) < _BUFFER_BYTES:
+                self._buffer += piece
+            else:
+                self.flush(piece)
+            if cut <= len(data):
                 self.close_slice()
-            elif len(self._buffer) >= _BUFFER_BYTES:
-                self.flush()
             data = data[cut:]
 
-    def flush(self) -> None:
-        if self._buffer:
+    def flush(self, more: bytes | memoryview = b"") -> None:
+        if self._buffer or more:
             with self._path().open("ab") as file:
                 file.write(self._buffer)
+                file.write(more)
             self._buffer.clear()
 
     def close_slice(self) -> None:
@@ -54,6 +61,16 @@ class SliceWriter:
             self._path(".done").write_bytes(marker)
             self._number, self._size = self._number + 1, 0
 
+    def tear(self) -> None:
+        """End as a killed writer does: the last slice has no marker, and half a last record."""
+        self.flush()
+        if not self._size and self._number:
+            self._number -= 1
+            self._path(".done").unlink()
+        if self._schema and self._path().exists():
+            lost = (self._schema.stride or _HEADER_BYTES) // 2
+            os.truncate(self._path(), max(0, self._path().stat().st_size - lost))
+
     def _path(self, suffix: str = "") -> Path:
         return self._stem.with_name(f"{self._stem.name}.slice_{self._number}{suffix}")
 
@@ -62,9 +79,8 @@ class SliceWriter:
         if room > len(data):
             return len(data) + 1
         if self._is_text:
-            start = max(room - 1, 0)
-            end = data[start:].tobytes().find(b"\n")
-            return start + end + 1 if end >= 0 else len(data) + 1
+            line_end = _LINE_END.search(data, max(room - 1, 0))
+            return line_end.end() if line_end else len(data) + 1
         if self._schema is None:
             return room
         if stride := self._schema.stride:

@@ -8,12 +8,14 @@ import uuid
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mscodec._codec import Schema, flat_bytes, hash_name
 from mscodec.capture._capture import Capture
-from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES, encode_name
+from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES, decode_name, encode_name
 from mscodec.capture._finding import UNFINISHED
 from mscodec.capture._settings import CaptureSettings, metadata_files
 from mscodec.capture._slices import DICTIONARY_TAGS, StreamName
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from mscodec._codec import _Bytes
+
+_LONGEST_TAG = 200
 
 
 class CaptureWriter:
@@ -44,18 +48,18 @@ class CaptureWriter:
     ) -> None:
         self.path = Path(path).absolute()
         self.settings = settings or CaptureSettings()
-        if slice_bytes < 1:
-            raise UsageError(f"slice_bytes must be at least 1, not {slice_bytes}")
-        self._refuse_to_overwrite()
+        if not isinstance(slice_bytes, int) or slice_bytes < 1:
+            raise UsageError(f"slice_bytes must be an integer from 1, not {slice_bytes!r}")
         self._slice_bytes = slice_bytes
         self._streams: dict[StreamName, SliceWriter] = {}
         self._names: set[bytes] = set()
         self._type_names: dict[tuple[int, int], bytes] = {}
         self._devices: set[int] = set()
-        self._has_metadata = False
-        self._work = self.path.with_name(f".{uuid.uuid4().hex}{UNFINISHED}")
+        self._copied: set[int | None] = set()
+        self._work = self.path.parent / f".{uuid.uuid4().hex}{UNFINISHED}"
         self._clean_up = weakref.finalize(self, _remove, self._work, os.getpid())
         with self._writing():
+            self._refuse_to_overwrite()
             self._work.mkdir(parents=True)
 
     def add(self, record: Record, *, aging: bool = True, device: int = 0) -> None:
@@ -63,31 +67,43 @@ class CaptureWriter:
         if not issubclass(type(record), Record) or not record.record_family:
             raise FieldTypeError(f"a capture holds host and device records, not {record!r}")
         tag = record.record_tag
-        if tag is None:  # as the collector does, go by the name registered for its type
+        if tag is None:
             key = (getattr(record, "level", 0), getattr(record, "type", 0))
-            default = BUILT_IN_TYPE_NAMES.get(key, "invalid").encode()
-            tag = self._type_names.get(key, default).decode("utf-8", "replace")
-        self._append(self._name(record.record_family, tag, aging, device), memoryview(record))
+            tag = tag_for(self._type_names.get(key, BUILT_IN_TYPE_NAMES.get(key, "").encode()))
+        name, data = self._name(record.record_family, tag, aging, device), memoryview(record)
+        if (schema := self._schema(name)) and schema.stride not in (0, len(data)):
+            raise UsageError(
+                f"{type(record).__name__} has {len(data)} bytes, but on platform "
+                f"{self.settings.platform} the records of {name.stem} have {schema.stride}"
+            )
+        self._append(name, data)
 
     def extend(self, records: Iterable[Record], *, aging: bool = True, device: int = 0) -> None:
         for record in records:
             self.add(record, aging=aging, device=device)
 
     def write(
-        self, data: _Bytes, family: str, tag: str = "data", *, aging: bool = True, device: int = 0
+        self,
+        data: _Bytes,
+        family: str,
+        tag: str = "data",
+        *,
+        aging: bool = True,
+        device: int = 0,
+        check: bool = True,
     ) -> None:
-        """Append packed records to a stream, after checking them.
+        """Append packed records to a stream, after checking them unless `check` is false.
 
         A dictionary, or a device's stream that mscodec does not decode, takes any bytes.
         """
         name, view = self._name(family, tag, aging, device), flat_bytes(data)
-        if (schema := self._schema(name)) and schema.scan(view)[1] < len(view):
+        if check and (schema := self._schema(name)) and schema.scan(view)[1] < len(view):
             raise first_error(schema, view)
         self._append(name, view)
 
     def add_name(self, name: str | bytes) -> int:
         """The name's hash. A new name gets a line in the dictionary."""
-        key, data = hash_name(name), encode_name(name)
+        key, data = hash_name(name), _encoded(name)
         if data and data not in self._names:
             self.write(b"%d:%s\n" % (key, data), "additional", "hash_dic", aging=False)
             self._names.add(data)
@@ -96,7 +112,7 @@ class CaptureWriter:
     def add_type_name(self, level: int, type: int, name: str | bytes) -> None:
         """Register the name of a type of Api, Event, task or payload."""
         CompactInfo(level=level, type=type)  # checks the two numbers
-        data = encode_name(name)
+        data = _encoded(name)
         if self._type_names.get((level, type)) != data:
             line = b"%d_%d:%s\n" % (level, type, data)
             self.write(line, "additional", "type_info_dic", aging=False)
@@ -104,30 +120,35 @@ class CaptureWriter:
 
     def add_device(self, device: int) -> None:
         """Give a device its folder even if nothing is written for it."""
-        if isinstance(device, bool) or not isinstance(device, int) or not 0 <= device < 4096:
-            raise UsageError(f"a device is a number from 0 to 4095, not {device!r}")
-        self._devices.add(device)
+        self._devices.add(_device_number(device))
 
     def copy_metadata(self, capture: Capture) -> None:
         """Take the metadata and clock logs of `capture`, in the place of `settings`."""
-        self.settings = CaptureSettings(platform=capture.platform or self.settings.platform)
+        if capture.platform is not None:
+            self.settings = replace(self.settings, platform=capture.platform)
         with self._writing():
             for folder in capture.folders:
                 for path in folder.path.iterdir():
                     if path.is_file() and path.suffix != ".done":
                         target = self._work / folder.path.name / path.name
                         write_with_marker(target, path.read_bytes())
-        self._has_metadata = True
+                self._copied.add(folder.device)
 
-    def close(self) -> Path:
-        """Finish the folder, and give it its name."""
+    def close(self, *, killed: bool = False) -> Path:
+        """Finish the folder, and give it its name.
+
+        With `killed` it is left as by a process that died in mid-write: every stream of records
+        ends inside its last one, the last slices have no `.done`, and there is no `end_info`.
+        """
         if self._clean_up.alive:
             with self._writing():
                 for stream in self._streams.values():
-                    stream.close_slice()
-                for device in () if self._has_metadata else (None, *self._devices):
+                    stream.tear() if killed else stream.close_slice()
+                for device in self._undescribed():
                     for name, data in metadata_files(self.settings, device).items():
                         write_with_marker(self._folder(device) / name, data)
+                for path in list(self._work.glob("*/end_info*")) if killed else ():
+                    path.unlink()
                 self._refuse_to_overwrite()
                 self._work.rename(self.path)
             self._clean_up.detach()
@@ -153,18 +174,25 @@ class CaptureWriter:
         if os.path.lexists(self.path) and (not self.path.is_dir() or any(self.path.iterdir())):
             raise CaptureError(f"{self.path} exists, and a capture is never written over anything")
 
+    def _undescribed(self) -> set[int | None]:
+        """The folders that take their metadata from the settings."""
+        if not self._copied:
+            return {None, *self._devices}
+        if new := self._devices - self._copied:
+            raise CaptureError(f"the copied metadata has no device {min(new)}, and so no clock")
+        return set()
+
     def _folder(self, device: int | None) -> Path:
         return self._work / ("host" if device is None else f"device_{device}")
 
     def _name(self, family: str, tag: str, aging: bool, device: int) -> StreamName:
         if family not in FAMILIES:
             raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
-        if not tag or tag.startswith(".") or "/" in tag or not tag.isprintable():
+        if not _fits_a_file_name(tag):
             raise UsageError(f"the tag {tag!r} cannot be part of a file's name")
         if family != "device":
             return StreamName(family, tag, bool(aging) and family != "variable")
-        self.add_device(device)
-        return StreamName(family, device_tag(tag), device=device)
+        return StreamName(family, device_tag(tag), device=_device_number(device))
 
     def _schema(self, name: StreamName) -> Schema | None:
         unknown = name.family == "device" and name.tag not in device_schemas
@@ -175,6 +203,7 @@ class CaptureWriter:
     def _append(self, name: StreamName, data: memoryview) -> None:
         with self._writing():
             if name not in self._streams:
+                self._devices |= set() if name.device is None else {name.device}
                 stem = self._folder(name.device) / "data" / name.stem
                 is_text = name.tag in DICTIONARY_TAGS
                 self._streams[name] = SliceWriter(
@@ -191,8 +220,32 @@ class CaptureWriter:
         except BaseException as error:
             self.discard()
             if isinstance(error, OSError):
-                raise CaptureError(f"cannot write {self.path}: {error.strerror}") from error
+                reason = error.strerror or error
+                raise CaptureError(f"cannot write {self.path}: {reason}") from error
             raise
+
+
+def tag_for(type_name: bytes) -> str:
+    """The tag of a payload's file: as the collector has it, the name registered for its type."""
+    tag = decode_name(type_name)
+    return tag if _fits_a_file_name(tag) and tag not in DICTIONARY_TAGS else "invalid"
+
+
+def _fits_a_file_name(tag: object) -> bool:
+    if not isinstance(tag, str) or not tag.isprintable() or "/" in tag:
+        return False
+    return 0 < len(tag.encode()) <= _LONGEST_TAG and not tag.startswith(".")
+
+
+def _encoded(name: str | bytes) -> bytes:
+    hash_name(name)  # refuses what is no name
+    return encode_name(name if isinstance(name, str) else bytes(name))
+
+
+def _device_number(device: Any) -> int:
+    if isinstance(device, bool) or not isinstance(device, Integral) or not 0 <= int(device) < 4096:
+        raise UsageError(f"a device is a number from 0 to 4095, not {device!r}")
+    return int(device)
 
 
 def _remove(folder: Path, owner: int) -> None:
