@@ -1,6 +1,8 @@
 """The raw profiling format of Huawei's Ascend NPUs (CANN msprof)."""
 
-from mscodec.capture import Capture, CaptureWriter
+import importlib
+from typing import TYPE_CHECKING
+
 from mscodec.errors import (
     CaptureError,
     CaptureWarning,
@@ -9,8 +11,10 @@ from mscodec.errors import (
     Error,
     FieldError,
     FieldTypeError,
+    LibraryError,
     MalformedError,
     OutputError,
+    ReportError,
     TruncatedError,
     UsageError,
 )
@@ -76,13 +80,30 @@ from mscodec.records import (
     unpack_many,
 )
 
+if TYPE_CHECKING:
+    from mscodec.capture import Capture, CaptureWriter
+    from mscodec.reporting import ModelTaskType, Reporter
+    from mscodec.runtime import CannRuntime, FakeRuntime, Runtime
+
 __version__ = "0.1.0"
+
+#: The names that are imported on first use, each with its package.
+_LAZY = {
+    "Capture": "capture",
+    "CaptureWriter": "capture",
+    "CannRuntime": "runtime",
+    "FakeRuntime": "runtime",
+    "Runtime": "runtime",
+    "ModelTaskType": "reporting",
+    "Reporter": "reporting",
+}
 
 __all__ = [
     "AdditionalInfo",
     "AicTimestampInfo",
     "Api",
     "AttrInfo",
+    "CannRuntime",
     "Capture",
     "CaptureError",
     "CaptureOpInfo",
@@ -104,6 +125,7 @@ __all__ = [
     "Error",
     "Event",
     "ExeomLoadInfo",
+    "FakeRuntime",
     "FieldError",
     "FieldTypeError",
     "Format",
@@ -113,6 +135,7 @@ __all__ = [
     "HcclOpInfo",
     "HcclOpInfoLegacy",
     "Level",
+    "LibraryError",
     "LogicStreamInfo",
     "MalformedError",
     "MemMngInfo",
@@ -121,11 +144,15 @@ __all__ = [
     "MemoryApplicationInfo",
     "MemoryInfo",
     "MemsetInfo",
+    "ModelTaskType",
     "MultiThread",
     "NodeBasicInfo",
     "OutputError",
     "ProfilingDeviceCommResInfo",
     "Record",
+    "ReportError",
+    "Reporter",
+    "Runtime",
     "RuntimeTrack",
     "RuntimeTrackV2",
     "ShapeInfo",
@@ -152,3 +179,16 @@ __all__ = [
     "unpack",
     "unpack_many",
 ]
+
+if not TYPE_CHECKING:  # type checkers must go on refusing unknown names
+
+    def __getattr__(name: str) -> object:
+        if name in _LAZY.values():
+            return importlib.import_module(f"{__name__}.{name}")
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(__getattr__(_LAZY[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LAZY})

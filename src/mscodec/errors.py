@@ -13,8 +13,10 @@ __all__ = [
     "Error",
     "FieldError",
     "FieldTypeError",
+    "LibraryError",
     "MalformedError",
     "OutputError",
+    "ReportError",
     "TruncatedError",
     "UsageError",
 ]
@@ -86,6 +88,18 @@ class DamageError(CaptureError):
 
 class OutputError(Error):
     """A file cannot be written. No part of it is left behind."""
+
+
+class ReportError(Error):
+    """The runtime refused a call with the result `code`. Records sent before it stay sent."""
+
+    def __init__(self, message: str, code: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class LibraryError(Error):
+    """One of CANN's libraries is absent, or lacks a function."""
 
 
 class CaptureWarning(UserWarning):

@@ -1,0 +1,19 @@
+"""From a runtime's result code to an error."""
+
+from __future__ import annotations
+
+from mscodec.errors import ReportError
+from mscodec.runtime import ResultCode
+from mscodec.runtime._arguments import U32_MAX, integer
+
+
+def failure(code: int, what: str) -> ReportError:
+    known = ResultCode._value2member_map_.get(code)
+    meaning = f" ({known.name})" if known is not None else ""
+    return ReportError(f"the runtime refused {what} with code {code}{meaning}", code)
+
+
+def require(code: int, what: str, *, may_be_stopped: bool = False) -> None:
+    code = integer(code, f"the runtime's result for {what}", -(2**31), U32_MAX)
+    if code and not (may_be_stopped and code == ResultCode.UNINITIALIZED):
+        raise failure(code, what)

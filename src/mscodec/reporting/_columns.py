@@ -1,0 +1,135 @@
+"""The arguments of `Reporter.tasks`, checked and brought to one length."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mscodec.errors import FieldError, FieldTypeError
+from mscodec.records import TENSOR_DTYPE, Tensor
+from mscodec.reporting._task_types import ModelTaskType
+from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, number_of
+
+_TEXTS = (str, bytes, bytearray, memoryview, type(None))
+# An Api that ended at the largest tick would be an Event.
+_LIMITS = {
+    "task_type": U32_MAX,
+    "block_dim": U32_MAX,
+    "thread_id": U32_MAX,
+    "launch_end": U64_MAX - 1,
+}
+
+
+class _Shared:
+    """One value for every row."""
+
+    def __init__(self, value: list[Any] | NDArray[Any]) -> None:
+        self.value = value
+
+
+_Column = list[Any] | NDArray[Any] | _Shared
+
+
+def task_columns(arguments: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+    """The number of rows, and the columns as `send_columns` takes them."""
+    columns = {name: _READERS.get(name, _numbers)(value, name) for name, value in arguments.items()}
+    lengths = {name: len(c) for name, c in columns.items() if not isinstance(c, _Shared)}
+    if len(set(lengths.values())) > 1:
+        listed = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise FieldError(f"the columns differ in length: {listed}")
+    rows = next(iter(lengths.values()), 1)
+    result = {name: _spread(column, rows) for name, column in columns.items()}
+    if "launch_end" in result and len(late := np.flatnonzero(_ends_early(result))):
+        raise FieldError(f"launch_end[{late[0]}] is before its launch_begin", field="launch_end")
+    return rows, result
+
+
+def _ends_early(columns: dict[str, Any]) -> Any:
+    return columns["launch_end"] < columns["launch_begin"]
+
+
+def _spread(column: _Column, rows: int) -> Any:
+    if not isinstance(column, _Shared):
+        return column
+    if isinstance(column.value, list):
+        return column.value
+    return np.broadcast_to(column.value, (rows, *column.value.shape[1:]))
+
+
+def _listed(values: Any, name: str) -> list[Any]:
+    """A copy, which the native loop may change."""
+    for method in ("tolist", "to_pylist"):  # numpy and pandas; pyarrow
+        if hasattr(values, method):
+            values = getattr(values, method)()
+            break
+    if not isinstance(values, Iterable) or isinstance(values, (str, bytes)):
+        raise FieldTypeError(f"{name} must be a column, not {type(values).__name__}", field=name)
+    return list(values)
+
+
+def _number(value: Any, name: str, what: str) -> int:
+    if name == "task_type":
+        return number_of(ModelTaskType, value, what)
+    return integer(value, what, 0, _LIMITS.get(name, U64_MAX))
+
+
+def _numbers(values: Any, name: str) -> _Column:
+    if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
+        return _Shared(np.array([_number(values, name, name)], np.uint64))
+    if hasattr(values, "__array__"):
+        array = np.asarray(values)
+        if array.ndim != 1:
+            raise FieldTypeError(f"{name} must have one dimension, not {array.ndim}", field=name)
+        if array.dtype.kind in "iu":
+            for row in _extremes(array, _LIMITS.get(name, U64_MAX)):
+                _number(array[row], name, f"{name}[{row}]")
+            return array.view(np.uint64) if array.dtype == np.int64 else np.asarray(array, "u8")
+    items = _listed(values, name)
+    allowed = {int, ModelTaskType} if name == "task_type" else {int}
+    plain = set(map(type, items)) <= allowed
+    if not plain or min(items, default=0) < 0 or max(items, default=0) > _LIMITS.get(name, U64_MAX):
+        items = [_number(item, name, f"{name}[{row}]") for row, item in enumerate(items)]
+    return np.array(items, np.uint64)
+
+
+def _extremes(array: NDArray[Any], high: int) -> list[np.intp]:
+    """The rows that are out of range, if any is."""
+    if not len(array):
+        return []
+    lowest = [array.argmin()] if array.dtype.kind == "i" else []
+    return lowest + ([array.argmax()] if np.iinfo(array.dtype).max > high else [])
+
+
+def _names(values: Any, name: str) -> _Column:
+    if isinstance(values, _TEXTS):
+        return _Shared([values])
+    if isinstance(values, np.ndarray) and values.dtype == np.uint64:
+        return _numbers(values, name)
+    return _listed(values, name)
+
+
+def _fused_names(values: Any, name: str) -> _Column:
+    return _Shared([values]) if isinstance(values, _TEXTS) else _listed(values, name)
+
+
+def _tensors(values: Any, name: str) -> _Column:
+    if isinstance(values, np.ndarray) and values.dtype != object:
+        if values.dtype != TENSOR_DTYPE or values.ndim != 2:
+            message = f"as an array, {name} has the shape (tasks, tensors) and TENSOR_DTYPE"
+            raise FieldTypeError(message, field=name)
+        return np.ascontiguousarray(values).view(np.uint8)
+    items = [] if values is None else _listed(values, name)
+    first = next((item for item in items if item is not None), None)
+    return _Shared([items]) if first is None or isinstance(first, Tensor) else items
+
+
+_READERS = {
+    "op_name": _names,
+    "op_type": _names,
+    "inputs": _tensors,
+    "outputs": _tensors,
+    "original_op_names": _fused_names,
+}

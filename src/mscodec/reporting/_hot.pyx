@@ -1,0 +1,41 @@
+# cython: binding=False
+"""The reporter's hot path: the records of a task, one at a time or from columns.
+
+Every operation checks all its arguments before it sends anything.
+"""
+
+cimport cython
+from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_GET_SIZE
+from cpython.exc cimport PyErr_CheckSignals, PyErr_Clear
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
+from cpython.unicode cimport PyUnicode_CheckExact
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
+from libc.string cimport memchr, memcpy, memset
+
+from mscodec._bytes cimport load32, load64, store32, store64
+from mscodec._codec cimport TENSOR_BYTES, Tensor
+from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded
+from mscodec.runtime._native cimport (
+    ADDITIONAL,
+    ADDITIONAL_BYTES,
+    API,
+    API_BYTES,
+    COMPACT,
+    COMPACT_BYTES,
+    STOPPED,
+    Family,
+    NativeRuntime,
+    head_word,
+)
+
+from mscodec.errors import FieldTypeError
+from mscodec.reporting._codes import failure
+from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType
+from mscodec.runtime._arguments import name_bytes, number_of
+
+include "_hot/arguments.pxi"
+include "_hot/sending.pxi"
+include "_hot/reporter.pxi"
+include "_hot/batch.pxi"

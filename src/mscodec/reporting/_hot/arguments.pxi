@@ -1,0 +1,112 @@
+# Checking a task's arguments, with no allocation in the common case.
+
+cdef extern from "Python.h":
+    const char* utf8_of "PyUnicode_AsUTF8AndSize"(object text, Py_ssize_t* size) noexcept
+
+
+cdef enum:
+    NOT_REPORTED = -1
+    MODEL_TYPES = 64
+
+cdef int node_types[MODEL_TYPES]
+node_types[:] = [NODE_TYPES.get(number, NOT_REPORTED) for number in range(MODEL_TYPES)]
+cdef object MODEL_TASK_TYPE = ModelTaskType
+
+
+cdef struct Numbers:
+    int node_type
+    uint32_t block_dim, thread_id
+    uint64_t op_name, op_type, begin, end
+    uint64_t sizes[4]  # input, output, weight, workspace
+
+
+cdef inline int node_type_of(uint64_t model_type) noexcept:
+    return node_types[model_type] if model_type < MODEL_TYPES else NOT_REPORTED
+
+
+cdef inline int checked_node_type(object task_type) except -2:
+    if type(task_type) is MODEL_TASK_TYPE:
+        return node_type_of(task_type)
+    if type(task_type) is not int:
+        task_type = number_of(MODEL_TASK_TYPE, task_type, "task_type")
+    return node_type_of(bounded(task_type, U32_MAX, "task_type"))
+
+
+cdef inline int check_numbers(
+    Numbers* task, task_type, block_dim, input_size, output_size, weight_size, workspace_size
+) except -1:
+    task.node_type = checked_node_type(task_type)
+    task.block_dim = <uint32_t>bounded(block_dim, U32_MAX, "block_dim")
+    task.sizes[0] = size_of(input_size, "input_mem_size")
+    task.sizes[1] = size_of(output_size, "output_mem_size")
+    task.sizes[2] = size_of(weight_size, "weight_mem_size")
+    task.sizes[3] = size_of(workspace_size, "workspace_mem_size")
+    return 0
+
+
+cdef inline uint64_t size_of(object value, str what) except? U64_MAX:
+    return 0 if value is <object>0 else bounded(value, U64_MAX, what)
+
+
+cdef inline const char* text_of(object name, Py_ssize_t* size) noexcept:
+    """The bytes of an exact str or bytes, else NULL."""
+    cdef const char* text = NULL
+    if PyUnicode_CheckExact(name):
+        text = utf8_of(name, size)
+        if text == NULL:
+            PyErr_Clear()
+    elif PyBytes_CheckExact(name):
+        text, size[0] = PyBytes_AS_STRING(name), PyBytes_GET_SIZE(name)
+    return text
+
+
+cdef inline object checked_name(object name, str what):
+    """The name in a form that `text_of` reads."""
+    cdef Py_ssize_t size = 0
+    cdef const char* text = text_of(name, &size)
+    if text == NULL or memchr(text, c"\n", size) or memchr(text, c"\r", size):
+        return name_bytes(name, what)
+    return name
+
+
+cdef inline uint64_t id_of(NativeRuntime runtime, object name) except? 0:
+    cdef Py_ssize_t size = 0
+    cdef const char* text = text_of(name, &size)
+    if text == NULL:
+        raise MemoryError()  # `checked_name` has seen that there is a UTF-8 form
+    return runtime.name_id(text, size)
+
+
+cdef list checked_fused_names(object names):
+    """The names in a `;` string or a list. None means that the operator is no fusion."""
+    if names is None:
+        return None
+    if isinstance(names, (str, bytes, bytearray, memoryview)):
+        pieces = name_bytes(names, "original_op_names").split(b";")
+        return pieces if pieces[len(pieces) - 1] else pieces[:len(pieces) - 1]
+    if not hasattr(names, "__iter__"):
+        raise FieldTypeError(
+            f"original_op_names must be a string or a list of names, not {type(names).__name__}"
+        )
+    return [checked_name(name, "original_op_names") for name in names]
+
+
+cdef inline object checked_tensors(object tensors, str what):
+    """An exact list or tuple, of tensors and Nones."""
+    cdef Py_ssize_t i
+    if type(tensors) is not list and type(tensors) is not tuple:
+        if tensors is None:
+            return ()
+        if not hasattr(tensors, "__iter__"):
+            raise FieldTypeError(f"{what} must be a list of Tensor, not {type(tensors).__name__}")
+        tensors = tuple(tensors)
+    for i in range(PySequence_Fast_GET_SIZE(tensors)):
+        tensor_at(tensors, i, what)
+    return tensors
+
+
+cdef inline PyObject* tensor_at(object tensors, Py_ssize_t i, str what) except NULL:
+    cdef PyObject* item = PySequence_Fast_GET_ITEM(tensors, i)
+    if type(<object>item) is not Tensor and item != <PyObject*>None:
+        raise FieldTypeError(f"{what}[{i}] must be a Tensor, not {type(<object>item).__name__}")
+    return item

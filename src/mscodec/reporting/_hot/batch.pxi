@@ -1,0 +1,150 @@
+# Many tasks from columns, which `_columns.py` has brought to one length.
+
+cdef enum:
+    MEMO_SLOTS = 1024
+    ROWS_BETWEEN_SIGNALS = 4096
+
+
+cdef class Column:
+    """A numpy array with a value for each row; or a list, of one value for each or one for all."""
+
+    cdef Py_buffer view
+    cdef const uint8_t* data
+    cdef Py_ssize_t stride
+    cdef list items
+
+    def __cinit__(self, values, Py_ssize_t rows):
+        if type(values) is list:
+            self.items, self.stride = values, len(values) != 1
+            size = len(values) if self.stride else rows
+        else:
+            PyObject_GetBuffer(values, &self.view, PyBUF_RECORDS_RO)
+            self.data, self.stride = <const uint8_t*>self.view.buf, self.view.strides[0]
+            size = self.view.shape[0]
+        if size != rows:
+            raise ValueError("the columns differ in length")
+
+    def __dealloc__(self):
+        PyBuffer_Release(&self.view)
+
+
+@cython.final
+cdef class NumberColumn(Column):
+    cdef inline uint64_t at(self, Py_ssize_t row) noexcept:
+        return load64(self.data + row * self.stride)
+
+
+@cython.final
+cdef class NameColumn(Column):
+    """Names repeat, mostly as the same objects, so each object is checked and hashed once."""
+
+    cdef PyObject* known[MEMO_SLOTS]
+    cdef uint64_t ids[MEMO_SLOTS]
+
+    cdef int check(self, str what) except -1:
+        cdef Py_ssize_t i
+        cdef PyObject* name
+        if self.items is not None:
+            for i in range(len(self.items)):
+                name = PySequence_Fast_GET_ITEM(self.items, i)
+                if self.known[memo_slot(name)] != name:
+                    self.items[i] = checked_name(<object>name, what)
+                    name = PySequence_Fast_GET_ITEM(self.items, i)
+                    self.known[memo_slot(name)] = name
+            memset(self.known, 0, sizeof(self.known))
+        return 0
+
+    cdef inline uint64_t at(self, NativeRuntime runtime, Py_ssize_t row) except? 0:
+        if self.items is None:
+            return load64(self.data + row * self.stride)
+        cdef PyObject* name = PySequence_Fast_GET_ITEM(self.items, row * self.stride)
+        cdef Py_ssize_t slot = memo_slot(name)
+        if self.known[slot] != name:
+            self.ids[slot] = id_of(runtime, <object>name)
+            self.known[slot] = name
+        return self.ids[slot]
+
+
+cdef inline Py_ssize_t memo_slot(PyObject* name) noexcept:
+    return (<uint64_t><uintptr_t>name * 0x9E3779B97F4A7C15ULL >> 40) & (MEMO_SLOTS - 1)
+
+
+@cython.final
+cdef class TensorColumn(Column):
+    """As an array: rows of packed tensors, in bytes."""
+
+    cdef int check(self, str what) except -1:
+        cdef Py_ssize_t i
+        cdef PyObject* last = NULL
+        if self.items is not None:
+            for i in range(len(self.items)):
+                if PySequence_Fast_GET_ITEM(self.items, i) != last:
+                    self.items[i] = checked_tensors(self.items[i], what)
+                    last = PySequence_Fast_GET_ITEM(self.items, i)
+        return 0
+
+    cdef inline int add(
+        self, NativeRuntime runtime, Numbers* task, TensorRecord* record, Py_ssize_t row,
+        bint output,
+    ) except -1:
+        cdef Py_ssize_t i
+        if self.items is not None:
+            tensors = PySequence_Fast_GET_ITEM(self.items, row * self.stride)
+            return add_tensors(runtime, task, record, <object>tensors, output)
+        cdef const uint8_t* first = self.data + row * self.stride
+        for i in range(self.view.shape[1] // TENSOR_BYTES):
+            add_tensor(runtime, task, record, first + i * TENSOR_BYTES, output)
+        return 0
+
+
+def send_columns(TaskReporter reporter not None, Py_ssize_t rows, dict columns not None):
+    cdef NativeRuntime runtime = reporter.runtime_or_error()
+    cdef NameColumn op_name = NameColumn(columns["op_name"], rows)
+    cdef NameColumn op_type = NameColumn(columns["op_type"], rows)
+    cdef TensorColumn inputs = TensorColumn(columns["inputs"], rows)
+    cdef TensorColumn outputs = TensorColumn(columns["outputs"], rows)
+    cdef NumberColumn task_type = NumberColumn(columns["task_type"], rows)
+    cdef NumberColumn block_dim = NumberColumn(columns["block_dim"], rows)
+    cdef NumberColumn thread_id = NumberColumn(columns["thread_id"], rows)
+    cdef NumberColumn begin = NumberColumn(columns["launch_begin"], rows), end = None
+    if "launch_end" in columns:
+        end = NumberColumn(columns["launch_end"], rows)
+    cdef list sizes = [
+        NumberColumn(columns[f"{name}_mem_size"], rows)
+        for name in ("input", "output", "weight", "workspace")
+    ]
+    op_name.check("op_name")
+    op_type.check("op_type")
+    inputs.check("inputs")
+    outputs.check("outputs")
+    cdef Column fused = Column(
+        [checked_fused_names(entry) for entry in columns["original_op_names"]], rows
+    )
+
+    cdef Numbers task
+    cdef TensorRecord tensors
+    cdef Py_ssize_t row, i
+    cdef PyObject* names
+    tensors.count, tensors.data_type_max = 0, reporter.data_type_max
+    for row in range(rows):
+        if row % ROWS_BETWEEN_SIGNALS == 0:
+            PyErr_CheckSignals()
+        task.node_type = node_type_of(task_type.at(row))
+        if task.node_type == NOT_REPORTED:
+            continue
+        task.block_dim, task.thread_id = <uint32_t>block_dim.at(row), <uint32_t>thread_id.at(row)
+        task.begin = begin.at(row)
+        task.end = runtime.read_clock() if end is None else end.at(row)
+        task.op_name = op_name.at(runtime, row)
+        task.op_type = op_type.at(runtime, row)
+        send_basic_info(runtime, &task)
+        inputs.add(runtime, &task, &tensors, row, False)
+        outputs.add(runtime, &task, &tensors, row, True)
+        send_tensors(runtime, &task, &tensors)
+        names = PySequence_Fast_GET_ITEM(fused.items, row * fused.stride)
+        if names != <PyObject*>None:
+            for i in range(4):
+                task.sizes[i] = (<NumberColumn>sizes[i]).at(row)
+            tick = runtime.read_clock() if end is None else task.end
+            send_fusion(runtime, &task, <list>names, tick)
+        send_launch(runtime, &task)

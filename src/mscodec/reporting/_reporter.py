@@ -1,0 +1,232 @@
+"""Reporter: the graph engine's reporter, byte for byte."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mscodec.errors import UsageError
+from mscodec.records import Api, Event, GraphIdInfo, Level, Record, TraceUserData
+from mscodec.reporting._codes import require
+from mscodec.reporting._columns import task_columns
+from mscodec.reporting._hot import TaskReporter, send_columns
+from mscodec.runtime import FakeRuntime, Runtime, Switch, Switchable, TypeRegistry
+from mscodec.runtime._arguments import U32_MAX, integer, name_bytes
+from mscodec.runtime._native import native_form
+from mscodec.runtime._type_names import REPORTER_TYPE_NAMES
+
+_MODEL_EXECUTE, _MODEL_LOAD, _STEP_INFO = 1, 2, 0x10006
+_TASK_GATE = Switch.TASK_TIME | Switch.TASK_TIME_L1 | Switch.OP_DETAIL
+_METHODS = ("now", "thread_id", "hash_name", "report", "trace", "set_device", "unset_device")
+
+
+class Reporter(TaskReporter):
+    """Tells a runtime about models, steps and operators. Any thread may use it.
+
+    All gates are open until a `Switchable` runtime says otherwise; with `switches`, the reporter
+    keeps to that word instead. Data types from `data_type_max` up are sent as DT_UNDEFINED.
+    """
+
+    def __init__(
+        self, runtime: Runtime, *, switches: int | None = None, data_type_max: int = 43
+    ) -> None:
+        if isinstance(runtime, type):
+            raise UsageError(f"a reporter takes an instance: {runtime.__name__}(), not the class")
+        if missing := [name for name in _METHODS if not callable(getattr(runtime, name, None))]:
+            raise UsageError(f"{type(runtime).__name__} is no Runtime: it has no {missing[0]}()")
+        super().__init__(native_form(runtime), integer(data_type_max, "data_type_max", 0, U32_MAX))
+        self._runtime = runtime
+        self.switches = Switch.ALL if switches is None else switches
+        if switches is None and isinstance(runtime, Switchable):
+            self._follow(runtime)
+
+    @property
+    def runtime(self) -> Runtime:
+        return self._runtime
+
+    @property
+    def switches(self) -> int:
+        """The switch word, which opens the gates. Behind a closed one an operation does nothing."""
+        return self._switches
+
+    @switches.setter
+    def switches(self, word: int) -> None:
+        self._switches = word = integer(word, "switches")
+        self._loads_wanted = bool(word & Switch.MODEL_LOAD)
+        self._steps_wanted = bool(word & Switch.TASK_TIME)
+        self._tasks_wanted = bool(word & _TASK_GATE)
+
+    @property
+    def enabled(self) -> bool:
+        """Whether any option is on."""
+        return bool(self._switches & Switch.ALL)
+
+    def tasks(
+        self,
+        op_name: Any,
+        op_type: Any,
+        *,
+        task_type: Any = 0,
+        block_dim: Any = 1,
+        thread_id: Any = None,
+        launch_begin: Any = 0,
+        launch_end: Any = None,
+        inputs: Any = (),
+        outputs: Any = (),
+        original_op_names: Any = None,
+        input_mem_size: Any = 0,
+        output_mem_size: Any = 0,
+        workspace_mem_size: Any = 0,
+        weight_mem_size: Any = 0,
+    ) -> None:
+        """`task` for each row. An argument is a column, or one value for all rows.
+
+        Names may be a uint64 array of the runtime's ids, and tensors an array of TENSOR_DTYPE with
+        a row for each task. `launch_end` stands in for the clock: give it for past launches.
+        """
+        if not self._tasks_wanted:
+            return
+        arguments = {
+            "op_name": op_name,
+            "op_type": op_type,
+            "task_type": task_type,
+            "block_dim": block_dim,
+            "thread_id": self._native.thread_id() if thread_id is None else thread_id,
+            "launch_begin": launch_begin,
+            "inputs": inputs,
+            "outputs": outputs,
+            "original_op_names": original_op_names,
+            "input_mem_size": input_mem_size,
+            "output_mem_size": output_mem_size,
+            "workspace_mem_size": workspace_mem_size,
+            "weight_mem_size": weight_mem_size,
+        }
+        if launch_end is not None:
+            arguments["launch_end"] = launch_end
+        send_columns(self, *task_columns(arguments))
+
+    def model_load_begin(self, model_id: int, model_name: str | bytes | None = None) -> None:
+        """Open a model's load. The same thread must close it."""
+        if self._loads_wanted:
+            model_id = _model_id(model_id)
+            name_bytes(model_name, "model_name")
+            self._load_event(model_id, self._native.now())
+
+    def model_load_end(self, model_id: int, model_name: str | bytes | None = None) -> None:
+        """Name the model, and close its load."""
+        if self._loads_wanted:
+            model_id, name = _model_id(model_id), name_bytes(model_name, "model_name")
+            tick = self._native.now()
+            info = GraphIdInfo(
+                thread_id=self._native.thread_id(),
+                timestamp=tick,
+                model_name=self._native.hash_name(name),
+                graph_id=U32_MAX,
+                model_id=model_id,
+            )
+            self._send("additional", False, info, "a graph_id_map record")
+            self._load_event(model_id, tick)
+
+    @contextmanager
+    def model_load(self, model_id: int, model_name: str | bytes | None = None) -> Iterator[None]:
+        """A `with` block around a model's load. It is closed even if the block raises."""
+        opened = self._loads_wanted
+        self.model_load_begin(model_id, model_name)
+        try:
+            yield
+        finally:
+            if opened:  # a lone Event would pair with the next one
+                self.model_load_end(model_id, model_name)
+
+    def step_begin(self, model_id: int, step_id: int, stream: int | None = 0) -> None:
+        """Open a step on the host, and mark its start on the stream."""
+        if self._steps_wanted:
+            self._step(model_id, step_id, stream, 0)
+
+    def step_end(self, model_id: int, step_id: int, stream: int | None = 0) -> None:
+        """Close a step on the host, and mark its end on the stream."""
+        if self._steps_wanted:
+            self._step(model_id, step_id, stream, 1)
+
+    @contextmanager
+    def step(self, model_id: int, step_id: int, stream: int | None = 0) -> Iterator[None]:
+        """A `with` block around a step. It is closed even if the block raises."""
+        opened = self._steps_wanted
+        self.step_begin(model_id, step_id, stream)
+        try:
+            yield
+        finally:
+            if opened:
+                self.step_end(model_id, step_id, stream)
+
+    def register_model(self, model_id: int, device_id: int) -> None:
+        """Say where a model runs. Unlike a report, this fails while the collector is stopped."""
+        ids = _model_id(model_id), integer(device_id, "device_id", 0, U32_MAX)
+        require(self._runtime.set_device(*ids), f"to register model {model_id}")
+
+    def unregister_model(self, model_id: int) -> None:
+        code = self._runtime.unset_device(_model_id(model_id), 0)
+        require(code, f"to unregister model {model_id}")
+
+    def register_type_names(self) -> None:
+        """Name the types of loads and steps. The graph engine and the fake NPU do so themselves."""
+        if not isinstance(self._runtime, TypeRegistry):
+            raise UsageError(f"{type(self._runtime).__name__} has no register_type()")
+        for (level, kind), name in REPORTER_TYPE_NAMES.items():
+            code = self._runtime.register_type(int(level), kind, name)
+            require(code, f"the type name {name}")
+
+    def __repr__(self) -> str:
+        return f"<Reporter to {self._runtime!r}>"
+
+    def _follow(self, runtime: Switchable) -> None:
+        alive = weakref.ref(self)  # the runtime must not keep its reporters
+
+        def hear(word: int) -> None:
+            if (reporter := alive()) is not None:
+                reporter.switches = word
+
+        if callable(unsubscribe := runtime.subscribe(hear)):
+            weakref.finalize(self, unsubscribe)
+
+    def _load_event(self, model_id: int, tick: int) -> None:
+        event = self._event(_MODEL_LOAD, model_id, 0, tick)
+        self._send("event", False, event, "a ModelLoad event")
+
+    def _step(self, model_id: int, step_id: int, stream: int | None, tag: int) -> None:
+        model_id, step_id = _model_id(model_id), integer(step_id, "step_id")
+        stream = 0 if stream is None else integer(stream, "stream")
+        if isinstance(self._runtime, FakeRuntime):  # it raises, which must precede the first record
+            self._runtime._trace_queue(model_id, stream)
+        event = self._event(_MODEL_EXECUTE, model_id, step_id & U32_MAX, self._native.now())
+        self._send("event", True, event, "a ModelExecute event")
+        begin = self._native.now()
+        self._runtime.trace(TraceUserData(id=step_id, model_id=model_id, tag_id=tag).pack(), stream)
+        span = Api(
+            level=Level.NODE,
+            type=_STEP_INFO,
+            thread_id=event.thread_id,
+            begin_time=begin,
+            end_time=self._native.now(),
+            item_id=tag,
+        )
+        self._send("api", True, span, "a step_info record")
+
+    def _event(self, kind: int, model_id: int, request_id: int, tick: int) -> Event:
+        return Event(
+            level=Level.MODEL,
+            type=kind,
+            thread_id=self._native.thread_id(),
+            request_id=request_id,
+            timestamp=tick,
+            item_id=model_id,
+        )
+
+    def _send(self, family: str, aging: bool, record: Record, what: str) -> None:
+        require(self._native.report(family, aging, record.pack()), what, may_be_stopped=True)
+
+
+def _model_id(value: int) -> int:
+    return integer(value, "model_id", 0, U32_MAX)

@@ -1,0 +1,278 @@
+"""Collectives of the fake NPU: on each plane a wait for the peers, a transfer and a signal."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from mscodec.errors import FieldError, UsageError
+from mscodec.records import (
+    Api,
+    EntryType,
+    HcclDataType,
+    HcclInfo,
+    HcclOpInfo,
+    HcclRole,
+    Level,
+    LinkType,
+    NodeBasicInfo,
+    RdmaType,
+    ReduceOp,
+    RuntimeTaskType,
+    TaskType,
+    TransportType,
+)
+from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, member, name_bytes
+from mscodec.runtime._machine import Queue, Task, task_tuple
+
+if TYPE_CHECKING:
+    from mscodec.runtime._fake import FakeRuntime
+
+_KINDS = ("AllReduce", "AllGather", "ReduceScatter", "Broadcast", "Reduce", "AllToAll")
+_KINDS_BY_CASE = {kind.lower(): kind for kind in _KINDS}
+_ELEMENT_BYTES = {
+    HcclDataType[name]: size
+    for size, names in {
+        1: "INT8 UINT8 HIF8 FP8E4M3 FP8E5M2 FP8E8M0",
+        2: "INT16 UINT16 FP16 BFP16",
+        4: "INT32 UINT32 FP32",
+        8: "INT64 UINT64 FP64",
+        16: "INT128",
+    }.items()
+    for name in names.split()
+}
+_LAUNCH, _MASTER, _SLAVE = 5, 0x10001, 0x10002
+_MOST_PLANES = 16
+_LONGEST_NS = 2**56
+#: What the vendor's own estimate assumes of one link.
+_BYTES_A_MICROSECOND = 19_300
+#: From the last rank's arrival to the transfer. It covers the host's time for the launch.
+_HANDSHAKE_NS = 12_000
+_SIGNAL_NS = 1000
+
+
+@dataclass(frozen=True)
+class Collective:
+    """One rank's part in a collective. Its times are those of plane 0, as readers take them."""
+
+    name: str
+    rank: int
+    #: For each plane: the wait, the transfer and the signal.
+    planes: tuple[tuple[Task, ...], ...]
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return tuple(task for plane in self.planes for task in plane)
+
+    @property
+    def last(self) -> Task:
+        """The task to wait for."""
+        return self.planes[0][-1]
+
+    @property
+    def start_ns(self) -> int | None:
+        return self.planes[0][0].start_ns
+
+    @property
+    def end_ns(self) -> int | None:
+        return self.last.end_ns
+
+
+class Group:
+    """A communicator. Each member is a fake NPU, or one with a device id, and is one rank.
+
+    Members take the ranks from `first_rank` on. If `size` is larger, the other ranks are thought
+    of as always ready. Each member gets a new stream for each of `planes`; or name the `streams`.
+    """
+
+    def __init__(
+        self,
+        name: str | bytes,
+        members: Iterable[FakeRuntime | tuple[FakeRuntime, int]],
+        *,
+        planes: int = 1,
+        streams: Sequence[int] | None = None,
+        size: int | None = None,
+        first_rank: int = 0,
+    ) -> None:
+        pairs = [entry if isinstance(entry, tuple) else (entry, None) for entry in members]
+        if not pairs or not all(len(p) == 2 and hasattr(p[0], "_streams") for p in pairs):
+            raise UsageError("a group's members are one or more of: npu, or (npu, device)")
+        devices = [npu._streams.device(device) for npu, device in pairs]
+        if len({device.home for device in devices}) < len(devices):
+            raise UsageError("a device is a member of a group only once")
+        text = name_bytes(name, "name")
+        planes = integer(planes if streams is None else len(streams), "planes", 1, _MOST_PLANES)
+        first_rank = integer(first_rank, "first_rank", 0, U32_MAX - 1 - len(pairs))
+        least = first_rank + len(pairs)
+        self.name = name
+        self.size = least if size is None else integer(size, "size", least, U32_MAX)
+        self._members = []
+        for rank, (npu, device) in enumerate(pairs, first_rank):
+            if streams is None:
+                queues = npu._streams.add(planes, device)
+            else:
+                queues = [npu._streams.queue(stream, device) for stream in streams]
+            self._members.append(_Member(npu, queues, text, rank, self.size))
+        #: For each member, the stream of each plane.
+        self.streams = tuple(tuple(queue.id for queue in m.queues) for m in self._members)
+        self._lock = threading.Lock()
+
+    def run(
+        self,
+        kind: str,
+        count: int,
+        data_type: HcclDataType | int = HcclDataType.FP16,
+        *,
+        after: Task | Iterable[Task] | None = None,
+        duration_ns: int | None = None,
+    ) -> list[Collective]:
+        """Run a collective of `count` elements, and give each member's part.
+
+        A member arrives once those tasks of `after` that ran on its device are over. When the last
+        has arrived, each plane moves its share: in `duration_ns`, or at the speed of a link.
+        """
+        if not isinstance(kind, str) or kind.lower() not in _KINDS_BY_CASE:
+            raise UsageError(f"a collective is one of {', '.join(_KINDS)}; not {kind!r}")
+        data_type = member(HcclDataType, data_type, "data_type")
+        if data_type not in _ELEMENT_BYTES:
+            raise FieldError(f"elements of type {data_type} have no size")
+        count = integer(count, "count", 0, _LONGEST_NS)
+        size = -(-count * _ELEMENT_BYTES[data_type] // len(self.streams[0]))
+        if duration_ns is None:
+            duration_ns = 600 + size * 1000 // _BYTES_A_MICROSECOND
+        duration_ns = integer(duration_ns, "duration_ns", 0, _LONGEST_NS)
+        plan = _Plan(_KINDS_BY_CASE[kind.lower()], count, data_type, size, duration_ns)
+        waits = self._waits(task_tuple(after))
+        with self._lock:
+            ready_ns = _HANDSHAKE_NS + max(
+                queue.ready_ns(tasks) for m, tasks in waits.items() for queue in m.queues
+            )
+            return [m.run(plan, tasks, ready_ns) for m, tasks in waits.items()]
+
+    def __repr__(self) -> str:
+        return f"<Group {self.name!r} of {self.size} ranks>"
+
+    def _waits(self, after: tuple[Task, ...]) -> dict[_Member, list[Task]]:
+        by_home = {m.queues[0].device.home: m for m in self._members}
+        waits: dict[_Member, list[Task]] = {m: [] for m in self._members}
+        for task in after:
+            if (own := by_home.get(task._home)) is None:
+                raise UsageError(f"{task} did not run on a device of the group {self.name!r}")
+            if task.start_ns is None and any(queue.program is None for queue in own.queues):
+                raise UsageError(f"{task} belongs to a graph: wait for the result of a run")
+            waits[own].append(task)
+        return waits
+
+
+@dataclass(frozen=True)
+class _Plan:
+    kind: str
+    count: int
+    data_type: HcclDataType
+    #: The bytes and the time of one plane's transfer.
+    size: int
+    duration_ns: int
+
+
+class _Member:
+    def __init__(
+        self, npu: FakeRuntime, queues: list[Queue], group: bytes, rank: int, size: int
+    ) -> None:
+        self.npu, self.queues, self.rank = npu, queues, rank
+        self.aging = queues[0].program is None
+        self.group = npu.hash_name(group)
+        self.algorithm = npu.hash_name("MESH-RING")
+        self.labels = {
+            label: npu.hash_name(label)
+            for label in ("Notify_Wait", "Memcpy", "Reduce_Inline", "Notify_Record")
+        }
+        self.infos = [
+            HcclInfo(
+                group_name=self.group,
+                local_rank=rank,
+                remote_rank=(rank + 1 + plane % max(1, size - 1)) % size,
+                rank_size=size,
+                work_flow_mode=1,
+                plane_id=plane,
+                ctx_id=U32_MAX,
+                notify_id=100 + plane,
+                role=HcclRole.DST,
+                op_type=ReduceOp.RESERVED,
+                data_type=HcclDataType.RESERVED,
+                link_type=LinkType.HCCS,
+                transport_type=TransportType.LOCAL,
+                rdma_type=RdmaType.RESERVED,
+            )
+            for plane in range(len(queues))
+        ]
+
+    def run(self, plan: _Plan, after: list[Task], ready_ns: int) -> Collective:
+        npu = self.npu
+        name = f"hcom_{plan.kind[0].lower()}{plan.kind[1:]}_"
+        key, thread, begin = npu.hash_name(name), npu.thread_id(), npu.now()
+        reduces = "Reduce" in plan.kind
+        transfer = {
+            "item_id": self.labels["Reduce_Inline" if reduces else "Memcpy"],
+            "notify_id": U64_MAX,
+            "duration_estimated": 0.6 + plan.size / _BYTES_A_MICROSECOND,
+            "data_size": plan.size,
+            "op_type": ReduceOp.SUM if reduces else ReduceOp.RESERVED,
+            "data_type": plan.data_type,
+            "transport_type": TransportType.SDMA,
+        }
+        wait = {"item_id": self.labels["Notify_Wait"], "duration_estimated": 0.02}
+        signal = {
+            "item_id": self.labels["Notify_Record"],
+            "duration_estimated": 1.0,
+            "role": HcclRole.SRC,
+        }
+        planes = []
+        for plane, queue in enumerate(self.queues):
+            tasks: list[Task] = []
+            for kind, entry, duration_ns, fields in (
+                (RuntimeTaskType.NOTIFY_WAIT, EntryType.NOTIFY_WAIT_SQE, 0, wait),
+                (RuntimeTaskType.MEMCPY_ASYNC, EntryType.SDMA_SQE, plan.duration_ns, transfer),
+                (RuntimeTaskType.NOTIFY_RECORD, EntryType.NOTIFY_RECORD_SQE, _SIGNAL_NS, signal),
+            ):
+                opened = npu.now()
+                # The wait begins when this rank arrives, and so shows how early it was.
+                tasks.append(queue.submit(kind, entry, duration_ns, after, until_ns=ready_ns))
+                self._report(plane, thread, opened, key, fields)
+            planes.append(tuple(tasks))
+        end = npu.now()
+        for record in (
+            NodeBasicInfo(
+                thread_id=thread,
+                timestamp=end,
+                op_name=key,
+                op_type=key,
+                task_type=TaskType.COMMUNICATION,
+            ),
+            HcclOpInfo(
+                thread_id=thread,
+                timestamp=end,
+                data_type=plan.data_type,
+                alg_type=self.algorithm,
+                count=plan.count,
+                group_name=self.group,
+            ),
+            _span(Level.NODE, _LAUNCH, thread, begin, end, key),
+        ):
+            npu._keep(record, self.aging)
+        return Collective(name, self.rank, tuple(planes))
+
+    def _report(self, plane: int, thread: int, begin: int, op: int, fields: dict[str, Any]) -> None:
+        end, kind = self.npu.now(), _SLAVE if plane else _MASTER
+        span = _span(Level.COMMUNICATION, kind, thread, begin, end, fields["item_id"])
+        info = self.infos[plane].replace(thread_id=thread, timestamp=end, ccl_tag=op, **fields)
+        self.npu._keep(span, self.aging)
+        self.npu._keep(info, self.aging)
+
+
+def _span(level: Level, kind: int, thread: int, begin: int, end: int, item: int) -> Api:
+    return Api(
+        level=level, type=kind, thread_id=thread, begin_time=begin, end_time=end, item_id=item
+    )

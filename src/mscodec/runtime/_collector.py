@@ -1,0 +1,159 @@
+"""FakeCollector: the half of the fake NPU that takes names and records, and gives them back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, overload
+
+from mscodec.capture._dictionaries import decode_name
+from mscodec.errors import UsageError
+from mscodec.records import Record
+from mscodec.records._registry import decode_all, schema_for
+from mscodec.runtime._arguments import U32_MAX, integer, name_bytes
+from mscodec.runtime._machine import Collector, HostClock
+from mscodec.runtime._protocols import ResultCode, Switch
+from mscodec.runtime._recording import Recording
+from mscodec.runtime._spool import Spool
+from mscodec.runtime._switchboard import Switchboard
+from mscodec.runtime._type_names import TYPE_NAMES
+
+_R = TypeVar("_R", bound=Record)
+
+
+class Call(NamedTuple):
+    """A call that the fake NPU received, and the `code` that it answered."""
+
+    #: `api`, `event`, `compact`, `additional`, `trace`, `set_device` or `unset_device`.
+    kind: str
+    code: int
+    aging: bool | None = None
+    data: bytes | None = None
+    stream: int | None = None
+    model_id: int | None = None
+    device_id: int | None = None
+
+
+class FakeCollector(Collector):
+    def __init__(
+        self,
+        clock: HostClock,
+        first_thread_id: int,
+        keep_calls: bool,
+        memory_limit: int,
+        spool_dir: str | os.PathLike[str] | None,
+    ) -> None:
+        self._spool = Spool(spool_dir)
+        limit = integer(memory_limit, "memory_limit", 1 << 16, 2**62)
+        super().__init__(clock, first_thread_id, limit, self._spool.spill)
+        self._calls = [] if keep_calls else None
+        self._type_names = {(int(a), int(b)): name.encode() for (a, b), name in TYPE_NAMES.items()}
+        self._switchboard = Switchboard()
+        self._running = True
+
+    def start(self, switches: int = Switch.ALL) -> None:
+        """Collect, and tell the listeners the switch word. A new fake NPU is collecting."""
+        word = integer(switches, "switches")
+        self._running = True
+        self._switchboard.announce(word)
+
+    def stop(self) -> None:
+        """Drop every record from now on, and answer code 6. Tasks still run, unseen."""
+        self._running = False
+        self._switchboard.announce(0)
+
+    def subscribe(self, listener: Callable[[int], object]) -> Callable[[], None]:
+        """Tell `listener` the word of each start and stop, the last included; until undone."""
+        return self._switchboard.subscribe(listener)
+
+    def register_type(self, level: int, type: int, name: str | bytes) -> int:
+        """Name a type. A payload of a type with no name is saved under the tag `invalid`."""
+        key = integer(level, "level", 0, 0xFFFF), integer(type, "type", 0, U32_MAX)
+        self._type_names[key] = name_bytes(name)
+        return 0
+
+    def fail_call(self, number: int = 1, code: int = ResultCode.ERROR) -> None:
+        """Have a coming call answer `code` and do nothing; the next one is number 1.
+
+        Calls of `report`, `trace`, `set_device` and `unset_device` count. Code 0 is no fault.
+        """
+        call = self._call_count + integer(number, "number", 1, 2**62)
+        self._faults[call] = integer(code, "code", -(2**31), U32_MAX)
+
+    @property
+    def running(self) -> bool:
+        return self._running
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The dictionary, in order of first use."""
+        return {key: decode_name(name) for name, key in self._names.copy().items()}
+
+    @property
+    def type_names(self) -> dict[tuple[int, int], str]:
+        return {key: decode_name(name) for key, name in self._type_names.copy().items()}
+
+    @property
+    def calls(self) -> list[Call]:
+        """Every call so far, in order. It takes `keep_calls=True`."""
+        if self._calls is None:
+            raise UsageError("calls are not kept: make the FakeRuntime with keep_calls=True")
+        return [Call(*call) for call in self._calls]
+
+    @overload
+    def records(
+        self, *, tag: str | None = None, device: int | None = None, aging: bool | None = None
+    ) -> list[Any]: ...
+    @overload
+    def records(
+        self,
+        cls: type[_R],
+        *,
+        tag: str | None = None,
+        device: int | None = None,
+        aging: bool | None = None,
+    ) -> list[_R]: ...
+    def records(
+        self,
+        cls: type[Record] = Record,
+        *,
+        tag: str | None = None,
+        device: int | None = None,
+        aging: bool | None = None,
+    ) -> list[Any]:
+        """The records so far, or the instances of `cls`, as a saved capture would give them."""
+        if not isinstance(cls, type) or not issubclass(cls, Record):
+            raise UsageError(f"records takes a record class, not {cls!r}")
+        recording = self._recording()
+        return [
+            record
+            for stream in recording.streams
+            if tag in (None, stream.tag)
+            and device in (None, stream.device)
+            and aging in (None, stream.aging)
+            and cls.record_family in (None, stream.family, _wider(stream.family))
+            for chunk in recording.chunks(stream)
+            for record in decode_all(schema_for(stream.family, stream.tag), chunk)
+            if isinstance(record, cls)
+        ]
+
+    def clear(self) -> None:
+        """Forget the records and calls so far. Names, clocks and queues stay."""
+        for tape in self._tapes.copy().values():
+            tape.clear()
+        self._spool.forget()
+        if self._calls:
+            self._calls.clear()
+
+    def _recording(self) -> Recording:
+        return Recording(self._tapes.copy().values(), self._type_names)
+
+    def _note(self, call: Call) -> int:
+        if self._calls is not None:
+            self._calls.append(call)
+        return call.code
+
+
+def _wider(family: str) -> str:
+    """A variable record's class derives from an additional one."""
+    return "additional" if family == "variable" else family

@@ -1,0 +1,113 @@
+"""A kernel's hardware counters, as the records of an ffts_profile stream."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+from mscodec.capture import CaptureSettings
+from mscodec.capture._metadata import number
+from mscodec.errors import FieldError, FieldTypeError, UsageError
+from mscodec.records import FftsProfile, StarsFunction, SubTaskType, TaskType
+from mscodec.runtime._arguments import integer
+
+Counters = Mapping[str, float] | Mapping[int, int] | Mapping[str | int, float]
+
+_CUBE, _VECTOR = 0, 1
+_EVENT_KEYS = ("ai_core_profiling_events", "aiv_profiling_events")
+#: What a 910B counts by default.
+SAMPLE = {
+    "ai_core_profiling": "on",
+    "ai_core_metrics": "PipeUtilizationExct",
+    "ai_core_profiling_events": "0x416,0x417,0x9,0x302,0xc,0x303,0x54,0x55",
+    "aiv_profiling": "on",
+    "aiv_metrics": "PipeUtilization",
+    "aiv_profiling_events": "0x8,0xa,0x9,0xb,0xc,0xd,0x54,0x55",
+}
+_PIPES = {
+    "mac": (0x416, 0xA),
+    "vec": (0x8,),
+    "scalar": (0x9,),
+    "mte1": (0x302, 0xB),
+    "mte2": (0xC,),
+    "mte3": (0xD,),
+    "fixpipe": (0x303,),
+}
+#: By task type: the main side, the FFTS type and the sub-task type.
+_KINDS = {
+    TaskType.AI_CORE: (_CUBE, 0, SubTaskType.AIC),
+    TaskType.AI_VECTOR_CORE: (_VECTOR, 1, SubTaskType.AIC),
+    TaskType.MIX_AIC: (_CUBE, 4, SubTaskType.MIX_AIC),
+    TaskType.MIX_AIV: (_VECTOR, 4, SubTaskType.MIX_AIV),
+}
+
+
+def counter_records(
+    settings: CaptureSettings, kind: TaskType, duration_ns: int, block_dim: int, counters: Counters
+) -> bytes:
+    """The records of a kernel that keeps its cores busy throughout, without ids and times."""
+    if not isinstance(counters, Mapping):
+        raise FieldTypeError('counters must be a mapping, such as {"mac": 0.8, "mte2": 0.3}')
+    if kind not in _KINDS:
+        raise UsageError(f"a task of type {kind} has no counters")
+    main, ffts_type, sub_task_type = _KINDS[kind]
+    blocks = block_dim & 0xFFFF
+    mix_blocks = blocks * (block_dim >> 16) if ffts_type == 4 else 0
+    sides = [_Side(settings, side, counters) for side in (main, 1 - main)[: 1 + bool(mix_blocks)]]
+    for key in counters:
+        if not any(side.position(key) is not None for side in sides):
+            shown = hex(key) if isinstance(key, int) else repr(key)
+            raise FieldError(
+                f"a task of type {kind} has no counter {shown}: a key is an event id from "
+                f"sample.json, or one of the pipes that its cores have among {', '.join(_PIPES)}"
+            )
+    common: dict[str, Any] = {"ffts_type": ffts_type, "sub_task_type": sub_task_type}
+    records = [
+        FftsProfile(
+            function=StarsFunction.BLOCK_COUNTERS,
+            core_kind=1 - main,
+            core_id=block % sides[1].cores % 128,
+            block_id=block % 0x10000,
+            **sides[1].counts(duration_ns, mix_blocks, 1),
+            **common,
+        )
+        for block in range(mix_blocks)
+    ]
+    counts = sides[0].counts(duration_ns, blocks, blocks)
+    records.append(FftsProfile(function=StarsFunction.TASK_COUNTERS, **counts, **common))
+    return b"".join(record.pack() for record in records)
+
+
+class _Side:
+    """The cube cores or the vector cores."""
+
+    def __init__(self, settings: CaptureSettings, side: int, counters: Mapping[Any, Any]) -> None:
+        text = str({**SAMPLE, **settings.sample}[_EVENT_KEYS[side]])
+        try:
+            self.events = [int(event, 16) for event in text.split(",") if event][:8]
+        except ValueError:
+            raise UsageError(f"{_EVENT_KEYS[side]} must be like 0x8,0xa; not {text!r}") from None
+        self.cores = max(1, (settings.cube_cores, settings.vector_cores)[side])
+        self.megahertz = number(settings.core_frequency) or 0
+        self.counters = counters
+
+    def position(self, key: Any) -> int | None:
+        events = _PIPES.get(key, ()) if isinstance(key, str) else (key,)
+        return next((self.events.index(event) for event in events if event in self.events), None)
+
+    def counts(self, duration_ns: int, blocks: int, share: int) -> dict[str, Any]:
+        """The cycles and counts of `share` of the blocks, which take the cores in waves."""
+        waves = max(1, -(-blocks // self.cores))
+        cycles = int(duration_ns * self.megahertz * share / (1000 * waves))
+        counts = [0] * 8
+        for key, value in self.counters.items():
+            if (position := self.position(key)) is None:
+                continue
+            if not isinstance(key, str):
+                counts[position] = integer(value, f"counter {key:#x}")
+            elif isinstance(value, Real) and 0 <= float(value) <= 1:
+                counts[position] = round(cycles * float(value))
+            else:
+                raise FieldError(f"the share of {key} must be from 0 to 1, not {value!r}")
+        return {"total_cycles": cycles, "counters": counts}

@@ -1,0 +1,49 @@
+"""Graph: a static model, loaded once and run many times."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from mscodec.errors import UsageError
+from mscodec.records import EntryType, RuntimeTaskType
+from mscodec.runtime._machine import Task
+from mscodec.runtime._streams import Streams
+from mscodec.runtime._type_names import MODEL_EXECUTE
+
+_EXECUTE_NS = 400
+
+
+class Graph:
+    """Tasks that are put on its `streams` are reported at once, as unaging, and wait for `run`.
+
+    `FakeRuntime.graph` makes one.
+    """
+
+    def __init__(self, streams: Streams, count: int, device: int | None) -> None:
+        self._all_streams = streams
+        self._program: list[Any] = []
+        queues = streams.add(count, device, self._program)
+        self.device: int = queues[0].device.id
+        self.streams: tuple[int, ...] = tuple(queue.id for queue in queues)
+        self._end_ns = 0
+        self._lock = threading.Lock()
+
+    def run(self, *, stream: int = 0, after: Task | Iterable[Task] | None = None) -> list[Task]:
+        """Run every task again under its old id, and give them in the order of loading.
+
+        A MODEL_EXECUTE task on `stream` starts them, and later tasks there wait for the last.
+        """
+        queue = self._all_streams.queue(stream, self.device)
+        if queue.program is not None:
+            raise UsageError(f"stream {stream} belongs to a graph, so it cannot start one")
+        with self._lock:
+            kind, entry = RuntimeTaskType.MODEL_EXECUTE, EntryType.PLACE_HOLDER_SQE
+            queue.submit(kind, entry, _EXECUTE_NS, after, call=MODEL_EXECUTE)
+            tasks = queue.run(self._program, self._end_ns)
+            self._end_ns = queue.free_ns
+        return tasks
+
+    def __repr__(self) -> str:
+        return f"<Graph of {len(self._program)} tasks on streams {self.streams}>"

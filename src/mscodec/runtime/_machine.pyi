@@ -1,0 +1,111 @@
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias, final
+
+from typing_extensions import Self
+
+from mscodec.records import Record, RuntimeTaskType
+from mscodec.runtime._native import NativeRuntime
+
+_After: TypeAlias = Task | Iterable[Task] | None
+
+@final
+class Tape:
+    family: str
+    kind: Any
+    aging: bool | None
+    device: int | None
+    blocks: list[list[Any]]
+    def snapshot(self) -> list[list[Any]]: ...
+    def clear(self) -> None: ...
+
+@final
+class HostClock:
+    real: bool
+    elapsed_ns: int
+    def __new__(cls, real: bool, first_tick: int, period_ns: int) -> Self: ...
+    def advance(self, duration_ns: int) -> int: ...
+
+class Collector(NativeRuntime):
+    _clock: HostClock
+    _names: dict[bytes, int]
+    _tapes: dict[object, Tape]
+    _faults: dict[int, int]
+    _call_count: int
+    _calls: list[tuple[Any, ...]] | None
+    _running: bool
+    def __init__(
+        self,
+        clock: HostClock,
+        first_thread_id: int,
+        memory_limit: int,
+        spill: Callable[[Iterable[Tape]], None],
+    ) -> None: ...
+    def _answer(self) -> int: ...
+    def _keep(self, record: Record, aging: bool) -> None: ...
+
+@final
+class Task:
+    @property
+    def name(self) -> str | bytes | None: ...
+    @property
+    def task_type(self) -> RuntimeTaskType: ...
+    @property
+    def device(self) -> int: ...
+    @property
+    def stream(self) -> int: ...
+    @property
+    def task_id(self) -> int: ...
+    @property
+    def batch(self) -> int: ...
+    @property
+    def start_ns(self) -> int | None: ...
+    @property
+    def duration_ns(self) -> int: ...
+    @property
+    def end_ns(self) -> int | None: ...
+    @property
+    def timestamp(self) -> int: ...
+    @property
+    def thread_id(self) -> int: ...
+    @property
+    def _home(self) -> object: ...
+
+def task_tuple(after: _After) -> tuple[Task, ...]: ...
+
+@final
+class Device:
+    id: int
+    home: object
+    end_ns: int
+    def __new__(
+        cls, collector: Collector, id: int, origin_ns: int, first_tick: int, period_ns: int
+    ) -> Self: ...
+
+@final
+class Queue:
+    device: Device
+    id: int
+    free_ns: int
+    program: list[Any] | None
+    def __new__(
+        cls, device: Device, id: int, first_task_id: int, program: list[Any] | None
+    ) -> Self: ...
+    def ready_ns(self, after: _After) -> int: ...
+    def submit(
+        self,
+        task_type: RuntimeTaskType,
+        entry_type: int,
+        duration_ns: int,
+        after: _After = None,
+        *,
+        name: str | bytes | None = None,
+        thread_id: int | None = None,
+        call: int = 0,
+        ext_info: bytes | None = None,
+        sub_task_type: int = -1,
+        counters: bytes | None = None,
+        mark: bytes | None = None,
+        waits: bool = False,
+        until_ns: int = 0,
+    ) -> Task: ...
+    def run(self, program: list[Any], not_before_ns: int) -> list[Task]: ...

@@ -1,0 +1,44 @@
+# cython: binding=False
+"""The native half of the fake NPU: its collector, and the streams of its devices.
+
+Threads are kept apart by the GIL. Whatever can run Python code, and so let another thread in,
+comes before or after a change of state, never within one.
+"""
+
+cimport cython
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+from mscodec._bytes cimport load16, load64, name_hash, store16, store32, store64
+from mscodec.runtime._checks cimport U32_MAX, bounded
+from mscodec.runtime._native cimport (
+    ADDITIONAL,
+    ADDITIONAL_BYTES,
+    API,
+    API_BYTES,
+    COMPACT,
+    COMPACT_BYTES,
+    EVENT,
+    HEADER_BYTES,
+    RAISED,
+    REFUSED,
+    STOPPED,
+    Family,
+    NativeRuntime,
+    head_word,
+)
+
+import numpy as np
+
+from mscodec.errors import FieldError, FieldTypeError, UsageError
+from mscodec.runtime._arguments import name_bytes
+from mscodec.runtime._native import FAMILIES
+
+include "_machine/tape.pxi"
+include "_machine/clock.pxi"
+include "_machine/collector.pxi"
+include "_machine/task.pxi"
+include "_machine/queue.pxi"

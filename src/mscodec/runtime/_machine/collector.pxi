@@ -1,0 +1,147 @@
+# Collector: takes names and records as the real one does, and keeps them on tapes.
+
+cdef extern from "Python.h":
+    """
+    #define python_thread() PyThreadState_GetID(PyThreadState_Get())
+    """
+    uint64_t python_thread()
+    unsigned long PyThread_get_thread_native_id()
+
+
+cdef enum:
+    LARGEST_REPORT = 65536
+    TAPE_SLOTS = 64
+    NAME_SLOTS = 4096
+    VARIABLE = 4  # as a family
+
+cdef tuple FILE_FAMILIES = ("api_event", None, "compact", "additional", "variable")
+
+
+cdef inline Py_ssize_t slot_of(uint64_t key, Py_ssize_t slots) noexcept:
+    return (key * 0x9E3779B97F4A7C15ULL >> 40) & (slots - 1)
+
+
+cdef class Collector(NativeRuntime):
+    cdef readonly HostClock _clock
+    #: Each name, in order of first use, with its id.
+    cdef readonly dict _names
+    cdef readonly dict _tapes
+    #: The codes to return, by the number of the call.
+    cdef readonly dict _faults
+    cdef readonly uint64_t _call_count
+    cdef public list _calls
+    cdef public bint _running
+    cdef object spill
+    cdef Py_ssize_t held, memory_limit, largest_block
+    cdef dict threads
+    cdef uint64_t last_thread
+    cdef uint32_t last_thread_id, first_thread_id
+    # In front of the two dicts, and of what they hold.
+    cdef list recent_names, recent_tapes
+
+    def __cinit__(self):
+        self._names, self._tapes, self._faults, self.threads = {}, {}, {}, {}
+        self.recent_names, self.recent_tapes = [b""] * NAME_SLOTS, [None] * TAPE_SLOTS
+        self._clock = HostClock(False, 0, 1)
+
+    def __init__(self, HostClock clock not None, first_thread_id, memory_limit, spill):
+        """`spill` is called with the tapes when their full blocks take too much memory."""
+        self._clock, self.first_thread_id, self.spill = clock, first_thread_id, spill
+        self.memory_limit, self.largest_block = memory_limit // 2, min(memory_limit // 8, 8 << 20)
+
+    cdef uint64_t read_clock(self) except? 0:
+        return self._clock.read()
+
+    cdef uint32_t current_thread(self) except? 0:
+        if self._clock.real:
+            return <uint32_t>PyThread_get_thread_native_id()
+        cdef uint64_t thread = python_thread()
+        if thread != self.last_thread:
+            number = self.threads.setdefault(thread, len(self.threads))
+            self.last_thread, self.last_thread_id = thread, self.first_thread_id + <uint32_t>number
+        return self.last_thread_id
+
+    cdef uint64_t name_id(self, const char* name, Py_ssize_t size) except? 0:
+        cdef uint64_t key = name_hash(<const uint8_t*>name, size, False)
+        cdef Py_ssize_t slot = slot_of(key, NAME_SLOTS)
+        cdef bytes known = <bytes>self.recent_names[slot]
+        if size and (
+            PyBytes_GET_SIZE(known) != size or memcmp(PyBytes_AS_STRING(known), name, size)
+        ):
+            known = name[:size]
+            self._names.setdefault(known, key)
+            self.recent_names[slot] = known
+        return key
+
+    cdef int64_t send(
+        self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
+    ) except? RAISED:
+        cdef int64_t code = self.answer()
+        if not code:
+            code = self.keep(family, aging, data, size)
+        if self._calls is not None:
+            self._calls.append((FAMILIES[family], code, aging, data[:size]))
+        self.settle()
+        return code
+
+    cdef inline int64_t answer(self) except? RAISED:
+        self._call_count += 1
+        if self._faults and self._call_count in self._faults:
+            return self._faults.pop(self._call_count)
+        return 0 if self._running else STOPPED
+
+    cdef inline int keep(
+        self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
+    ) except -2:
+        if family == API or family == EVENT:
+            if size != API_BYTES:
+                return REFUSED
+            if load16(data + 2):  # the collector discards level 0
+                memcpy(self.tape(API, aging, 0).claim(API_BYTES), data, API_BYTES)
+        elif family == COMPACT and size == COMPACT_BYTES:
+            memcpy(self.tape(COMPACT, aging, load64(data)).claim(size), data, COMPACT_BYTES)
+        elif family == ADDITIONAL and size == ADDITIONAL_BYTES:
+            memcpy(self.tape(ADDITIONAL, aging, load64(data)).claim(size), data, ADDITIONAL_BYTES)
+        elif not HEADER_BYTES <= size <= (COMPACT_BYTES if family == COMPACT else LARGEST_REPORT):
+            return REFUSED
+        elif size > ADDITIONAL_BYTES:
+            memcpy(self.tape(VARIABLE, False, 0).claim(size), data, size)
+        else:
+            whole = COMPACT_BYTES if family == COMPACT else ADDITIONAL_BYTES
+            memcpy(self.tape(family, aging, load64(data)).claim_zeroed(whole), data, size)
+        return 0
+
+    cdef inline Tape tape(self, int family, bint aging, uint64_t head):
+        cdef uint64_t key = head >> 16 << 16 | family << 1 | aging
+        cdef Tape tape = <Tape>self.recent_tapes[slot_of(key, TAPE_SLOTS)]
+        if tape is None or tape.key != key:
+            tape = self._tapes.get(key)
+            if tape is None:
+                kind = (head >> 16 & 0xFFFF, head >> 32)
+                tape = Tape(self, FILE_FAMILIES[family], kind, aging, None)
+                tape.key = key
+                tape = self._tapes.setdefault(key, tape)
+            self.recent_tapes[slot_of(key, TAPE_SLOTS)] = tape
+        return tape
+
+    cdef inline int settle(self) except -1:
+        if self.held > self.memory_limit:
+            self.held = 0
+            self.spill(self._tapes.copy().values())
+        return 0
+
+    def _answer(self):
+        """Count a call that is no report, and give its result code."""
+        return self.answer()
+
+    def _keep(self, record, bint aging):
+        """Take a record of the runtime's own, which counts as no call."""
+        cdef bytes data = record.pack()
+        cdef Py_ssize_t size = len(data)
+        if self._running:
+            family = API if size == API_BYTES else COMPACT if size == COMPACT_BYTES else ADDITIONAL
+            self.keep(family, aging, data, size)
+            self.settle()
+
+    def _device_tape(self, int device, str tag):
+        return self._tapes.setdefault((device, tag), Tape(self, "device", tag, None, device))

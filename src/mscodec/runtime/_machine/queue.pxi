@@ -1,0 +1,273 @@
+# Queue: one stream. It numbers tasks, writes their tracks, and works out when the device runs them.
+
+cdef enum:
+    RUNTIME_LEVEL = 5000
+    TRACK_TYPE = 802
+    FLIP_TASK = 98
+    LAST_TASK_ID = 65534
+    DEVICE_MAGIC = 0x6BD3
+    LOG_BYTES = 64
+    NOTE_BYTES = 40
+    COUNTER_BYTES = 128
+    BEGIN = 0
+    SUB_TASK_BEGIN = 34
+    FLIP_NOTE = 14
+    STEP_NOTE = 10
+    # What a launch takes on the host, until the device sees it, and between two tasks.
+    CALL_NS = 2000
+    LATENCY_NS = 5000
+    GAP_NS = 400
+
+
+@cython.final
+cdef class Device:
+    cdef readonly int id
+    cdef readonly object home
+    #: When the last task ends.
+    cdef readonly int64_t end_ns
+    cdef Collector collector
+    cdef Tape logs, notes, counters
+    cdef int64_t origin_ns, period_ns
+    cdef uint64_t first_tick
+
+    def __cinit__(self, Collector collector not None, int id, origin_ns, first_tick, period_ns):
+        self.collector, self.id, self.home = collector, id, object()
+        self.origin_ns, self.first_tick, self.period_ns = origin_ns, first_tick, period_ns
+        self.end_ns = origin_ns
+        self.logs = collector._device_tape(id, "stars_soc")
+        self.notes = collector._device_tape(id, "ts_track")
+        self.counters = collector._device_tape(id, "ffts_profile")
+
+    cdef inline int64_t on_tick(self, int64_t time_ns) noexcept:
+        """The time of the first tick at or after a time."""
+        cdef int64_t period = self.period_ns
+        return self.origin_ns + (time_ns - self.origin_ns + period - 1) // period * period
+
+    cdef inline uint64_t tick(self, int64_t time_ns) noexcept:
+        return self.first_tick + (time_ns - self.origin_ns) // self.period_ns
+
+
+@cython.final
+cdef class Queue:
+    cdef readonly Device device
+    cdef readonly int id
+    #: When the last task ends.
+    cdef readonly int64_t free_ns
+    #: On a graph's stream: the graph's tasks, each with its queue, which wait for a run.
+    cdef readonly list program
+    cdef Collector collector
+    cdef int next_id
+    cdef int64_t batch
+
+    def __cinit__(self, Device device not None, int id, int first_task_id, list program):
+        self.device, self.collector, self.free_ns = device, device.collector, device.origin_ns
+        self.id, self.next_id, self.program = id, first_task_id, program
+
+    def ready_ns(self, after):
+        """When a task that is submitted now could start."""
+        return max(self.open_ns(), latest_end(task_tuple(after)))
+
+    def submit(
+        self, task_type, int entry_type, duration_ns, after=None, *, name=None, thread_id=None,
+        int call=0, bytes ext_info=None, int sub_task_type=-1, bytes counters=None,
+        bytes mark=None, bint waits=False, int64_t until_ns=0,
+    ):
+        """Queue a task, which lasts at least until `until_ns`.
+
+        `call` is the type of the runtime call that queues it, if the capture shows one.
+        """
+        cdef int64_t period = self.device.period_ns
+        cdef Task task = Task.__new__(Task)
+        task.duration_ns = bounded(duration_ns, LONGEST_NS, "duration_ns")
+        task.duration_ns = (task.duration_ns + period // 2) // period * period
+        task.name, task.task_type, task._home = name, task_type, self.device.home
+        task.device, task.stream, task.start = self.device.id, self.id, NOT_RUN
+        task.entry_type, task.sub_task_type, task.waits = entry_type, sub_task_type, waits
+        task.mark, task.counters = mark, counters
+        if after is not None:
+            task.after = self.checked(task_tuple(after))
+        if thread_id is None:
+            task.thread_id = self.collector.current_thread()
+        else:
+            task.thread_id = <uint32_t>bounded(thread_id, U32_MAX, "thread_id")
+        cdef uint64_t kernel = 0, kind = task_type
+        cdef bytes text = b"" if name is None else name_bytes(name, "name")
+        entry = None if self.program is None else (self, task)
+        self.require_time(max(self.free_ns, latest_end(task.after)), task.duration_ns)
+        if entry is not None and self.next_id > LAST_TASK_ID:
+            raise UsageError(f"a graph's stream holds at most {LAST_TASK_ID + 1} tasks")
+        if text:
+            kernel = self.collector.name_id(text, len(text))
+
+        cdef HostClock clock = self.collector._clock
+        cdef uint64_t call_begin = 0, call_end = 0, flip_tick = 0
+        if call:
+            call_begin = clock.stamp()
+            clock.skip(CALL_NS)
+        if self.next_id > LAST_TASK_ID:  # the flip takes id 0
+            self.next_id, self.batch, flip_tick = 1, self.batch + 1, clock.stamp()
+        task.task_id, task.batch, task.timestamp = self.next_id, self.batch, clock.stamp()
+        self.next_id += 1
+        if call:
+            call_end = clock.stamp()
+        if entry is None:
+            self.schedule(task, task, until_ns)
+        else:
+            self.program.append(entry)
+
+        if self.collector._running:
+            if flip_tick:
+                self.write_flip(task, flip_tick)
+            self.write_track(task, task.timestamp, task.task_id, kind, kernel, ext_info)
+            if call:
+                self.write_call(task, call, call_begin, call_end)
+            if entry is None:
+                self.write_logs(task, task)
+        if entry is None:
+            task.after = None  # a long chain of tasks must not stay alive
+        self.collector.settle()
+        return task
+
+    def run(self, list program not None, int64_t not_before_ns):
+        """Run a graph once this stream gets to it, and hold the stream until it is over."""
+        cdef Queue queue
+        cdef Task plan, task
+        cdef list steps = [(queue, plan, plan.copy()) for queue, plan in program[:]]
+        total = sum([plan.duration_ns + 4 * GAP_NS for _, plan in program], 0)
+        self.require_time(max(self.free_ns, not_before_ns), min(total, 2 * LONGEST_NS))
+        cdef int64_t begin = max(self.free_ns, not_before_ns)
+        self.free_ns = begin
+        for queue, plan, task in steps:
+            queue.free_ns = max(queue.free_ns, begin)
+            queue.schedule(plan, task, 0)
+            self.free_ns = max(self.free_ns, queue.free_ns)
+        if self.collector._running:
+            for queue, plan, task in steps:
+                queue.write_logs(plan, task)
+        self.collector.settle()
+        return [step[2] for step in steps]
+
+    cdef tuple checked(self, tuple after):
+        cdef Task task
+        for task in after:
+            if task.start == NOT_RUN and self.program is None:
+                raise UsageError(f"{task} belongs to a graph: wait for the result of a run")
+        return after
+
+    cdef int require_time(self, int64_t begin, int64_t duration) except -1:
+        if begin - self.device.origin_ns + duration > LONGEST_NS:
+            raise FieldError("the task would end more than 36 years after the capture began")
+        return 0
+
+    cdef inline int64_t open_ns(self) noexcept:
+        cdef int64_t host_ns = self.device.origin_ns + self.collector._clock.last_ns()
+        # A flip needs a tick of its own between two tasks.
+        cdef int64_t gap = max(GAP_NS, 2 * self.device.period_ns)
+        return max(self.free_ns + gap, host_ns + LATENCY_NS)
+
+    cdef void schedule(self, Task plan, Task task, int64_t until_ns) noexcept:
+        cdef Device device = self.device
+        cdef int64_t begin = self.open_ns(), ready = latest_end(plan.after)
+        cdef int64_t margin = 0 if plan.sub_task_type < 0 else device.period_ns
+        task.start = device.on_tick(begin if plan.waits else max(begin, ready)) + margin
+        until_ns = max(until_ns, ready)
+        if until_ns > task.start + task.duration_ns:
+            task.duration_ns = device.on_tick(until_ns) - task.start
+        self.free_ns = task.start + task.duration_ns + margin
+        plan.latest_end = task.latest_end = self.free_ns
+        device.end_ns = max(device.end_ns, self.free_ns)
+
+    cdef int write_track(
+        self, Task task, uint64_t tick, int task_id, uint64_t kind, uint64_t kernel, bytes ext_info
+    ) except -1:
+        cdef uint64_t head = head_word(RUNTIME_LEVEL, TRACK_TYPE)
+        cdef Tape tape = self.collector.tape(COMPACT, self.program is None, head)
+        cdef uint8_t* at = tape.claim_zeroed(COMPACT_BYTES)
+        store64(at, head)
+        store32(at + 8, task.thread_id)
+        store32(at + 12, 24 if ext_info is None else 40)
+        store64(at + 16, tick)
+        store16(at + 24, <uint16_t>task.device)
+        store16(at + 26, <uint16_t>self.id)
+        store16(at + 28, <uint16_t>task_id)
+        store16(at + 30, <uint16_t>task.batch)
+        store64(at + 32, kind)
+        store64(at + 40, kernel)
+        if ext_info is not None:
+            memcpy(at + 48, PyBytes_AS_STRING(ext_info), min(16, len(ext_info)))
+        return 0
+
+    cdef int write_call(self, Task task, int call, uint64_t begin, uint64_t end) except -1:
+        cdef Tape tape = self.collector.tape(API, self.program is None, 0)
+        cdef uint8_t* at = tape.claim_zeroed(API_BYTES)
+        store64(at, head_word(RUNTIME_LEVEL, call))
+        store32(at + 8, task.thread_id)
+        store64(at + 16, begin)
+        store64(at + 24, end)
+        return 0
+
+    cdef int write_flip(self, Task first, uint64_t host_tick) except -1:
+        """Both sides' records of the wrap that comes just before the task `first`."""
+        self.write_track(first, host_tick, 0, FLIP_TASK, 0, None)
+        cdef uint64_t begin = self.device.tick(first.start) - (first.sub_task_type >= 0)
+        cdef uint8_t* at = self.new_note(FLIP_NOTE, begin - 1)
+        store16(at + 16, <uint16_t>self.id)
+        store16(at + 18, <uint16_t>first.batch)
+        store16(at + 20, FLIP_TASK)
+        return 0
+
+    cdef uint8_t* new_note(self, uint8_t tag, uint64_t tick) except NULL:
+        cdef uint8_t* at = self.device.notes.claim_zeroed(NOTE_BYTES)
+        at[0], at[1] = 1, tag
+        store16(at + 2, NOTE_BYTES)
+        store64(at + 8, tick)
+        return at
+
+    cdef int write_logs(self, Task plan, Task task) except -1:
+        cdef uint64_t begin = self.device.tick(task.start)
+        cdef uint64_t end = begin + task.duration_ns // self.device.period_ns
+        cdef bint mixed = plan.sub_task_type >= 0
+        cdef uint8_t* at
+        cdef Py_ssize_t i
+        self.write_log(plan, BEGIN, begin - mixed)
+        if mixed:
+            self.write_log(plan, SUB_TASK_BEGIN, begin)
+            self.write_log(plan, SUB_TASK_BEGIN + 1, end)
+        self.write_log(plan, BEGIN + 1, end + mixed)
+        if plan.mark is not None:
+            at = self.new_note(STEP_NOTE, begin)
+            memcpy(at + 16, PyBytes_AS_STRING(plan.mark), 16)
+            store16(at + 32, <uint16_t>self.id)
+            store16(at + 34, <uint16_t>plan.task_id)
+            memcpy(at + 36, PyBytes_AS_STRING(plan.mark) + 16, 2)
+        if plan.counters is not None:
+            for i in range(len(plan.counters) // COUNTER_BYTES):
+                at = self.device.counters.claim(COUNTER_BYTES)
+                memcpy(at, PyBytes_AS_STRING(plan.counters) + i * COUNTER_BYTES, COUNTER_BYTES)
+                store16(at + 4, <uint16_t>self.id)
+                store16(at + 6, <uint16_t>plan.task_id)
+                store64(at + 112, begin)
+                store64(at + 120, end)
+        return 0
+
+    cdef inline int write_log(self, Task task, int function, uint64_t tick) except -1:
+        """The log's counter is set later, when the logs of all streams are put in order."""
+        cdef uint8_t* at = self.device.logs.claim_zeroed(LOG_BYTES)
+        store16(at, <uint16_t>(task.entry_type << 10 | function))
+        store16(at + 2, DEVICE_MAGIC)
+        store16(at + 4, <uint16_t>self.id)
+        store16(at + 6, <uint16_t>task.task_id)
+        store64(at + 8, tick)
+        if function >= SUB_TASK_BEGIN:
+            at[16] = <uint8_t>task.sub_task_type
+            store16(at + 20, 4 << 13)  # FFTS+
+        return 0
+
+
+cdef inline int64_t latest_end(tuple tasks) noexcept:
+    cdef int64_t end = 0
+    cdef Py_ssize_t i
+    if tasks is not None:
+        for i in range(len(tasks)):
+            end = max(end, (<Task>tasks[i]).latest_end)
+    return end

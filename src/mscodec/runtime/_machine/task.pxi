@@ -1,0 +1,65 @@
+# Task: one piece of work on a stream, and when it ran.
+
+cdef enum:
+    NOT_RUN = -1
+
+
+@cython.final
+@cython.no_gc
+cdef class Task:
+    """A task of the fake NPU, as the capture shows it. Times are Unix nanoseconds.
+
+    One that belongs to a graph has no start: each run of the graph gives a copy that has.
+    """
+
+    #: The kernel's name as it was given, or None.
+    cdef readonly object name
+    #: A `RuntimeTaskType`.
+    cdef readonly object task_type
+    cdef readonly int device, stream, task_id
+    #: How often the stream's ids had wrapped.
+    cdef readonly int64_t batch
+    cdef readonly int64_t duration_ns
+    #: The host's tick and thread in the task's track.
+    cdef readonly uint64_t timestamp
+    cdef readonly uint32_t thread_id
+    #: Stands for the device; not the device itself, which would make cycles.
+    cdef readonly object _home
+    cdef int64_t start, latest_end
+    cdef int entry_type, sub_task_type
+    # A waiting task spends the time until it is ready running; others spend it in the queue.
+    cdef bint waits
+    cdef tuple after
+    # The task's step mark, and its counter records without their ids and times.
+    cdef bytes mark, counters
+
+    @property
+    def start_ns(self):
+        return None if self.start == NOT_RUN else self.start
+
+    @property
+    def end_ns(self):
+        return None if self.start == NOT_RUN else self.start + self.duration_ns
+
+    def __repr__(self):
+        names = "name task_type device stream task_id batch start_ns duration_ns".split()
+        return f"Task({', '.join([f'{name}={getattr(self, name)!r}' for name in names])})"
+
+    cdef Task copy(self):
+        cdef Task twin = Task.__new__(Task)
+        twin.name, twin.task_type, twin._home = self.name, self.task_type, self._home
+        twin.device, twin.stream, twin.task_id = self.device, self.stream, self.task_id
+        twin.batch, twin.duration_ns = self.batch, self.duration_ns
+        twin.timestamp, twin.thread_id = self.timestamp, self.thread_id
+        return twin
+
+
+cpdef tuple task_tuple(object after):
+    """`after`, which may be None, a Task or several, as a tuple."""
+    if after is None:
+        return ()
+    cdef tuple tasks = tuple(after) if hasattr(after, "__iter__") else (after,)
+    for task in tasks:
+        if type(task) is not Task:
+            raise FieldTypeError(f"after takes tasks of the fake NPU, not {type(task).__name__}")
+    return tasks

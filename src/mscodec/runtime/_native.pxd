@@ -1,0 +1,30 @@
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+
+cdef enum Family:
+    API, EVENT, COMPACT, ADDITIONAL
+
+cdef enum:
+    MAGIC = 0x5A5A
+    API_BYTES = 40
+    COMPACT_BYTES = 64
+    ADDITIONAL_BYTES = 256
+    HEADER_BYTES = 24
+    # Result codes, and a value that none has.
+    REFUSED = -1
+    STOPPED = 6
+    RAISED = -0x7FFFFFFF
+
+
+cdef inline uint64_t head_word(uint64_t level, uint64_t kind) noexcept nogil:
+    """The first eight bytes of a host record."""
+    return MAGIC | level << 16 | kind << 32
+
+
+cdef class NativeRuntime:
+    cdef uint64_t read_clock(self) except? 0
+    cdef uint32_t current_thread(self) except? 0
+    cdef uint64_t name_id(self, const char* name, Py_ssize_t size) except? 0
+    cdef int64_t send(
+        self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
+    ) except? RAISED

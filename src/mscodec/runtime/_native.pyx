@@ -1,0 +1,86 @@
+# cython: binding=False
+"""The four calls of a runtime that the reporter makes for each task, as a table of C functions."""
+
+from mscodec._codec import flat_bytes
+from mscodec.errors import UsageError
+from mscodec.runtime._arguments import integer, name_bytes
+
+from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded
+
+FAMILIES = ("api", "event", "compact", "additional")
+
+
+cdef class NativeRuntime:
+    """The base of the runtimes that need no Python call for a record."""
+
+    cdef uint64_t read_clock(self) except? 0:
+        raise NotImplementedError
+
+    cdef uint32_t current_thread(self) except? 0:
+        raise NotImplementedError
+
+    cdef uint64_t name_id(self, const char* name, Py_ssize_t size) except? 0:
+        raise NotImplementedError
+
+    cdef int64_t send(
+        self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
+    ) except? RAISED:
+        raise NotImplementedError
+
+    def now(self):
+        """The host's clock, in ticks."""
+        return self.read_clock()
+
+    def thread_id(self):
+        """The id that the calling thread has in records."""
+        return self.current_thread()
+
+    def hash_name(self, name):
+        """The name's id. A new name joins the dictionary."""
+        cdef bytes data = name_bytes(name)
+        return self.name_id(data, len(data))
+
+    def report(self, family, aging, data):
+        """Send one record of the family `api`, `event`, `compact` or `additional`."""
+        if family not in FAMILIES:
+            raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
+        cdef bytes record = data if type(data) is bytes else bytes(flat_bytes(data))
+        # The collector takes every flag but 1 for unaging.
+        return self.send(<Family><int>FAMILIES.index(family), aging == 1, record, len(record))
+
+
+cdef class PythonRuntime(NativeRuntime):
+    """Any object with the methods of a runtime, behind the same table."""
+
+    cdef object runtime
+
+    def __cinit__(self, runtime):
+        self.runtime = runtime
+
+    cdef uint64_t read_clock(self) except? 0:
+        # An Api that ended at the largest tick would be an Event.
+        return bounded(self.runtime.now(), U64_MAX - 1, "the result of now()")
+
+    cdef uint32_t current_thread(self) except? 0:
+        return <uint32_t>bounded(self.runtime.thread_id(), U32_MAX, "the result of thread_id()")
+
+    cdef uint64_t name_id(self, const char* name, Py_ssize_t size) except? 0:
+        return bounded(self.runtime.hash_name(name[:size]), U64_MAX, "the result of hash_name()")
+
+    cdef int64_t send(
+        self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
+    ) except? RAISED:
+        code = self.runtime.report(FAMILIES[family], aging, data[:size])
+        if type(code) is int and code == 0:
+            return 0
+        return integer(code, "the result of report()", -2**31, U32_MAX)
+
+
+def native_form(runtime):
+    """`runtime` itself if it is native, and no subclass or patch has replaced one of its calls."""
+    if isinstance(runtime, NativeRuntime) and all(
+        getattr(runtime, name) == getattr(NativeRuntime, name).__get__(runtime)
+        for name in ("now", "thread_id", "hash_name", "report")
+    ):
+        return runtime
+    return PythonRuntime(runtime)

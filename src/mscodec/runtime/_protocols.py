@@ -1,0 +1,83 @@
+"""What a runtime is, and the words that it speaks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import IntEnum, IntFlag
+from typing import Protocol, runtime_checkable
+
+
+class ResultCode(IntEnum):
+    """What the collector answers."""
+
+    REFUSED = -1
+    OK = 0
+    NO_MEMORY = 1
+    GET_ENV = 2
+    CONFIG_INVALID = 3
+    ACL_JSON_OFF = 4
+    ERROR = 5
+    #: The collector is stopped, and has dropped the record.
+    UNINITIALIZED = 6
+
+
+class Switch(IntFlag):
+    """The bits of the collector's switch word that the reporter knows."""
+
+    TASK_TIME_L1 = 0x2
+    TASK_TIME = 0x800
+    MODEL_EXECUTE = 0x100_0000
+    OP_DETAIL = 0x8000_0000
+    MODEL_LOAD = 0x8000_0000_0000_0000
+    ALL = TASK_TIME_L1 | TASK_TIME | MODEL_EXECUTE | OP_DETAIL | MODEL_LOAD
+
+
+@runtime_checkable
+class Runtime(Protocol):
+    """Where records go. The last four methods return a `ResultCode`."""
+
+    def now(self) -> int:
+        """The host's clock, in ticks."""
+
+    def thread_id(self) -> int:
+        """The calling thread's id."""
+
+    def hash_name(self, name: bytes) -> int:
+        """The name's id. The runtime keeps the name for the capture's dictionary."""
+
+    def report(self, family: str, aging: bool, data: bytes) -> int:
+        """Take one record of the family `api`, `event`, `compact` or `additional`."""
+
+    def trace(self, data: bytes, stream: int) -> int:
+        """Queue a packed `TraceUserData` on a stream."""
+
+    def set_device(self, model_id: int, device_id: int) -> int:
+        """Note that a model runs on a device."""
+
+    def unset_device(self, model_id: int, device_id: int) -> int:
+        """Forget where a model runs."""
+
+
+@runtime_checkable
+class TypeRegistry(Protocol):
+    """A runtime that keeps the names of record types."""
+
+    def register_type(self, level: int, type: int, name: str | bytes) -> int:
+        """Name a type of Api, Event or payload. A payload's name becomes its file's tag."""
+
+
+@runtime_checkable
+class Switchable(Protocol):
+    """A runtime that is started and stopped, and says so."""
+
+    def start(self, switches: int = Switch.ALL) -> None:
+        """Start with a switch word, which replaces the last one."""
+
+    def stop(self) -> None:
+        """Stop, which clears the switch word."""
+
+    def subscribe(self, listener: Callable[[int], object]) -> Callable[[], None]:
+        """Tell `listener` the switch word, now if there is one and then on each change.
+
+        Returns a function that ends this.
+        """

@@ -1,0 +1,81 @@
+"""What a fake NPU holds at one moment, as the streams of a capture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mscodec.capture._slices import StreamName
+from mscodec.capture._writer import tag_for
+from mscodec.runtime._machine import Tape
+from mscodec.runtime._spool import read_block
+
+_FIXED_TAGS = {"api_event": "data", "variable": "capture_op_info"}
+#: For a device's streams: the record's size, where its tick is, and whether it has a counter.
+_DEVICE_LAYOUTS = {
+    "stars_soc": (64, 8, True),
+    "ts_track": (40, 8, False),
+    "ffts_profile": (128, 120, True),
+}
+_SORTED_BYTES = 4 << 20
+
+
+class Recording:
+    def __init__(self, tapes: Iterable[Tape], type_names: Mapping[tuple[int, int], bytes]) -> None:
+        self._blocks: dict[StreamName, list[list[Any]]] = {}
+        for tape in tapes:
+            if blocks := tape.snapshot():
+                self._blocks.setdefault(_name_of(tape, type_names), []).extend(blocks)
+
+    @property
+    def streams(self) -> list[StreamName]:
+        """In the order of `Capture.streams`."""
+        return sorted(
+            self._blocks,
+            key=lambda s: (-1 if s.device is None else s.device, s.family, s.tag, bool(s.aging)),
+        )
+
+    def size(self, stream: StreamName) -> int:
+        return sum(size for _, size in self._blocks[stream])
+
+    def chunks(self, stream: StreamName) -> Iterator[NDArray[np.uint8]]:
+        """Whole records, a few megabytes at a time."""
+        blocks = map(read_block, self._blocks[stream])
+        return blocks if stream.device is None else _as_logged(blocks, *_DEVICE_LAYOUTS[stream.tag])
+
+
+def _name_of(tape: Tape, type_names: Mapping[tuple[int, int], bytes]) -> StreamName:
+    if tape.device is not None:
+        return StreamName("device", tape.kind, device=tape.device)
+    tag = _FIXED_TAGS.get(tape.family) or tag_for(type_names.get(tape.kind, b""))
+    return StreamName(tape.family, tag, tape.aging)
+
+
+def _as_logged(
+    blocks: Iterable[NDArray[np.uint8]], size: int, tick_offset: int, counted: bool
+) -> Iterator[NDArray[np.uint8]]:
+    """Logs are made in the order of launch. A device writes them as they happen, and counts."""
+    count = 0
+    for chunk in _joined(blocks):
+        rows = chunk.view("<u8").reshape(-1, size // 8)
+        rows = rows.take(np.argsort(rows[:, tick_offset // 8], kind="stable"), axis=0)
+        if counted:
+            rows[:, 0] |= (np.arange(count, count + len(rows)) % 16 << 6).astype(np.uint64)
+            count += len(rows)
+        yield rows.reshape(-1).view(np.uint8)
+
+
+def _joined(blocks: Iterable[NDArray[np.uint8]]) -> Iterator[NDArray[np.uint8]]:
+    pending: list[NDArray[np.uint8]] = []
+    size = 0
+    for block in blocks:
+        pending.append(block)
+        size += len(block)
+        if size >= _SORTED_BYTES:
+            yield np.concatenate(pending) if len(pending) > 1 else block
+            pending, size = [], 0
+    if pending:
+        yield np.concatenate(pending)

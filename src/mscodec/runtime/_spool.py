@@ -1,0 +1,80 @@
+"""Full blocks of records, moved from memory to a temporary file."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mscodec.errors import CaptureError
+from mscodec.runtime._machine import Tape
+
+
+class _File:
+    """It has no name, and is gone with the last block that lies in it."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None) -> None:
+        file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        self.descriptor, self.size, self.owner = file.fileno(), 0, os.getpid()
+
+
+class _Place(NamedTuple):
+    file: _File
+    offset: int
+
+
+class Spool:
+    def __init__(self, folder: str | os.PathLike[str] | None) -> None:
+        self._folder = folder
+        self._file: _File | None = None
+        self._lock = threading.RLock()
+
+    def spill(self, tapes: Iterable[Tape]) -> None:
+        """If the disk refuses a block, it stays in memory."""
+        try:
+            with self._lock:
+                for tape in tapes:
+                    for entry in _in_memory(tape):
+                        entry[0] = self._write(entry[0][: entry[1]])
+        except OSError as error:
+            folder = self._folder or tempfile.gettempdir()
+            raise CaptureError(
+                f"cannot spool records to {folder}: {error.strerror}; give the fake NPU "
+                "another spool_dir or a higher memory_limit"
+            ) from error
+
+    def forget(self) -> None:
+        with self._lock:
+            self._file = None
+
+    def _write(self, data: NDArray[np.uint8]) -> _Place:
+        if self._file is None or self._file.owner != os.getpid():  # a fork shares the old one
+            self._file = _File(self._folder)
+        place, done = _Place(self._file, self._file.size), 0
+        while done < len(data):
+            done += os.pwrite(place.file.descriptor, data[done:].data, place.offset + done)
+        place.file.size += done
+        return place
+
+
+def _in_memory(tape: Tape) -> list[list[Any]]:
+    blocks = tape.blocks
+    first = len(blocks)
+    while first and not isinstance(blocks[first - 1][0], _Place):
+        first -= 1
+    return blocks[first:]
+
+
+def read_block(entry: list[Any]) -> NDArray[np.uint8]:
+    """The bytes of one entry of a tape's snapshot."""
+    source, size = entry
+    if isinstance(source, _Place):
+        return np.frombuffer(os.pread(source.file.descriptor, size, source.offset), np.uint8)
+    return np.asarray(source[:size])

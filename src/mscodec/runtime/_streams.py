@@ -1,0 +1,87 @@
+"""The devices of a fake NPU, and their streams."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from mscodec.capture import CaptureSettings
+from mscodec.capture._metadata import number
+from mscodec.errors import UsageError
+from mscodec.runtime._arguments import integer
+from mscodec.runtime._machine import Collector, Device, Queue
+
+#: A device's logs have eleven bits for a stream.
+_MOST_STREAMS = 2048
+#: The id 64 stands for the host.
+_MOST_DEVICES = 64
+_LAST_TASK_ID = 65534
+
+
+def period_ns(settings: CaptureSettings, name: str) -> int:
+    period = 1000 / (number(getattr(settings, name)) or 1)
+    if period != int(period) or period > 1000:
+        raise UsageError(f"on the fake NPU a tick is 1 to 1000 whole ns: change {name}")
+    return int(period)
+
+
+class Streams:
+    def __init__(
+        self,
+        collector: Collector,
+        settings: CaptureSettings,
+        devices: int | Iterable[int],
+        count: int,
+        first_task_id: int,
+    ) -> None:
+        if not isinstance(devices, Iterable):
+            devices = range(integer(devices, "devices", 1, _MOST_DEVICES))
+        ids = [integer(device, "a device", 0, _MOST_DEVICES - 1) for device in devices]
+        if not ids or len(set(ids)) < len(ids):
+            raise UsageError(f"devices must list one or more different ids, not {ids}")
+        count = integer(count, "streams", 1, _MOST_STREAMS)
+        first_task_id = integer(first_task_id, "first_task_id", 0, _LAST_TASK_ID)
+        clock = settings.start_ns, settings.device_tick, period_ns(settings, "device_frequency")
+        self.devices = {id: Device(collector, id, *clock) for id in ids}
+        self._queues = {
+            id: [Queue(device, stream, first_task_id, None) for stream in range(count)]
+            for id, device in self.devices.items()
+        }
+        self._default, self._first_task_id = ids[0], first_task_id
+        self._lock = threading.Lock()
+
+    def device(self, id: int | None) -> Device:
+        """None is the first device."""
+        key = self._default if id is None else integer(id, "device", -(2**63))
+        if key not in self.devices:
+            known = ", ".join(map(str, self.devices))
+            raise UsageError(f"the fake NPU has no device {key}, only {known}: see `devices=`")
+        return self.devices[key]
+
+    def queue(self, stream: int, device: int | None) -> Queue:
+        queues = self._queues[self._default if device is None else self.device(device).id]
+        if type(stream) is not int:
+            stream = integer(stream, "stream", -(2**63))
+        if not 0 <= stream < len(queues):
+            raise UsageError(
+                f"device {queues[0].device.id} has no stream {integer(stream, 'stream', -(2**63))}"
+                f", only 0 to {len(queues) - 1}: see `streams=`"
+            )
+        return queues[stream]
+
+    def add(self, count: int, id: int | None, program: list[Any] | None = None) -> list[Queue]:
+        """New streams, after the last. Those of a graph keep their tasks in its `program`."""
+        device = self.device(id)
+        first_task_id = self._first_task_id if program is None else 0
+        with self._lock:
+            queues = self._queues[device.id]
+            if len(queues) + count > _MOST_STREAMS:
+                raise UsageError(f"device {device.id} cannot have over {_MOST_STREAMS} streams")
+            new = [Queue(device, len(queues) + i, first_task_id, program) for i in range(count)]
+            queues += new
+        return new
+
+    @property
+    def end_ns(self) -> int:
+        return max(device.end_ns for device in self.devices.values())
