@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from mscodec._text import printable
+from mscodec.reporting import simulate
+
+_COUNT = click.IntRange(min=1)
+
+
+@click.command("simulate")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--tasks", type=_COUNT, default=2000, show_default=True, help="Tasks on each rank.")
+@click.option("--ranks", type=_COUNT, help="Ranks, each in a folder of its own.")
+@click.option("--steps", type=_COUNT, help="Training steps; by default they follow from --tasks.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="Equal seeds give equal bytes.")
+def command(folder: Path, tasks: int, ranks: int | None, steps: int | None, seed: int) -> None:
+    """Write the capture of a made-up training run on the fake NPU, and print its folder."""
+    with click.progressbar(
+        length=tasks,
+        label="simulating",
+        file=sys.stderr,
+        hidden=not sys.stderr.isatty(),
+        update_min_steps=max(1, tasks // 200),
+    ) as bar:
+        captures = simulate(
+            folder, tasks=tasks, ranks=ranks, steps=steps, seed=seed, progress=bar.update
+        )
+    for capture in captures:
+        click.echo(printable(str(folder / capture.relative_to(folder.absolute()))))
