@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from mscodec._codec import hash_name
@@ -19,7 +20,7 @@ _LINE_KEYS = {"Bytes": {"data"}, "Name": {"id", "name"}, "TypeName": {"level", "
 
 def pack_lines(lines: Iterable[str], source: str) -> Iterator[bytes]:
     """The bytes for each line. `source` names the input in messages."""
-    doubted = False
+    doubted, files = False, set()
     for number, line in enumerate(lines, 1):
         if not (text := line.strip().lstrip("\ufeff")):  # joined files have marks in the middle
             continue
@@ -29,6 +30,15 @@ def pack_lines(lines: Iterable[str], source: str) -> Iterator[bytes]:
         except Error as error:
             record, field = getattr(error, "record", None), getattr(error, "field", None)
             raise FieldError(f"{source}, line {number}: {error}", record, field) from None
+        if (kind := _kind_of_file(entry["record"])) and kind not in files:
+            files.add(kind)
+            if len(files) == 2:
+                warnings.warn(
+                    f"{source}, line {number}: {entry['record']} does not belong in one file with "
+                    "the records before it, so no reader can cut the result. Dump one slice, or "
+                    "one --tag",
+                    stacklevel=2,
+                )
         if not doubted and (field := _field_unlike_its_label(entry)):
             doubted = True
             warnings.warn(
@@ -36,6 +46,15 @@ def pack_lines(lines: Iterable[str], source: str) -> Iterator[bytes]:
                 "number is packed; some JSON tools round such large numbers",
                 stacklevel=2,
             )
+
+
+@cache
+def _kind_of_file(name: str) -> tuple[str | None, str | None] | None:
+    """What all the records of one file have in common. Plain `Bytes` may be in any."""
+    if name in _LINE_KEYS:
+        return None if name == "Bytes" else ("dictionary", None)
+    cls = classes[name]
+    return cls.record_family, cls.record_tag if cls.record_family == "device" else None
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import click
 
 from mscodec._output import whole_file
 from mscodec.capture._packing import pack_lines
+from mscodec.cli import _terminal
 from mscodec.errors import FieldError
 
 
@@ -26,6 +27,10 @@ def command(file: Any, output: Path | None) -> None:
     buffered = file if hasattr(file, "peek") else io.BufferedReader(file)
     # PowerShell redirects as UTF-16.
     wide = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    if not buffered.peek(1):  # as when the command before it in a pipe has failed
+        if output and output.is_file() and output.stat().st_size:
+            raise FieldError(f"{source} is empty, so {output} is left as it is")
+        _terminal.say(f"warning: {source} is empty")
     text = io.TextIOWrapper(buffered, "utf-16" if wide else "utf-8-sig")
     try:
         if output:
