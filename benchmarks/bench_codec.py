@@ -62,9 +62,13 @@ def single_records(report: Report, calls: int) -> None:
         "struct": "struct_unpack(data)",
     }
     times = best_times(statements, names, calls)
-    for label, key in (("mscodec.unpack", "any"), ("then reading all ten fields", "fields")):
+    for label, key, target in (
+        ("mscodec.unpack", "any", 3),
+        ("then reading all ten fields", "fields", None),
+    ):
+        ratio = times["struct"] / times[key]
         detail = f"{seconds(times[key])} : {seconds(times['struct'])}"
-        report.ratio(f"{label}, against struct", times["struct"] / times[key], detail)
+        report.ratio(f"{label}, against struct", ratio, detail, at_least=target)
 
     report.heading(f"Build one by keywords and pack it, {calls:,} times")
     statements = {

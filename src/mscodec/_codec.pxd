@@ -15,3 +15,7 @@ cdef class Tensor:
     cdef uint8_t packed[TENSOR_BYTES]
     # Why `packed` is not the whole truth, as (field, reason), or None.
     cdef tuple misfit
+
+
+# `Schema.unpack`, without the cost of a call through Python.
+cdef object unpack_bytes(object schema, bytes data)

@@ -39,10 +39,19 @@ cdef Source open_source(object buffer):
             f"expected bytes or another buffer, not {type(buffer).__name__}"
         ) from None
     except (BufferError, ValueError):  # a strided view: its items, one after the other
-        PyObject_GetBuffer(memoryview(buffer).tobytes(), &source.view, PyBUF_SIMPLE)
+        PyObject_GetBuffer(gathered(buffer), &source.view, PyBUF_SIMPLE)
+    if not PyBytes_CheckExact(buffer) and getattr(getattr(buffer, "dtype", None), "hasobject", 0):
+        raise FieldTypeError("expected bytes or another buffer, not an array of Python objects")
     source.data = <const uint8_t*>source.view.buf
     source.size = source.view.len
     return source
+
+
+cdef bytes gathered(object buffer):
+    try:
+        return memoryview(buffer).tobytes()
+    except (BufferError, ValueError) as error:  # such as a closed mmap
+        raise UsageError(f"this {type(buffer).__name__} cannot be read: {error}") from None
 
 
 cdef bytes new_bytes(Py_ssize_t size):

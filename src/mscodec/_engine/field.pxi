@@ -7,13 +7,36 @@ cdef extern from "Python.h":
     #else
     #define long_as_u64 PyLong_AsUnsignedLongLong
     #endif
+    /* An int from 0 to 2**64 - 1, from its digits with no call. False means "ask Python". */
+    static inline int peek_u64(PyObject *value, uint64_t *number) {
+    #if PyLong_SHIFT == 30 && PY_VERSION_HEX < 0x030F0000 && !defined(PYPY_VERSION)
+    #if PY_VERSION_HEX < 0x030C0000
+        size_t count = Py_SIZE(value);
+        const digit *d = ((PyLongObject *)value)->ob_digit;
+    #else
+        uintptr_t tag = ((PyLongObject *)value)->long_value.lv_tag;
+        size_t count = (tag & _PyLong_SIGN_MASK) == 2 ? 4 : tag >> _PyLong_NON_SIZE_BITS;
+        const digit *d = ((PyLongObject *)value)->long_value.ob_digit;
+    #endif
+        if (count <= 1) *number = count ? d[0] : 0;
+        else if (count == 2) *number = (uint64_t)d[1] << 30 | d[0];
+        else if (count == 3 && d[2] < 16)
+            *number = (uint64_t)d[2] << 60 | (uint64_t)d[1] << 30 | d[0];
+        else return 0;
+        return 1;
+    #else
+        return 0;
+    #endif
+    }
     """
     uint64_t long_as_u64(PyObject* value) noexcept
+    bint peek_u64(PyObject* value, uint64_t* number) noexcept
 
 
 cdef enum Kind:
     UNSIGNED, SIGNED, FLOAT, RAW, TEXT, NESTED, TENSOR
 
+cdef tuple INT_ENUMS = (IntEnum, IntFlag)
 cdef tuple KIND_NAMES = ("unsigned", "signed", "float", "raw", "text", "nested", "tensor")
 
 
@@ -50,6 +73,8 @@ cdef class Field:
             or min(shift, width) < 0 or shift + width > 8 * size
         ):
             raise UsageError(f"no {kind} field can have this offset, size, length or bits")
+        if enum is not None and not (isinstance(enum, type) and issubclass(enum, INT_ENUMS)):
+            raise UsageError(f"a field's enumeration must be an IntEnum class, not {enum!r}")
         self.kind, self.offset, self.size, self.capacity = kind, offset, size, capacity
         self.shift, self.width = shift, width
         if self.code == UNSIGNED:
@@ -63,14 +88,15 @@ cdef class Field:
         """Give the field its name and its count field, once."""
         if self.name is not None:
             raise UsageError(f"the field {name} is in use as {self.name}: make a new one")
+        if counter is not None and (
+            counter.code != UNSIGNED or counter.capacity or counter.width
+            or counter.high < <uint64_t>self.capacity * self.unit
+        ):
+            raise UsageError(
+                f"{name}: its count must be a whole unsigned field that can hold "
+                f"{self.capacity * self.unit}"
+            )
         self.name, self.counter = name, counter
-
-    def read_items(self, bytes data not None):
-        """The value of this array, from the bytes of its items alone."""
-        cdef const uint8_t* at = data
-        if self.code == RAW:
-            return data
-        return tuple([read_item(self, at + i * self.size) for i in range(len(data) // self.size)])
 
     def __get__(self, instance, owner):
         if instance is None:
@@ -81,6 +107,9 @@ cdef class Field:
     def __set__(self, instance, value):
         raise AttributeError(f"records are immutable: use .replace({self.name}=...)")
 
+    def __delete__(self, instance):
+        raise AttributeError("records are immutable")
+
     def __repr__(self):
         return f"<field {self.name} at offset {self.offset}>"
 
@@ -90,10 +119,12 @@ cdef inline uint64_t bit_mask(int width) noexcept nogil:
 
 
 cdef inline Py_ssize_t item_count(Field field, const uint8_t* data) noexcept:
-    cdef uint64_t count = field.capacity
-    if field.counter is not None:
-        count = min(count, load(data + field.counter.offset, field.counter.size) // field.unit)
-    return count
+    if field.counter is None:
+        return field.capacity
+    cdef uint64_t count = load(data + field.counter.offset, field.counter.size)
+    if field.unit > 1:  # a division takes longer than all else here
+        count //= field.unit
+    return min(count, <uint64_t>field.capacity)
 
 
 cdef object read_field(Field field, const uint8_t* data, Py_ssize_t size):
@@ -174,15 +205,24 @@ cdef object unusual_integer(Field field, object value, str record):
     return as_integer(value, field.enum, record, field.name)
 
 
+cdef inline int write_tensor(Field field, uint8_t* at, object value, str record) except -1:
+    if type(value) is not Tensor or (<Tensor>value).misfit is not None:
+        raise tensor_refusal(field, record, value)
+    memcpy(at, (<Tensor>value).packed, TENSOR_BYTES)
+    return 0
+
+
+cdef object tensor_refusal(Field field, str record, object value):
+    if type(value) is not Tensor:
+        return wrong_type(field, record, "made of Tensor objects", value)
+    part, reason = (<Tensor>value).misfit
+    return refusal(field, record, f"cannot hold a tensor whose {part} {reason}")
+
+
 cdef int write_item(Field field, uint8_t* at, object value, str record) except -1:
     cdef double number
     if field.code == TENSOR:
-        if type(value) is not Tensor:
-            raise wrong_type(field, record, "made of Tensor objects", value)
-        if (<Tensor>value).misfit is not None:
-            part, reason = (<Tensor>value).misfit
-            raise refusal(field, record, f"cannot hold a tensor whose {part} {reason}")
-        memcpy(at, (<Tensor>value).packed, TENSOR_BYTES)
+        write_tensor(field, at, value, record)
     elif field.code == UNSIGNED:
         write_unsigned(field, at, value, record)
     elif field.code == SIGNED:
@@ -204,15 +244,17 @@ cdef int write_item(Field field, uint8_t* at, object value, str record) except -
 
 
 cdef double as_double(Field field, object value, str record) except? -1:
-    if isinstance(value, bool) or not hasattr(value, "__float__"):
+    if isinstance(value, bool) or not isinstance(value, Real):
         raise wrong_type(field, record, "a number", value)
     try:
         return value
-    except (OverflowError, TypeError):
+    except OverflowError:
         raise refusal(field, record, "must fit a 64-bit float") from None
 
 
 cdef Source bytes_of(Field field, object value, str record):
+    if isinstance(value, Number):  # numpy's numbers are buffers too
+        raise wrong_type(field, record, "bytes", value)
     try:
         if field.code == TEXT and isinstance(value, str):
             value = value.encode("utf-8", "surrogateescape")
@@ -239,7 +281,7 @@ cdef object items_of(Field field, object value, str record):
     """A list or tuple of the items given for an array."""
     if type(value) is list or type(value) is tuple:
         return value
-    if isinstance(value, (str, bytes, dict, set)) or not hasattr(value, "__iter__"):
+    if not is_sequence(value):
         raise wrong_type(field, record, "a sequence", value)
     return tuple(value)
 
@@ -247,7 +289,10 @@ cdef object items_of(Field field, object value, str record):
 cdef int write_array(Field field, uint8_t* data, Py_ssize_t size, value, str record) except -1:
     cdef uint8_t* at = data + field.offset
     cdef Py_ssize_t i, count, before = item_count(field, data)
-    cdef Py_ssize_t room = min(field.capacity, (size - field.offset) // field.size)
+    cdef Py_ssize_t room = field.capacity
+    cdef PyObject** item
+    if field.offset + room * field.size > size:
+        room = (size - field.offset) // field.size
     if field.code == RAW:
         count = write_bytes(field, at, room, value, record)
     else:
@@ -257,8 +302,12 @@ cdef int write_array(Field field, uint8_t* data, Py_ssize_t size, value, str rec
         count = PySequence_Fast_GET_SIZE(items)
         if count > room:
             raise refusal(field, record, f"has {count} items, and the limit is {room} a record")
+        item = PySequence_Fast_ITEMS(items)
         for i in range(count):
-            write_item(field, at + i * field.size, <object>PySequence_Fast_ITEMS(items)[i], record)
+            if field.code == TENSOR:
+                write_tensor(field, at + i * TENSOR_BYTES, <object>item[i], record)
+            else:
+                write_item(field, at + i * field.size, <object>item[i], record)
         if before > count:
             memset(at + count * field.size, 0, (before - count) * field.size)
     if field.counter is not None and count != before:

@@ -13,6 +13,13 @@ cdef struct Framing:  # what checking a record takes, for use without the GIL
     Py_ssize_t count_offset, count_size, item_size  # of a variable record's trailing array
     Py_ssize_t count_unit
 
+cdef struct Keyword:  # a whole unsigned field, which a constructor sets with no further look
+    PyObject* name
+    PyObject* enum
+    Py_ssize_t position
+    Rule rule
+    bint plain  # False for any other field, of which only `position` counts
+
 cdef enum:
     INCOMPLETE = 0
     BROKEN = -1
@@ -64,6 +71,9 @@ cdef class Layout:
     cdef list ruled  # the field of each rule
     cdef dict positions, arrays_by_count
     cdef bytes late  # for each field, whether it must be written after the others
+    cdef Py_ssize_t length_limit
+    cdef Keyword* keywords  # a hash table, by the address of the interned name
+    cdef size_t keyword_mask
 
     def __cinit__(
         self, RecordClass cls not None, Py_ssize_t size, tuple fields not None, dict defaults,
@@ -76,19 +86,20 @@ cdef class Layout:
             raise UsageError(f"{cls.__name__} can hold only its bytes: no slots and no __dict__")
         self.cls, self.name, self.size, self.fields = cls, cls.__name__, size, fields
         self.length, self.length_origin = length, length_origin
-        self.variable = length_limit is not None
+        self.variable, self.length_limit = length_limit is not None, length_limit or 0
         self.positions = {(<Field?>f).name: i for i, f in enumerate(fields)}
         self.arrays_by_count = {f.counter: f for f in fields if f.counter is not None}
         self.late = bytes([
             any((f.width, f is length, f in self.arrays_by_count)) for f in fields
         ])
+        self.growing = next((f for f in fields if f.grows), None)
+        check_arrays(self)
         for field in fields:
-            if field.grows:
-                self.growing = field
             items = 0 if self.variable and field.grows else field.capacity or 1
             if field.offset + items * field.size > size:
                 raise UsageError(f"{self.name}.{field.name} ends past the record's {size} bytes")
-        set_framing(self, length_limit)
+        set_framing(self)
+        set_keywords(self)
         template = bytearray(size)
         for name, value in defaults.items():
             field = fields[self.positions[name]]
@@ -98,8 +109,10 @@ cdef class Layout:
         self.template = bytes(template)
         cls._layout = self
         adopt_record_class(<PyTypeObject*>cls, <PyTypeObject*>RecordBase, <void*>construct)
+        cls.pack = method_for(cls, cls.pack)
 
     def __dealloc__(self):
+        PyMem_Free(self.keywords)
         PyMem_Free(self.framing.rules)
 
     def unpack(self, data):
@@ -118,8 +131,10 @@ The record that `data` holds, all of it and nothing more."""
 
 The record that starts at `offset` of `buffer`."""
         cdef Source source = open_source(buffer)
+        if not PyLong_CheckExact(offset):
+            offset = as_integer(offset, None, "unpack_from", "offset")
         if offset < 0:
-            raise UsageError(f"the offset must not be negative, and is {offset}")
+            raise UsageError(f"the offset must not be negative, and is {shown(offset)}")
         cdef Py_ssize_t start = min(offset, <object>source.size)
         cdef Py_ssize_t size = measure(&self.framing, source.data + start, source.size - start)
         if size <= 0:
@@ -127,7 +142,47 @@ The record that starts at `offset` of `buffer`."""
         return new_record(self, source.data + start, size)
 
 
-cdef int set_framing(Layout layout, length_limit) except -1:
+cdef int check_arrays(Layout layout) except -1:
+    cdef Field tail = layout.growing
+    if sum([f.grows for f in layout.fields]) > 1:
+        raise UsageError(f"{layout.name} can have only one field with grows=True")
+    if sum([f.counter is not None for f in layout.fields]) > len(layout.arrays_by_count):
+        raise UsageError(f"each array of {layout.name} needs a count field of its own")
+    if layout.variable and (
+        layout.length is None or tail is None or tail.counter is None or tail.offset != layout.size
+    ):
+        raise UsageError(
+            f"{layout.name} must derive from ShapeInfo and end in a counted array with grows=True"
+        )
+    return 0
+
+
+cdef int set_keywords(Layout layout) except -1:
+    cdef Field field
+    layout.keyword_mask = (1 << (4 * len(layout.fields)).bit_length()) - 1
+    layout.keywords = <Keyword*>PyMem_Calloc(layout.keyword_mask + 1, sizeof(Keyword))
+    if not layout.keywords:
+        raise MemoryError
+    for position, field in enumerate(layout.fields):
+        find_keyword(layout, <PyObject*>field.name)[0] = Keyword(
+            <PyObject*>field.name,
+            <PyObject*>field.enum,
+            position,
+            Rule(field.offset, field.size, field.low, field.high - field.low),
+            field.code == UNSIGNED and not field.capacity and not layout.late[position],
+        )
+    return 0
+
+
+cdef inline Keyword* find_keyword(Layout layout, PyObject* name) noexcept:
+    """The entry of this very string, or else an empty one."""
+    cdef size_t at = <uint64_t><size_t>name * 0x9E3779B97F4A7C15ULL >> 40 & layout.keyword_mask
+    while layout.keywords[at].name != name and layout.keywords[at].name:
+        at = (at + 1) & layout.keyword_mask
+    return &layout.keywords[at]
+
+
+cdef int set_framing(Layout layout) except -1:
     cdef Framing* framing = &layout.framing
     cdef Field field, array
     framing.size, framing.variable = layout.size, layout.variable
@@ -143,7 +198,7 @@ cdef int set_framing(Layout layout, length_limit) except -1:
             array = layout.arrays_by_count[field]
             high = min(high, (array.capacity + 1) * array.unit - 1)
         if layout.variable and field is layout.length:
-            high = min(high, length_limit)
+            high = min(high, layout.length_limit)
         if field.low or high < bit_mask(8 * field.size):
             framing.rules[len(layout.ruled)] = Rule(
                 field.offset, field.size, field.low, high - field.low
@@ -152,8 +207,6 @@ cdef int set_framing(Layout layout, length_limit) except -1:
     framing.rule_count = len(layout.ruled)
     if layout.variable:
         array = layout.growing
-        if array is None or array.counter is None or array.offset != layout.size:
-            raise UsageError(f"{layout.name} must end in a counted array with grows=True")
         framing.length_offset, framing.length_origin = layout.length.offset, layout.length_origin
         framing.count_offset, framing.count_size = array.counter.offset, array.counter.size
         framing.item_size, framing.count_unit = array.size, array.unit
@@ -206,7 +259,7 @@ cdef object decode_error(Layout layout, const uint8_t* data, Py_ssize_t availabl
     )
 
 
-cdef uint64_t nominal_length(Layout layout, const uint8_t* data) noexcept:
+cdef inline uint64_t nominal_length(Layout layout, const uint8_t* data) noexcept:
     """The length up to the last item of the growing field. A single value counts unless zero."""
     cdef Field field = layout.growing
     cdef Py_ssize_t i, count = 0
@@ -228,25 +281,24 @@ cdef Py_ssize_t position_of(Layout layout, object name) except -1:
     return position
 
 
-cdef object build(Layout layout, RecordBase original, tuple names, PyObject** values):
+cdef inline object build(Layout layout, RecordBase original, tuple names, PyObject** values):
     """A new record, or a copy of `original`, with the named fields set."""
     if layout.variable:
-        return build_variable(layout, original, dict(zip(names, [
-            <object>values[i] for i in range(len(names))
-        ])))
+        return build_variable(layout, original, names, values)
     cdef RecordBase record
     if original is None:
         record = new_record(layout, <uint8_t*>PyBytes_AS_STRING(layout.template), layout.size)
-    else:
-        record = new_record(layout, record_data(original), layout.size)
+    else:  # checked again: `__class__` can be assigned
+        record = <RecordBase>unpack_exactly(layout, record_data(original), original.size)
     fill(layout, record_data(record), layout.size, names, values)
     return record
 
 
-cdef object build_variable(Layout layout, RecordBase original, dict given):
+cdef object build_variable(Layout layout, RecordBase original, tuple names, PyObject** passed):
+    cdef dict given = dict(zip(names, [<object>passed[i] for i in range(len(names))]))
     cdef Field tail = layout.growing, length = layout.length
-    cdef bytes start = layout.template if original is None else original.pack()
-    cdef Py_ssize_t count = 0, limit = layout.size + tail.capacity * tail.size
+    cdef bytes start = layout.template if original is None else layout.unpack(original).pack()
+    cdef Py_ssize_t count = 0, limit = layout.length_origin + layout.length_limit
     if tail.name in given and tail.code == RAW:
         count = bytes_of(tail, given[tail.name], layout.name).size
     elif tail.name in given:
@@ -272,40 +324,44 @@ cdef object build_variable(Layout layout, RecordBase original, dict given):
 cdef inline int fill(
     Layout layout, uint8_t* data, Py_ssize_t size, tuple names, PyObject** values
 ) except -1:
-    cdef Py_ssize_t i, position = 0, total = PyTuple_GET_SIZE(layout.fields)
-    cdef PyObject** fields = PySequence_Fast_ITEMS(layout.fields)
-    cdef const char* late = PyBytes_AS_STRING(layout.late)
-    cdef PyObject* name
-    cdef Field field
-    cdef bint any_late = False, nominal
+    cdef Py_ssize_t i, position
+    cdef const Keyword* keyword
+    cdef PyObject* kind
+    cdef uint64_t number
+    cdef bint any_late = False
     for i in range(PyTuple_GET_SIZE(names)):
-        # Keywords are interned and tend to come in the order of the fields.
-        name = PyTuple_GET_ITEM(names, i)
-        while position < total and <PyObject*>(<Field>fields[position]).name != name:
-            position += 1
-        if position == total:
-            position = position_of(layout, <object>name)
-        field = <Field>fields[position]
-        if late[position]:
+        keyword = find_keyword(layout, PyTuple_GET_ITEM(names, i))
+        kind = <PyObject*>values[i].ob_type
+        if (
+            keyword.plain and (kind == <PyObject*>int or kind == keyword.enum)
+            and peek_u64(values[i], &number) and number - keyword.rule.low <= keyword.rule.span
+        ):
+            store(data + keyword.rule.offset, keyword.rule.size, number)
+            continue
+        position = keyword.position if keyword.name else position_of(layout, names[i])
+        if PyBytes_AS_STRING(layout.late)[position]:
             any_late = True
-        elif field.code == UNSIGNED and not field.capacity:
-            write_unsigned(field, data + field.offset, <object>values[i], layout.name)
         else:
-            # The length follows the growing field, unless the record came with one of its own.
-            nominal = field.grows and layout.length is not None and (
-                load32(data + layout.length.offset) == nominal_length(layout, data)
-            )
-            if field.capacity:
-                write_array(field, data, size, <object>values[i], layout.name)
-            else:
-                write_item(field, data + field.offset, <object>values[i], layout.name)
-            if nominal:
-                store32(data + layout.length.offset, nominal_length(layout, data))
+            write_field(layout, <Field>layout.fields[position], data, size, <object>values[i])
     if any_late:
         for i in range(PyTuple_GET_SIZE(names)):
             position = position_of(layout, names[i])
-            if late[position]:
-                write_late(layout, <Field>fields[position], data, <object>values[i])
+            if PyBytes_AS_STRING(layout.late)[position]:
+                write_late(layout, <Field>layout.fields[position], data, <object>values[i])
+    return 0
+
+
+cdef int write_field(Layout layout, Field field, uint8_t* data, Py_ssize_t size, value) except -1:
+    # The length follows the growing field, unless the record came with one of its own.
+    cdef bint nominal = field.grows and layout.length is not None and (
+        load32(data + layout.length.offset) == nominal_length(layout, data)
+    )
+    if field.capacity:
+        write_array(field, data, size, value, layout.name)
+    else:
+        write_item(field, data + field.offset, value, layout.name)
+    if nominal:
+        store32(data + layout.length.offset, nominal_length(layout, data))
     return 0
 
 

@@ -25,6 +25,11 @@ cdef extern from "Python.h":
         if (Py_TYPE(cls)->tp_call == PyType_Type.tp_call)
             Py_TYPE(cls)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
     }
+    /* The interpreter calls a C method directly only if it is of the object's exact class. */
+    static PyObject *method_for(PyObject *cls, PyObject *method) {
+        if (!Py_IS_TYPE(method, &PyMethodDescr_Type)) return Py_NewRef(method);
+        return PyDescr_NewMethod((PyTypeObject *)cls, ((PyMethodDescrObject *)method)->d_method);
+    }
     static void set_constructor(PyTypeObject *cls, void *new_record) {
         cls->tp_new = (newfunc)new_record;
         cls->tp_vectorcall = NULL;
@@ -33,6 +38,7 @@ cdef extern from "Python.h":
     object allocate_record(PyTypeObject* cls, size_t size)
     bint holds_only_bytes(PyTypeObject* cls, PyTypeObject* base)
     void adopt_record_class(PyTypeObject* cls, PyTypeObject* base, void* construct)
+    object method_for(object cls, object method)
     void set_constructor(PyTypeObject* cls, void* new_record)
     Py_ssize_t PyVectorcall_NARGS(size_t flags)
 
@@ -133,6 +139,8 @@ def pack_many(records):
 --
 
 The bytes of these records, one after the other."""
+    if not is_sequence(records):
+        raise FieldTypeError(f"pack_many takes records in a list, not {type(records).__name__}")
     cdef list items = list(records)
     cdef Py_ssize_t size = 0
     for item in items:

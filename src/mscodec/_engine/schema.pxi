@@ -119,3 +119,7 @@ cdef inline const Choice* choose(
 
 cdef inline object unpack_chosen(Schema schema, const uint8_t* data, Py_ssize_t size):
     return unpack_exactly(<Layout>choose(schema, data, size).layout, data, size)
+
+
+cdef object unpack_bytes(object schema, bytes data):
+    return unpack_chosen(<Schema?>schema, <uint8_t*>PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))

@@ -28,6 +28,15 @@ cdef object as_integer(object value, object enum, str record, str field):
     )
 
 
+cpdef bint is_sequence(object value) except -1:
+    """Whether `value` gives items in an order. Text and bytes are single values."""
+    return (
+        not isinstance(value, (str, bytes, bytearray, dict, set, frozenset))
+        and hasattr(value, "__iter__")
+        and getattr(value, "ndim", 1) != 0
+    )
+
+
 cdef str shown(object number):
     # Python refuses to print integers of thousands of digits.
     return str(number) if number.bit_length() < 256 else f"a number of {number.bit_length()} bits"
@@ -61,7 +70,7 @@ Tensors are equal when a record would hold the same bytes for them.
 
     def __cinit__(self, shape=(), data_type=0, format=2, tensor_type=0):
         cdef Py_ssize_t i
-        if isinstance(shape, (str, bytes, dict, set)) or not hasattr(shape, "__iter__"):
+        if type(shape) is not tuple and type(shape) is not list and not is_sequence(shape):
             raise FieldTypeError(
                 f"Tensor.shape must be a sequence of integers, not {type(shape).__name__}",
                 "Tensor",
@@ -100,6 +109,9 @@ Tensors are equal when a record would hold the same bytes for them.
     def replace(self, **changes):
         """A copy with some of `shape`, `data_type`, `format` and `tensor_type` changed."""
         values = dict(zip(("shape", "data_type", "format", "tensor_type"), tensor_values(self)))
+        for name in changes.keys() - values.keys():
+            message = f"Tensor has no field {name!r}; it has {', '.join(values)}"
+            raise FieldTypeError(message, "Tensor", name)
         return Tensor(**{**values, **changes})
 
     def __eq__(self, other):
@@ -112,12 +124,8 @@ Tensors are equal when a record would hold the same bytes for them.
 
     def __reduce__(self):
         if self.misfit is None and 0 not in self.shape and self._stored_shape != self.shape:
-            return Tensor._unpack, (tensor_identity(self),)
+            return unpickle_tensor, (tensor_identity(self),)
         return Tensor, (self.shape, self.data_type, self.format, self.tensor_type)
-
-    @staticmethod
-    def _unpack(bytes data not None):
-        return read_tensor(data.ljust(TENSOR_BYTES, b"\0"))
 
     def __repr__(self):
         shape, data_type, format, tensor_type = tensor_values(self)
@@ -125,6 +133,11 @@ Tensors are equal when a record would hold the same bytes for them.
             f"Tensor(shape={shape}, data_type={data_type!r}, format={format!r}, "
             f"tensor_type={tensor_type!r})"
         )
+
+
+def unpickle_tensor(bytes data not None):
+    """Pickles name this function, so it must stay."""
+    return read_tensor(data.ljust(TENSOR_BYTES, b"\0"))
 
 
 cdef int pack_tensor_value(Tensor tensor, int offset, str field, value, int lowest) except -1:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mscodec._codec import Field, Layout
+from mscodec.errors import FieldTypeError
 
 TENSOR_DTYPE = np.dtype(
     [("tensor_type", "<u4"), ("format", "<u4"), ("data_type", "<u4"), ("shape", "<u4", (8,))]
@@ -48,6 +49,14 @@ class Anatomy:
         self.stored = [f for f in layout.fields if not f.width and f is not self.tail]
         self.words = [field for field in self.stored if field.offset in split]
         self.shown = {f.name: f for f in layout.fields if not f.hidden and f not in self.words}
+        self.counters = [field.counter for field in layout.fields if field.counter]
+        self._by_name = {field.name: field for field in layout.fields}
+
+    def field(self, name: str) -> Field:
+        if not isinstance(name, str) or name not in self._by_name:
+            message = f"{self.layout.name} has no field {name!r}; it has {', '.join(self.shown)}"
+            raise FieldTypeError(message, self.layout.name, name)
+        return self._by_name[name]
 
     @property
     def tail(self) -> Field | None:
@@ -70,7 +79,7 @@ class Anatomy:
         size = self.layout.size
         spare = (1 << 8 * size) - 1
         for field in self.layout.fields:
-            if field not in self.words:
+            if field not in self.words and field is not self.tail:
                 spare &= ~bit_span(field)
         return np.frombuffer(spare.to_bytes(size, "little"), np.uint8)
 

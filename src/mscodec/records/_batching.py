@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from mscodec._codec import Tensor
+from mscodec._codec import Tensor, is_sequence
 from mscodec.errors import FieldTypeError
 from mscodec.records._node import ContextIdInfo, FusionOpInfo, TensorInfo
 from mscodec.records._record import Record
@@ -52,7 +52,7 @@ def join_context_ids(records: Iterable[ContextIdInfo]) -> dict[OpKey, list[int]]
 
 
 def _split(cls: type[_R], name: str, items: Iterable[Any], fields: dict[str, Any]) -> list[_R]:
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+    if not is_sequence(items):
         message = f"{cls.__name__}.{name} must be a sequence, not {type(items).__name__}"
         raise FieldTypeError(message, cls.__name__, name)
     values, step = list(items), getattr(cls, name).capacity

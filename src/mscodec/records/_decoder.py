@@ -47,15 +47,14 @@ class Decoder:
         At a malformed record this raises, with the records before it in the error's `records`.
         The decoder stays at that record until told to `skip`.
         """
-        data: bytearray | memoryview = flat_bytes(chunk)
-        if self._pending:
-            self._pending += data
-            data = self._pending
-        records, end = self._schema.decode(data)
-        if data is self._pending:
-            del self._pending[:end]
-        else:
-            self._pending += data[end:]
+        with flat_bytes(chunk) as data:
+            if self._pending:
+                self._pending += data
+                records, end = self._schema.decode(self._pending)
+                del self._pending[:end]
+            else:
+                records, end = self._schema.decode(data)
+                self._pending += data[end:]
         self._offset += end
         if self._pending and not isinstance(error := self._error(), TruncatedError):
             error.records = records

@@ -28,7 +28,7 @@ class VendorEnum(IntEnum):
         return self._label or self.name
 
     def __format__(self, spec: str) -> str:
-        as_number = spec[-1:] in tuple("bdnoxX")
+        as_number = spec[-1:] in tuple("bdeEfFgGnoxX%,_")
         return format(int(self) if as_number else str(self), spec)
 
     def __repr__(self) -> str:

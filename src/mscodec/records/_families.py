@@ -45,7 +45,7 @@ class Event(_Host, size=40, family="api_event", tag="data"):
     item_id: int = name_id(32)
 
 
-_registry.family_schemas["api_event"] = Schema(Api, {EVENT_FLAG: Event}, key_offset=24)
+_registry.set_family_schema("api_event", Schema(Api, {EVENT_FLAG: Event}, key_offset=24))
 
 
 class _Info(_Host, size=PAYLOAD_OFFSET):

@@ -110,3 +110,8 @@ class CopyDirection(VendorEnum):
     ADDR_DEVICE_TO_DEVICE = labelled(5, "addr device to device")
     HOST_TO_DEVICE_EX = labelled(6, "host to device ex")
     DEVICE_TO_HOST_EX = labelled(7, "device to host ex")
+
+    @classmethod
+    def label_of(cls, value: int) -> str:
+        """How `value` prints. This is the one table in which an unknown value is `other`."""
+        return str(cls._value2member_map_.get(value, "other"))

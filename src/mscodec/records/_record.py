@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import inspect
 import operator
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec._codec import Field, Layout, RecordBase, RecordClass, Schema
+from mscodec._codec import Field, Layout, RecordBase, RecordClass, Schema, split_variable
 from mscodec.errors import UsageError
-from mscodec.records import _columns, _registry
+from mscodec.records import _column_packing, _columns, _registry
 from mscodec.records._anatomy import Anatomy, bit_span
 
 if TYPE_CHECKING:
@@ -38,7 +40,9 @@ class RecordType(RecordClass):
     def __new__(
         metaclass, name: str, bases: tuple[type, ...], body: dict[str, Any], **keywords: Any
     ) -> RecordType:
-        cls = super().__new__(metaclass, name, bases, {"__slots__": (), **body})
+        # A class made by a call would get this module as its own, and pass for the vendor's.
+        body = {"__slots__": (), "__module__": sys._getframe(1).f_globals.get("__name__"), **body}
+        cls = super().__new__(metaclass, name, bases, body)
         if RecordBase not in bases:
             cls._declare({k: v for k, v in body.items() if isinstance(v, Field)}, **keywords)
         return cls
@@ -46,10 +50,24 @@ class RecordType(RecordClass):
     def __init__(cls, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments)
 
+    def _declared(cls) -> Anatomy:
+        if cls._layout is None:
+            raise UsageError(f"{cls.__name__} has no layout: use one of the record classes")
+        return cls._anatomy
+
     @property
     def dtype(cls) -> np.dtype[np.void]:
         """The numpy dtype of one record; of a variable record, of its fixed part."""
         return cls._anatomy.dtype
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        """For `help`, and for completion in notebooks."""
+        blank = cls._layout and cls._layout.unpack(cls._layout.template)
+        kind = inspect.Parameter.KEYWORD_ONLY
+        return inspect.Signature(
+            [inspect.Parameter(n, kind, default=getattr(blank, n)) for n in cls.record_fields]
+        )
 
     def _declare(
         cls,
@@ -76,8 +94,13 @@ class RecordType(RecordClass):
         cls.record_family = family or parent.record_family
         cls.record_tag = tag or parent.record_tag
         variable = cls.record_family == "variable"
-        cls.record_size = ordered[-1].offset if variable else size or parent.record_size
-        if not cls.record_size:
+        if family not in (None, *_registry.FAMILIES):
+            known = ", ".join(_registry.FAMILIES)
+            raise UsageError(f"{cls.__name__}: a family is one of {known}; not {family!r}")
+        if size is not None and parent.record_family in ("api_event", *_registry.INFO_FAMILIES):
+            raise UsageError(f"{cls.__name__} has the size of its family: leave `size` out")
+        cls.record_size = ordered[-1].offset if variable and ordered else size or parent.record_size
+        if cls.record_size <= 0:
             raise UsageError(f"{cls.__name__} needs a size: class {cls.__name__}(Record, size=...)")
         length = fields.get("data_len") if cls.record_family in _registry.INFO_FAMILIES else None
         cls._defaults = {name: v for name, v in parent._defaults.items() if name not in own}
@@ -136,12 +159,13 @@ class Record(RecordBase, metaclass=RecordType):
     @classmethod
     def unpack_many(cls, buffer: _Bytes, /) -> list[Self]:
         """All the records in `buffer`, each as this class."""
+        cls._declared()
         return _registry.decode_all(cls._schema, buffer)
 
     @classmethod
     def view(cls, buffer: _Bytes, /) -> NDArray[np.void]:
         """A structured array over the bytes, with no copy. Only the length is checked."""
-        return _columns.view(cls._anatomy, buffer)
+        return _columns.view(cls._declared(), buffer)
 
     @classmethod
     def to_columns(
@@ -152,19 +176,25 @@ class Record(RecordBase, metaclass=RecordType):
         Without `fields`, a column `spare` is added if any bit outside the fields is set,
         so that `from_columns` gives back the same bytes.
         """
-        return _columns.to_columns(cls._anatomy, buffer, fields)
+        return _columns.to_columns(cls._declared(), buffer, fields)
 
     @classmethod
     def from_columns(cls, /, **columns: Any) -> bytes:
         """Check the columns and pack them. A single value stands for every row."""
-        return _columns.from_columns(cls._anatomy, columns)
+        return _column_packing.from_columns(cls._declared(), columns)
 
     @property
     def spare(self) -> bytes:
         """The bytes that the fields do not fill, with the fields' own bits cleared."""
         anatomy = type(self)._anatomy
-        data = np.frombuffer(self.pack(), np.uint8, len(anatomy.spare_mask))
-        return bytes((data & anatomy.spare_mask)[anatomy.spare_bytes])
+        head, _, slack = (
+            split_variable(anatomy.layout, self) if anatomy.tail else (self.pack(), b"", b"")
+        )
+        data = np.frombuffer(head, np.uint8)
+        return bytes((data & anatomy.spare_mask)[anatomy.spare_bytes]) + slack
+
+    def __replace__(self, /, **changes: Any) -> Self:
+        return self.replace(**changes)
 
     def __repr__(self) -> str:
         values = [f"{name}={getattr(self, name)!r}" for name in self.record_fields]

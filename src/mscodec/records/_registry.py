@@ -19,26 +19,32 @@ WIDE_PLATFORMS = (15, 16)
 classes: dict[str, Any] = {}
 #: The schema for a family's records when no tag is known.
 family_schemas: dict[str, Schema] = {}
+#: The same by a record's size, since `unpack` would spend a third of its time on a dict.
+schemas_by_size: list[Schema | None] = [None] * 257
 #: By tag, then by whether the chip is a wide one.
 device_schemas: dict[str, dict[bool, Schema]] = {}
 
 _plain: dict[str, Any] = {}
 _by_tag: dict[tuple[str, str], Any] = {}
 _by_id: dict[str, dict[int, Any]] = {family: {} for family in INFO_FAMILIES}
+_FAMILY_OF_SIZE = {40: "api_event", 64: "compact", 256: "additional"}
 _LEVEL_AND_TYPE = 0xFFFF_FFFF_FFFF_0000
 
 
 def _is_built_in(cls: Any) -> bool:
-    return cls is not None and cls.__module__.startswith("mscodec.")
+    return cls is not None and str(cls.__module__).startswith("mscodec.")
 
 
 def register(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
     """A user's class replaces an earlier one of theirs, but never one of the vendor's."""
-    family = cls.record_family
+    if cls.record_family in INFO_FAMILIES:
+        _claim(cls, tag, identity)
     if not _is_built_in(classes.get(cls.__name__)):
         classes[cls.__name__] = cls
-    if family not in INFO_FAMILIES:
-        return
+
+
+def _claim(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
+    family = cls.record_family
     claims: list[tuple[dict[Any, Any], Any, str]] = []
     if tag:
         claims.append((_by_tag, (family, tag), f"the tag {tag!r}"))
@@ -51,7 +57,13 @@ def register(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> Non
     for table, key, _ in claims:
         table[key] = cls
     plain = _plain.setdefault(family, cls)
-    family_schemas[family] = Schema(plain, _by_id[family], 0, 8, _LEVEL_AND_TYPE)
+    set_family_schema(family, Schema(plain, _by_id[family], 0, 8, _LEVEL_AND_TYPE))
+
+
+def set_family_schema(family: str, schema: Schema) -> None:
+    family_schemas[family] = schema
+    if schema.stride:
+        schemas_by_size[schema.stride] = schema
 
 
 def schema_for(family: str, tag: str | None = None, platform: int | None = None) -> Schema:
@@ -72,15 +84,26 @@ def device_tag(name: str) -> str:
     return name.removesuffix(".data")
 
 
-def family_of(tag: str | None, size: int) -> str:
-    """The family of a lone record: from its tag where that tells, else from its size."""
+def family_of(tag: str | None, size: int) -> str | None:
+    """The family of a lone record: from its tag where that tells, else from a fixed size."""
+    if tag is not None and not isinstance(tag, str):
+        raise UsageError(f"a tag is a string such as 'task_track'; not {tag!r}")
     if tag and device_tag(tag) in device_schemas:
         return "device"
-    by_size = {40: "api_event", 64: "compact", 256: "additional"}.get(size, "variable")
-    tagged = [family for family, known in _by_tag if known == tag]
-    if not tagged or (by_size in tagged and size > 255):
-        return by_size
-    return tagged[0]
+    if tag == "data":
+        return "api_event"
+    tagged = [family for family in INFO_FAMILIES if (family, tag) in _by_tag]
+    if "variable" in tagged and size > 256:
+        return "variable"
+    return tagged[0] if tagged else _FAMILY_OF_SIZE.get(size)
+
+
+def fixed_class_of(data: bytes) -> Any:
+    """The class of fixed size that a header's level and type name, if they name no other."""
+    key = int.from_bytes(data[:8], "little") & _LEVEL_AND_TYPE
+    if len(data) < 8 or key in _by_id["variable"]:
+        return None
+    return _by_id["compact"].get(key) or _by_id["additional"].get(key)
 
 
 def first_error(schema: Schema, buffer: _Bytes) -> DecodeError:
@@ -88,10 +111,11 @@ def first_error(schema: Schema, buffer: _Bytes) -> DecodeError:
 
 
 def decode_all(schema: Schema, buffer: _Bytes) -> list[Any]:
-    data = flat_bytes(buffer)
-    records, end = schema.decode(data)
-    if end < len(data):
-        error = schema.error_at(data, end)
-        error.records = records
-        raise error
+    # A view left in a traceback would keep the caller from closing an mmap.
+    with flat_bytes(buffer) as data:
+        records, end = schema.decode(data)
+        if end < len(data):
+            error = schema.error_at(data, end)
+            error.records = records
+            raise error
     return records

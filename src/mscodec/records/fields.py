@@ -90,6 +90,8 @@ def bits(word: Any, shift: int, width: int, enum: type[IntEnum] | None = None) -
 
     The bit fields then stand for the word in reprs, columns and dumps.
     """
+    if width < 1:
+        raise UsageError(f"a bit field has at least one bit, not {width}")
     return Field("unsigned", word.offset, word.size, shift=shift, width=width, enum=enum)
 
 
