@@ -1,0 +1,166 @@
+"""Users' own payloads, and what type checkers make of records."""
+
+import enum
+import gc
+import pickle
+import re
+import struct
+import weakref
+
+import pytest
+
+import mscodec as ms
+from mscodec.records import Dim3
+from mscodec.records import fields as f
+from mscodec.records._json import from_json, to_json
+
+from support import ROOT
+
+
+class Mode(enum.IntEnum):
+    FAST = 1
+
+
+class Probe(ms.CompactInfo, tag="test_probe", level=12345, type=1):
+    name: int = f.name_id(24)
+    mode: Mode = f.u8(32, Mode, default=Mode.FAST)
+    offset: int = f.i16(33)
+    word: int = f.u16(35)
+    high: int = f.bits(word, 12, 4)
+    note: bytes = f.text(37, 5)
+    used: int = f.u8(42)
+    steps: list[int] = f.array(f.i32(44), 5, count="used", unit=4, grows=True)
+
+    def total(self):
+        return sum(self.steps)
+
+
+class Grid(ms.ShapeInfo, tag="test_grid", level=12345, type=2):
+    count: int = f.u16(24)
+    cells: list[Dim3] = f.array(f.nested(28, Dim3), 4, count="count", grows=True)
+
+
+class Tiny(ms.Record, size=3):
+    value: int = f.i8(0)
+
+
+def test_a_payload_is_like_the_vendors():
+    values = {"name": 9, "offset": -2, "high": 15, "note": "é", "steps": [-1, 4]}
+    probe = Probe(**values)
+    assert probe.pack() == struct.pack(
+        "<HHIIIQQBhH5sBx2i12x", 0x5A5A, 12345, 1, 0, 28, 0, 9, 1, -2, 0xF000, b"\xc3\xa9", 8, -1, 4
+    )
+    assert probe.mode is Mode.FAST and probe.total() == 3
+    assert ms.unpack(probe.pack()) == pickle.loads(pickle.dumps(probe)) == probe
+    assert type(ms.unpack(ms.CompactInfo().pack(), "test_probe")) is Probe
+    assert Probe.from_columns(**{name: [value] for name, value in values.items()}) == probe.pack()
+
+
+GRID = struct.pack("<HHIIIQH", 0x5A5A, 12345, 2, 0, 60, 0, 1) + bytes(range(1, 59))
+
+
+@pytest.mark.parametrize(("cls", "data"), [(Grid, GRID), (Tiny, b"\xff\0\7"), (Tiny, b"\1\0\0")])
+def test_spare_bytes_survive(cls, data):
+    assert cls.from_columns(**cls.to_columns(data * 3)) == data * 3
+    assert from_json(cls, to_json(cls.unpack(data), lambda *_: None)).pack() == data
+
+
+def test_a_variable_payload():
+    assert ms.unpack(GRID).cells == (Dim3(x=0x0403, y=0x0605, z=0x0807),)
+    assert Grid(cells=[Dim3()] * 4).data_len == 28
+    with pytest.raises(ms.FieldError, match="has 5 items, and the limit is 4"):
+        Grid(cells=[Dim3()] * 5)
+
+
+def test_a_subclass_with_methods_leaves_the_original_in_charge():
+    class Loud(ms.NodeBasicInfo):
+        def pack(self):
+            return super().pack() * 2
+
+    assert Loud(op_name=1).pack() == ms.NodeBasicInfo(op_name=1).pack() * 2
+    assert type(Loud.unpack(ms.NodeBasicInfo())) is Loud
+    assert type(ms.unpack(ms.NodeBasicInfo())) is ms.NodeBasicInfo
+
+
+def declare(base=ms.CompactInfo, keywords=None, **body):
+    return type(base)("Mine", (base,), body, **(keywords or {}))
+
+
+def test_declaring_again_replaces_the_class_and_frees_the_old_one():
+    old = weakref.ref(declare(keywords={"level": 12345, "type": 3}, a=f.u8(24)))
+    data = old()(a=1).pack()
+    new = declare(keywords={"level": 12345, "type": 3}, b=f.u8(24))
+    assert ms.unpack(data) == new(b=1)
+    gc.collect()
+    gc.collect()  # the family's old schema goes first
+    assert old() is None
+
+
+def counted(offset, capacity=2, **options):
+    return f.array(f.u8(offset), capacity, count="n", **options)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: declare(a=f.u32(0)), "overlaps another field; offsets count from the start"),
+        (lambda: declare(a=f.u32(24), b=f.u8(27)), "Mine.b overlaps"),
+        (lambda: declare(a=f.u64(57)), "Mine.a ends past the record's 64 bytes"),
+        (lambda: declare(a=f.u8(-1)), "no unsigned field can have this offset"),
+        (lambda: declare(a=f.u8(24, default=256)), "Mine.a must be from 0 to 255"),
+        (lambda: declare(a=f.u8(24, 5)), "must be an IntEnum class"),
+        (lambda: declare(a=f.bits(f.u8(24), 4, 5)), "no unsigned field can have"),
+        (lambda: declare(a=f.bits(f.u8(24), 4, 0)), "at least one bit"),
+        (lambda: declare(pack=f.u8(24)), "every record has an attribute so named"),
+        (lambda: declare(a=ms.Api.item_id), "in use as item_id"),
+        (lambda: declare(a=counted(25)), "no count field 'n'"),
+        (lambda: declare(n=f.i8(24), a=counted(25)), "must be a whole unsigned field"),
+        (lambda: declare(n=f.u8(24), a=counted(25, unit=200)), "that can hold 400"),
+        (lambda: declare(n=f.u8(24), a=counted(25), b=counted(27)), "a count field of its own"),
+        (lambda: declare(a=f.raw(24, 1, grows=True), b=f.raw(25, 1, grows=True)), "only one"),
+        (lambda: declare(__slots__=("a",)), "can hold only its bytes"),
+        (lambda: declare(keywords={"size": 32}), "has the size of its family"),
+        (lambda: declare(keywords={"kind": 1}), "unknown class keyword 'kind'"),
+        (lambda: declare(keywords={"family": "tiny"}), "a family is one of"),
+        (lambda: declare(keywords={"tag": "task_track"}), "RuntimeTrack has it"),
+        (lambda: declare(keywords={"level": 10000, "type": 0}), "NodeBasicInfo has it"),
+        (lambda: declare(ms.Record, a=f.u8(0)), "needs a size"),
+        (lambda: declare(ms.ShapeInfo, a=f.u8(24)), "end in a counted array"),
+        (
+            lambda: declare(ms.Record, {"family": "variable"}, n=f.u8(0), a=counted(1, grows=True)),
+            "must derive from ShapeInfo",
+        ),
+    ],
+)
+def test_declarations_that_cannot_work(call, message):
+    with pytest.raises(ms.Error, match=message):
+        call()
+
+
+TYPED = """
+import mscodec as ms
+from mscodec.records import fields
+
+class Mine(ms.CompactInfo, tag="mine", level=1, type=2):
+    depth: int = fields.u32(24)
+
+node: ms.NodeBasicInfo = ms.NodeBasicInfo(op_name=1, task_type=ms.TaskType.AI_CORE).replace(type=1)
+many: list[Mine] = Mine.unpack_many(Mine(thread_id=1, depth=2).pack())
+shape: tuple[int, ...] = ms.TensorInfo(tensors=[ms.Tensor([1])]).tensors[0].shape
+ms.NodeBasicInfo(op_name="Add")  # arg-type
+ms.NodeBasicInfo(name=1)  # call-arg
+Mine(depth=1.5)  # arg-type
+node.op_name = 2  # misc
+text: str = Mine.unpack(b"").depth  # assignment
+"""
+
+
+def test_mypy_sees_the_constructors(tmp_path, monkeypatch):
+    mypy = pytest.importorskip("mypy.api")
+    monkeypatch.chdir(ROOT)  # for its settings, and the cache that linting has filled
+    monkeypatch.setenv("MYPYPATH", "src")
+    (tmp_path / "user.py").write_text(TYPED)
+    report = mypy.run([str(tmp_path / "user.py")])[0]
+    found = re.findall(r"user\.py:(\d+): error: .*\[([\w-]+)\]$", report, re.MULTILINE)
+    lines = enumerate(TYPED.splitlines(), 1)
+    assert found == [(str(n), line.split("# ")[1]) for n, line in lines if "# " in line], report
