@@ -28,6 +28,7 @@ from mscodec.analysis._source import Source
 from mscodec.analysis._spans import Spans
 from mscodec.analysis._steps import Step, find_steps
 from mscodec.analysis._tensors import Side, split_sides
+from mscodec.analysis._window import WindowSource, can_read_a_window
 from mscodec.capture import Capture, Problem
 
 _NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")
@@ -46,12 +47,17 @@ class Analysis:
 
     @cached_property
     def source(self) -> Source:
-        return Source(self.capture)
+        whole = Source(self.capture, self.selection.devices)
+        if not self.selection.cuts_time or not can_read_a_window(whole):
+            return whole
+        steps = find_steps(whole) if self.selection.steps is not None else []
+        windows = {device: self._windows(whole, device, steps) for device in whole.devices}
+        host = self.windows(None) if self.selection.steps is None else []
+        return WindowSource(self.capture, self.selection.devices, windows, host)
 
-    @cached_property
+    @property
     def devices(self) -> list[int]:
-        chosen = self.selection.devices
-        return [device for device in self.capture.devices if chosen is None or device in chosen]
+        return self.source.devices
 
     @cached_property
     def spans(self) -> Spans:
@@ -200,17 +206,21 @@ class Analysis:
         return take(self.executions.launches.nodes.spans.row, ops.node)
 
     def connection_ids(self, span_rows: Array) -> Array:
-        return span_rows
+        return self.source.connection_ids(span_rows)
 
     def windows(self, device: int | None) -> list[tuple[int, int]]:
         """The selected stretches of a device's time; for None, of the host's."""
         selection = self.selection
         if device is None:
             return Selection(start=selection.start, end=selection.end).windows(0, ())
-        by_clock = selection.start is not None or selection.end is not None
-        if by_clock and not self.source.times[device].is_anchored:
+        steps = self.all_steps if selection.steps is not None else []
+        return self._windows(self.source, device, steps)
+
+    def _windows(self, source: Source, device: int, steps: list[Step]) -> list[tuple[int, int]]:
+        by_clock = self.selection.start is not None or self.selection.end is not None
+        if by_clock and not source.times[device].is_anchored:
             return []
-        return selection.windows(device, self.all_steps if selection.steps is not None else ())
+        return self.selection.windows(device, steps)
 
     def _begun_and_selected(self, device: Array, start: Array, end: Array) -> Array:
         return np.asarray(

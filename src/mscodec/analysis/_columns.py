@@ -32,6 +32,9 @@ class Columns:
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))
 
+    def __getitem__(self, rows: slice) -> Self:
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+
     def take(self, rows: Array) -> Self:
         """Some rows, by number or by mask."""
         if rows.dtype == bool:

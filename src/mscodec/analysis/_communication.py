@@ -108,9 +108,11 @@ def host_communication(source: Source, executions: Executions) -> Communication:
     node_name = strings.names(take(spans.calls["item_id"], take(nodes.spans.code, node), 0))
     apart = strings.test(node_name, lambda name: "AicpuKernel" in name)
     began = take(spans.begin, take(nodes.spans.row, node))
-    counts = ran.start > source.times.begin_ns(device)
-    index = _number_ops(intern_rows(device, group, apart)[0], began, counts)
+    if (index := source.op_indices(device, began)) is None:
+        counts = ran.start > source.times.begin_ns(device)
+        index = number_ops(intern_rows(device, group, apart)[0], began, counts)
     run = rank_in_group(intern_rows(ran.track, ran.context)[0]) + 1
+    run += source.earlier_runs(device, take(kinds.stream, ran.kind), ran)
     op, first = intern_rows(device, group, node_name, index, run)
 
     type_names = take(spans.type_names, take(launches.transfers.spans.code, transfer))
@@ -182,7 +184,7 @@ def _read_op_infos(source: Source) -> dict[str, Array]:
     return {name: np.concatenate([current[name], legacy[name]]) for name in current}
 
 
-def _number_ops(counter: Array, began: Array, counts: Array) -> Array:
+def number_ops(counter: Array, began: Array, counts: Array) -> Array:
     """Each counter starts at -1, and goes up at a task that `counts` and is of a later op."""
     order = np.argsort(counter, kind="stable")
     counter = counter[order].astype(np.int64)

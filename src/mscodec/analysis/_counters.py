@@ -124,7 +124,7 @@ class Counters:
         self._tasks, self._kinds = tasks, kinds
         self._devices = [
             _DeviceCounters(source, device, *read, len(tasks))
-            for device in source.capture.devices
+            for device in source.devices
             if (read := read_counters(source, device, tasks, kinds))
         ]
 

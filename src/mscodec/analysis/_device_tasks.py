@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -37,6 +38,15 @@ class Pairs(Columns):
     begin: Array
     end: Array
     type: Array
+
+    @classmethod
+    def empty(cls, count: int) -> Pairs:
+        return cls(*(np.empty(count, kind) for kind in (np.uint64, np.uint64, np.uint64, np.int32)))
+
+
+class Sieve(Protocol):
+    def add(self, pairs: Pairs) -> None: ...
+    def drain(self) -> Pairs: ...
 
 
 @dataclass
@@ -77,16 +87,17 @@ def log_streams(source: Source, device: int) -> list[tuple[Stream, str]]:
 
 
 def read_device(source: Source, device: int) -> DeviceLogs:
-    parts = [_read_logs(source, *item) for item in log_streams(source, device)]
+    pairs, strays = read_pairs(source, device, source.sieve(device))
+    return DeviceLogs(_in_order(pairs), read_flips(source, device), strays)
+
+
+def read_pairs(source: Source, device: int, sieve: Sieve | None) -> tuple[Pairs, Array]:
+    """The device's tasks, or those that pass `sieve`; and the logs that have no partner."""
+    parts = [_read_logs(source, *item, sieve) for item in log_streams(source, device)]
     parts.append(_pair_exactly(_ai_cpu_logs(source, device)))
-    pairs = Pairs.concat([pairs for pairs, _ in parts])
     strays = [strays for _, strays in parts if len(strays)]
-    del parts
-    return DeviceLogs(
-        _in_order(pairs),
-        read_flips(source, device),
-        np.concatenate(strays) if strays else np.zeros(0, LOG_DTYPE),
-    )
+    pairs = Pairs.concat([pairs for pairs, _ in parts])
+    return pairs, np.concatenate(strays) if strays else np.zeros(0, LOG_DTYPE)
 
 
 def read_flips(source: Source, device: int) -> Flips:
@@ -95,13 +106,20 @@ def read_flips(source: Source, device: int) -> Flips:
     return Flips(stream, flips["timestamp"], flips["task_id"], flips["flip_num"])
 
 
-def _read_logs(source: Source, stream: Stream, layout: str) -> tuple[Pairs, Array]:
-    pairer, room = LogPairer(layout, source.is_expanded), stream.size // 64
-    room = room if layout == "wide_stars" else room // 2
-    columns = [np.empty(room, kind) for kind in (np.uint64, np.uint64, np.uint64, np.int32)]
-    filled = 0
-    for view in source.views(stream, None):
-        filled += pairer.feed(view, *(column[filled:] for column in columns))
+def _read_logs(
+    source: Source, stream: Stream, layout: str, sieve: Sieve | None
+) -> tuple[Pairs, Array]:
+    pairer, size = LogPairer(layout, source.is_expanded), 32 if layout == "wide_stars" else 64
+    if sieve is None:
+        room, filled = Pairs.empty(stream.size // size // 2), 0
+        for view in source.views(stream, None):
+            filled += pairer.feed(view, *vars(room[filled:]).values())
+        pairs = room[:filled]
+    else:
+        for view in source.views(stream, None):
+            room = Pairs.empty(len(view) // size)
+            sieve.add(room[: pairer.feed(view, *vars(room).values())])
+        pairs = sieve.drain()
     if pairer.gaps:
         source.report(
             "counter_gap",
@@ -110,7 +128,7 @@ def _read_logs(source: Source, stream: Stream, layout: str) -> tuple[Pairs, Arra
             pairer.missing,
             file=source.capture._log.relative(stream.paths[0]),
         )
-    pairs, strays = Pairs(*(column[:filled] for column in columns)), pairer.strays()
+    strays = pairer.strays()
     # A stray end may mean logs out of order: pair the keys that have one again, by tick.
     doubted = np.unique(strays["key"][strays["is_end"] == 1])
     if not len(doubted):
@@ -174,10 +192,16 @@ def _in_order(pairs: Pairs) -> DeviceTasks:
         context = (key >> np.uint64(32)) - np.uint64(1) & np.uint64(0x1FFFF)
         by = (context, key.astype(np.uint32), key >> np.uint64(49), begin[tied])
         order[tied] = order[tied[np.lexsort(by)]]
-    halves = take(pairs.key, order).view(np.uint32).reshape(-1, 2)
+    return DeviceTasks(
+        *split_keys(take(pairs.key, order)), begin, take(pairs.end, order), take(pairs.type, order)
+    )
+
+
+def split_keys(keys: Array) -> tuple[Array, Array, Array]:
+    """The stream, task and context of each key of `Pairs`."""
+    halves = keys.view(np.uint32).reshape(-1, 2)
     task, high = halves[:, 0].copy(), halves[:, 1].copy()
     context = (high & np.uint32(0x1FFFF)).view(np.int32)
     context -= 1
     high >>= np.uint32(17)
-    end, kind = take(pairs.end, order), take(pairs.type, order)
-    return DeviceTasks(high.view(np.int32), task, context, begin, end, kind)
+    return high.view(np.int32), task, context

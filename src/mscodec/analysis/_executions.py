@@ -21,6 +21,8 @@ from mscodec.analysis._source import Source
 from mscodec.analysis._spans import Spans
 from mscodec.analysis._tracks import Tracks
 
+_NO_DEVICE = -1
+
 
 @dataclass
 class Tasks(Columns):
@@ -65,8 +67,8 @@ class Executions:
 
 
 def find_executions(source: Source, spans: Spans | None = None) -> Executions:
-    devices = list(source.capture.devices)
-    source.is_expanded  # noqa: B018  # read once, before threads ask for it
+    devices = source.devices
+    source.prepare()
     tensors, spans, tracks, basics, infos, attributes, contexts, *logs = source.run(
         partial(_nodes.read_tensors, source),
         lambda: spans or Spans(source),
@@ -99,7 +101,9 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
 def _join_devices(
     source: Source, logs: dict[int, DeviceLogs], tracks: Tracks
 ) -> tuple[Joined, Array, Array]:
-    logs = logs or {0: read_device(source, 0)}  # with no device, still columns of the right types
+    logs = logs or {
+        _NO_DEVICE: read_device(source, _NO_DEVICE)
+    }  # with no device, still columns of the right types
     ran = Joined.concat([join(source, device, own, tracks) for device, own in logs.items()])
     return ran, source.times.ns(ran.device, ran.begin), source.times.ns(ran.device, ran.end)
 
@@ -107,13 +111,13 @@ def _join_devices(
 def _report_absent_devices(source: Source, tracks: Tracks) -> None:
     logged = [device for device in source.capture.devices if log_streams(source, device)]
     for device in sorted(set(tracks.devices()) - set(logged)):
+        if source.chosen_devices is not None and device not in source.chosen_devices:
+            continue
         what = "has no task logs" if device in source.capture.devices else "is missing"
-        count = len(tracks.on_device(device))
         source.report(
             "no_device_data",
-            f"the host gave device {device} {count} tasks, but device_{device}/ {what}",
+            f"the host launched tasks on device {device}, but device_{device}/ {what}",
             "there are no tasks or operators for it",
-            count,
         )
     if not logged and not tracks.devices():
         message = "this is a host-only capture: no device folder has task logs"

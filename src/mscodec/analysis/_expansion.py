@@ -56,7 +56,7 @@ class ExpandedStreams:
 def add_expanded(
     source: Source, executions: Executions, streams: ExpandedStreams, known: Communication
 ) -> Communication:
-    for device in source.capture.devices:
+    for device in source.devices:
         known = _Expansion(source, executions, streams, device).added_to(known)
     return known
 

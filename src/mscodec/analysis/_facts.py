@@ -61,7 +61,7 @@ def gather_facts(
         "track": take(tracks.code, ran.track),
         "node": take(nodes.spans.code, node),
     }
-    if len(source.capture.devices) > 1:
+    if len(source.devices) > 1:
         facts["device"] = ran.device
     if ran.context.max(initial=-1) >= 0:
         facts |= {"context": np.minimum(ran.context, 1), "is_outer": ran.is_outer}
@@ -102,7 +102,7 @@ def gather_facts(
 
 def _device_block_dims(source: Source, ran: Joined) -> Array | None:
     result = None
-    for device in source.capture.devices:
+    for device in source.devices:
         notes = source.columns(
             BlockCount, ("stream_id", "task_id", "timestamp", "block_dim"), device
         )

@@ -21,9 +21,6 @@ from mscodec.records import Level, NodeBasicInfo, Record, RuntimeTaskType, Strea
 from mscodec.records._anatomy import bit_span
 from mscodec.records._registry import WIDE_PLATFORMS
 
-#: The host's place among the timebases.
-HOST = -1
-
 _STARS_PLATFORMS = (5, 7, 8, 11, *WIDE_PLATFORMS)
 _PLATFORMS_WITHOUT_FLIPS = (0, 2, 11, *WIDE_PLATFORMS)
 _FIRST_DRIVER_WITH_FLIPS = 0x072211
@@ -63,14 +60,17 @@ class Interned:
 
 
 class Source:
-    def __init__(self, capture: Capture) -> None:
+    """Reads all of the chosen devices. A subclass reads only what bears on a window of time."""
+
+    def __init__(self, capture: Capture, devices: Sequence[int] | None = None) -> None:
         self.capture = capture
+        self.chosen_devices = devices
+        self.devices = [d for d in capture.devices if devices is None or d in devices]
         self.platform = capture.platform
         self.strings = Strings(capture.names)
         self._type_names = {**BUILT_IN_TYPE_NAMES, **_ENGINE_TYPE_NAMES, **capture.type_names}
         self.host_time = Timebase(capture.host)
         self.times = Timebases({d: Timebase(folder) for d, folder in capture.devices.items()})
-        self.host_times = Timebases({HOST: self.host_time})
         self._is_large = sum(stream.size for stream in capture.streams) > _LEAST_BYTES_FOR_THREADS
 
     @property
@@ -123,6 +123,30 @@ class Source:
     def views(self, stream: Stream, cls: type[Record] | None) -> Iterator[memoryview]:
         return stream._views(cls)
 
+    def prepare(self) -> None:
+        """Work out what all readers share, before several threads ask for it at once."""
+        _ = self.is_expanded
+
+    def expected_bytes(self, stream: Stream) -> int:
+        """About how much `views` will give."""
+        return stream.size
+
+    def sieve(self, device: int) -> Any:
+        """What thins out a device's tasks as they are paired, if anything does."""
+        return None
+
+    def connection_ids(self, span_rows: Array) -> Array:
+        """The places of spans among all the API records of the capture."""
+        return span_rows
+
+    def earlier_runs(self, device: Array, stream: Array, tasks: Any) -> Array | int:
+        """How often each of these tasks ran before the first of its runs that was read."""
+        return 0
+
+    def op_indices(self, device: Array, began: Array) -> Array | None:
+        """The numbers of communication ops, if what was read is too little to count them."""
+        return None
+
     def columns(
         self, cls: type[Record], fields: Sequence[str] | None = None, device: int | None = None
     ) -> dict[str, Array]:
@@ -150,17 +174,24 @@ class Source:
         """The host's records of a class. Those that agree in `fields` share a code."""
         streams, size = self.streams(cls), cls.record_size
         interner = _interner(cls, fields)
-        room = sum(stream.size for stream in streams) // size
+        room = sum(map(self.expected_bytes, streams)) // size
         codes, filled = np.empty(room, np.int32), 0
         columns = {name: np.empty(room, cls.dtype[name]) for name in plain}
         for stream in streams:
             for view in views(stream) if views else self.views(stream, cls):
                 rows = slice(filled, filled := filled + len(view) // size)
+                if filled > len(codes):
+                    codes = _grown(codes, filled)
+                    columns = {name: _grown(column, filled) for name, column in columns.items()}
                 targets = [(columns[name][rows], getattr(cls, name).offset) for name in plain]
                 interner.feed(view, bool(stream.aging), codes[rows], targets)
         distinct, aging = interner.distinct()
         columns = {name: column[:filled] for name, column in columns.items()}
         return Interned(codes[:filled], columns, cls.view(distinct), aging)
+
+
+def _grown(column: Array, least: int) -> Array:
+    return np.concatenate([column, np.empty(least, column.dtype)])
 
 
 def _interner(cls: Any, names: Sequence[str]) -> RecordInterner:

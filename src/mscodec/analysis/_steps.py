@@ -67,7 +67,7 @@ class Step:
 def find_steps(source: Source) -> list[Step]:
     """The steps of all devices, each device's in order of their ends."""
     steps = []
-    for device in source.capture.devices:
+    for device in source.devices:
         time, own = source.times[device], []
         for model_id, marks in _marks(source, device).items():
             own += [*_iterations(device, model_id, marks), *_marked_steps(device, model_id, marks)]

@@ -42,7 +42,7 @@ class Tracks:
         else:
             self.task, self.number = stored & np.uint32(0xFFFF), stored.view(np.uint16)[1::2].copy()
         self.batch = self.number.astype(np.int32)
-        for device in source.capture.devices if source.counts_flips else ():
+        for device in source.devices if source.counts_flips else ():
             rows = self.on_device(device)
             columns = (take(column, rows) for column in (self.stream, self.tick, self.task))
             self.batch[rows] = count_batches(self.flips(device), *columns)

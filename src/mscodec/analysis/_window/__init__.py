@@ -1,0 +1,13 @@
+"""Reading only what bears on a window of time, so that memory follows the window.
+
+The analysis is the same as for a whole capture; it is only given fewer records:
+
+1. `tasks` keeps the device's tasks in the window, and the nearest on either side.
+2. `launches` finds their tracks, and the spans around those, which may be far older.
+3. The other tracks under those spans complete each collective, so `tasks` runs once more.
+4. `numbering` counts the collectives before the window, whose names carry that count.
+"""
+
+from mscodec.analysis._window.source import WindowSource, can_read_a_window
+
+__all__ = ["WindowSource", "can_read_a_window"]

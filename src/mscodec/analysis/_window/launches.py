@@ -1,0 +1,118 @@
+"""Passes over the host's tracks and spans that hold one block at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Columns
+from mscodec.analysis._flips import Flips
+from mscodec.analysis._intervals import Intervals
+from mscodec.analysis._source import Source
+from mscodec.records import Api, Level, Record, RuntimeTrack
+
+_EVENT_FLAG = np.uint64(2**64 - 1)
+
+
+@dataclass
+class TrackBlock(Columns):
+    device: Array
+    thread_id: Array
+    stream: Array
+    tick: Array
+    task: Array
+    number: Array
+    is_flip: Array
+
+
+def blocks_of(source: Source, cls: type[Record]) -> Iterator[Array]:
+    """The host's records as structured views, each valid until the next."""
+    for stream in source.streams(cls):
+        for view in source.views(stream, None if cls is Api else cls):
+            yield cls.view(view)
+
+
+def flip_types(source: Source) -> list[int]:
+    named = {kind for level, kind in source.capture.type_names if level == Level.RUNTIME}
+    return [kind for kind in named | {98} if source.type_name(Level.RUNTIME, kind) == "FLIP_TASK"]
+
+
+def track_blocks(source: Source) -> Iterator[TrackBlock]:
+    flips = flip_types(source)
+    for records in blocks_of(source, RuntimeTrack):
+        stored, stream = records["task_id"], records["stream_id"].astype(np.int32)
+        yield TrackBlock(
+            device=records["device_id"].copy(),
+            thread_id=records["thread_id"].copy(),
+            stream=stream * (not source.is_wide),
+            tick=records["timestamp"].copy(),
+            task=stored.copy() if source.is_wide else stored & np.uint32(0xFFFF),
+            number=(stored >> np.uint32(16)).astype(np.uint16),
+            is_flip=is_among(records["task_type"], flips),
+        )
+
+
+def is_among(values: Array, few: list[int]) -> Array:
+    result = np.zeros(len(values), bool)
+    for value in few:
+        result |= values == value
+    return result
+
+
+def host_flips(source: Source) -> dict[int, Flips]:
+    empty = Flips(*(np.zeros(0, kind) for kind in ("i4", "u8", "u4", "u2")))
+    parts = {device: [empty] for device in source.devices}
+    for block in track_blocks(source) if source.counts_flips else ():
+        for device in parts if block.is_flip.any() else ():
+            own = block.take(block.is_flip & (block.device == device))
+            parts[device].append(Flips(own.stream, own.tick, own.task, own.number))
+    return {device: Flips.concat(flips) for device, flips in parts.items()}
+
+
+class Ticks:
+    """A set of host ticks, on whichever thread."""
+
+    def __init__(self, first: Array, last: Array) -> None:
+        self._intervals = Intervals.merged(first, np.minimum(last, _EVENT_FLAG - 1) + np.uint64(1))
+
+    def __or__(self, other: Ticks) -> Ticks:
+        both = self._intervals | other._intervals
+        return Ticks(both.start, both.end - np.uint64(1))
+
+    def touches(self, first: Array, last: Array) -> Array:
+        """Whether any tick from `first` to `last` is in the set."""
+        starts, ends = self._intervals.start, self._intervals.end
+        result = np.zeros(len(first), bool)
+        if len(first) and len(starts):
+            near = (
+                np.searchsorted(ends, first.min(), "right"),
+                np.searchsorted(starts, last.max(), "right"),
+            )
+            if near[0] < near[1]:  # most blocks are far from any
+                starts, ends = starts[near[0] : near[1]], ends[near[0] : near[1]]
+                at = np.searchsorted(starts, last, "right") - 1
+                result = (at >= 0) & (first < ends[at])
+        return result
+
+
+def span_blocks(source: Source, level: Level) -> Iterator[Array]:
+    """Copies of the Api records of one level."""
+    for records in blocks_of(source, Api):
+        own = (records["level"] == level) & (records["end_time"] != _EVENT_FLAG)
+        yield records[own & (records["begin_time"] != 0)]
+
+
+def widen_to_nodes(source: Source, ticks: Ticks) -> Ticks:
+    """With every node span that holds one of the ticks: all that describes a launch is in it."""
+    first, last = [np.zeros(0, np.uint64)], [np.zeros(0, np.uint64)]
+    for records in blocks_of(source, Api):
+        begin, end, level = records["begin_time"], records["end_time"], records["level"]
+        own = (level == Level.NODE) | (level == Level.COMMUNICATION)
+        own &= (end != _EVENT_FLAG) & (begin != 0)
+        begin, end = begin[own], end[own]
+        if (around := ticks.touches(begin, end)).any():
+            first.append(begin[around])
+            last.append(end[around])
+    return ticks | Ticks(np.concatenate(first), np.concatenate(last))

@@ -1,0 +1,127 @@
+"""Numbering the communication ops of a whole capture without analysing it.
+
+This takes a few bytes for each communication task, and a bit for each task that ran.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Columns
+from mscodec.analysis._communication import number_ops
+from mscodec.analysis._device_tasks import Pairs, read_pairs, split_keys
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.search import SpanIndex
+from mscodec.analysis._source import Source
+from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
+from mscodec.analysis._window.tasks import Rounds
+from mscodec.records import HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level
+
+
+@dataclass
+class NumberedOps(Columns):
+    device: Array
+    began: Array
+    index: Array
+
+
+class _RanSince:
+    """A sieve that keeps nothing, but notes which ids ran at all, and which after a tick."""
+
+    def __init__(self, rounds: Rounds, tick: int) -> None:
+        self._rounds, self._tick = rounds, np.uint64(tick)
+        self._bits: dict[int, Array] = {}
+
+    def add(self, pairs: Pairs) -> None:
+        stream, task, _ = split_keys(pairs.key)
+        ids, is_late = self._rounds.keys(stream, pairs.begin, task), pairs.begin >= self._tick
+        for page, rows, low in _pages(ids):
+            bits = np.unpackbits(self._bits.get(page, np.zeros((2, 1 << 13), np.uint8)), axis=1)
+            bits[0, low] = bits[1, low[is_late[rows]]] = 1
+            self._bits[page] = np.packbits(bits, axis=1)
+
+    def drain(self) -> Pairs:
+        return Pairs.empty(0)
+
+    def levels(self, ids: Array) -> Array:
+        """0 for ids that never ran, 1 for those that ran only early, and else 2."""
+        result = np.zeros(len(ids), np.uint8)
+        for page, rows, low in _pages(ids):
+            if page in self._bits:
+                result[rows] = (self._bits[page][:, low >> 3] >> (7 - low % 8) & 1).sum(axis=0)
+        return result
+
+
+def _pages(ids: Array) -> list[tuple[int, Array, Array]]:
+    page, first = intern_rows(ids >> np.uint64(16))
+    rows = np.split(np.argsort(page, kind="stable"), np.cumsum(np.bincount(page))[:-1])
+    return [
+        (int(ids[at]) >> 16, r, ids[r].astype(np.uint16))
+        for at, r in zip(first, rows, strict=False)
+    ]
+
+
+def number_all_ops(
+    source: Source, host_rounds: dict[int, Rounds], device_rounds: dict[int, Rounds]
+) -> NumberedOps:
+    nodes = _op_spans(source)
+    threads, thread = np.unique(nodes["thread_id"], return_inverse=True)
+    began, ended = nodes["begin_time"].copy(), nodes["end_time"].copy()
+    spans = SpanIndex(began, ended, thread.astype(np.int32), len(threads))
+
+    def op_at(thread_id: Array, tick: Array) -> Array:
+        code = np.searchsorted(threads, thread_id).astype(np.int32)
+        code[take(threads, code) != thread_id] = -1
+        found = spans.find(np.ascontiguousarray(tick), code)
+        return take(spans.rows, found)
+
+    group = np.zeros(len(nodes), np.uint64)
+    for cls in (HcclOpInfoLegacy, HcclOpInfo, HcclInfo):  # the last that names a group decides
+        for records in blocks_of(source, cls):
+            op = op_at(records["thread_id"], records["timestamp"])
+            named = (op >= 0) & (records["group_name"] != 0)
+            group[op[named]] = records["group_name"][named]
+    names = source.strings.names(nodes["item_id"])
+    apart = source.strings.test(names, lambda name: "AicpuKernel" in name)
+
+    parts = []
+    for device, rounds in host_rounds.items():
+        time = source.times[device]
+        ran = _RanSince(device_rounds[device], time.tick(time.begin_ns + 1))
+        ran.add(read_pairs(source, device, ran)[0])
+        level, launched = np.zeros(len(nodes), np.uint8), np.full(len(nodes), 2**64 - 1, np.uint64)
+        for block in track_blocks(source):
+            op = op_at(block.thread_id, block.tick)
+            rows = (op >= 0) & (block.device == device) & ~block.is_flip
+            own, op = block.take(rows), op[rows]
+            levels = ran.levels(rounds.keys(own.stream, own.tick, own.task))
+            np.maximum.at(level, op, levels)
+            np.minimum.at(launched, op, own.tick)
+        rows = np.flatnonzero(level)
+        rows = rows[np.argsort(launched[rows], kind="stable")]
+        index = number_ops(intern_rows(group[rows], apart[rows])[0], began[rows], level[rows] == 2)
+        parts.append(NumberedOps(np.full(len(rows), device, np.int32), began[rows], index))
+    return NumberedOps.concat(parts)
+
+
+def _op_spans(source: Source) -> Array:
+    """The node spans that hold a span of the communication level."""
+    ends: dict[int, list[Array]] = {}
+    for spans in span_blocks(source, Level.COMMUNICATION):
+        for thread in np.unique(spans["thread_id"]).tolist():
+            ends.setdefault(thread, []).append(spans["end_time"][spans["thread_id"] == thread])
+    by_thread = {thread: np.concatenate(ends.pop(thread)) for thread in list(ends)}
+    for ticks in by_thread.values():
+        ticks.sort(kind="stable")
+    found = []
+    for nodes in span_blocks(source, Level.NODE):
+        for thread in by_thread.keys() & set(np.unique(nodes["thread_id"]).tolist()):
+            own, ticks = nodes[nodes["thread_id"] == thread], by_thread[thread]
+            inside = (
+                np.searchsorted(ticks, own[edge], "right") for edge in ("begin_time", "end_time")
+            )
+            found.append(own[np.less(*inside)])
+    return np.concatenate(found)

@@ -1,0 +1,127 @@
+"""Thinning out a device's tasks as they stream by."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array
+from mscodec.analysis._device_tasks import Pairs, split_keys
+from mscodec.analysis._flips import Flips, count_batches
+from mscodec.analysis._join import task_keys
+from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.search import KeyIndex
+
+_EDGE = 128
+
+
+class Rounds:
+    """Batch ids from one side's flips, a block at a time.
+
+    A block cannot show which round an id next to a late or a lost flip is of. So `is_unsure`
+    marks those ids; both sides keep them, and the join decides as it does for a whole capture.
+    """
+
+    def __init__(self, flips: Flips, others: Flips) -> None:
+        own, other = flips.counts(), others.counts()
+        #: By stream, how far this side's batch ids may be from the other's.
+        self.slack = {s: abs(own.get(s, 0) - other.get(s, 0)) for s in own.keys() | other.keys()}
+        self._is_doubted = np.zeros(1 << 16, bool)
+        self._is_doubted[[stream for stream, slack in self.slack.items() if slack]] = True
+        for side in (flips, others):
+            self._is_doubted[side.stream[(side.task > 0) & ~side.destroys]] = True
+        task = np.where(flips.destroys, flips.task, 0)
+        self._flips = Flips(flips.stream, flips.tick, task, flips.number)
+
+    def keys(self, stream: Array, tick: Array, task: Array) -> Array:
+        return task_keys(stream, count_batches(self._flips, stream, tick, task), task)
+
+    def is_unsure(self, stream: Array, task: Array) -> Array:
+        is_edge = (task < _EDGE) | (task >= 0x10000 - _EDGE)
+        return np.asarray(is_edge & take(self._is_doubted, stream, False))
+
+    def widened(self, keys: Array) -> Array:
+        """The keys, and those that they may have on the other side."""
+        parts = [keys]
+        for stream, slack in self.slack.items():
+            own = keys[keys >> np.uint64(48) == stream] if slack else keys[:0]
+            for step in range(1, slack + 1 if len(own) else 0):
+                parts += [own + np.uint64(step << 32), own - np.uint64(step << 32)]
+        return np.concatenate(parts)
+
+
+@dataclass
+class _Outside(Pairs):
+    #: The task's (stream, batch, task), and how many runs of it this row stands for.
+    ids: Array
+    runs: Array
+
+
+class _Nearest:
+    """Of the tasks on one side of the window, the nearest of each group."""
+
+    def __init__(self, is_before: bool, by_stream: bool) -> None:
+        self._is_before, self._by_stream = is_before, by_stream
+        self._parts = [_Outside(**vars(Pairs.empty(0)), ids=np.zeros(0, "u8"), runs=np.zeros(0))]
+        self._limit = 0
+
+    def add(self, pairs: Pairs, ids: Array, rows: Array) -> None:
+        if rows.any():
+            own = _Outside(**vars(pairs.take(rows)), ids=ids[rows], runs=np.ones(rows.sum()))
+            self._parts.append(own)
+            if sum(map(len, self._parts)) > self._limit:
+                self._limit = 2 * len(self.result()) + (1 << 16)
+
+    def result(self) -> _Outside:
+        found = _Outside.concat(self._parts)
+        by = (found.ids >> np.uint64(48),) if self._by_stream else (found.ids, found.key)
+        group, first = intern_rows(*by)
+        nearest = found.take(put(len(first), group, keep_first=not self._is_before))
+        nearest.runs = np.bincount(group, found.runs, len(first))
+        self._parts = [nearest]
+        return nearest
+
+
+class TaskSieve:
+    """Keeps the tasks that touch the ticks `low` to `high`, and all on the `whole` streams.
+
+    Outside, it keeps the nearest task of each stream on either side, since a collective may
+    straddle the window; or given `wanted` ids, the nearest run of each of those.
+    """
+
+    def __init__(
+        self, low: int, high: int, rounds: Rounds, whole: Array, wanted: Array | None = None
+    ) -> None:
+        self._low, self._high = np.uint64(low), np.uint64(high)
+        self._rounds, self._whole = rounds, whole
+        self._wanted = None if wanted is None else KeyIndex(wanted)
+        #: For each task that ran before the window: its ids, its key, and the runs left out.
+        self.skipped: list[tuple[Array, Array, Array]] = []
+        self._reset()
+
+    def add(self, pairs: Pairs) -> None:
+        stream, task, _ = split_keys(pairs.key)
+        ids = self._rounds.keys(stream, pairs.begin, task)
+        is_before, is_after = pairs.end < self._low, pairs.begin > self._high
+        kept = ~(is_before | is_after) | self._rounds.is_unsure(stream, task)
+        kept |= take(self._whole, stream, False)
+        if kept.any():
+            self._inside.append(pairs.take(kept))
+        wanted = ~kept if self._wanted is None else ~kept & (self._wanted.find(ids) >= 0)
+        self._before.add(pairs, ids, wanted & is_before)
+        self._after.add(pairs, ids, wanted & is_after)
+
+    def drain(self) -> Pairs:
+        before, after = self._before.result(), self._after.result()
+        self.skipped.append((before.ids, before.key, before.runs.astype(np.int32) - 1))
+        outside = [Pairs(side.key, side.begin, side.end, side.type) for side in (before, after)]
+        pairs = Pairs.concat([outside[0], *self._inside, outside[1]])
+        self._reset()
+        return pairs
+
+    def _reset(self) -> None:
+        self._inside: list[Pairs] = []
+        self._before = _Nearest(is_before=True, by_stream=self._wanted is None)
+        self._after = _Nearest(is_before=False, by_stream=self._wanted is None)
