@@ -81,6 +81,7 @@ from mscodec.records import (
 )
 
 if TYPE_CHECKING:
+    from mscodec.analysis import Profile, load
     from mscodec.capture import Capture, CaptureWriter
     from mscodec.reporting import ModelTaskType, Reporter
     from mscodec.runtime import CannRuntime, FakeRuntime, Runtime
@@ -91,6 +92,8 @@ __version__ = "0.1.0"
 _LAZY = {
     "Capture": "capture",
     "CaptureWriter": "capture",
+    "Profile": "analysis",
+    "load": "analysis",
     "CannRuntime": "runtime",
     "FakeRuntime": "runtime",
     "Runtime": "runtime",
@@ -148,6 +151,7 @@ __all__ = [
     "MultiThread",
     "NodeBasicInfo",
     "OutputError",
+    "Profile",
     "ProfilingDeviceCommResInfo",
     "Record",
     "ReportError",
@@ -172,6 +176,7 @@ __all__ = [
     "join_context_ids",
     "join_fusion_ops",
     "join_tensors",
+    "load",
     "pack_many",
     "split_context_ids",
     "split_fusion_ops",

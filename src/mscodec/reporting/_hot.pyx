@@ -30,7 +30,7 @@ from mscodec.runtime._native cimport (
     head_word,
 )
 
-from mscodec.errors import FieldTypeError
+from mscodec.errors import FieldError, FieldTypeError
 from mscodec.reporting._codes import failure
 from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType
 from mscodec.runtime._arguments import name_bytes, number_of

@@ -44,11 +44,14 @@ def member(enum: type[_E], value: Any, what: str) -> _E:
     return enum(number)
 
 
-def name_bytes(name: Any, what: str = "a name") -> bytes:
+def name_bytes(name: Any, what: str = "name") -> bytes:
     """The bytes that stand for a name in a dictionary. None counts as the empty name."""
     if name is None:
         return b""
     if not isinstance(name, (str, bytes, bytearray, memoryview)):
         raise FieldTypeError(f"{what} must be str or bytes, not {type(name).__name__}", field=what)
-    hash_name(name)  # refuses what has no UTF-8 form
-    return encode_name(name if isinstance(name, str) else bytes(name))
+    try:
+        hash_name(name)  # refuses what has no UTF-8 form
+        return encode_name(name if isinstance(name, str) else bytes(name))
+    except FieldError as error:
+        raise FieldError(f"{what}: {error}", field=what) from None

@@ -105,6 +105,8 @@ class Group:
             raise UsageError("a device is a member of a group only once")
         text = name_bytes(name, "name")
         planes = integer(planes if streams is None else len(streams), "planes", 1, _MOST_PLANES)
+        if streams is not None and len(set(streams)) < planes:
+            raise UsageError(f"each plane needs a stream of its own, not {list(streams)}")
         first_rank = integer(first_rank, "first_rank", 0, U32_MAX - 1 - len(pairs))
         least = first_rank + len(pairs)
         self.name = name

@@ -27,6 +27,11 @@ cdef class Column:
     def __dealloc__(self):
         PyBuffer_Release(&self.view)
 
+    cdef object in_row(self, error, str what, Py_ssize_t row):
+        if not self.stride:
+            return error
+        return type(error)(str(error).replace(what, f"{what}[{row}]", 1), field=what)
+
 
 @cython.final
 cdef class NumberColumn(Column):
@@ -48,7 +53,10 @@ cdef class NameColumn(Column):
             for i in range(len(self.items)):
                 name = PySequence_Fast_GET_ITEM(self.items, i)
                 if self.known[memo_slot(name)] != name:
-                    self.items[i] = checked_name(<object>name, what)
+                    try:
+                        self.items[i] = checked_name(<object>name, what)
+                    except FieldError as error:
+                        raise self.in_row(error, what, i) from None
                     name = PySequence_Fast_GET_ITEM(self.items, i)
                     self.known[memo_slot(name)] = name
             memset(self.known, 0, sizeof(self.known))
@@ -79,7 +87,10 @@ cdef class TensorColumn(Column):
         if self.items is not None:
             for i in range(len(self.items)):
                 if PySequence_Fast_GET_ITEM(self.items, i) != last:
-                    self.items[i] = checked_tensors(self.items[i], what)
+                    try:
+                        self.items[i] = checked_tensors(self.items[i], what)
+                    except FieldError as error:
+                        raise self.in_row(error, what, i) from None
                     last = PySequence_Fast_GET_ITEM(self.items, i)
         return 0
 
