@@ -61,6 +61,30 @@ def test_arrays_of_every_kind(column):
     assert batch.calls == single.calls
 
 
+def test_whole_blocks_give_the_same_streams_and_count_as_calls():
+    single, batch = (ms.FakeRuntime(memory_limit=1 << 18) for _ in range(2))
+    rows = [
+        {
+            "op_name": f"op{row % 300}",
+            "launch_begin": row % 5,
+            "inputs": [ms.Tensor((row, k)) for k in range(row % 13)],
+            "original_op_names": None if row % 7 else "a;b",
+        }
+        for row in range(5000)
+    ]
+    reporter = ms.Reporter(single)
+    for row in rows:
+        reporter.task(op_type="T", **row)
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    ms.Reporter(batch).tasks(op_type="T", **columns)
+    assert batch.records() == single.records()
+    batch.clear()
+    batch.fail_call(3)
+    with pytest.raises(ms.ReportError, match="tensor_info"):
+        ms.Reporter(batch).tasks(op_type="T", **{**columns, "original_op_names": None})
+    assert len(batch.records()) == 2
+
+
 def test_past_launches_get_their_names(fake_npu, tmp_path):
     ticks = [fake_npu.now()]
     for _ in range(3):

@@ -1,4 +1,4 @@
-"""The arguments of `Reporter.tasks`, checked and brought to one length."""
+"""The arguments of `Reporter.tasks`, checked and made into arrays and lists."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def task_columns(arguments: dict[str, Any]) -> tuple[int, dict[str, Any]]:
         listed = ", ".join(f"{name} has {length}" for name, length in lengths.items())
         raise FieldError(f"the columns differ in length: {listed}")
     rows = next(iter(lengths.values()), 1)
-    result = {name: _spread(column, rows) for name, column in columns.items()}
+    result = {name: c.value if isinstance(c, _Shared) else c for name, c in columns.items()}
     if "launch_end" in result and len(late := np.flatnonzero(_ends_early(result))):
         raise FieldError(f"launch_end[{late[0]}] is before its launch_begin", field="launch_end")
     return rows, result
@@ -49,14 +49,6 @@ def task_columns(arguments: dict[str, Any]) -> tuple[int, dict[str, Any]]:
 
 def _ends_early(columns: dict[str, Any]) -> Any:
     return columns["launch_end"] < columns["launch_begin"]
-
-
-def _spread(column: _Column, rows: int) -> Any:
-    if not isinstance(column, _Shared):
-        return column
-    if isinstance(column.value, list):
-        return column.value
-    return np.broadcast_to(column.value, (rows, *column.value.shape[1:]))
 
 
 def _listed(values: Any, name: str) -> list[Any]:

@@ -36,6 +36,7 @@ from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType
 from mscodec.runtime._arguments import name_bytes, number_of
 
 include "_hot/arguments.pxi"
+include "_hot/outbox.pxi"
 include "_hot/sending.pxi"
 include "_hot/reporter.pxi"
 include "_hot/batch.pxi"

@@ -139,8 +139,7 @@ class FakeCollector(Collector):
 
     def clear(self) -> None:
         """Forget the records and calls so far. Names, clocks and queues stay."""
-        for tape in self._tapes.copy().values():
-            tape.clear()
+        self._clear_tapes()
         self._spool.forget()
         if self._calls:
             self._calls.clear()

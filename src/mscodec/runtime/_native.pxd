@@ -28,3 +28,9 @@ cdef class NativeRuntime:
     cdef int64_t send(
         self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
     ) except? RAISED
+    # Whether the order of records of different types is of no account just now.
+    cdef bint takes_blocks(self) noexcept
+    # Several records of one level and type.
+    cdef int64_t send_block(
+        self, Family family, bint aging, const uint8_t* data, Py_ssize_t size, Py_ssize_t count
+    ) except? RAISED

@@ -1,5 +1,5 @@
 # cython: binding=False
-"""The four calls of a runtime that the reporter makes for each task, as a table of C functions."""
+"""The calls of a runtime that the reporter makes for each task, as a table of C functions."""
 
 from mscodec._codec import flat_bytes
 from mscodec.errors import UsageError
@@ -26,6 +26,20 @@ cdef class NativeRuntime:
         self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
     ) except? RAISED:
         raise NotImplementedError
+
+    cdef bint takes_blocks(self) noexcept:
+        return False
+
+    cdef int64_t send_block(
+        self, Family family, bint aging, const uint8_t* data, Py_ssize_t size, Py_ssize_t count
+    ) except? RAISED:
+        cdef int64_t code = 0
+        cdef Py_ssize_t i
+        for i in range(count):
+            code = self.send(family, aging, data + i * size, size)
+            if code and code != STOPPED:
+                break
+        return code
 
     def now(self):
         """The host's clock, in ticks."""

@@ -36,19 +36,23 @@ class Spool:
         self._file: _File | None = None
         self._lock = threading.RLock()
 
-    def spill(self, tapes: Iterable[Tape]) -> None:
-        """If the disk refuses a block, it stays in memory."""
+    def spill(self, tapes: Iterable[Tape]) -> list[NDArray[np.uint8]]:
+        """Gives the blocks that are now free. One that the disk refuses stays in memory."""
+        freed = []
         try:
             with self._lock:
                 for tape in tapes:
                     for entry in _in_memory(tape):
-                        entry[0] = self._write(entry[0][: entry[1]])
+                        block, size = entry
+                        entry[0] = self._write(block[:size])
+                        freed.append(block)
         except OSError as error:
             folder = self._folder or tempfile.gettempdir()
             raise CaptureError(
                 f"cannot spool records to {folder}: {error.strerror}; give the fake NPU "
                 "another spool_dir or a higher memory_limit"
             ) from error
+        return freed
 
     def forget(self) -> None:
         with self._lock:

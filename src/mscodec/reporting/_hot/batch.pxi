@@ -1,12 +1,13 @@
-# Many tasks from columns, which `_columns.py` has brought to one length.
+# Many tasks from columns, which `_columns.py` has checked.
 
 cdef enum:
     MEMO_SLOTS = 1024
+    ROWS_A_BLOCK = 48  # within the first-level cache
     ROWS_BETWEEN_SIGNALS = 4096
 
 
 cdef class Column:
-    """A numpy array with a value for each row; or a list, of one value for each or one for all."""
+    """A numpy array or a list, with a value for each row or one for all."""
 
     cdef Py_buffer view
     cdef const uint8_t* data
@@ -15,13 +16,13 @@ cdef class Column:
 
     def __cinit__(self, values, Py_ssize_t rows):
         if type(values) is list:
-            self.items, self.stride = values, len(values) != 1
-            size = len(values) if self.stride else rows
+            self.items, self.stride = values, 1
         else:
             PyObject_GetBuffer(values, &self.view, PyBUF_RECORDS_RO)
             self.data, self.stride = <const uint8_t*>self.view.buf, self.view.strides[0]
-            size = self.view.shape[0]
-        if size != rows:
+        if len(values) == 1:
+            self.stride = 0
+        elif len(values) != rows:
             raise ValueError("the columns differ in length")
 
     def __dealloc__(self):
@@ -95,16 +96,16 @@ cdef class TensorColumn(Column):
         return 0
 
     cdef inline int add(
-        self, NativeRuntime runtime, Numbers* task, TensorRecord* record, Py_ssize_t row,
+        self, NativeRuntime runtime, Numbers* task, Outbox* box, Py_ssize_t row,
         bint output,
     ) except -1:
         cdef Py_ssize_t i
         if self.items is not None:
             tensors = PySequence_Fast_GET_ITEM(self.items, row * self.stride)
-            return add_tensors(runtime, task, record, <object>tensors, output)
+            return add_tensors(runtime, task, box, <object>tensors, output)
         cdef const uint8_t* first = self.data + row * self.stride
         for i in range(self.view.shape[1] // TENSOR_BYTES):
-            add_tensor(runtime, task, record, first + i * TENSOR_BYTES, output)
+            add_tensor(runtime, task, box, first + i * TENSOR_BYTES, output)
         return 0
 
 
@@ -133,12 +134,14 @@ def send_columns(TaskReporter reporter not None, Py_ssize_t rows, dict columns n
     )
 
     cdef Numbers task
-    cdef TensorRecord tensors
+    cdef uint8_t memory[TASK_BYTES * ROWS_A_BLOCK]
+    cdef Outbox box
     cdef Py_ssize_t row, i
     cdef PyObject* names
-    tensors.count, tensors.data_type_max = 0, reporter.data_type_max
+    open_outbox(&box, memory, ROWS_A_BLOCK if runtime.takes_blocks() else 1, reporter.data_type_max)
     for row in range(rows):
         if row % ROWS_BETWEEN_SIGNALS == 0:
+            empty_outbox(runtime, &box)  # an interrupt leaves whole tasks
             PyErr_CheckSignals()
         task.node_type = node_type_of(task_type.at(row))
         if task.node_type == NOT_REPORTED:
@@ -148,14 +151,15 @@ def send_columns(TaskReporter reporter not None, Py_ssize_t rows, dict columns n
         task.end = runtime.read_clock() if end is None else end.at(row)
         task.op_name = op_name.at(runtime, row)
         task.op_type = op_type.at(runtime, row)
-        send_basic_info(runtime, &task)
-        inputs.add(runtime, &task, &tensors, row, False)
-        outputs.add(runtime, &task, &tensors, row, True)
-        send_tensors(runtime, &task, &tensors)
+        send_basic_info(runtime, &task, &box)
+        inputs.add(runtime, &task, &box, row, False)
+        outputs.add(runtime, &task, &box, row, True)
+        send_tensors(runtime, &task, &box)
         names = PySequence_Fast_GET_ITEM(fused.items, row * fused.stride)
         if names != <PyObject*>None:
             for i in range(4):
                 task.sizes[i] = (<NumberColumn>sizes[i]).at(row)
             tick = runtime.read_clock() if end is None else task.end
             send_fusion(runtime, &task, <list>names, tick)
-        send_launch(runtime, &task)
+        send_launch(runtime, &task, &box)
+    empty_outbox(runtime, &box)

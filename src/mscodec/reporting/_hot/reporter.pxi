@@ -99,18 +99,19 @@ Say which sub-task an operator is. `timestamp` must lie within its launch.
         self, Numbers* task, op_name, op_type, inputs, outputs, list fused
     ) except -1:
         cdef NativeRuntime runtime = self.runtime_or_error()
-        cdef TensorRecord tensors
-        tensors.count, tensors.data_type_max = 0, self.data_type_max
+        cdef uint8_t memory[TASK_BYTES]
+        cdef Outbox box
+        open_outbox(&box, memory, 1, self.data_type_max)
         task.end = runtime.read_clock()
         task.op_name = id_of(runtime, op_name)
         task.op_type = id_of(runtime, op_type)
-        send_basic_info(runtime, task)
-        add_tensors(runtime, task, &tensors, inputs, False)
-        add_tensors(runtime, task, &tensors, outputs, True)
-        send_tensors(runtime, task, &tensors)
+        send_basic_info(runtime, task, &box)
+        add_tensors(runtime, task, &box, inputs, False)
+        add_tensors(runtime, task, &box, outputs, True)
+        send_tensors(runtime, task, &box)
         if fused is not None:
             send_fusion(runtime, task, fused, runtime.read_clock())
-        return send_launch(runtime, task)
+        return send_launch(runtime, task, &box)
 
 
 cdef inline uint32_t checked_context(object context_id) except? 0:

@@ -12,20 +12,6 @@ cdef enum:
     UNDEFINED_DATA_TYPE = 28
 
 
-cdef struct TensorRecord:
-    uint8_t data[ADDITIONAL_BYTES]
-    uint32_t count, data_type_max
-
-
-cdef inline int send(
-    NativeRuntime runtime, Family family, bint aging, uint8_t* record, Py_ssize_t size, str what
-) except -1:
-    cdef int64_t code = runtime.send(family, aging, record, size)
-    if code and code != STOPPED:
-        raise failure(code, what)
-    return 0
-
-
 cdef inline void start_info(
     uint8_t* at, int kind, Numbers* task, uint32_t data_len, uint64_t tick
 ) noexcept:
@@ -37,51 +23,56 @@ cdef inline void start_info(
     store64(at + 24, task.op_name)
 
 
-cdef inline int send_basic_info(NativeRuntime runtime, Numbers* task) except -1:
-    cdef uint8_t record[COMPACT_BYTES]
+cdef inline int send_basic_info(NativeRuntime runtime, Numbers* task, Outbox* box) except -1:
+    cdef uint8_t* record = box.nodes.data + COMPACT_BYTES * box.nodes.count
     start_info(record, BASIC_TYPE, task, 0, task.end)
     store32(record + 32, task.node_type)
     store64(record + 36, task.op_type)
     store32(record + 44, task.block_dim)
     memset(record + 48, 0, COMPACT_BYTES - 48)
-    return send(runtime, COMPACT, True, record, COMPACT_BYTES, "a node_basic_info record")
+    return empty_nodes(runtime, box) if filled(&box.nodes) else 0
+
+
+cdef inline uint8_t* tensor_record(Outbox* box) noexcept:
+    return box.tensors.data + ADDITIONAL_BYTES * box.tensors.count
 
 
 cdef inline int add_tensor(
-    NativeRuntime runtime, Numbers* task, TensorRecord* record, const uint8_t* tensor, bint output
+    NativeRuntime runtime, Numbers* task, Outbox* box, const uint8_t* tensor, bint output
 ) except -1:
-    cdef uint8_t* at = record.data + 36 + TENSOR_BYTES * record.count
+    cdef uint8_t* at = tensor_record(box) + 36 + TENSOR_BYTES * box.tensor_count
     memcpy(at, tensor, TENSOR_BYTES)
     store32(at, output)
-    if load32(tensor + 8) >= record.data_type_max:
+    if load32(tensor + 8) >= box.data_type_max:
         store32(at + 8, UNDEFINED_DATA_TYPE)
-    record.count += 1
-    return send_tensors(runtime, task, record) if record.count == TENSORS_A_RECORD else 0
+    box.tensor_count += 1
+    return send_tensors(runtime, task, box) if box.tensor_count == TENSORS_A_RECORD else 0
 
 
 cdef inline int add_tensors(
-    NativeRuntime runtime, Numbers* task, TensorRecord* record, object tensors, bint output
+    NativeRuntime runtime, Numbers* task, Outbox* box, object tensors, bint output
 ) except -1:
     cdef Py_ssize_t i = 0
     cdef PyObject* item
     while i < PySequence_Fast_GET_SIZE(tensors):  # sending may let another thread at the list
         item = tensor_at(tensors, i, "outputs" if output else "inputs")
         if item != <PyObject*>None:
-            add_tensor(runtime, task, record, (<Tensor>item).packed, output)
+            add_tensor(runtime, task, box, (<Tensor>item).packed, output)
         i += 1
     return 0
 
 
-cdef int send_tensors(NativeRuntime runtime, Numbers* task, TensorRecord* record) except -1:
-    cdef int i, count = record.count
+cdef inline int send_tensors(NativeRuntime runtime, Numbers* task, Outbox* box) except -1:
+    cdef int i, count = box.tensor_count
     if not count:
         return 0
-    record.count = 0
-    start_info(record.data, TENSOR_TYPE, task, 12 + TENSOR_BYTES * count, task.end)
-    store32(record.data + 32, count)
+    box.tensor_count = 0
+    cdef uint8_t* record = tensor_record(box)
+    start_info(record, TENSOR_TYPE, task, 12 + TENSOR_BYTES * count, task.end)
+    store32(record + 32, count)
     for i in range(count, TENSORS_A_RECORD):
-        memset(record.data + 36 + TENSOR_BYTES * i, 0, TENSOR_BYTES)
-    return send(runtime, ADDITIONAL, True, record.data, ADDITIONAL_BYTES, "a tensor_info record")
+        memset(record + 36 + TENSOR_BYTES * i, 0, TENSOR_BYTES)
+    return empty_tensors(runtime, box) if filled(&box.tensors) else 0
 
 
 cdef int send_fusion(NativeRuntime runtime, Numbers* task, list names, uint64_t tick) except -1:
@@ -96,12 +87,12 @@ cdef int send_fusion(NativeRuntime runtime, Numbers* task, list names, uint64_t 
         store64(record + 68, task.sizes[0] + task.sizes[1] + task.sizes[2] + task.sizes[3])
         for i in range(count):
             store64(record + 76 + 8 * i, id_of(runtime, names[first + i]))
-        send(runtime, ADDITIONAL, False, record, ADDITIONAL_BYTES, "a fusion_op_info record")
+        send_additional(runtime, False, record, "a fusion_op_info record")
     return 0
 
 
-cdef inline int send_launch(NativeRuntime runtime, Numbers* task) except -1:
-    cdef uint8_t record[API_BYTES]
+cdef inline int send_launch(NativeRuntime runtime, Numbers* task, Outbox* box) except -1:
+    cdef uint8_t* record = box.launches.data + API_BYTES * box.launches.count
     if not task.begin:
         return 0
     store64(record, head_word(NODE_LEVEL, LAUNCH_TYPE))
@@ -109,7 +100,7 @@ cdef inline int send_launch(NativeRuntime runtime, Numbers* task) except -1:
     store64(record + 16, task.begin)
     store64(record + 24, task.end)
     store64(record + 32, task.op_name)
-    return send(runtime, API, False, record, API_BYTES, "a launch record")
+    return empty_launches(runtime, box) if filled(&box.launches) else 0
 
 
 cdef int send_context(NativeRuntime runtime, Numbers* task, uint32_t context_id) except -1:
@@ -118,4 +109,4 @@ cdef int send_context(NativeRuntime runtime, Numbers* task, uint32_t context_id)
     start_info(record, CONTEXT_TYPE, task, ADDITIONAL_BYTES - 24, task.end)
     store32(record + 32, 1)
     store32(record + 36, context_id)
-    return send(runtime, ADDITIONAL, True, record, ADDITIONAL_BYTES, "a context_id_info record")
+    return send_additional(runtime, True, record, "a context_id_info record")

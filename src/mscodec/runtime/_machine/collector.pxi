@@ -5,6 +5,7 @@ cdef extern from "Python.h":
     #define python_thread() PyThreadState_GetID(PyThreadState_Get())
     """
     uint64_t python_thread()
+    Py_ssize_t Py_REFCNT(PyObject* object)
     unsigned long PyThread_get_thread_native_id()
 
 
@@ -33,6 +34,8 @@ cdef class Collector(NativeRuntime):
     cdef public bint _running
     cdef object spill
     cdef Py_ssize_t held, memory_limit, largest_block
+    # Blocks to use again: fresh memory costs more in page faults than filling it does.
+    cdef list spare_blocks
     cdef dict threads
     cdef uint64_t last_thread
     cdef uint32_t last_thread_id, first_thread_id
@@ -42,10 +45,10 @@ cdef class Collector(NativeRuntime):
     def __cinit__(self):
         self._names, self._tapes, self._faults, self.threads = {}, {}, {}, {}
         self.recent_names, self.recent_tapes = [b""] * NAME_SLOTS, [None] * TAPE_SLOTS
-        self._clock = HostClock(False, 0, 1)
+        self._clock, self.spare_blocks = HostClock(False, 0, 1), []
 
     def __init__(self, HostClock clock not None, first_thread_id, memory_limit, spill):
-        """`spill` is called with the tapes when their full blocks take too much memory."""
+        """`spill` takes the tapes when they need too much memory, and gives the freed blocks."""
         self._clock, self.first_thread_id, self.spill = clock, first_thread_id, spill
         self.memory_limit, self.largest_block = memory_limit // 2, min(memory_limit // 8, 8 << 20)
 
@@ -83,6 +86,19 @@ cdef class Collector(NativeRuntime):
             self._calls.append((FAMILIES[family], code, aging, data[:size]))
         self.settle()
         return code
+
+    cdef bint takes_blocks(self) noexcept:
+        return self._running and self._calls is None and not self._faults
+
+    cdef int64_t send_block(
+        self, Family family, bint aging, const uint8_t* data, Py_ssize_t size, Py_ssize_t count
+    ) except? RAISED:
+        if not self.takes_blocks():
+            return NativeRuntime.send_block(self, family, aging, data, size, count)
+        self._call_count += count
+        cdef Tape tape = self.tape(family, aging, 0 if family == API else load64(data))
+        memcpy(tape.claim(size * count), data, size * count)
+        return self.settle()
 
     cdef inline int64_t answer(self) except? RAISED:
         self._call_count += 1
@@ -127,8 +143,24 @@ cdef class Collector(NativeRuntime):
     cdef inline int settle(self) except -1:
         if self.held > self.memory_limit:
             self.held = 0
-            self.spill(self._tapes.copy().values())
+            self.spare_blocks = self.spill(self._tapes.copy().values())
         return 0
+
+    cdef object new_block(self, Py_ssize_t size):
+        cdef Py_ssize_t i
+        cdef PyObject* block
+        for i in range(len(self.spare_blocks)):
+            block = PyList_GET_ITEM(self.spare_blocks, i)
+            # Another reference would be that of a snapshot.
+            if Py_REFCNT(block) == 1 and len(<object>block) == size:
+                return self.spare_blocks.pop(i)
+        return np.empty(size, np.uint8)  # numpy asks for huge pages
+
+    def _clear_tapes(self):
+        cdef Tape tape
+        self.held, self.spare_blocks = 0, []
+        for tape in self._tapes.copy().values():
+            self.spare_blocks += tape.clear()
 
     def _answer(self):
         """Count a call that is no report, and give its result code."""

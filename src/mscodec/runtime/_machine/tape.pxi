@@ -34,7 +34,7 @@ cdef class Tape:
         cdef Py_buffer view
         cdef Py_ssize_t capacity = min(4 * self.capacity, self.collector.largest_block)
         capacity = max(capacity, size, FIRST_BLOCK)
-        block = np.empty(capacity, np.uint8)  # numpy asks for huge pages
+        block = self.collector.new_block(capacity)
         PyObject_GetBuffer(block, &view, PyBUF_WRITABLE)
         cdef uint8_t* start = <uint8_t*>view.buf
         PyBuffer_Release(&view)
@@ -53,7 +53,10 @@ cdef class Tape:
         result.extend(self.blocks)
         return [*result, last] if last[1] else result
 
-    def clear(self):
-        # A snapshot may still hold the open block, so it is never written over.
-        self.blocks, self.block, self.used = [], None, 0
+    cdef list clear(self):
+        """Gives the blocks that were in memory."""
+        entries, last, empty = self.blocks, [None, None], []
+        last[0] = self.block
+        self.blocks, self.block, self.used = empty, None, 0
         self.start, self.capacity = NULL, 0
+        return [entry[0] for entry in [*entries, last] if isinstance(entry[0], np.ndarray)]
