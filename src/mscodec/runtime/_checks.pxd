@@ -1,9 +1,15 @@
 # Checked conversions of the arguments that the native reporter and runtimes take.
 
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_GET_SIZE
 from cpython.exc cimport PyErr_Clear, PyErr_Occurred
 from cpython.long cimport PyLong_CheckExact
+from cpython.number cimport PyIndex_Check, PyNumber_Index, PyNumber_Long
 from cpython.object cimport PyObject
+from cpython.unicode cimport PyUnicode_CheckExact
 from libc.stdint cimport uint64_t
+from libc.string cimport memchr
+
+from mscodec.runtime._native cimport NativeRuntime
 
 
 cdef extern from "Python.h":
@@ -15,6 +21,7 @@ cdef extern from "Python.h":
     #endif
     """
     uint64_t exact_as_u64(PyObject* value) noexcept
+    const char* utf8_of "PyUnicode_AsUTF8AndSize"(object text, Py_ssize_t* size) noexcept
     const uint64_t U32_MAX "UINT32_MAX"
     const uint64_t U64_MAX "UINT64_MAX"
 
@@ -27,5 +34,40 @@ cdef inline uint64_t bounded(object value, uint64_t high, str what) except? U64_
             PyErr_Clear()
         elif number <= high:
             return number
+    elif PyIndex_Check(value) and not isinstance(value, bool):
+        try:
+            return bounded(PyNumber_Long(PyNumber_Index(value)), high, what)
+        except TypeError:  # an array
+            pass
     from mscodec.runtime._arguments import integer
     return integer(value, what, 0, high)
+
+
+cdef inline const char* text_of(object name, Py_ssize_t* size) noexcept:
+    """The bytes of an exact str or bytes, else NULL."""
+    cdef const char* text = NULL
+    if PyUnicode_CheckExact(name):
+        text = utf8_of(name, size)
+        if text == NULL:
+            PyErr_Clear()
+    elif PyBytes_CheckExact(name):
+        text, size[0] = PyBytes_AS_STRING(name), PyBytes_GET_SIZE(name)
+    return text
+
+
+cdef inline object checked_name(object name, str what):
+    """The name in a form that `text_of` reads."""
+    cdef Py_ssize_t size = 0
+    cdef const char* text = text_of(name, &size)
+    if text == NULL or memchr(text, c"\n", size) or memchr(text, c"\r", size):
+        from mscodec.runtime._arguments import name_bytes
+        return name_bytes(name, what)
+    return name
+
+
+cdef inline uint64_t id_of(NativeRuntime runtime, object name) except? 0:
+    cdef Py_ssize_t size = 0
+    cdef const char* text = text_of(name, &size)
+    if text == NULL:
+        raise MemoryError()  # `checked_name` has seen that it has a UTF-8 form
+    return runtime.name_id(text, size)

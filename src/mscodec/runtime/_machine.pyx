@@ -15,7 +15,7 @@ from libc.string cimport memcmp, memcpy, memset
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from mscodec._bytes cimport load16, load64, name_hash, store16, store32, store64
-from mscodec.runtime._checks cimport U32_MAX, bounded
+from mscodec.runtime._checks cimport U32_MAX, bounded, checked_name, id_of
 from mscodec.runtime._native cimport (
     ADDITIONAL,
     ADDITIONAL_BYTES,
@@ -36,7 +36,6 @@ from mscodec.runtime._native cimport (
 import numpy as np
 
 from mscodec.errors import FieldError, FieldTypeError, UsageError
-from mscodec.runtime._arguments import name_bytes
 from mscodec.runtime._native import FAMILIES
 
 include "_machine/tape.pxi"

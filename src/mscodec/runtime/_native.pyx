@@ -3,9 +3,9 @@
 
 from mscodec._codec import flat_bytes
 from mscodec.errors import UsageError
-from mscodec.runtime._arguments import integer, name_bytes
+from mscodec.runtime._arguments import integer
 
-from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded
+from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded, checked_name, id_of
 
 FAMILIES = ("api", "event", "compact", "additional")
 
@@ -51,8 +51,7 @@ cdef class NativeRuntime:
 
     def hash_name(self, name):
         """The name's id. A new name joins the dictionary."""
-        cdef bytes data = name_bytes(name)
-        return self.name_id(data, len(data))
+        return id_of(self, checked_name(name, "name"))
 
     def report(self, family, aging, data):
         """Send one record of the family `api`, `event`, `compact` or `additional`."""

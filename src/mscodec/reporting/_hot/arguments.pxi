@@ -1,9 +1,5 @@
 # Checking a task's arguments, with no allocation in the common case.
 
-cdef extern from "Python.h":
-    const char* utf8_of "PyUnicode_AsUTF8AndSize"(object text, Py_ssize_t* size) noexcept
-
-
 cdef enum:
     NOT_REPORTED = -1
     MODEL_TYPES = 64
@@ -46,35 +42,6 @@ cdef inline int check_numbers(
 
 cdef inline uint64_t size_of(object value, str what) except? U64_MAX:
     return 0 if value is <object>0 else bounded(value, U64_MAX, what)
-
-
-cdef inline const char* text_of(object name, Py_ssize_t* size) noexcept:
-    """The bytes of an exact str or bytes, else NULL."""
-    cdef const char* text = NULL
-    if PyUnicode_CheckExact(name):
-        text = utf8_of(name, size)
-        if text == NULL:
-            PyErr_Clear()
-    elif PyBytes_CheckExact(name):
-        text, size[0] = PyBytes_AS_STRING(name), PyBytes_GET_SIZE(name)
-    return text
-
-
-cdef inline object checked_name(object name, str what):
-    """The name in a form that `text_of` reads."""
-    cdef Py_ssize_t size = 0
-    cdef const char* text = text_of(name, &size)
-    if text == NULL or memchr(text, c"\n", size) or memchr(text, c"\r", size):
-        return name_bytes(name, what)
-    return name
-
-
-cdef inline uint64_t id_of(NativeRuntime runtime, object name) except? 0:
-    cdef Py_ssize_t size = 0
-    cdef const char* text = text_of(name, &size)
-    if text == NULL:
-        raise MemoryError()  # `checked_name` has seen that there is a UTF-8 form
-    return runtime.name_id(text, size)
 
 
 cdef list checked_fused_names(object names):

@@ -91,13 +91,13 @@ cdef class Queue:
         else:
             task.thread_id = <uint32_t>bounded(thread_id, U32_MAX, "thread_id")
         cdef uint64_t kernel = 0, kind = task_type
-        cdef bytes text = b"" if name is None else name_bytes(name, "name")
+        text = None if name is None else checked_name(name, "name")
         entry = None if self.program is None else (self, task)
         self.require_time(max(self.free_ns, latest_end(task.after)), task.duration_ns)
         if entry is not None and self.next_id > LAST_TASK_ID:
             raise UsageError(f"a graph's stream holds at most {LAST_TASK_ID + 1} tasks")
         if text:
-            kernel = self.collector.name_id(text, len(text))
+            kernel = id_of(self.collector, text)
 
         cdef HostClock clock = self.collector._clock
         cdef uint64_t call_begin = 0, call_end = 0, flip_tick = 0
