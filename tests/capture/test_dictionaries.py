@@ -29,8 +29,10 @@ def without(*names):
         lambda text: text.replace(b"\n", b"\r\n"),
         lambda text: text.replace(b"\n", b"\n\n"),
         lambda text: text[:-1],
+        lambda text: text.replace(b"\n", b"\r"),
+        lambda text: text.replace(b"d\n", b"d \n").replace(b"y\n", b"y\t\n"),
     ],
-    ids=["plain", "BOM", "CRLF", "blank lines", "no last line end"],
+    ids=["plain", "BOM", "CRLF", "blank lines", "no last line end", "CR", "blanks at the end"],
 )
 def test_as_people_save_them(capture_of, save):
     assert capture_of(HASHES, save(TEXT), sizes={0: len(TEXT)}, strict=True).names == NAMES

@@ -16,6 +16,8 @@ from mscodec.capture._stream import Stream
 
 _NAME = re.compile(r"^\ufeff?([0-9]{1,20}):(.*)$", re.MULTILINE)
 _TYPE_NAME = re.compile(r"\ufeff?([0-9]{1,5})_([0-9]{1,10}):(.*)")
+_BLANKS = " \t\r"
+_ODD = (b"\0", b"\r", b" \n", b"\t\n")
 _EFFECT = "those names are shown as numbers"
 
 
@@ -101,9 +103,10 @@ class NameReader:
 
     def _take_all(self, block: bytes, piece: Slice) -> bool:
         """The quick way, for lines of hashes that are all in order."""
-        if not self._hashed or _is_short(piece) or b"\0" in block:
+        block = block.replace(b"\r\n", b"\n")
+        if not self._hashed or _is_short(piece) or any(odd in block for odd in _ODD):
             return False
-        found = _NAME.findall(decode_name(block.replace(b"\r\n", b"\n")))
+        found = _NAME.findall(decode_name(block))
         entries = {int(key): name for key, name in found}
         if len(found) != block.count(b"\n") or max(entries, default=0) >= 2**64:
             return False
@@ -114,6 +117,11 @@ class NameReader:
         doubted = b"\0" in line or (self._hashed and _is_short(piece))
         if len(line) > _limits.DICTIONARY_LINE_BYTES:
             reason = f"a line is longer than the limit of {_limits.DICTIONARY_LINE_BYTES:,} bytes"
+        elif b"\r" in line[:-1] and not self._is_proven(line):  # then CR is a line end
+            for part in line.split(b"\r"):
+                self._take_line(part, piece, offset)
+                offset += len(part) + 1
+            return
         elif not (entry := self._parse(line)):
             if not decode_name(line).strip("\ufeff\x1a \t\r"):
                 return
@@ -130,17 +138,24 @@ class NameReader:
         text = decode_name(line.removesuffix(b"\r"))
         if self._hashed:
             match = _NAME.fullmatch(text)
-            return (int(match[1]), match[2]) if match and int(match[1]) < 2**64 else None
+            if not match or (key := int(match[1])) >= 2**64:
+                return None
+            # Blanks at the end are an editor's, unless they are in the hash.
+            return key, match[2] if _is_hash_of(match[2], key) else match[2].rstrip(_BLANKS)
         match = _TYPE_NAME.fullmatch(text)
         if match and int(match[1]) < 2**16 and int(match[2]) < 2**32:
-            return (int(match[1]), int(match[2])), match[3]
+            return (int(match[1]), int(match[2])), match[3].rstrip(_BLANKS)
         return None
 
     def _is_proven(self, line: bytes) -> bool:
         """Whether the line's key is the hash of its name."""
         if not self._hashed or not (entry := self._parse(line)):
             return False
-        return entry[0] in (hash_name(entry[1]), hash_name(entry[1], signed=True))
+        return _is_hash_of(entry[1], entry[0])
+
+
+def _is_hash_of(name: str, key: int) -> bool:
+    return key == hash_name(name) or key == hash_name(name, signed=True)
 
 
 def _is_short(piece: Slice) -> bool:
