@@ -2,9 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 NATIVE := $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
-# The tests that spend their time in native code; the sanitizers slow down all others for nothing.
-NATIVE_TESTS ?= $(filter-out tests/benchmarks tests/data tests/__pycache__,$(patsubst %/,%,$(wildcard tests/*/)))
-FUZZ_TARGETS ?= decoder salvage dictionaries capture archive
+# The tests at the top level check the docs and the layout, and hardly any native code.
+NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py)))
+FUZZ_TARGETS ?= decoder salvage dictionaries capture load archive
 FUZZ_SECONDS ?= 240
 
 comma := ,

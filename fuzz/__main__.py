@@ -8,6 +8,7 @@ import atheris
 
 with atheris.instrument_imports(include=["mscodec"]):
     import mscodec
+    import mscodec.analysis
     import mscodec.capture._unpacking
     from fuzz.targets import TARGETS
 

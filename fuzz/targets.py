@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 import mscodec as ms
-from mscodec import records
+from mscodec import analysis, records
 from mscodec.capture import _limits
 
 (SAMPLE,) = (Path(__file__).parent.parent / "tests/data/made-hccl-graph").glob("PROF_*")
@@ -23,6 +23,10 @@ FILES = {
     for path in sorted(SAMPLE.glob("**/*"))
     if path.is_file() and path.suffix != ".done"
 }
+TABLES = (
+    *("tasks", "operators", "apis", "steps", "fusions"),
+    *("communication_ops", "communication_tasks", "problems"),
+)
 EXAMPLES = [
     ms.Api(level=10000),
     ms.NodeBasicInfo(),
@@ -136,6 +140,15 @@ def capture(data):
         _read_all(root)
 
 
+def load(data):
+    """With any one file replaced, a capture gives every table or an error of ours."""
+    files = FILES | {_choose(list(FILES), data): data[1:]}
+    with _folder_of(files) as root, contextlib.suppress(ms.Error):
+        profile = analysis.load(root)
+        for name in TABLES:
+            getattr(profile, name).validate(full=True)
+
+
 def archive(data):
     """An archive is read or refused, and nothing appears beside it."""
     with _folder_of({"capture.zip": data}) as root:
@@ -176,5 +189,6 @@ TARGETS = {
     "salvage": (salvage, _record_seeds),
     "dictionaries": (dictionaries, _dictionary_seeds),
     "capture": (capture, _file_seeds),
+    "load": (load, _file_seeds),
     "archive": (archive, _archive_seeds),
 }
