@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from mscodec._parallel import parallel_map
 from mscodec.export._lines import Printer
@@ -12,23 +12,40 @@ from mscodec.export._lines import Printer
 Parts = Sequence[Any]
 CHUNK_ROWS = 1 << 14
 
+Tool = TypeVar("Tool")
+
 
 def write_rows(file: BinaryIO, count: int, parts: Callable[[slice], Parts]) -> None:
     """Write `count` rows; `parts` gives the columns of some of them, for a `Printer`."""
-    printers, turn = threading.local(), threading.Condition()
+
+    def text(printer: Printer, rows: slice) -> Printer:
+        return printer.print(parts(rows), rows.stop - rows.start)
+
+    write_chunks(count, Printer, text, file.write, CHUNK_ROWS)
+
+
+def write_chunks(
+    count: int,
+    new_tool: Callable[[], Tool],
+    make: Callable[[Tool, slice], Any],
+    write: Callable[[Any], object],
+    chunk_rows: int,
+) -> None:
+    """`make` each chunk of `count` rows, with a tool for each thread, and `write` them in order."""
+    tools, turn = threading.local(), threading.Condition()
     next_start, failed = 0, False
 
-    def write(start: int) -> None:
+    def work(start: int) -> None:
         nonlocal next_start, failed
         try:
-            if not hasattr(printers, "own"):
-                printers.own = Printer()
-            rows = slice(start, min(start + CHUNK_ROWS, count))
-            text = printers.own.print(parts(rows), rows.stop - start)
+            if not hasattr(tools, "own"):
+                tools.own = new_tool()
+            rows = slice(start, min(start + chunk_rows, count))
+            chunk = make(tools.own, rows)
             with turn:
                 turn.wait_for(lambda: next_start == start or failed)
                 if not failed:
-                    file.write(text)
+                    write(chunk)
                 next_start = rows.stop
                 turn.notify_all()
         except BaseException:
@@ -37,4 +54,4 @@ def write_rows(file: BinaryIO, count: int, parts: Callable[[slice], Parts]) -> N
                 turn.notify_all()
             raise
 
-    parallel_map(write, range(0, count, CHUNK_ROWS))
+    parallel_map(work, range(0, count, chunk_rows))

@@ -3,11 +3,11 @@
 cimport cython
 from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.math cimport fabs, isfinite, llrint
+from libc.math cimport fabs, floor, isfinite, llrint, log10, pow
 from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memmove
 
 from mscodec._bytes cimport store64
 from mscodec._columns cimport items, resized
@@ -19,13 +19,13 @@ cdef extern from *:
     int __builtin_ctzll(unsigned long long) nogil
 
 cdef enum Style:
-    LITERAL, TEXT, INTEGER, UNSIGNED, MICROS, FIXED, SHORT, TRIM
+    LITERAL, TEXT, INTEGER, UNSIGNED, MICROS, FIXED, SHORT, TRIM, REAL
 
 cdef enum:
     CHUNK = 32  # texts are padded, so that they can be copied in whole chunks
     LONGEST_NUMBER = 320
 
-STYLES = ("literal", "text", "integer", "unsigned", "micros", "fixed", "short", "trim")
+STYLES = ("literal", "text", "integer", "unsigned", "micros", "fixed", "short", "trim", "real")
 
 cdef struct Piece:
     const uint8_t* data
@@ -155,6 +155,34 @@ cdef inline uint8_t* write_decimal(uint8_t* out, double value, Style style) noex
     return out - (4 if style == TRIM and decimals[0] == c"0" else 2)
 
 
+cdef uint8_t* write_real(uint8_t* out, double value) noexcept nogil:
+    """About 15 significant digits, as JSON has numbers. snprintf would heed the locale."""
+    out[0] = c"-"
+    out += value < 0
+    value = fabs(value)
+    cdef int decimals = 14 - <int>floor(log10(value)) if value else 0
+    cdef int first = min(decimals, 300)  # a higher power of ten is no double
+    cdef uint64_t digits = llrint(value * pow(10, first) * pow(10, decimals - first))
+    if value > 1.7976931348623e308:  # rounded up, it would be infinite
+        digits -= 1
+    while digits and digits % 10 == 0 and not -1 < decimals < 2:
+        digits //= 10
+        decimals -= 1
+    cdef uint8_t* end = write_unsigned(out, digits)
+    cdef Py_ssize_t zeros = decimals + 1 - (end - out)
+    if decimals < 0 or zeros > 6:
+        end[0] = c"e"
+        return write_integer(end + 1, -decimals, False)
+    if zeros > 0:
+        memmove(out + zeros, out, end - out)
+        memcpy(out, b"000000", zeros)
+        end += zeros
+    memmove(end - decimals + 1, end - decimals, decimals)
+    (end - decimals)[0] = c"."
+    end[1] = c"0"
+    return end + 1 + (decimals == 0)
+
+
 cdef inline uint8_t* write_part(uint8_t* out, const Part* part, Py_ssize_t row) noexcept nogil:
     cdef int64_t number
     cdef int32_t code
@@ -174,7 +202,10 @@ cdef inline uint8_t* write_part(uint8_t* out, const Part* part, Py_ssize_t row) 
     elif part.style != LITERAL:
         if not isfinite((<const double*>part.values)[row]):
             return copy(out, part.missing)
-        out = write_decimal(out, (<const double*>part.values)[row], part.style)
+        if part.style == REAL:
+            out = write_real(out, (<const double*>part.values)[row])
+        else:
+            out = write_decimal(out, (<const double*>part.values)[row], part.style)
     return copy(out, part.suffix)
 
 

@@ -1,0 +1,15 @@
+"""Logical streams: a model's stream that is too long for one queue runs on several."""
+
+from __future__ import annotations
+
+from mscodec.analysis._source import Source
+from mscodec.records import LogicStreamInfo
+
+
+def logical_streams(source: Source) -> dict[int, int]:
+    """The logical stream of each physical one that has one. Of several records, the last counts."""
+    return {
+        physical: record.logic_stream_id
+        for record in source.capture.records(LogicStreamInfo)
+        for physical in record.physic_stream_ids
+    }

@@ -1,0 +1,59 @@
+"""The phases of each turn of the AI CPU's communication server, and of the computation it feeds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, Columns
+from mscodec.analysis._native.logs import streams_and_tasks
+from mscodec.analysis._selection import overlaps
+from mscodec.analysis._source import Source
+from mscodec.records import AicpuComputeTurn, AicpuServerTurn, Record
+
+#: Each phase lies between two fields of a record.
+_BOUNDS: dict[type[Record], dict[str, tuple[str, str]]] = {
+    AicpuServerTurn: {
+        "StartServer": ("server_start_time", "wait_time"),
+        "TaskWaitRequest": ("wait_time", "orchestration_time"),
+        "TaskOrchestration": ("orchestration_time", "launch_time"),
+        "TaskLaunch": ("launch_time", "launch_done_time"),
+        "TaskExecute": ("launch_done_time", "execution_done_time"),
+        "Finalize": ("execution_done_time", "server_end_time"),
+    },
+    AicpuComputeTurn: {
+        "WaitCompute": ("wait_time", "start_time"),
+        "Compute": ("start_time", "end_time"),
+    },
+}
+PHASES = [phase for phases in _BOUNDS.values() for phase in phases]
+
+
+@dataclass
+class Turns(Columns):
+    """A row for each phase of a turn. Times are ns on the device's `Timebase`."""
+
+    stream: Array
+    task: Array
+    turn: Array
+    #: Its place in `PHASES`.
+    phase: Array
+    start: Array
+    end: Array
+
+
+def find_turns(source: Source, device: int, windows: Sequence[tuple[int, int]]) -> Turns:
+    """Those that reach into a window. A phase with a tick of 0 did not take place."""
+    time, parts = source.times[device], []
+    for cls, phases in _BOUNDS.items():
+        read = source.columns(cls, None, device)
+        ids = streams_and_tasks(read["stream_word"], read["task_word"], source.is_expanded)
+        for name, (first, last) in phases.items():
+            start, end = time.ns(read[first]), time.ns(read[last])
+            phase = np.full(len(start), PHASES.index(name), np.int32)
+            keep = (read[first] != 0) & (read[last] != 0) & (end >= time.begin_ns)
+            turns = Turns(*ids, read["turn"], phase, start, end)
+            parts.append(turns.take(keep & overlaps(windows, start, end)))
+    return Turns.concat(parts)

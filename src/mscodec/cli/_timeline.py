@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from mscodec._text import printable
+from mscodec.analysis import Profile
+from mscodec.cli._selecting import with_profile
+from mscodec.export import write_timeline
+from mscodec.export.timeline._layers import LAYERS
+
+
+@click.command("timeline")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Ends in .pftrace (the smallest), .json or .json.gz.",
+)
+@click.option("--vendor", is_flag=True, help="The vendor's absolute times, pids and lanes.")
+@click.option("--layers", multiple=True, metavar="A,B", help=f"Only these: {', '.join(LAYERS)}.")
+@with_profile
+def command(profile: Profile, output: Path, vendor: bool, layers: tuple[str, ...]) -> None:
+    """Write a timeline for Perfetto and other trace viewers."""
+    written = write_timeline(profile, output, vendor=vendor, layers=layers or None)
+    click.echo(printable(str(written)))

@@ -1,0 +1,82 @@
+"""Pairs the slices that send a key with those that receive it, and numbers the arrows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mscodec.analysis._columns import Array, where
+from mscodec.analysis._native.gather import take
+from mscodec.export.timeline._axis import Scene
+from mscodec.export.timeline._model import Links
+from mscodec.export.timeline._sheet import Ends, PlacedSlices
+
+#: Some slices that receive, the rows of their senders, and their own rows.
+_Match = tuple[PlacedSlices, Array, Array]
+
+
+class Arrows:
+    """Serves the captures of one file in turn, so that their ids differ."""
+
+    def __init__(self, vendor: bool) -> None:
+        self._draw = self._shared if vendor else self._separate
+        self._next_id, self._capture = 1, 0
+
+    def between(self, batches: Sequence[PlacedSlices], scene: Scene) -> list[Ends]:
+        ends: list[Ends] = []
+        for sender in batches:
+            if sends := sender.slices.sends:
+                matches = [
+                    (receiver, *_pairs(sends.keys, receives.keys))
+                    for receiver in batches
+                    if (receives := receiver.slices.receives)
+                    and receives.category == sends.category
+                    and _are_comparable(scene, sender, receiver)
+                ]
+                ends += self._draw(sender, sends, matches)
+        self._capture += 1
+        return [some for some in ends if len(some.rows)]
+
+    def _separate(self, sender: PlacedSlices, sends: Links, found: list[_Match]) -> Iterator[Ends]:
+        """An id for each arrow: a viewer would chain the slices that share one."""
+        for receiver, tails, heads in found:
+            ids = np.arange(self._next_id, self._next_id + len(tails), dtype=np.uint64)
+            self._next_id += len(tails)
+            # Clocks differ by microseconds, so a task may seem to start before its call.
+            # Viewers drop an arrow that points back in time, so such a one is turned round.
+            back = take(receiver.slices.start, heads) < take(sender.slices.start, tails)
+            ahead = ~back if back.any() else slice(None)
+            yield Ends(sender, sends.category, False, tails[ahead], ids[ahead])
+            yield Ends(receiver, sends.category, True, heads[ahead], ids[ahead])
+            yield Ends(receiver, sends.category, False, heads[back], ids[back])
+            yield Ends(sender, sends.category, True, tails[back], ids[back])
+
+    def _shared(self, sender: PlacedSlices, sends: Links, found: list[_Match]) -> Iterator[Ends]:
+        """The vendor's way: one tail for all the heads, and the key in the id's high half."""
+
+        def ids(rows: Array) -> Array:
+            return sends.keys[rows].astype(np.uint64) << np.uint64(32) | np.uint64(self._capture)
+
+        kind = sender.slices.kind
+        is_tail = np.zeros(len(kind), bool) if sends.always is None else sends.always[kind]
+        for _, tails, _ in found:
+            is_tail[tails] = True
+        yield Ends(sender, sends.category, False, where(is_tail), ids(is_tail))
+        for receiver, tails, heads in found:
+            yield Ends(receiver, sends.category, True, heads, ids(tails))
+
+
+def _are_comparable(scene: Scene, *batches: PlacedSlices) -> bool:
+    processes = [batch.slices.process for batch in batches]
+    return len({p.device for p in processes}) == 1 or all(map(scene.is_anchored, processes))
+
+
+def _pairs(sent: Array, received: Array) -> tuple[Array, Array]:
+    """The rows of the senders and of the receivers."""
+    order = None if (sent[1:] >= sent[:-1]).all() else np.argsort(sent).astype(np.int32)
+    keys = sent if order is None else sent[order]
+    at = np.searchsorted(keys, received).astype(np.int32)
+    heads = where((received >= 0) & (take(keys, at) == received))
+    tails = take(at, heads)
+    return tails if order is None else order[tails], heads

@@ -1,0 +1,213 @@
+"""Writes sheets as Chrome trace events."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from json.encoder import encode_basestring
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mscodec._text import as_utf8
+from mscodec.analysis._columns import NULL, Array
+from mscodec.analysis._native.gather import take
+from mscodec.export._chunks import Parts, write_chunks
+from mscodec.export._lines import Printer, Texts
+from mscodec.export.timeline._deflate import Sink
+from mscodec.export.timeline._model import Arg, Text
+from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
+
+_CHUNK_ROWS = 1 << 13
+_STYLES = {"i": "integer", "u": "unsigned", "f": "real"}
+
+
+class _Column(NamedTuple):
+    """A part for a `Printer`."""
+
+    style: str
+    values: Array
+    suffix: bytes = b""
+    missing: bytes = b""
+    texts: Texts | None = None
+
+
+_Part = bytes | _Column
+
+
+class JsonWriter:
+    def __init__(self, sink: Sink, origin: int | None, vendor: bool) -> None:
+        self._sink, self._vendor = sink, vendor
+        self._comma, self._quote = (b",", b'"') if vendor else (b",\n", b"")
+        self._is_empty = True
+        # A text, as JavaScript would round the number.
+        other = json.dumps({"origin_unix_ns": None if origin is None else str(origin)})
+        self._put(b"[" if vendor else b'{"otherData":%s,"traceEvents":[\n' % other.encode())
+
+    def write(self, sheet: Sheet) -> None:
+        self._names(sheet)
+        for placed in sheet.slices:
+            self._slices(placed)
+        for counter in sheet.counters:
+            self._counter(counter)
+        for ends in sheet.ends:
+            self._ends(ends)
+
+    def finish(self) -> None:
+        self._put(b"]" if self._vendor else b"\n]}\n")
+        self._sink.finish()
+
+    def _names(self, sheet: Sheet) -> None:
+        events = []
+
+        def add(name: bytes, pid: int, tid: int, key: bytes, value: str | int) -> None:
+            form = b'{"name":"%s","pid":%d,"tid":%d,"ph":"M","args":{"%s":%s}}'
+            text = _quoted(value) if isinstance(value, str) else b"%d" % value
+            events.append(form % (name, pid, tid, key, text))
+
+        for group in sheet.groups:
+            tid = 0 if self._vendor else group.pid
+            add(b"process_name", group.pid, tid, b"name", group.name)
+            add(b"process_labels", group.pid, tid, b"labels", group.label)
+            add(b"process_sort_index", group.pid, tid, b"sort_index", group.sort_index)
+        names = {(t.pid, t.tid): t.name for placed in sheet.slices for t in placed.tracks}
+        for (pid, tid), name in sorted(names.items()):
+            add(b"thread_name", pid, tid, b"name", name)
+            add(b"thread_sort_index", pid, tid, b"sort_index", tid)
+        self._put((b"" if self._is_empty else self._comma) + self._comma.join(events))
+        self._is_empty = False
+
+    def _slices(self, placed: PlacedSlices) -> None:
+        slices = placed.slices
+
+        def once(parts: list[_Part]) -> _Column:
+            texts = Printer().texts(parts, len(slices.lane))
+            return _Column("text", slices.kind, texts=texts)
+
+        head = once([self._comma + b'{"name":', _text(slices.name)]).texts
+        tracks = _tracks(placed, b'"ts":' + self._quote)
+        pieces: list[tuple[bool, list[_Part]]] = [(True, [b',"ph":"X"'])]
+        if slices.category:
+            pieces.append((True, [b',"cat":', _text(slices.category)]))
+        pieces.append((True, [b',"args":{']))
+        pieces += [(arg.by_kind, _arg(arg, not i)) for i, arg in enumerate(slices.args)]
+        tail: list[_Part] = []
+        for by_kind, run in groupby(pieces, key=lambda piece: piece[0]):
+            parts = [part for _, piece in run for part in piece]
+            tail += [once(parts)] if by_kind else parts
+        tail = _joined([*tail, b"}}"])
+
+        def some(chunk: slice) -> Parts:
+            rows = placed.order[chunk]
+            start, kind = take(slices.start, rows), take(slices.kind, rows)
+            return [
+                _Column("text", kind, texts=head),
+                _Column("text", take(placed.track, rows), texts=tracks),
+                _Column("micros", start + placed.shift, self._quote + b',"dur":'),
+                _Column("micros", take(slices.end, rows) - start),
+                *(
+                    part
+                    if isinstance(part, bytes)
+                    else (
+                        part.style,
+                        kind if part.values is slices.kind else take(part.values, rows),
+                        *part[2:],
+                    )
+                    for part in tail
+                ),
+            ]
+
+        self._print(len(placed.order), some)
+
+    def _counter(self, placed: PlacedCounter) -> None:
+        counter, pid = placed.counter, placed.track.pid
+        head = b'{"name":%s,"pid":%d,' % (_quoted(counter.name), pid)
+        head += b'"tid":%d,"ts":%s' % (0 if self._vendor else pid, self._quote)
+        middle = self._quote + b',"ph":"C","args":{%s:' % _quoted(counter.unit)
+        style = _STYLES[counter.values.dtype.kind]
+        self._print(
+            len(counter.start),
+            lambda rows: [
+                self._comma + head,
+                _Column("micros", counter.start[rows] + placed.shift, middle),
+                _Column(style, counter.values[rows], b"}}", b"0}}"),
+            ],
+        )
+
+    def _ends(self, ends: Ends) -> None:
+        placed, quote, category = ends.placed, self._quote, _quoted(ends.category)
+        phase, close = (b"f", b',"bp":"e"}') if ends.is_head else (b"s", b"}")
+        tracks = _tracks(placed, b'"ph":"%s","cat":%s,"id":%s' % (phase, category, quote))
+        name = self._comma + b'{"name":' + category
+
+        def some(chunk: slice) -> Parts:
+            rows, ids = ends.rows[chunk], ends.ids[chunk]
+            return [
+                *([name[:-1], _Column("unsigned", ids, b'"')] if self._vendor else [name]),
+                _Column("text", take(placed.track, rows), texts=tracks),
+                _Column("unsigned", ids, quote + b',"ts":' + quote),
+                _Column("micros", take(placed.slices.start, rows) + placed.shift, quote + close),
+            ]
+
+        self._print(len(ends.rows), some)
+
+    def _print(self, count: int, parts: Callable[[slice], Parts]) -> None:
+        def piece(printer: Printer, rows: slice) -> Any:
+            return self._sink.prepare(printer.print(parts(rows), rows.stop - rows.start))
+
+        write_chunks(count, Printer, piece, self._sink.write, _CHUNK_ROWS)
+
+    def _put(self, text: bytes) -> None:
+        self._sink.write(self._sink.prepare(text))
+
+
+def _quoted(text: str) -> bytes:
+    try:
+        return encode_basestring(text).encode()
+    except UnicodeEncodeError:
+        return encode_basestring(as_utf8(text).decode()).encode()
+
+
+def _text(text: Text) -> _Column:
+    return _Column("text", text.codes, texts=Texts(map(_quoted, text.texts)))
+
+
+def _tracks(placed: PlacedSlices, suffix: bytes) -> Texts:
+    return Texts(b',"pid":%d,"tid":%d,%s' % (t.pid, t.tid, suffix) for t in placed.tracks)
+
+
+def _arg(arg: Arg, is_first: bool) -> list[_Part]:
+    """JSON has no NaN, so that is null. So is an absent first arg, as commas hang on it."""
+    if isinstance(arg.values, Text):
+        value = _text(arg.values)
+    else:
+        value = _Column(_STYLES[arg.values.dtype.kind], arg.values)
+    comma = b"" if is_first else b","
+    if isinstance(arg.name, str) and arg.present is None:
+        return [comma + _quoted(arg.name) + b":", value._replace(missing=b"null")]
+
+    count = len(value.values)
+    name = Text(np.zeros(count, np.int32), [arg.name]) if isinstance(arg.name, str) else arg.name
+    present = np.ones(count, bool) if arg.present is None else arg.present
+    keys = [comma + _quoted(text) + b":" for text in name.texts]
+    has_value = present & np.isfinite(value.values)
+    codes = np.where(present | is_first, name.codes + len(keys) * ~has_value, -1)
+    if value.style == "unsigned":  # which has no value to spare for none
+        value = _Column("text", np.arange(count), texts=Printer().texts([value], count))
+    none: Any = {"text": -1, "integer": np.int64(NULL), "real": np.nan}[value.style]
+    return [
+        _Column("text", codes, texts=Texts([*keys, *(key + b"null" for key in keys)])),
+        value._replace(values=np.where(has_value, value.values, none)),
+    ]
+
+
+def _joined(parts: Iterable[_Part]) -> list[_Part]:
+    """The same, with each literal as the suffix of the column before it, which prints faster."""
+    result: list[_Part] = []
+    for part in parts:
+        if isinstance(part, bytes) and result and isinstance(last := result[-1], _Column):
+            result[-1] = last._replace(suffix=last.suffix + part, missing=last.missing + part)
+        else:
+            result.append(part)
+    return result

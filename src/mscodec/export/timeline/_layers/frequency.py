@@ -1,0 +1,46 @@
+"""AI Core Freq: the cores' clock as a counter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._frequency import CoreFrequency
+from mscodec.analysis._native.gather import take
+from mscodec.export.timeline._model import Counter, Process
+
+_NAME = "AI Core Freq"
+
+
+def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
+    """A value at each change, and at both ends of the collection or of each window."""
+    for device in analysis.devices:
+        frequency, time = CoreFrequency(analysis.source, device), analysis.source.times[device]
+        changes, (first, last) = time.ns(frequency.ticks), _extent(analysis, device)
+        # The history reaches back before the device's start tick, where the vendor restates it.
+        marks = np.maximum(changes, time.clock.anchor_ns or 0)
+        moments = {
+            moment
+            for low, high in analysis.windows(device)
+            if (begin := max(low, first)) <= (end := min(high, last))
+            for moment in (begin, end, *marks[(marks > begin) & (marks < end)].tolist())
+        }
+        start = np.array(sorted(moments), np.int64)
+        mhz = take(frequency.mhz, np.searchsorted(changes, start, "right") - 1, frequency.nominal)
+        if (mhz < 2**32).all() and (mhz == np.rint(mhz)).all():
+            mhz = mhz.astype(np.int64)
+        yield Counter(Process(_NAME, 15, device), _NAME, "MHz", start[mhz > 0], mhz[mhz > 0])
+
+
+def _extent(analysis: Analysis, device: int) -> tuple[int, int]:
+    """That of the collection. Where the device's folder does not tell, that of its tasks."""
+    folder, time = analysis.capture.devices[device], analysis.source.times[device]
+    first, last = (folder.start_ns, folder.end_ns) if time.is_anchored else (None, None)
+    if first is None or last is None:
+        tasks = analysis.tasks
+        own = take(analysis.kinds.device, tasks.kind) == device
+        first = int(tasks.start[own].min(initial=2**62)) if first is None else first
+        last = int(tasks.end[own].max(initial=0)) if last is None else last
+    return first, last

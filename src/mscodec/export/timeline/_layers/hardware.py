@@ -1,0 +1,99 @@
+"""Ascend Hardware: the tasks of each stream, and the turns of the AI CPU's server."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._columns import NONE, Array, where
+from mscodec.analysis._logical_streams import logical_streams
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._turns import PHASES, find_turns
+from mscodec.export.timeline._layers.cann import is_event_call
+from mscodec.export.timeline._model import (
+    LAUNCHES,
+    Arg,
+    Lane,
+    Links,
+    Process,
+    Slices,
+    Text,
+    kinds_in_use,
+)
+
+
+def process(device: int) -> Process:
+    return Process("Ascend Hardware", 14, device)
+
+
+def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
+    logical = logical_streams(analysis.source)
+    for device in analysis.devices:
+        yield _tasks(analysis, device, logical, vendor)
+        yield _turns(analysis, device, logical)
+
+
+def _lanes(streams: Array, logical: Mapping[int, int], part: str = "") -> tuple[list[Lane], Array]:
+    physical, code = np.unique(streams, return_inverse=True)
+    shown = np.array([logical.get(stream, stream) for stream in physical.tolist()], np.int64)
+    numbers, lane = np.unique(shown, return_inverse=True)
+    lanes = [Lane(n & NONE, f"Stream {n if n >= 0 else 'N/A'}", part) for n in numbers.tolist()]
+    return lanes, lane[code]
+
+
+def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: bool) -> Slices:
+    kinds, strings = analysis.kinds, analysis.source.strings
+    is_shown = (kinds.device == device) & ~kinds.is_outer
+    tasks = analysis.tasks.take(take(is_shown, analysis.tasks.kind, False))
+    kind, used = kinds_in_use(tasks.kind, len(kinds))
+    kinds = kinds.take(used)
+    is_copy = strings.among(kinds.host_type, "MEMCPY_ASYNC")
+    task_type = np.where(is_copy, kinds.device_type, kinds.display_type)
+    calls = analysis.calls(tasks.track)
+    ids = analysis.connection_ids(calls)
+    args = [
+        Arg("Model Id", kinds.model_id, True),
+        Arg("Task Type", Text.named(strings, task_type), True),
+        Arg("Physic Stream Id", kinds.stream, True),
+        Arg("Task Id", tasks.task),
+        Arg("Batch Id", tasks.batch),
+        Arg("Subtask Id", tasks.context.astype(np.uint32)),
+        Arg("connection_id", ids),
+    ]
+    if analysis.copies is not None:
+        copies = take(is_copy, kind, False)
+        size = np.maximum(take(analysis.copies[0], tasks.track), 0)
+        direction = take(analysis.copies[1], tasks.track)
+        direction[direction < 0] = strings.code("other")
+        rate, rows = np.zeros(len(size)), where(copies & (tasks.end > tasks.start))
+        rate[rows] = size[rows] / (tasks.end[rows] - tasks.start[rows])
+        args += [
+            Arg("size(B)", size, present=copies),
+            Arg("bandwidth(GB/s)", rate, present=copies),
+            Arg("operation", Text.named(strings, direction), present=copies),
+        ]
+    for key, dims in (("Grid Dim", kinds.grid_dim), ("Block Dim", kinds.block_dim)):
+        if (dims >= 0).any():
+            args.append(Arg(key, Text.named(strings, dims), True, dims >= 0))
+    if vendor:  # which leaves the other tasks without an arrow
+        of_event = take(is_event_call(analysis), take(analysis.spans.code, calls), False)
+        ids = np.where(take(kinds.is_described | is_copy, kind, False) | of_event, ids, -1)
+    lanes, lane = _lanes(kinds.stream, logical)
+    name = Text.named(strings, np.where(kinds.op_name >= 0, kinds.op_name, kinds.display_type))
+    links = Links(LAUNCHES, ids)
+    return Slices(
+        process(device), lanes, tasks.start, tasks.end, kind, lane, name, args, receives=links
+    )
+
+
+def _turns(analysis: Analysis, device: int, logical: Mapping[int, int]) -> Slices:
+    turns = find_turns(analysis.source, device, analysis.windows(device))
+    kind, first = intern_rows(turns.stream, turns.phase, turns.turn)
+    kinds = turns.take(first)
+    lanes, lane = _lanes(kinds.stream, logical, "turns")
+    name = Text.labels(lambda phase, turn: f"{PHASES[phase]} {turn}", kinds.phase, kinds.turn)
+    args = [Arg("Physic Stream Id", kinds.stream, True), Arg("Task Id", turns.task)]
+    return Slices(process(device), lanes, turns.start, turns.end, kind, lane, name, args)

@@ -1,0 +1,182 @@
+"""Writes sheets as a Perfetto trace. The field numbers are those of perfetto_trace.proto."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from mscodec._text import as_utf8
+from mscodec.analysis._columns import Array, nowhere
+from mscodec.analysis._native.gather import take
+from mscodec.export._chunks import write_chunks
+from mscodec.export.timeline._deflate import compressed
+from mscodec.export.timeline._model import Arg, Text
+from mscodec.export.timeline._packets import Encoder, Flows, Shared, field
+from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
+
+_CHUNK_ROWS = 1 << 13
+
+# TracePacket
+_CLOCK_SNAPSHOT, _SEQUENCE, _INTERNED_DATA, _SEQUENCE_FLAGS = 6, 10, 12, 13
+_COMPRESSED_PACKETS, _TRACK_DESCRIPTOR = 50, 60
+_STATE_CLEARED = 1
+_REAL_TIME, _BOOT_TIME = 1, 6
+# TrackDescriptor, and the descriptors in it
+_UUID, _TRACK_NAME, _PROCESS, _THREAD, _PARENT, _COUNTER = 1, 2, 3, 4, 5, 8
+_PID, _TID, _SORT_INDEX, _THREAD_NAME, _PROCESS_NAME, _PROCESS_LABEL = 1, 2, 3, 5, 6, 8
+# InternedData
+_CATEGORIES, _EVENT_NAMES, _ARG_NAMES, _ARG_TEXTS = 1, 2, 3, 29
+# Whole tags, of TrackEvent and then of DebugAnnotation; those of numbers by numpy's kind
+_CATEGORY_TAG, _NAME_TAG = 3 << 3, 10 << 3
+_COUNTER_TAGS = {"i": 30 << 3, "u": 30 << 3, "f": 44 << 3 | 1}
+_TEXT_TAG = 17 << 3
+_NUMBER_TAGS = {"u": 3 << 3, "i": 4 << 3, "f": 5 << 3 | 1}
+
+#: A tag, its values, and for an arg the id of its name.
+_Field = tuple[int, Array, Array | None]
+
+
+class ProtobufWriter:
+    """A track's uuid is its pid or tid, which come from one count."""
+
+    def __init__(self, file: BinaryIO, origin: int | None) -> None:
+        self._file = file
+        clocks = {_BOOT_TIME: 0} if origin is None else {_BOOT_TIME: 0, _REAL_TIME: origin}
+        snapshot = b"".join(field(1, field(1, id) + field(2, ns)) for id, ns in clocks.items())
+        file.write(_packet(field(_CLOCK_SNAPSHOT, snapshot)))
+
+    def write(self, sheet: Sheet) -> None:
+        self._file.write(_descriptors(sheet))
+        for placed in sheet.slices:
+            self._slices(placed, [ends for ends in sheet.ends if ends.placed is placed])
+        for counter in sheet.counters:
+            self._counter(counter)
+
+    def finish(self) -> None:
+        pass
+
+    def _slices(self, placed: PlacedSlices, arrows: list[Ends]) -> None:
+        """Each end follows its begin at once. Perfetto sorts by time, and keeps ties in order."""
+        slices, interned = placed.slices, _Interned()
+        by_kind: list[_Field] = [(_NAME_TAG, interned.ids(_EVENT_NAMES, slices.name), None)]
+        if slices.category:
+            by_kind.append((_CATEGORY_TAG, interned.ids(_CATEGORIES, slices.category), None))
+        by_kind += [interned.arg(arg) for arg in slices.args if arg.by_kind]
+        by_row = [interned.arg(arg) for arg in slices.args if not arg.by_kind]
+        kinds = np.arange(len(slices.lane), dtype=np.int32)
+        shared = Shared([_some(own, kinds) for own in by_kind], len(kinds))
+        flows = _flows(len(slices.kind), arrows)
+        uuids = np.array([track.tid for track in placed.tracks], np.int32)
+        self._file.write(_compressed(interned.packet()))
+
+        def events(encoder: Encoder, chunk: slice) -> Encoder:
+            rows = placed.order[chunk]
+            return encoder.events(
+                take(slices.start, rows) + placed.shift,
+                take(slices.end, rows) + placed.shift,
+                take(uuids, take(placed.track, rows)),
+                take(slices.kind, rows).astype(np.int32, copy=False),
+                shared,
+                [_some(own, rows) for own in by_row],
+                flows,
+                take(flows.first, rows),
+            )
+
+        self._encode(len(placed.order), events)
+
+    def _counter(self, placed: PlacedCounter) -> None:
+        counter = placed.counter
+        tag = _COUNTER_TAGS[counter.values.dtype.kind]
+        self._file.write(_Interned().packet())
+
+        def events(encoder: Encoder, rows: slice) -> Encoder:
+            start, none = counter.start[rows] + placed.shift, nowhere(rows.stop - rows.start)
+            track = np.full_like(none, placed.track.tid)
+            value = tag, _wide(counter.values[rows]), None
+            flows = _flows(0, [])
+            return encoder.events(start, None, track, none, Shared([], 0), [value], flows, none)
+
+        self._encode(len(counter.start), events)
+
+    def _encode(self, count: int, events: Callable[[Encoder, slice], Encoder]) -> None:
+        def packet(encoder: Encoder, rows: slice) -> bytes:
+            return _compressed(events(encoder, rows))
+
+        write_chunks(count, Encoder, packet, self._file.write, _CHUNK_ROWS)
+
+
+class _Interned:
+    """The texts of one batch, which replace those of the batch before."""
+
+    def __init__(self) -> None:
+        self._tables: dict[int, dict[str, int]] = {}
+
+    def ids(self, table: int, text: Text) -> Array:
+        known = self._tables.setdefault(table, {})
+        ids = [known.setdefault(own, len(known) + 1) for own in text.texts]
+        return take(np.array(ids, np.int32), text.codes)
+
+    def arg(self, arg: Arg) -> _Field:
+        if isinstance(arg.values, Text):
+            tag, values = _TEXT_TAG, self.ids(_ARG_TEXTS, arg.values)
+        else:
+            tag, values = _NUMBER_TAGS[arg.values.dtype.kind], arg.values
+        keys = self.ids(_ARG_NAMES, Text.of([arg.name]) if isinstance(arg.name, str) else arg.name)
+        return tag, values, keys if arg.present is None else keys * arg.present
+
+    def packet(self) -> bytes:
+        entries = (
+            field(table, field(1, id) + field(2, as_utf8(text)))
+            for table, known in self._tables.items()
+            for text, id in known.items()
+        )
+        flags = field(_SEQUENCE_FLAGS, _STATE_CLEARED)
+        return _packet(flags + field(_INTERNED_DATA, b"".join(entries)))
+
+
+def _some(own: _Field, rows: Array) -> _Field:
+    """Some rows of a field. A single key stands for all."""
+    tag, values, keys = own
+    if keys is not None:
+        keys = np.full(len(rows), keys[0]) if len(keys) == 1 else take(keys, rows)
+    return tag, _wide(take(values, rows)), keys
+
+
+def _wide(values: Array) -> Array:
+    return np.ascontiguousarray(values, f"{values.dtype.kind}8")
+
+
+def _flows(count: int, arrows: list[Ends]) -> Flows:
+    """Heads and tails look alike: an arrow runs from the earlier slice that has its id."""
+    rows = np.concatenate([nowhere(0), *(ends.rows for ends in arrows)])
+    ids = np.concatenate([np.zeros(0, np.uint64), *(ends.ids for ends in arrows)])
+    return Flows(count, rows, ids)
+
+
+def _descriptors(sheet: Sheet) -> bytes:
+    found = []
+    for group in sheet.groups:
+        process = field(_PID, group.pid) + field(_SORT_INDEX, group.sort_index)
+        process += field(_PROCESS_NAME, as_utf8(group.name))
+        process += field(_PROCESS_LABEL, as_utf8(group.label))
+        found.append(field(_UUID, group.pid) + field(_PROCESS, process))
+    tracks = (track for placed in sheet.slices for track in placed.tracks)
+    for track in sorted(tracks, key=lambda track: track.tid):
+        thread = field(_PID, track.pid) + field(_TID, track.tid) + field(_SORT_INDEX, track.tid)
+        thread += field(_THREAD_NAME, as_utf8(track.name))
+        found.append(field(_UUID, track.tid) + field(_THREAD, thread))
+    for placed in sheet.counters:
+        name = as_utf8(f"{placed.counter.name} {placed.counter.unit}")
+        place = field(_UUID, placed.track.tid) + field(_PARENT, placed.track.pid)
+        found.append(place + field(_TRACK_NAME, name) + field(_COUNTER, b""))
+    return b"".join(_packet(field(_TRACK_DESCRIPTOR, descriptor)) for descriptor in found)
+
+
+def _packet(body: bytes) -> bytes:
+    return field(1, field(_SEQUENCE, 1) + body)
+
+
+def _compressed(packets: Any) -> bytes:
+    return field(1, field(_COMPRESSED_PACKETS, compressed(packets)))

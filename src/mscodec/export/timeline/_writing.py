@@ -1,0 +1,110 @@
+"""write_timeline: from a profile to a file, one capture at a time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from mscodec._output import whole_file
+from mscodec.analysis import Profile
+from mscodec.analysis._analysis import Analysis
+from mscodec.errors import UsageError
+from mscodec.export._tables import refuse_to_write_into
+from mscodec.export.timeline._axis import Scene, plausible
+from mscodec.export.timeline._deflate import GzipSink, Sink
+from mscodec.export.timeline._json import JsonWriter
+from mscodec.export.timeline._layers import LAYERS, choose_layers
+from mscodec.export.timeline._layout import Layout
+from mscodec.export.timeline._protobuf import ProtobufWriter
+
+_Writer = JsonWriter | ProtobufWriter
+_NewWriter = Callable[[BinaryIO, int | None], _Writer]
+
+
+def write_timeline(
+    profile: Profile,
+    path: str | os.PathLike[str],
+    *,
+    vendor: bool = False,
+    layers: str | Iterable[str] | None = None,
+) -> Path:
+    """Write a timeline of all the profile's captures, and return the file.
+
+    Its name gives the format: `.json` or `.json.gz` for Chrome trace events, `.pftrace` for
+    Perfetto's own. `vendor` gives JSON the vendor's absolute times, pids and lanes. `layers` keeps
+    only those named, such as "hardware" and "communication".
+    """
+    path = Path(path)
+    job = _Job(profile, _format_of(path, vendor), choose_layers(layers), vendor)
+    refuse_to_write_into(profile, path)
+    profile._refuse_empty_selection()
+    with whole_file(path) as file:
+        # The origin is seldom before the first start of collection, so that is tried first:
+        # to be sure of it beforehand, every capture would have to be analysed twice.
+        starts = plausible(capture.start_ns for capture in profile.captures.values())
+        if not file.seekable() or not job.write(file, starts):
+            if file.seekable():
+                file.seek(0)
+                file.truncate()
+            job.write(file, starts + plausible(job.earliest_events()))
+    return path
+
+
+def _format_of(path: Path, vendor: bool) -> _NewWriter:
+    name = path.name.lower()
+    if name.endswith((".json", ".json.gz")):
+        sink = GzipSink if name.endswith(".gz") else Sink
+        return lambda file, origin: JsonWriter(sink(file), origin, vendor)
+    if not name.endswith(".pftrace"):
+        raise UsageError(f"{path}: a timeline's name must end in .json, .json.gz or .pftrace")
+    if vendor:
+        raise UsageError(f"{path}: the vendor's layout is JSON, so use .json or .json.gz")
+    return ProtobufWriter
+
+
+class _Job:
+    def __init__(
+        self, profile: Profile, new_writer: _NewWriter, layers: Sequence[str], vendor: bool
+    ) -> None:
+        self._profile, self._new_writer = profile, new_writer
+        self._layers, self._vendor = layers, vendor
+        self._ranks = [capture.rank for capture in profile.captures.values()]
+
+    def earliest_events(self) -> Iterator[int | None]:
+        return (self._scene(analysis).earliest() for analysis in self._profile._analyses)
+
+    def write(self, file: BinaryIO, starts: list[int]) -> bool:
+        """Gives up, with False, at a capture that begins before the origin in use."""
+        writer: _Writer | None = None
+        for analysis in self._profile._analyses:
+            if scene := self._scene(analysis):
+                earliest = min(plausible([*starts, scene.earliest()]), default=None)
+                if writer is None:
+                    origin = earliest
+                    writer, layout = (
+                        self._new_writer(file, origin),
+                        Layout(origin or 0, self._vendor),
+                    )
+                elif earliest is not None and (origin is None or earliest < origin):
+                    return False
+                writer.write(layout.sheet(scene, self._owner(analysis)))
+            del analysis, scene  # before the next capture takes memory
+        if writer is None:
+            raise UsageError(f"the timeline is empty: nothing to draw in {', '.join(self._layers)}")
+        writer.finish()
+        return True
+
+    def _scene(self, analysis: Analysis) -> Scene:
+        drawn = (LAYERS[name](analysis, self._vendor) for name in self._layers)
+        return Scene(analysis.source, (batch for batches in drawn for batch in batches))
+
+    def _owner(self, analysis: Analysis) -> str:
+        """What tells a capture from the others: its rank, or else its name."""
+        rank = analysis.capture.rank
+        if len(self._ranks) == 1:
+            return ""
+        if rank is None:
+            return analysis.name
+        return f"rank {rank}" if self._ranks.count(rank) == 1 else f"rank {rank}, {analysis.name}"
