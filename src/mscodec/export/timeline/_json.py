@@ -68,7 +68,9 @@ class JsonWriter:
 
         for group in sheet.groups:
             tid = 0 if self._vendor else group.pid
-            add(b"process_name", group.pid, tid, b"name", group.name)
+            # Perfetto does not show the labels of a JSON file.
+            name = group.title if group.needs_label else group.name
+            add(b"process_name", group.pid, tid, b"name", name)
             add(b"process_labels", group.pid, tid, b"labels", group.label)
             add(b"process_sort_index", group.pid, tid, b"sort_index", group.sort_index)
         names = {(t.pid, t.tid): t.name for placed in sheet.slices for t in placed.tracks}

@@ -18,6 +18,8 @@ from mscodec.export.timeline._nesting import nest
 from mscodec.export.timeline._sheet import Group, PlacedCounter, PlacedSlices, Sheet, Track
 
 _HOST_DEVICE = 31
+# Viewers print the id after the name, where a small one would pass for a stream's or a plane's.
+_FIRST_ID = 1000
 
 
 class Layout:
@@ -26,8 +28,8 @@ class Layout:
     def __init__(self, origin: int, vendor: bool) -> None:
         self._origin, self._vendor = origin, vendor
         self._arrows = Arrows(vendor)
-        # Perfetto takes a tid for the same thread in any process, and 0 for the idle one.
-        self._ids = itertools.count(1)
+        # One count serves pids and tids, as Perfetto reads meaning into equal ones.
+        self._ids = itertools.count(_FIRST_ID)
         self._vendor_pids: set[int] = set()
 
     def sheet(self, scene: Scene, owner: str) -> Sheet:
@@ -69,7 +71,8 @@ class Layout:
         if self._vendor:
             return Group(self._vendor_pid(scene, process), process.name, label, process.sort_index)
         pid = next(self._ids)
-        return Group(pid, process.name, label, pid)
+        is_plain = not owner and len(scene.source.devices) < 2 and scene.is_anchored(process)
+        return Group(pid, process.name, label, pid, needs_label=not is_plain)
 
     def _vendor_pid(self, scene: Scene, process: Process) -> int:
         """Where the vendor's would collide, the process id in it goes up."""

@@ -17,15 +17,16 @@ from mscodec.export.timeline._packets import Encoder, Flows, Shared, field
 from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
 
 _CHUNK_ROWS = 1 << 13
+_ROOT = 1
 
 # TracePacket
 _CLOCK_SNAPSHOT, _SEQUENCE, _INTERNED_DATA, _SEQUENCE_FLAGS = 6, 10, 12, 13
 _COMPRESSED_PACKETS, _TRACK_DESCRIPTOR = 50, 60
 _STATE_CLEARED = 1
 _REAL_TIME, _BOOT_TIME = 1, 6
-# TrackDescriptor, and the descriptors in it
-_UUID, _TRACK_NAME, _PROCESS, _THREAD, _PARENT, _COUNTER = 1, 2, 3, 4, 5, 8
-_PID, _TID, _SORT_INDEX, _THREAD_NAME, _PROCESS_NAME, _PROCESS_LABEL = 1, 2, 3, 5, 6, 8
+# TrackDescriptor
+_UUID, _TRACK_NAME, _PARENT, _COUNTER, _CHILD_ORDER, _RANK, _MERGING = 1, 2, 5, 8, 11, 12, 15
+_BY_RANK, _NEVER = 3, 2
 # InternedData
 _CATEGORIES, _EVENT_NAMES, _ARG_NAMES, _ARG_TEXTS = 1, 2, 3, 29
 # Whole tags, of TrackEvent and then of DebugAnnotation; those of numbers by numpy's kind
@@ -39,13 +40,16 @@ _Field = tuple[int, Array, Array | None]
 
 
 class ProtobufWriter:
-    """A track's uuid is its pid or tid, which come from one count."""
+    """Processes and lanes become a tree of plain tracks, whose uuids are their pids and tids.
+
+    Perfetto keeps those in our order. Real processes it would sort by their number of slices.
+    """
 
     def __init__(self, file: BinaryIO, origin: int | None) -> None:
         self._file = file
         clocks = {_BOOT_TIME: 0} if origin is None else {_BOOT_TIME: 0, _REAL_TIME: origin}
         snapshot = b"".join(field(1, field(1, id) + field(2, ns)) for id, ns in clocks.items())
-        file.write(_packet(field(_CLOCK_SNAPSHOT, snapshot)))
+        file.write(_packet(field(_CLOCK_SNAPSHOT, snapshot)) + _track(_ROOT, None, "Timeline"))
 
     def write(self, sheet: Sheet) -> None:
         self._file.write(_descriptors(sheet))
@@ -156,22 +160,23 @@ def _flows(count: int, arrows: list[Ends]) -> Flows:
 
 
 def _descriptors(sheet: Sheet) -> bytes:
-    found = []
-    for group in sheet.groups:
-        process = field(_PID, group.pid) + field(_SORT_INDEX, group.sort_index)
-        process += field(_PROCESS_NAME, as_utf8(group.name))
-        process += field(_PROCESS_LABEL, as_utf8(group.label))
-        found.append(field(_UUID, group.pid) + field(_PROCESS, process))
-    tracks = (track for placed in sheet.slices for track in placed.tracks)
-    for track in sorted(tracks, key=lambda track: track.tid):
-        thread = field(_PID, track.pid) + field(_TID, track.tid) + field(_SORT_INDEX, track.tid)
-        thread += field(_THREAD_NAME, as_utf8(track.name))
-        found.append(field(_UUID, track.tid) + field(_THREAD, thread))
+    lanes = [track for placed in sheet.slices for track in placed.tracks]
+    found = [_track(group.pid, _ROOT, group.title) for group in sheet.groups]
+    found += [_track(track.tid, track.pid, track.name) for track in lanes]
     for placed in sheet.counters:
-        name = as_utf8(f"{placed.counter.name} {placed.counter.unit}")
-        place = field(_UUID, placed.track.tid) + field(_PARENT, placed.track.pid)
-        found.append(place + field(_TRACK_NAME, name) + field(_COUNTER, b""))
-    return b"".join(_packet(field(_TRACK_DESCRIPTOR, descriptor)) for descriptor in found)
+        name = f"{placed.counter.name} {placed.counter.unit}"
+        found.append(_track(placed.track.tid, placed.track.pid, name, field(_COUNTER, b"")))
+    return b"".join(found)
+
+
+def _track(uuid: int, parent: int | None, name: str, more: bytes = b"") -> bytes:
+    descriptor = [
+        field(_UUID, uuid),
+        field(_TRACK_NAME, as_utf8(name)),
+        field(_PARENT, parent) + field(_RANK, uuid) if parent else b"",
+        more or field(_CHILD_ORDER, _BY_RANK) + field(_MERGING, _NEVER),
+    ]
+    return _packet(field(_TRACK_DESCRIPTOR, b"".join(descriptor)))
 
 
 def _packet(body: bytes) -> bytes:

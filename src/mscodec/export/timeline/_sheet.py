@@ -14,8 +14,15 @@ class Group:
 
     pid: int
     name: str
+    #: Whose it is, such as "rank 3, NPU 0".
     label: str
     sort_index: int
+    #: Whether a reader must see the label, as the name alone would mislead.
+    needs_label: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.label})"
 
 
 @dataclass
