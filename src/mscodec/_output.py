@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +19,8 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     # A pipe or a device must be written, not replaced.
     direct = path.exists() and not path.is_file()
-    work = path if direct else target.with_name(f".{uuid.uuid4().hex}.partial")
+    family = f".{zlib.crc32(os.fsencode(target.name)):08x}"
+    work = path if direct else target.with_name(f"{family}.{uuid.uuid4().hex}.partial")
     try:
         try:
             work.parent.mkdir(parents=True, exist_ok=True)
@@ -26,6 +28,8 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
                 yield file
             if not direct:
                 work.replace(target)
+                for abandoned in target.parent.glob(f"{family}.*.partial"):  # by a killed process
+                    abandoned.unlink(missing_ok=True)
         finally:
             if not direct and work.exists():
                 work.unlink()
@@ -33,3 +37,12 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def remove(path: Path) -> None:
+    """Remove an outdated file, if it is there."""
+    try:
+        if path.is_file():
+            path.unlink()
+    except OSError as error:
+        raise OutputError(f"cannot remove the outdated {path}: {error.strerror}") from error

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -13,8 +15,22 @@ Result = TypeVar("Result")
 # The work is bound by memory, which a handful of cores already saturate.
 _MOST_THREADS = 8
 
+_limit: ContextVar[int | None] = ContextVar("thread limit", default=None)
+
+
+@contextmanager
+def limited_threads(count: int | None) -> Iterator[None]:
+    """Within this, the calling thread spreads its work over `count` threads."""
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
 
 def thread_count() -> int:
+    if limit := _limit.get():
+        return limit
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(usable or 1, _MOST_THREADS)
 

@@ -23,7 +23,7 @@ from mscodec.analysis._kinds import Kinds
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.search import sort_by
 from mscodec.analysis._overlap import Overlap, find_overlap
-from mscodec.analysis._selection import EVER, Selection, overlaps
+from mscodec.analysis._selection import EVER, Contents, Selection, overlaps
 from mscodec.analysis._source import Source
 from mscodec.analysis._spans import Spans
 from mscodec.analysis._steps import Step, find_steps
@@ -193,6 +193,19 @@ class Analysis:
         """All that bear on the results, so this makes those that can find one."""
         _ = self.communication, self.counters, self.copies, self.all_steps, self.fusions
         return list(self.capture.problems)
+
+    def find_problems(self) -> int | None:
+        """Have `problems` found where this runs; the result is the capture's rank."""
+        self.problems()
+        return self.capture.rank
+
+    def contents(self) -> Contents:
+        selection = self.selection
+        steps = [step.number for step in self.all_steps] if selection.steps is not None else []
+        has_rows = selection.devices is None or bool(self.devices)
+        if has_rows and selection.cuts_time:
+            has_rows = bool(len(self.tasks) or self.steps or self.span_mask.any())
+        return Contents(list(self.capture.devices), steps, has_rows)
 
     def is_timed(self, device: Array) -> Array:
         """Whether durations are known on each of these devices."""

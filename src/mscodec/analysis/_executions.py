@@ -119,6 +119,8 @@ def _report_absent_devices(source: Source, tracks: Tracks) -> None:
             f"the host launched tasks on device {device}, but device_{device}/ {what}",
             "there are no tasks or operators for it",
         )
+    if logged and not source.capture.host:
+        source.report("no_host_data", "host/ is missing", "tasks have times, but no names")
     if not logged and not tracks.devices():
         message = "this is a host-only capture: no device folder has task logs"
         source.report("no_device_data", message, "there are no tasks or operators")

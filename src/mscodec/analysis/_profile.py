@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-import threading
 import warnings
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._selection import Moment, Numbers, Selection
+from mscodec.analysis._ranks import Part, Ranks
+from mscodec.analysis._selection import Contents, Moment, Numbers, Selection, listed, numbers
 from mscodec.capture import Capture
 from mscodec.capture._finding import locate
 from mscodec.errors import CaptureWarning, UsageError
@@ -25,34 +28,60 @@ def load(
     start: Moment | None = None,
     end: Moment | None = None,
     device: Numbers | None = None,
+    rank: Numbers | None = None,
     strict: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
 ) -> Profile:
     """Analyse the captures at or below `path`. Each table is made when it is first asked for.
 
-    `step` and `device` keep the rows of one or several. `start` and `end` keep those that reach
-    into a stretch of time: each is a Unix time in ns, or counts from the start of collection as
-    a timedelta or a text such as "1.5s". With `strict`, any loss raises `DamageError`.
+    `step`, `device` and `rank` keep the rows of one or several. `start` and `end` keep those that
+    reach into a stretch of time: each is a Unix time in ns, or counts from the start of collection
+    as a timedelta or a text such as "1.5s". With `strict`, any loss raises `DamageError`.
+
+    Work runs on `jobs` threads; or a capture at a time on `executor`, whose workers must see the
+    same paths.
     """
-    captures = {name: Capture(folder, strict=strict) for name, folder in locate(path)}
-    starts = (
-        [capture.start_ns for capture in captures.values()] if (start, end) != (None, None) else []
-    )
+    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+        raise UsageError(f"jobs must be 1 or more, not {jobs!r}")
+    parts = [Part(name, folder.absolute(), strict, Selection()) for name, folder in locate(path)]
+    by_clock, is_tree = (start, end) != (None, None), len(parts) > 1
+    # The origin is that of all ranks, so a time means the same whichever are chosen.
+    starts = [part.peek("start_ns") for part in parts] if by_clock else []
     origin = min((ns for ns in starts if ns is not None), default=None)
     selection = Selection.of(step, start, end, device, origin)
-    return Profile([Analysis(capture, name, selection) for name, capture in captures.items()])
+    if (ranks := numbers(rank, "rank")) is not None:
+        parts = _of_ranks(parts, ranks)
+    parts = [replace(part, selection=selection) for part in parts]
+    return Profile(Ranks(parts, executor, jobs), is_tree)
+
+
+def _of_ranks(parts: list[Part], ranks: Sequence[int]) -> list[Part]:
+    found = [part.peek("rank") for part in parts]
+    if chosen := [part for part, rank in zip(parts, found, strict=True) if rank in ranks]:
+        return chosen
+    known = listed(rank for rank in found if rank is not None)
+    raise UsageError(f"the selection is empty: it holds no such rank; the ranks are {known}")
+
+
+def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
+    from mscodec.analysis._tables import build_table
+
+    return build_table(analysis, name), analysis.contents()
 
 
 class Profile:
     """The tables of one or several captures, as `pyarrow.Table`. Get one from `load`."""
 
-    def __init__(self, analyses: list[Analysis]) -> None:
-        self._analyses = analyses
-        self._lock = threading.RLock()
+    def __init__(self, ranks: Ranks, is_tree: bool) -> None:
+        self._ranks = ranks
+        #: Whether several captures were found, even if only one was chosen.
+        self._is_tree = is_tree
 
-    @property
+    @cached_property
     def captures(self) -> dict[str, Capture]:
         """The raw captures, by the name that they have in the tables."""
-        return {analysis.name: analysis.capture for analysis in self._analyses}
+        return {part.name: Capture(part.path, strict=part.strict) for part in self._ranks.parts}
 
     @cached_property
     def tasks(self) -> pa.Table:
@@ -92,44 +121,39 @@ class Profile:
     @cached_property
     def problems(self) -> pa.Table:
         """What is lost or uncertain, and what that means for the other tables."""
-        return self._table("problems")
+        from mscodec.analysis._problem_table import problem_table
+
+        ranks = dict(self._ranks.each("checking", Analysis.find_problems))
+        found = self._ranks.problems()
+        parts = enumerate(self._ranks.parts)
+        return problem_table([(p.name, ranks.get(place), found[p.name]) for place, p in parts])
+
+    def summary(self, top: int = 10, name: str | None = None) -> dict[str, Any]:
+        """Where the time went, as the plain values that `mscodec summary --json` prints.
+
+        `name` keeps the kernels and calls whose name holds that text; `*` is a wildcard.
+        """
+        from mscodec.analysis._comparison import compare
+
+        if top < 1:
+            raise UsageError(f"top must be 1 or more, not {top}")
+        return compare(self._ranks, top, name)
 
     def __repr__(self) -> str:
-        return f"<Profile of {', '.join(map(repr, self.captures))}>"
+        first, *others = self._ranks.parts
+        return f"<Profile of {first.name!r}{f' and {len(others)} more' if others else ''}>"
 
-    def _refuse_empty_selection(self) -> None:
-        if reason := self._why_empty():
-            raise UsageError(reason)
-
-    def _why_empty(self) -> str | None:
-        """Why the selection holds nothing, if it does."""
-        analyses = self._analyses
-        selection = analyses[0].selection
-        if selection.devices is not None and not any(a.devices for a in analyses):
-            known = sorted({device for a in analyses for device in a.capture.devices})
-            return f"the selection is empty: the devices are {_listed(known)}"
-        if selection.steps is not None and not any(a.steps for a in analyses):
-            known = sorted({step.number for a in analyses for step in a.all_steps})
-            return f"the selection is empty: it holds no such step; the steps are {_listed(known)}"
-        if selection.cuts_time and not any(len(a.tasks) or a.span_mask.any() for a in analyses):
-            return "the selection is empty: no task or call lies in that time"
-        return None
+    @property
+    def _analyses(self) -> Iterator[Analysis]:
+        return self._ranks.in_turn()
 
     def _table(self, name: str) -> Any:
         import pyarrow as pa
 
-        from mscodec.analysis._tables import build_table
-
-        with self._lock:
-            if reason := self._why_empty():
-                warnings.warn(reason, CaptureWarning, stacklevel=4)
-            tables = [build_table(analysis, name) for analysis in self._analyses]
+        results = dict(self._ranks.each(name, partial(_table_of, name=name)))
+        tables, contents = zip(*(results[place] for place in sorted(results)), strict=True)
+        if reason := self._ranks.parts[0].selection.why_empty(contents):
+            warnings.warn(reason, CaptureWarning, stacklevel=4)
         return (
             tables[0] if len(tables) == 1 else pa.concat_tables(tables, promote_options="default")
         )
-
-
-def _listed(numbers: list[int]) -> str:
-    if len(numbers) > 8:
-        return f"{numbers[0]} to {numbers[-1]}"
-    return ", ".join(map(str, numbers)) or "none"

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,14 @@ _UNITS = {
 }
 _MOMENT = re.compile(r"\s*([+-]?(?:[0-9]{1,24}\.?[0-9]{0,24}|\.[0-9]{1,24}))\s*([a-zµμ]*)\s*")
 _EARLIEST_UNIX_NS = 10**17  # 1973: a bare number below it has lost its unit
+
+
+class Contents(NamedTuple):
+    """What a capture has to select from, and whether anything of it was selected."""
+
+    devices: Sequence[int]
+    steps: Sequence[int]
+    has_rows: bool
 
 
 @dataclass(frozen=True)
@@ -63,6 +72,20 @@ class Selection:
     def __bool__(self) -> bool:
         return self.cuts_time or self.devices is not None
 
+    def why_empty(self, captures: Sequence[Contents]) -> str | None:
+        """Why this selects nothing of any of the captures, if that is so."""
+        if any(capture.has_rows for capture in captures):
+            return None
+        devices = {device for capture in captures for device in capture.devices}
+        steps = {step for capture in captures for step in capture.steps}
+        if self.devices is not None and not any(device in self.devices for device in devices):
+            reason = f"it holds no such device; the devices are {listed(devices)}"
+        elif self.steps is not None and not any(step in self.steps for step in steps):
+            reason = f"it holds no such step; the steps are {listed(steps)}"
+        else:
+            reason = "no task or call lies in that time"
+        return f"the selection is empty: {reason}"
+
     def windows(self, device: int, steps: Iterable[Step]) -> list[tuple[int, int]]:
         """The selected stretches of a device's time."""
         if self.devices is not None and device not in self.devices:
@@ -85,6 +108,13 @@ def overlaps(windows: Sequence[tuple[int, int]], start: Array, end: Array) -> Ar
     lows, highs = np.array(sorted(windows), np.int64).T
     last = np.searchsorted(lows, np.maximum(start + 1, end)) - 1
     return np.asarray((last >= 0) & (start < np.maximum.accumulate(highs)[last]))
+
+
+def listed(values: Iterable[int]) -> str:
+    ordered = sorted(set(values))
+    if len(ordered) > 8:
+        return f"{ordered[0]} to {ordered[-1]}"
+    return ", ".join(map(str, ordered)) or "none"
 
 
 def numbers(value: Numbers | None, what: str) -> Sequence[int] | None:

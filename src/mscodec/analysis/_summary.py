@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict
 from fnmatch import fnmatchcase
 from statistics import median_low
 from typing import Any
@@ -23,12 +22,15 @@ Row = dict[str, Any]
 _CORE_TYPES = ("AI_CORE", "AI_CPU", "AIV_SQE", "AIC", "AIV", "MIX_AIC", "MIX_AIV")
 
 
-def summarize(analysis: Analysis, top: int, pattern: str | None = None) -> Row:
-    """`pattern` keeps the kernels and calls whose name holds it; it may have wildcards."""
+def summarize(analysis: Analysis, pattern: str | None) -> Row:
+    """With all kernels and calls.
+
+    `pattern` keeps the kernels and calls whose name holds it; it may have wildcards.
+    """
     capture, wanted = analysis.capture, _matcher(pattern)
     start, end = capture.start_ns, capture.end_ns
     is_kernel = kernel_kinds(analysis)
-    summary = {
+    return {
         "capture": analysis.name,
         "rank": capture.rank,
         "chip": capture.chip,
@@ -36,13 +38,12 @@ def summarize(analysis: Analysis, top: int, pattern: str | None = None) -> Row:
         "start_ns": start,
         "duration_ns": None if start is None or end is None else end - start,
         "tasks": len(analysis.tasks),
-        "kernels": _kernels(analysis, is_kernel, wanted)[:top],
+        **_kernels(analysis, is_kernel, wanted),
         "devices": [_device(analysis, device, is_kernel) for device in analysis.devices],
         "links": _links(analysis),
         "steps": _steps(analysis),
-        "host_calls": _host_calls(analysis, wanted)[:top],
+        "host_calls": _host_calls(analysis, wanted),
     }
-    return {**summary, "problems": [asdict(problem) for problem in capture.problems]}
 
 
 def kernel_kinds(analysis: Analysis) -> Array:
@@ -74,7 +75,7 @@ def _figures(totals: Totals, row: int) -> Row:
     }
 
 
-def _kernels(analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool]) -> list[Row]:
+def _kernels(analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool]) -> Row:
     kinds, strings = analysis.kinds, analysis.source.strings
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
     totals = task_totals(analysis, (name, kinds.op_type, kinds.display_type), is_kernel)
@@ -86,7 +87,7 @@ def _kernels(analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool]
             task_type, figures = strings.text(kinds.display_type[kind]), _figures(totals, row)
             described = {"name": text, "op_type": op_type, "task_type": task_type}
             rows.append({**described, **figures, "share": figures["total_ns"] / whole})
-    return rows
+    return {"kernel_ns": int(totals.total.sum()), "kernels": rows}
 
 
 def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:

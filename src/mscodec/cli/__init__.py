@@ -12,12 +12,13 @@ from typing import Any
 import click
 
 from mscodec import __version__
+from mscodec.cli._bars import progress_bars
 from mscodec.cli._terminal import say
 from mscodec.errors import CaptureWarning, DamageError, Error
 
 __all__ = ["main"]
 
-_HELPERS = {"_terminal", "_options", "_selecting"}
+_HELPERS = {"_terminal", "_options", "_selecting", "_bars"}
 
 
 class _Commands(click.Group):
@@ -35,7 +36,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), progress_bars():
                 warnings.simplefilter("default", UserWarning)
                 warnings.simplefilter("ignore", CaptureWarning)  # commands list the problems
                 warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

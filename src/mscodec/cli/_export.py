@@ -6,22 +6,25 @@ import click
 
 from mscodec._text import printable
 from mscodec.analysis import Profile
-from mscodec.cli._selecting import with_profile
+from mscodec.cli._selecting import scheduler, with_profile
+from mscodec.cli._terminal import say
 from mscodec.errors import CaptureError
-from mscodec.export import write_csv, write_parquet
+from mscodec.export._tables import export
 
 
 @click.command("export")
 @click.option("-o", "--output", required=True, metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--format", "kind", type=click.Choice(["csv", "parquet"]), default="csv")
 @click.option("--no-sub-tasks", is_flag=True, help="Leave FFTS+ graphs out of task_time.csv.")
+@click.option("--force", is_flag=True, help="Also redo the ranks that are finished and unchanged.")
+@scheduler
 @with_profile
-def command(profile: Profile, output: Path, kind: str, no_sub_tasks: bool) -> None:
+def command(profile: Profile, output: Path, kind: str, no_sub_tasks: bool, force: bool) -> None:
     """Write the vendor's tables as CSV, or typed ones as Parquet, and list the files."""
-    if kind == "csv":
-        written = write_csv(profile, output, sub_tasks=not no_sub_tasks)
-    else:
-        written = write_parquet(profile, output)
-    if not written:
+    outcomes = export(profile, output, kind, force, sub_tasks=not no_sub_tasks)
+    files = [path for outcome in outcomes for path in outcome.files]
+    if not files:
         raise CaptureError("no table has any row, so nothing was written")
-    click.echo("\n".join(printable(str(path)) for path in written))
+    click.echo("\n".join(printable(str(path)) for path in files))
+    if skipped := sum(outcome.was_skipped for outcome in outcomes):
+        say(f"skipped {skipped} of {len(outcomes)} captures, which are finished and unchanged")

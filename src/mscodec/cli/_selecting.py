@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,7 @@ import click
 
 from mscodec.analysis import load
 from mscodec.cli import _options, _terminal
+from mscodec.errors import UsageError
 
 _MOST_NUMBERS = 1_000_000
 
@@ -41,17 +45,42 @@ def with_profile(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--from", "start", metavar="TIME", help="From the capture's start: 1.5s, 200ms.")
     @click.option("--to", "end", metavar="TIME", help="Likewise. Both also take Unix nanoseconds.")
     @click.option("--device", type=Numbers(), multiple=True, help="Only these devices.")
+    @click.option("--rank", type=Numbers(), multiple=True, help="Only these ranks.")
+    @click.option("-j", "--jobs", type=click.IntRange(1), help="Threads.  [default: the cores]")
     @_options.strict
     @functools.wraps(command)
-    def run(path: Path, start: str | None, end: str | None, strict: bool, **options: Any) -> None:
-        chosen = {name: [*chain(*options.pop(name))] or None for name in ("step", "device")}
-        profile = load(path, start=start, end=end, strict=strict, **chosen)
-        try:
-            profile._refuse_empty_selection()
-            command(profile=profile, **options)
-        finally:
-            several = len(profile.captures) > 1
-            for name, capture in profile.captures.items() if not strict else ():
-                _terminal.warn_of(capture.problems, f"{name}: " if several else "")
+    def run(path: Path, **options: Any) -> None:
+        chosen = {name: [*chain(*options.pop(name))] or None for name in ("step", "device", "rank")}
+        given = {name: options.pop(name) for name in ("start", "end", "strict", "jobs")}
+        with _cluster(options.pop("scheduler", None)) as executor:
+            profile = load(path, executor=executor, **chosen, **given)
+            try:
+                command(profile=profile, **options)
+            finally:
+                for name, problems in profile._ranks.problems().items():
+                    _terminal.warn_of(problems, f"{name}: " if profile._is_tree else "")
 
     return run
+
+
+#: For the commands whose workers can be on other machines. `with_profile` takes its value.
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster, which sees the same files."
+)
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        distributed = importlib.import_module("distributed")
+    except ImportError:
+        raise UsageError("--scheduler needs Dask: install mscodec with its `dask` extra") from None
+    try:
+        client = distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)

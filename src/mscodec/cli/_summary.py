@@ -6,67 +6,35 @@ import click
 
 from mscodec._text import printable
 from mscodec.analysis import Profile
-from mscodec.analysis._summary import summarize
 from mscodec.cli import _options
-from mscodec.cli._selecting import with_profile
+from mscodec.cli._selecting import scheduler, with_profile
 from mscodec.cli._terminal import bar, date, duration, print_json, print_table, shortened, size
 
 Row = dict[str, Any]
 
-_HOST_CALLS = 5
+_FEW = 5
 
 
 @click.command("summary")
 @click.option("--top", type=click.IntRange(1), help="How many kernels and calls.  [default: 10, 5]")
 @click.option("--name", metavar="TEXT", help="Only kernels and calls so named; * is a wildcard.")
 @_options.as_json
+@scheduler
 @with_profile
 def command(profile: Profile, top: int | None, name: str | None, as_json: bool) -> None:
-    """Show where the time went."""
-    summaries = [summarize(analysis, top or 10, name) for analysis in profile._analyses]
+    """Show where the time went. Of several ranks, also which keeps the others waiting."""
+    summary = profile.summary(top or 10, name)
     if as_json:
-        print_json({"captures": summaries})
+        print_json(summary)
         return
-    for summary in summaries:
-        _show(summary, top or _HOST_CALLS, name)
-
-
-def _show(summary: Row, calls: int, name: str | None) -> None:
-    facts = [
-        f"Ascend {summary['chip']}" if summary["chip"] else "unknown chip",
-        duration(summary["duration_ns"]) if summary["duration_ns"] is not None else "no end time",
-        f"{summary['tasks']:,} tasks",
-        date(summary["start_ns"]),
-    ]
-    click.echo(f"{printable(summary['capture'])}\n{', '.join(facts)}")
+    captures = summary["captures"]
+    _heading(captures)
     _kernels(summary["kernels"], name)
-    _devices([device for device in summary["devices"] if device["span_ns"] is not None])
-    _section(
-        ("link", "transfers", "moved", "bandwidth"),
-        [
-            (
-                row["link_type"],
-                f"{row['count']:,}",
-                size(row["bytes"]),
-                f"{row['bandwidth_gb_s']:.2f} GB/s",
-            )
-            for row in summary["links"]
-        ],
-    )
-    _steps(summary["steps"])
-    _section(
-        ("host call", "level", "count", "total", "mean", "max"),
-        [
-            (
-                shortened(row["name"], 40),
-                row["level"],
-                f"{row['count']:,}",
-                *_times(row, "total", "mean", "max"),
-            )
-            for row in summary["host_calls"][:calls]
-        ],
-        left=2,
-    )
+    _devices(captures, bool(summary["collectives"]))
+    _collectives(summary["collectives"], top or _FEW)
+    _links(captures)
+    _steps(captures)
+    _host_calls(summary["host_calls"][: top or _FEW])
 
 
 def _section(headers: tuple[str, ...], rows: list[tuple[str, ...]], left: int = 1) -> None:
@@ -97,28 +65,98 @@ def _kernels(kernels: list[Row], name: str | None) -> None:
     _section(("kernel", "count", "total", "mean", "share", ""), rows)
 
 
-def _devices(devices: list[Row]) -> None:
+def _heading(captures: list[Row]) -> None:
+    first, lengths = captures[0], [c["duration_ns"] for c in captures if c["duration_ns"]]
+    chips = sorted({f"Ascend {c['chip']}" if c["chip"] else "unknown chip" for c in captures})
+    facts = [
+        *chips,
+        duration(max(lengths)) if lengths else "no end time",
+        f"{sum(capture['tasks'] for capture in captures):,} tasks",
+        date(first["start_ns"]),
+    ]
+    title = printable(first["capture"]) if len(captures) == 1 else f"{len(captures)} captures"
+    click.echo(f"{title}\n{', '.join(facts)}")
+
+
+def _who(captures: list[Row], capture: Row, device: int) -> str:
+    """The least that tells a device from the others."""
+    if len(captures) == 1:
+        return f"device {device}"
+    is_only = sum(other["rank"] == capture["rank"] for other in captures) == 1
+    named = is_only and capture["rank"] is not None
+    name = f"rank {capture['rank']}" if named else shortened(capture["capture"], 40)
+    return name if len(capture["devices"]) == 1 else f"{name}, device {device}"
+
+
+def _devices(captures: list[Row], compared: bool) -> None:
+    devices = [(c, d) for c in captures for d in c["devices"] if d["span_ns"] is not None]
     parts = {"busy": "busy", "idle": "idle"}
-    if any(device["communication_ns"] for device in devices):
+    if any(device["communication_ns"] for _, device in devices):
         parts |= {"communication": "communication", "exposed_communication": "of it exposed"}
 
     def figure(device: Row, name: str) -> str:
         ns = device[f"{name}_ns"]
         return f"{duration(ns)} {ns / max(device['span_ns'], 1):4.0%}"
 
-    rows = [(str(d["device"]), *(figure(d, name) for name in parts)) for d in devices]
-    _section(("device", *parts.values()), rows)
-
-
-def _steps(series: list[Row]) -> None:
     rows = [
         (
-            f"device {row['device']}, model {row['model_id']}",
+            _who(captures, capture, device["device"]),
+            *(figure(device, name) for name in parts),
+            *([f"{device['arrived_last']:,}"] if compared else []),
+        )
+        for capture, device in devices
+    ]
+    _section(("", *parts.values(), *["arrived last"] * compared), rows)
+
+
+def _collectives(collectives: list[Row], top: int) -> None:
+    def last(row: Row) -> str:
+        if row["last_rank"] is not None:
+            return f"rank {row['last_rank']}"
+        return f"{shortened(row['last_capture'], 30)}, device {row['last_device']}"
+
+    rows = [
+        (row["name"], shortened(row["group"] or "", 30), last(row), duration(row["spread_ns"]))
+        for row in sorted(collectives, key=lambda row: -row["spread_ns"])[:top]
+    ]
+    _section(("longest waits", "group", "last to arrive", "after the first"), rows, left=3)
+
+
+def _links(captures: list[Row]) -> None:
+    by_type: dict[str, list[Row]] = {}
+    for link in (link for capture in captures for link in capture["links"]):
+        by_type.setdefault(link["link_type"], []).append(link)
+    rows = []
+    for name, links in by_type.items():
+        moved, count = sum(link["bytes"] for link in links), sum(link["count"] for link in links)
+        rate = moved / sum(link["bytes"] / link["bandwidth_gb_s"] for link in links)
+        rows.append((name, f"{count:,}", size(moved), f"{rate:.2f} GB/s"))
+    _section(("link", "transfers", "moved", "bandwidth"), rows)
+
+
+def _steps(captures: list[Row]) -> None:
+    rows = [
+        (
+            f"{_who(captures, capture, row['device'])}, model {row['model_id']}",
             f"{row['count']:,}",
             *_times(row, "median", "min"),
             f"{duration(row['max_ns'])} (#{row['slowest_step']})",
             *_times(row, "median_fp_to_bp"),
         )
-        for row in series
+        for capture in captures
+        for row in capture["steps"]
     ]
     _section(("steps", "count", "median", "fastest", "slowest", "FP to BP"), rows)
+
+
+def _host_calls(calls: list[Row]) -> None:
+    rows = [
+        (
+            shortened(row["name"], 40),
+            row["level"],
+            f"{row['count']:,}",
+            *_times(row, "total", "mean", "max"),
+        )
+        for row in calls
+    ]
+    _section(("host call", "level", "count", "total", "mean", "max"), rows, left=2)

@@ -1,105 +1,106 @@
-"""Exporting a profile's tables as files."""
+"""Exporting a profile's tables, a capture at a time."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple
 
-from mscodec._output import whole_file
 from mscodec.analysis import Profile
 from mscodec.analysis._analysis import Analysis
-from mscodec.errors import OutputError, UsageError
-from mscodec.export._cells import CsvTable
-from mscodec.export._chunks import write_rows
-from mscodec.export._model_tables import fusion_op, step_trace
-from mscodec.export._op_summary import op_summary
-from mscodec.export._statistic_tables import api_statistic, communication_statistic, op_statistic
-from mscodec.export._task_time import task_time
-
-#: The version of the Parquet files' schema, which each carries under the key `mscodec.format`.
-PARQUET_FORMAT = "1"
+from mscodec.analysis._selection import Contents
+from mscodec.errors import UsageError
+from mscodec.export._csv import capture_csv
+from mscodec.export._parquet import capture_parquet
 
 
 def write_csv(
-    profile: Profile, folder: str | os.PathLike[str], *, sub_tasks: bool = True
+    profile: Profile, folder: str | os.PathLike[str], *, sub_tasks: bool = True, force: bool = False
 ) -> list[Path]:
     """Write the vendor's tables, and return the files. A table with no rows gets none.
 
     One capture's go to `folder/<table>.csv`, those of several to `folder/<capture>/<table>.csv`.
-    Without `sub_tasks`, task_time leaves out FFTS+ graphs, as the vendor's Python exporter does.
+    Of several, those that an earlier export finished and that are unchanged are left as they are,
+    unless `force`. Without `sub_tasks`, task_time leaves out FFTS+ graphs whole.
     """
-    analyses, written = profile._analyses, []
-    for analysis in analyses:
-        own = Path(folder) if len(analyses) == 1 else Path(folder, analysis.name)
-        refuse_to_write_into(profile, own)
-        written += capture_csv(analysis, own, sub_tasks)
-    return written
+    return _files(export(profile, Path(folder), "csv", force, sub_tasks))
 
 
-def write_parquet(profile: Profile, folder: str | os.PathLike[str]) -> list[Path]:
+def write_parquet(
+    profile: Profile, folder: str | os.PathLike[str], *, force: bool = False
+) -> list[Path]:
     """Write the typed tables as `folder/<table>/<capture>.parquet`, and return the files."""
-    refuse_to_write_into(profile, Path(folder))
+    return _files(export(profile, Path(folder), "parquet", force))
+
+
+class Outcome(NamedTuple):
+    files: list[Path]
+    was_skipped: bool
+    contents: Contents
+
+
+def _files(outcomes: list[Outcome]) -> list[Path]:
+    return [path for outcome in outcomes for path in outcome.files]
+
+
+def export(
+    profile: Profile, folder: Path, kind: str, force: bool, sub_tasks: bool = True
+) -> list[Outcome]:
+    ranks, is_tree = profile._ranks, profile._is_tree
+    write = partial(capture_csv, nested=is_tree, sub_tasks=sub_tasks)
+    own = [folder / part.name for part in ranks.parts] if is_tree and kind == "csv" else []
+    refuse_to_write_into(profile, folder, *own)
+    job = _Job(
+        write if kind == "csv" else capture_parquet,
+        folder.absolute(),
+        kind,
+        sub_tasks,
+        is_tree,
+        force,
+    )
+    by_place = dict(ranks.each("exporting", job))
+    outcomes = [by_place[place] for place in sorted(by_place)]
+    ranks.refuse_empty([outcome.contents for outcome in outcomes])
     return [
-        path for analysis in profile._analyses for path in capture_parquet(analysis, Path(folder))
+        o._replace(files=[folder / p.relative_to(job.folder) for p in o.files]) for o in outcomes
     ]
 
 
-def refuse_to_write_into(profile: Profile, target: Path) -> None:
-    real = Path(os.path.realpath(target))
-    for capture in profile.captures.values():
-        if real.is_relative_to(os.path.realpath(capture.path)):
-            raise UsageError(f"{target} is inside the capture {capture.path}: choose another place")
+def refuse_to_write_into(profile: Profile, *targets: Path) -> None:
+    captures = {Path(os.path.realpath(part.path)) for part in profile._ranks.parts}
+    for target in targets:
+        real = Path(os.path.realpath(target))
+        if inside := captures.intersection([real, *real.parents]):
+            raise UsageError(f"{target} is inside the capture {inside.pop()}: choose another place")
 
 
-def capture_csv(analysis: Analysis, folder: Path, sub_tasks: bool) -> list[Path]:
-    makers: dict[str, Callable[[Analysis], CsvTable]] = {
-        "task_time": partial(task_time, sub_tasks=sub_tasks),
-        "op_summary": op_summary,
-        "op_statistic": op_statistic,
-        "communication_statistic": communication_statistic,
-        "api_statistic": api_statistic,
-        "fusion_op": fusion_op,
-        "step_trace": step_trace,
-    }
-    written, stale = [], []
-    with ExitStack() as files:  # all of them get their names at the end, or none does
-        for name, make in makers.items():
-            table, path = make(analysis), folder / f"{name}.csv"
-            if not table.count:
-                stale.append(path)
-                continue
-            file = files.enter_context(whole_file(path))
-            file.write(",".join(table.header).encode() + b"\n")
-            write_rows(file, table.count, table.lines)
-            file.flush()
-            written.append(path)
-    for path in filter(Path.is_file, stale):  # an earlier export's would pass for this one's
-        try:
-            path.unlink()
-        except OSError as error:
-            raise OutputError(f"cannot remove the outdated {path}: {error.strerror}") from error
-    return written
+@dataclass(frozen=True)
+class _Job:
+    """Runs on a worker, writes there, and returns only the names of the files."""
 
+    write: Callable[[Analysis, Path], list[Path]]
+    folder: Path
+    kind: str
+    sub_tasks: bool
+    is_tree: bool
+    force: bool
 
-def capture_parquet(analysis: Analysis, folder: Path) -> list[Path]:
-    import pyarrow.parquet as pq
-
-    from mscodec.analysis._tables import RECIPES, build_table
-
-    # Readers of a dataset skip files that start with a dot or an underscore.
-    stem = quote(os.fsencode(analysis.name), safe="")
-    stem = f"%{ord(stem[0]):02X}{stem[1:]}" if stem[0] in "._" else stem
-    paths = {name: folder / name / f"{stem}.parquet" for name in RECIPES}
-    with ExitStack() as files:
-        for name, path in paths.items():
-            table = build_table(analysis, name).replace_schema_metadata(
-                {"mscodec.format": PARQUET_FORMAT}
+    def __call__(self, analysis: Analysis) -> Outcome:
+        if not self.is_tree:
+            contents = analysis.contents()
+            return Outcome(
+                self.write(analysis, self.folder) if contents.has_rows else [], False, contents
             )
-            file = files.enter_context(whole_file(path))
-            pq.write_table(table, file, compression="zstd", row_group_size=1 << 18)
-            file.flush()
-    return list(paths.values())
+        from mscodec.export._receipts import Receipt
+
+        receipt = Receipt(analysis, self.folder, self.kind, self.sub_tasks)
+        if not self.force and (files := receipt.redeem()) is not None:
+            return Outcome(files, True, Contents((), (), has_rows=True))
+        receipt.cancel()
+        files, contents = self.write(analysis, self.folder), analysis.contents()
+        if contents.has_rows:
+            receipt.issue(files)
+        return Outcome(files, False, contents)

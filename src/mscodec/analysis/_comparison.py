@@ -1,0 +1,152 @@
+"""Comparing ranks: their summaries side by side, and who keeps each collective waiting."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._columns import Array, Columns, run_starts, where
+from mscodec.analysis._ranks import Ranks
+from mscodec.analysis._summary import Row, summarize
+
+_LISTS = ("kernels", "host_calls")
+_USUAL_LENGTH_NS = 60 * 10**9  # of a capture that does not say when it ended
+
+
+@dataclass
+class Arrivals(Columns):
+    """A row for each collective. It has the same name and group on every rank."""
+
+    run_of_job: Array
+    group: Array
+    #: The number of its name and its group's name in a list.
+    label: Array
+    members: Array
+    first: Array
+    last: Array
+    #: The place of the capture, and the device, that arrived last.
+    last_place: Array
+    last_device: Array
+
+    def folded(self) -> Arrivals:
+        keys = (self.label, self.group, self.run_of_job)
+        rows = self.take(np.lexsort((self.last_device, self.last_place, -self.last, *keys)))
+        starts = where(run_starts(rows.label, rows.group, rows.run_of_job))
+        result = rows.take(starts)
+        if len(starts):
+            result.members = np.add.reduceat(rows.members, starts)
+            result.first = np.minimum.reduceat(rows.first, starts)
+        return result
+
+
+def _report(analysis: Analysis, pattern: str | None) -> tuple[Row, list[Any], dict[str, Array]]:
+    ops, source = analysis.communication_ops, analysis.source
+    anchored = [device for device in source.devices if source.times[device].is_anchored]
+    ops = ops.take((ops.index >= 0) & np.isin(ops.device, anchored))
+    names = (
+        map(source.strings.text, c.tolist()) for c in (ops.name, source.strings.names(ops.group))
+    )
+    columns = {"group": ops.group, "start": ops.start, "device": ops.device}
+    summary = summarize(analysis, pattern) | {"contents": analysis.contents()}
+    return summary, list(zip(*names, strict=True)), columns
+
+
+def compare(ranks: Ranks, top: int, pattern: str | None) -> Row:
+    """Each capture's figures are folded in as they come, so memory does not grow with them."""
+    captures: dict[int, Row] = {}
+    kernels: dict[tuple[Any, ...], Row] = {}
+    calls: dict[tuple[Any, ...], Row] = {}
+    labels: dict[tuple[str, str | None], int] = {}
+    arrivals: list[Arrivals] = []
+    runs = _runs_of_jobs(ranks)
+    for place, (summary, names, ops) in ranks.each("summing up", partial(_report, pattern=pattern)):
+        _add(kernels, summary["kernels"], ("name", "op_type", "task_type"))
+        _add(calls, summary["host_calls"], ("name", "level"))
+        captures[place] = summary | {key: summary[key][:top] for key in _LISTS}
+        count = len(names)
+        own = Arrivals(
+            run_of_job=np.full(count, runs[place]),
+            group=ops["group"],
+            label=np.array([labels.setdefault(name, len(labels)) for name in names], np.int64),
+            members=np.ones(count, np.int64),
+            first=ops["start"],
+            last=ops["start"],
+            last_place=np.full(count, place),
+            last_device=ops["device"],
+        )
+        arrivals = [Arrivals.concat([*arrivals, own]).folded()]
+    ranks.refuse_empty([summary.pop("contents") for summary in captures.values()])
+    problems, whole = ranks.problems(), max(sum(c["kernel_ns"] for c in captures.values()), 1)
+    shared = arrivals[0].take(arrivals[0].members > 1)
+    for place, summary in captures.items():
+        summary["problems"] = [asdict(problem) for problem in problems[summary["capture"]]]
+        for device in summary["devices"]:
+            late = (shared.last_place == place) & (shared.last_device == device["device"])
+            late &= shared.last > shared.first
+            device["arrived_last"] = int(late.sum())
+            device["kept_waiting_ns"] = int((shared.last - shared.first)[late].sum())
+    return {
+        "captures": [captures[place] for place in sorted(captures)],
+        "failed": [part.name for place, part in enumerate(ranks.parts) if place not in captures],
+        "kernels": [row | {"share": row["total_ns"] / whole} for row in _longest(kernels, top)],
+        "host_calls": _longest(calls, top),
+        "collectives": _collectives(shared, list(labels), captures),
+    }
+
+
+def _add(totals: dict[tuple[Any, ...], Row], rows: list[Row], key: tuple[str, ...]) -> None:
+    for row in rows:
+        total = totals.setdefault(
+            tuple(row[name] for name in key), row | {"count": 0, "total_ns": 0}
+        )
+        total["count"] += row["count"]
+        total["total_ns"] += row["total_ns"]
+        total["mean_ns"] = total["total_ns"] // total["count"]
+        total["max_ns"] = max(total["max_ns"], row["max_ns"])
+
+
+def _longest(totals: dict[tuple[Any, ...], Row], top: int) -> list[Row]:
+    return sorted(totals.values(), key=lambda row: (-row["total_ns"], row["name"] or ""))[:top]
+
+
+def _runs_of_jobs(ranks: Ranks) -> dict[int, int]:
+    """Captures whose times overlap are ranks of one run; names repeat in the next run."""
+    spans = []
+    for place, part in enumerate(ranks.parts):
+        spans.append((part.peek("start_ns") or 0, part.peek("end_ns"), place))
+    runs, run, reach = {}, -1, -1
+    for start, end, place in sorted(spans, key=lambda span: span[0]):
+        run += start > reach
+        runs[place], reach = run, max(reach, start + _USUAL_LENGTH_NS if end is None else end)
+    return runs
+
+
+def _collectives(shared: Arrivals, labels: list[Any], captures: dict[int, Row]) -> list[Row]:
+    shared = shared.take(np.lexsort((shared.group, shared.last, shared.first)))
+    columns = (
+        shared.label,
+        shared.members,
+        shared.first,
+        shared.last,
+        shared.last_place,
+        shared.last_device,
+    )
+    return [
+        {
+            "name": labels[label][0],
+            "group": labels[label][1],
+            "ranks": members,
+            "start_ns": first,
+            "spread_ns": last - first,
+            "last_rank": captures[place]["rank"],
+            "last_capture": captures[place]["capture"],
+            "last_device": device,
+        }
+        for label, members, first, last, place, device in zip(
+            *(c.tolist() for c in columns), strict=True
+        )
+    ]

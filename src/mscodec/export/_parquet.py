@@ -1,0 +1,41 @@
+"""One capture's typed tables as Parquet files."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import quote
+
+from mscodec._output import whole_file
+from mscodec.analysis._analysis import Analysis
+
+#: Every file says which version of the schema it has.
+_METADATA = {"mscodec.format": "1"}
+_LONGEST_STEM = 200
+
+
+def capture_parquet(analysis: Analysis, folder: Path) -> list[Path]:
+    import pyarrow.parquet as pq
+
+    from mscodec.analysis._tables import RECIPES, build_table
+
+    paths = {name: folder / name / f"{_stem(analysis.name)}.parquet" for name in RECIPES}
+    with ExitStack() as files:
+        for name, path in paths.items():
+            table = build_table(analysis, name).replace_schema_metadata(_METADATA)
+            file = files.enter_context(whole_file(path))
+            pq.write_table(table, file, compression="zstd", row_group_size=1 << 18)
+            file.flush()
+    return list(paths.values())
+
+
+def _stem(name: str) -> str:
+    """A file name of its own for each capture. Datasets skip those that start with . or _."""
+    stem = quote(os.fsencode(name), safe="/").replace("/", "+")
+    if stem[0] in "._":
+        stem = f"%{ord(stem[0]):02X}{stem[1:]}"
+    if len(stem) > _LONGEST_STEM:
+        stem = f"{hashlib.sha256(stem.encode()).hexdigest()[:16]}+{stem[-_LONGEST_STEM:]}"
+    return stem

@@ -1,0 +1,59 @@
+"""Receipts: what an export of one capture was made from, so that the next can skip it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+from mscodec import __version__
+from mscodec._output import remove, whole_file
+from mscodec.analysis._analysis import Analysis
+from mscodec.capture import Problem
+
+
+class Receipt:
+    """`options` are whatever else decides the output. Files count as unchanged by size and time."""
+
+    def __init__(self, analysis: Analysis, folder: Path, kind: str, *options: object) -> None:
+        self._capture, self._folder = analysis.capture, folder
+        key = hashlib.sha256(os.fsencode(analysis.name)).hexdigest()[:32]
+        self._path = folder / ".mscodec" / f"{key}.{kind}.json"
+        root, rank = analysis.capture.path, analysis.capture.rank
+        files = sorted(path for depth in ("*", "*/*", "*/*/*") for path in root.glob(depth))
+        stamps = [(str(path.relative_to(root)), _stamp(path)) for path in files if path.is_file()]
+        facts = __version__, analysis.name, rank, analysis.selection, options, stamps
+        self._source = hashlib.sha256(ascii(facts).encode()).hexdigest()
+
+    def redeem(self) -> list[Path] | None:
+        """The files of an earlier export that still holds. Its problems are reported again."""
+        try:
+            stored = json.loads(self._path.read_bytes())
+            files = {self._folder / name: stamp for name, stamp in stored["files"].items()}
+            if stored["source"] != self._source or any(_stamp(p) != s for p, s in files.items()):
+                return None
+            problems = [Problem(**fields) for fields in stored["problems"]]
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            return None
+        for problem in problems:
+            self._capture._log.add(problem)
+        return list(files)
+
+    def cancel(self) -> None:
+        remove(self._path)
+
+    def issue(self, files: list[Path]) -> None:
+        stored = {
+            "source": self._source,
+            "files": {str(path.relative_to(self._folder)): _stamp(path) for path in files},
+            "problems": [asdict(problem) for problem in self._capture.problems],
+        }
+        with whole_file(self._path) as file:
+            file.write(json.dumps(stored).encode())
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]

@@ -1,0 +1,96 @@
+"""The native loops against plain Python."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mscodec.analysis._intervals import Intervals
+from mscodec.analysis._native.gather import put, take, take_items, take_offsets
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.search import KeyIndex, SpanIndex, sort_by
+
+many = settings(max_examples=150)
+small = st.integers(0, 30)
+
+
+def u64(values):
+    return np.array(values, np.uint64)
+
+
+def i32(values):
+    return np.array(values, np.int32)
+
+
+@many
+@given(st.lists(st.tuples(st.integers(-1, 3), small | st.just(2**64 - 1)), max_size=300))
+def test_sorting_is_stable_by_group_and_key(pairs):
+    rows, keys, offsets = sort_by(u64([k for _, k in pairs]), i32([g for g, _ in pairs]), 4)
+    expected = sorted((i for i, (g, _) in enumerate(pairs) if g >= 0), key=pairs.__getitem__)
+    assert rows.tolist() == expected
+    assert keys.tolist() == [pairs[i][1] for i in expected]
+    assert offsets.tolist() == [sum(0 <= g < bound for g, _ in pairs) for bound in range(5)]
+
+
+@many
+@given(st.lists(st.tuples(small, small), max_size=20), st.lists(small, max_size=20), st.booleans())
+def test_a_tick_finds_the_latest_begun_span_that_holds_it(spans, ticks, closed):
+    index = SpanIndex(
+        u64([b for b, _ in spans]), u64([e for _, e in spans]), None, 1, closed=closed
+    )
+    for tick, row in zip(
+        ticks, take(index.rows, index.find(u64(ticks), None)).tolist(), strict=True
+    ):
+        holding = [(b, -e) for b, e in spans if b and b - closed < tick <= e]
+        assert (None if row < 0 else (spans[row][0], -spans[row][1])) == max(holding, default=None)
+
+
+@many
+@given(st.lists(st.integers(0, 9000) | st.integers(0, 2**64 - 1)), st.lists(st.integers(0, 9000)))
+def test_keys_find_their_last_row(keys, others):
+    index, last = KeyIndex(u64(keys)), {key: row for row, key in enumerate(keys)}
+    assert index.find(u64(keys + others)).tolist() == [last.get(key, -1) for key in keys + others]
+    assert index.repeats == (len(last) < len(keys))
+
+
+def test_interning_numbers_rows_in_order_of_appearance():
+    random = np.random.default_rng(0)
+    columns = [
+        random.integers(n, size=20_000).astype(t) for n, t in ((2, "?"), (50, "i4"), (60, "u8"))
+    ]
+    codes, first = intern_rows(*columns)
+    seen = {}
+    assert codes.tolist() == [seen.setdefault(row, len(seen)) for row in zip(*columns, strict=True)]
+    assert first.tolist() == np.unique(codes, return_index=True)[1].tolist()
+
+
+@many
+@given(st.lists(st.lists(small, max_size=12), max_size=6), st.lists(st.integers(-1, 5)))
+def test_taking_lists(lists, rows):
+    offsets = i32([0, *np.cumsum([len(items) for items in lists])])
+    expected = [lists[row] if 0 <= row < len(lists) else [] for row in rows]
+    values = np.array([item for items in lists for item in items], np.int64)
+    assert np.diff(take_offsets(offsets, i32(rows))).tolist() == list(map(len, expected))
+    assert take_items(offsets, values, i32(rows)).tolist() == [x for xs in expected for x in xs]
+
+
+def test_putting_keeps_the_last_or_the_first():
+    rows = i32([2, -1, 0, 2])
+    assert put(4, rows).tolist() == [2, -1, 3, -1]
+    assert put(4, rows, i32([5, 6, 7, 8]), keep_first=True).tolist() == [7, -1, 5, -1]
+
+
+@many
+@given(*[st.lists(st.tuples(small, small), max_size=8)] * 2)
+def test_intervals_are_sets_of_time(ours, theirs):
+    def points(pairs):
+        return {point for start, end in pairs for point in range(start, end)}
+
+    def as_points(intervals):
+        assert (intervals.start[1:] > intervals.end[:-1]).all()
+        assert (intervals.end > intervals.start).all()
+        return points(zip(intervals.start.tolist(), intervals.end.tolist(), strict=True))
+
+    a, b = (Intervals.merged(*np.array(p, np.int64).reshape(-1, 2).T) for p in (ours, theirs))
+    assert as_points(a | b) == points(ours) | points(theirs)
+    assert as_points(a - b) == points(ours) - points(theirs)
+    assert a.total == len(points(ours))

@@ -1,0 +1,148 @@
+"""A selection holds exactly those rows of a full load that lie in it."""
+
+import random
+import tracemalloc
+from datetime import timedelta
+
+import pytest
+from scenes import EPOCH, rows
+
+import mscodec as ms
+from mscodec.analysis import load
+
+from support import SAMPLE, cli, shared_captures
+
+TIMED = ("tasks", "operators", "communication_ops", "communication_tasks")
+
+
+def within(table, low, high):
+    def touches(row):
+        return row["start_ns"] < high and row["start_ns"] + max(row["duration_ns"], 1) > low
+
+    return [row for row in table.to_pylist() if touches(row)]
+
+
+def assert_cut_from(full, cut, low, high):
+    for name in TIMED:
+        assert getattr(cut, name).to_pylist() == within(getattr(full, name), low, high), name
+    launchers = set(rows(cut.tasks, "connection_id"))
+    shown = {row["connection_id"] for row in within(full.apis, low, high)} | launchers
+    assert cut.apis.to_pylist() == [
+        row for row in full.apis.to_pylist() if row["connection_id"] in shown
+    ]
+
+
+@pytest.fixture(scope="module")
+def training(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("training") / "run"
+    assert cli("simulate", folder, "--tasks", 2000, "--steps", 5).exit_code == 0
+    return folder
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        SAMPLE,
+        *shared_captures("made-*"),
+        *shared_captures("910b-2026-mix*"),
+        *shared_captures("310b*kernel"),
+    ],
+)
+def test_windows(folder):
+    full, choose = load(folder), random.Random(0).choice
+    starts = rows(full.tasks, "start_ns")
+    for _ in range(6):
+        low = choose(starts) - choose([0, 500])
+        high = low + choose([501, 20_000, 300_000])
+        assert_cut_from(full, load(folder, start=low, end=high), low, high)
+
+
+def test_a_step(training):
+    full = load(training)
+    start, lasted = rows(full.steps, "start_ns", "duration_ns")[2]
+    cut = load(training, step=3)
+    assert rows(cut.steps, "step") == [3]
+    assert cut.communication_ops.num_rows
+    assert_cut_from(full, cut, start, start + lasted)
+
+
+def test_several_steps(training):
+    both, first, last = (load(training, step=step).tasks.to_pylist() for step in ([1, 4], 1, 4))
+    assert both == first + last
+
+
+def test_a_collective_that_straddles_the_window_keeps_its_extent(scene):
+    for first in (1, 3):
+        scene.collective(100 * first, "op_", [(first, 1, {}), (first + 1, 1, {})])
+    for task, time in enumerate((500, 600, 1000, 5000), 1):
+        scene.run(time, time + 10, task)
+    scene.run(2000, 2100, 9, stream=4)
+    ops = scene.load(start="2us", end="3us").communication_ops
+    assert rows(ops, "start", "duration_ns", "index") == [(1000, 4010, 1)]
+
+
+def test_batches_before_the_window_still_count(scene):
+    for batch in range(4):
+        time = 10_000 * batch
+        for place, task in enumerate((1, 30_000, 65535)):
+            scene.launch(time + 100 * place + 1, f"op{batch}", task)
+            scene.run(time + 1000 * (place + 1), time + 1000 * (place + 1) + 10, task)
+        scene.host_flip(time + 900, batch + 1, task=batch % 2)
+        scene.device_flip(time + 9000, batch + 1, task=batch % 2)
+    assert rows(scene.load(start="21.5us", end="22.5us").tasks, "name", "batch") == [("op2", 2)]
+
+
+@pytest.mark.parametrize(
+    "start", [EPOCH + 2000, str(EPOCH + 2000), "2us", "0.002 ms", timedelta(microseconds=2)]
+)
+def test_ways_to_give_a_time(scene, start):
+    for task in range(4):
+        scene.run(1000 * task, 1000 * task + 1000, task)
+    assert rows(scene.load(start=start).tasks, "task") == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"start": 1500}, "with a unit"),
+        ({"end": "1,5s"}, "with a unit"),
+        ({"start": "2ms", "end": "1ms"}, "before its start"),
+        ({"step": "two"}, "step must be an integer"),
+        ({"rank": 3}, "the ranks are none"),
+        ({"jobs": 0}, "jobs must be"),
+    ],
+)
+def test_a_selection_that_cannot_work(options, message):
+    with pytest.raises(ms.UsageError, match=message):
+        load(SAMPLE, **options)
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [
+        ("step", 9, "steps are 1, 2, 3, 4, 5"),
+        ("device", 3, "devices are 0"),
+        ("from", "9s", "in that time"),
+    ],
+)
+def test_an_empty_selection_says_so(tmp_path, option, value, message):
+    with pytest.warns(ms.CaptureWarning, match=message):
+        assert load(SAMPLE, **{option.replace("from", "start"): value}).tasks.num_rows == 0
+    for command in (["summary"], ["export", "-o", tmp_path / "out"]):
+        result = cli(*command, SAMPLE, f"--{option}", value)
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert message in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_memory_follows_the_window(tmp_path):
+    def peak(**selection):
+        tracemalloc.start()
+        try:
+            assert load(tmp_path / "run", **selection).operators.num_rows
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert cli("simulate", tmp_path / "run", "--tasks", 200_000, "--steps", 100).exit_code == 0
+    assert peak(step=50) < peak() / 4
