@@ -70,6 +70,7 @@ class SliceDump:
         self.log = ProblemLog(path.parent, strict)
         self.records = 0
         self._labels, self._lead = Labels({}, {}), 0
+        self._trail = b""
         piece = Slice(path, number, path.stat().st_size)
         capture = _capture_around(path)
         if platform is None:
@@ -77,8 +78,9 @@ class SliceDump:
         self._stream = Stream(stem, [piece], self.log, platform=platform)
         if not self._stream.has_records and not self._stream.is_dictionary:
             raise CaptureError(
-                f"{path}: its name does not say what records it holds. If it was renamed, give "
-                "the original name with --as, such as aging.compact.task_track.slice_0"
+                f"{path}: its name is not that of a file whose records mscodec knows. If it was "
+                "renamed, give the original name with --as, such as "
+                "aging.compact.task_track.slice_0"
             )
         if capture:
             self._labels = Labels(capture.names, capture.type_names)
@@ -92,15 +94,26 @@ class SliceDump:
         for entry in _entries(self._stream, self._labels, self._lead):
             self.records += entry["record"] != "Bytes" or self._stream.is_dictionary
             yield entry
+        if self._trail:
+            yield _bytes_entry(self._trail)
 
     def _follow(self, whole: Stream, same_platform: bool) -> None:
-        """Take the classes of the whole stream, and the end of a record begun in earlier slices."""
-        piece = self._stream._slices[0]
-        if whole._schema and same_platform:
-            self._stream._schema = whole._schema
-            before = [s.size for s in whole._slices if s.number < piece.number]
-            if whole._schema.stride and len(before) == piece.number:
-                self._lead = min(-sum(before) % whole._schema.stride, piece.size)
+        """Take the classes of the whole stream, and the records that lie across its slices."""
+        piece, schema = self._stream._slices[0], whole._schema
+        if not schema or not same_platform:
+            return
+        before = [s.size for s in whole._slices if s.number < piece.number]
+        if schema.stride and len(before) == piece.number:
+            self._lead = min(-sum(before) % schema.stride, piece.size)
+            begun = (piece.size - self._lead) % schema.stride
+            after = whole.size - sum(before) - piece.size
+            if begun and begun + after >= schema.stride:  # no loss: later slices have the rest
+                with piece.path.open("rb") as file:
+                    file.seek(piece.size - begun)
+                    self._trail = file.read(begun)
+                piece = Slice(piece.path, piece.number, piece.size - begun)
+                self._stream = Stream(whole.name, [piece], self.log)
+        self._stream._schema = schema
 
 
 def json_line(entry: Mapping[str, Any]) -> bytes:

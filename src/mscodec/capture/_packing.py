@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -65,7 +66,13 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_unique_keys).decode
+def _finite(text: str) -> float:
+    if math.isinf(number := float(text)):
+        raise FieldError(f"{text[:40]} does not fit a 64-bit float")
+    return number
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_float=_finite).decode
 
 
 def _parse(text: str) -> dict[str, Any]:
