@@ -5,6 +5,8 @@ import pytest
 from records.generators import class_of, each_struct
 from records.reference import CODES, LAYOUTS, PAYLOADS, STRUCTS, class_name
 
+from support import ROOT
+
 import mscodec as ms
 from mscodec.records import TENSOR_DTYPE, stream_and_task
 
@@ -89,3 +91,17 @@ def test_a_new_payload_has_its_level_type_and_length(vendor_name):
 )
 def test_stream_and_task_words(words, options, ids):
     assert stream_and_task(*words, **options) == ids
+
+
+@each_struct
+def test_the_manual_lists_every_class(ref):
+    page = (ROOT / "docs" / "records.md").read_text(encoding="utf-8").partition("## The classes")[2]
+    (row,) = [
+        line
+        for line in page.splitlines()
+        if f"`{ref.name}`" in line.partition(" | ")[0] and line[0] == "|"
+    ]
+    if ref.name in PAYLOADS:
+        family, tag, level, kind = PAYLOADS[ref.name]
+        identity = [str(level), str(kind)] if level else ["", ""]
+        assert [cell.strip(" `") for cell in row.split("|")[2:6]] == [family, tag or "", *identity]
