@@ -200,7 +200,7 @@ cdef inline int write_unsigned(Field field, uint8_t* at, object value, str recor
 
 
 cdef object unusual_integer(Field field, object value, str record):
-    if field.is_flag and type(value).__name__ in ("bool", "bool_"):  # Python's or numpy's
+    if field.is_flag and is_bool(value):
         return int(value)
     return as_integer(value, field.enum, record, field.name)
 

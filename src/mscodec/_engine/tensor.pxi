@@ -10,6 +10,11 @@ def name_tensor_values(**enums):
         tensor_enums[name] = (enum, {member.value: member for member in enum})
 
 
+cdef bint is_bool(object value) except -1:
+    """Python's or numpy's, which older releases of numpy let pass for an integer."""
+    return type(value).__name__ in ("bool", "bool_")
+
+
 cdef object as_integer(object value, object enum, str record, str field):
     """`value` as an exact int. Members of the vendor's other enumerations are a mix-up."""
     if enum is not None and isinstance(value, enum.__base__) and not isinstance(value, enum):
@@ -18,7 +23,7 @@ cdef object as_integer(object value, object enum, str record, str field):
             record,
             field,
         )
-    if not isinstance(value, bool):
+    if not is_bool(value):
         try:
             return int(PyNumber_Index(value))
         except TypeError:
