@@ -5,10 +5,10 @@ import pytest
 from records.generators import class_of, each_struct
 from records.reference import CODES, LAYOUTS, PAYLOADS, STRUCTS, class_name
 
-from support import ROOT
-
 import mscodec as ms
 from mscodec.records import TENSOR_DTYPE, stream_and_task
+
+from support import ROOT
 
 
 def test_the_reference_has_every_class_and_every_struct_of_the_vendor():
