@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mscodec._output import whole_file
+from mscodec._parallel import limited_threads
 from mscodec.analysis import Profile
 from mscodec.analysis._analysis import Analysis
 from mscodec.errors import UsageError
@@ -39,11 +40,10 @@ def write_timeline(
     path = Path(path)
     job = _Job(profile, _format_of(path, vendor), choose_layers(layers), vendor)
     refuse_to_write_into(profile, path)
-    profile._refuse_empty_selection()
-    with whole_file(path) as file:
+    with whole_file(path) as file, limited_threads(profile._ranks._jobs):
         # The origin is seldom before the first start of collection, so that is tried first:
         # to be sure of it beforehand, every capture would have to be analysed twice.
-        starts = plausible(capture.start_ns for capture in profile.captures.values())
+        starts = plausible(part.peek("start_ns") for part in profile._ranks.parts)
         if not file.seekable() or not job.write(file, starts):
             if file.seekable():
                 file.seek(0)
@@ -70,7 +70,7 @@ class _Job:
     ) -> None:
         self._profile, self._new_writer = profile, new_writer
         self._layers, self._vendor = layers, vendor
-        self._ranks = [capture.rank for capture in profile.captures.values()]
+        self._ranks = [part.peek("rank") for part in profile._ranks.parts]
 
     def earliest_events(self) -> Iterator[int | None]:
         return (self._scene(analysis).earliest() for analysis in self._profile._analyses)
@@ -103,7 +103,7 @@ class _Job:
     def _owner(self, analysis: Analysis) -> str:
         """What tells a capture from the others: its rank, or else its name."""
         rank = analysis.capture.rank
-        if len(self._ranks) == 1:
+        if not self._profile._is_tree:
             return ""
         if rank is None:
             return analysis.name
