@@ -82,6 +82,7 @@ def check_that_all_agree() -> None:
 def tasks(report: Report, count: int, judged: bool) -> None:
     where = "" if judged else ", which outgrow the memory limit and go to disk"
     report.heading(f"Report {count:,} tasks with four tensors{where}")
+    # After `clear` the fake NPU uses its memory again, as it does in a long run.
     statements = {form: f"npu.clear()\n{statement}" for form, statement in FORMS.items()}
     times = best_times(statements, workload(count), rounds=15 if judged else 3)
     for label, fast, slow, target in (

@@ -14,6 +14,8 @@ from mscodec.reporting._task_types import ModelTaskType
 from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, number_of
 
 _TEXTS = (str, bytes, bytearray, memoryview, type(None))
+# numpy copies structs field by field, and opaque items whole.
+_OPAQUE = np.dtype(f"V{TENSOR_DTYPE.itemsize}")
 # An Api that ended at the largest tick would be an Event.
 _LIMITS = {
     "task_type": U32_MAX,
@@ -69,7 +71,7 @@ def _number(value: Any, name: str, what: str) -> int:
 
 
 def _numbers(values: Any, name: str) -> _Column:
-    if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
+    if not hasattr(values, "__iter__") or getattr(values, "ndim", 1) == 0:
         return _Shared(np.array([_number(values, name, name)], np.uint64))
     if hasattr(values, "__array__"):
         array = np.asarray(values)
@@ -112,7 +114,7 @@ def _tensors(values: Any, name: str) -> _Column:
         if values.dtype != TENSOR_DTYPE or values.ndim != 2:
             message = f"as an array, {name} has the shape (tasks, tensors) and TENSOR_DTYPE"
             raise FieldTypeError(message, field=name)
-        return np.ascontiguousarray(values).view(np.uint8)
+        return np.ascontiguousarray(values.view(_OPAQUE)).view(np.uint8)
     items = [] if values is None else _listed(values, name)
     first = next((item for item in items if item is not None), None)
     return _Shared([items]) if first is None or isinstance(first, Tensor) else items

@@ -33,7 +33,9 @@ cdef class Tape:
     cdef int grow(self, Py_ssize_t size) except -1:
         cdef Py_buffer view
         cdef Py_ssize_t capacity = min(4 * self.capacity, self.collector.largest_block)
-        capacity = max(capacity, size, FIRST_BLOCK)
+        capacity = max(capacity, FIRST_BLOCK)
+        while capacity < size:  # few sizes, so that spare blocks fit
+            capacity *= 4
         block = self.collector.new_block(capacity)
         PyObject_GetBuffer(block, &view, PyBUF_WRITABLE)
         cdef uint8_t* start = <uint8_t*>view.buf
