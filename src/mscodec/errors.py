@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # pathlib would add to the time of every import
+    from pathlib import Path
 
 __all__ = [
     "CaptureError",
