@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 
+from mscodec._lazy import cached_property
 from mscodec.analysis._columns import Array, where
 from mscodec.analysis._communication import (
     Communication,

@@ -7,9 +7,10 @@ import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from mscodec._lazy import cached_property
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._ranks import Part, Ranks
 from mscodec.analysis._selection import Contents, Moment, Numbers, Selection, listed, numbers

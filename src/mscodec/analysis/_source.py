@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from mscodec._lazy import cached_property
 from mscodec._parallel import parallel_map
 from mscodec.analysis._columns import Array
 from mscodec.analysis._native.interning import RecordInterner

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
+from mscodec._lazy import cached_property
 from mscodec.analysis._columns import Array, rank_in_group, where
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows

@@ -50,10 +50,10 @@ def with_profile(command: Callable[..., None]) -> Callable[..., None]:
     @_options.strict
     @functools.wraps(command)
     def run(path: Path, **options: Any) -> None:
-        chosen = {name: [*chain(*options.pop(name))] or None for name in ("step", "device", "rank")}
         given = {name: options.pop(name) for name in ("start", "end", "strict", "jobs")}
+        given |= {name: [*chain(*options.pop(name))] or None for name in ("step", "device", "rank")}
         with _cluster(options.pop("scheduler", None)) as executor:
-            profile = load(path, executor=executor, **chosen, **given)
+            profile = load(path, executor=executor, **given)
             try:
                 command(profile=profile, **options)
             finally:

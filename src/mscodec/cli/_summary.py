@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -37,7 +38,7 @@ def command(profile: Profile, top: int | None, name: str | None, as_json: bool) 
     _host_calls(summary["host_calls"][: top or _FEW])
 
 
-def _section(headers: tuple[str, ...], rows: list[tuple[str, ...]], left: int = 1) -> None:
+def _section(headers: tuple[str, ...], rows: Sequence[tuple[str, ...]], left: int = 1) -> None:
     if rows:
         click.echo()
         print_table(headers, rows, left)

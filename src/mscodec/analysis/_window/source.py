@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from mscodec._lazy import cached_property
 from mscodec.analysis._columns import Array
 from mscodec.analysis._device_tasks import read_flips, read_pairs, split_keys
 from mscodec.analysis._expansion import ExpandedStreams
