@@ -107,7 +107,8 @@ class Scene:
             self.track(at + 4, task, stream, r.RuntimeTaskType.MEMCPY_ASYNC)
 
     def save(self, in_order=True):
-        for device, logs in self._logs.items():
+        while self._logs:
+            device, logs = self._logs.popitem()
             logs = sorted(logs, key=lambda log: log.timestamp) if in_order else logs
             self.writer.add_device(device)
             self.writer.extend(

@@ -1,0 +1,233 @@
+"""Many captures: their layout, workers, failures, and repeated exports."""
+
+import errno
+import json
+import multiprocessing
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import duckdb
+import pyarrow.parquet as pq
+import pytest
+from scenes import EPOCH, Scene, rows
+
+import mscodec as ms
+from mscodec.analysis import load
+from mscodec.export import write_csv, write_parquet
+
+from support import SAMPLE, cli
+
+RANKS = 4
+
+
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tree") / "run"
+    assert cli("simulate", folder, "--tasks", 600, "--ranks", RANKS, "--steps", 2).exit_code == 0
+    return folder
+
+
+@pytest.fixture
+def own_tree(tree, tmp_path):
+    return shutil.copytree(tree, tmp_path / "run")
+
+
+def contents(folder):
+    files = sorted(
+        path for path in folder.rglob("*") if path.is_file() and ".mscodec" not in path.parts
+    )
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def test_each_capture_has_its_name_and_rank(tree):
+    names = [path.relative_to(tree).as_posix() for path in sorted(tree.glob("*/PROF_*"))]
+    counts = Counter(rows(load(tree).tasks, "capture", "rank"))
+    assert counts == {(name, rank): 600 for rank, name in enumerate(names)}
+    assert set(rows(load(tree, rank=[1, 3]).steps, "rank")) == {1, 3}
+
+
+def test_csvs_of_several_go_to_a_folder_each_and_equal_a_lone_export(tree, tmp_path):
+    write_csv(load(tree), tmp_path / "all")
+    write_csv(load(tree, rank=2), tmp_path / "chosen")
+    (capture,) = load(tree, rank=2).captures.items()
+    write_csv(load(capture[1].path), tmp_path / "lone")
+    assert "op_summary.csv" in contents(tmp_path / "lone")
+    for folder in ("all", "chosen"):
+        assert contents(tmp_path / folder / capture[0]) == contents(tmp_path / "lone")
+
+
+def test_each_parquet_table_is_one_dataset(tree, tmp_path):
+    profile = load(tree)
+    write_parquet(profile, tmp_path)
+    for name in ("tasks", "operators", "apis", "communication_ops", "communication_tasks", "steps"):
+        assert len(list((tmp_path / name).iterdir())) == RANKS
+        assert pq.read_table(tmp_path / name).to_pylist() == getattr(profile, name).to_pylist()
+        query = f"select rank, sum(duration_ns) from '{tmp_path}/{name}/*.parquet' group by rank"
+        totals = Counter()
+        for rank, lasted in rows(getattr(profile, name), "rank", "duration_ns"):
+            totals[rank] += lasted
+        assert dict(duckdb.sql(query).fetchall()) == totals
+
+
+def test_captures_with_awkward_names_each_get_a_file_that_datasets_see(tmp_path):
+    names = ["a/b", "a+b", "_hidden", "长" * 80]
+    for name in names:
+        shutil.copytree(next(SAMPLE.glob("PROF_*")), tmp_path / "in" / name)
+    write_parquet(load(tmp_path / "in"), tmp_path / "out")
+    assert set(rows(pq.read_table(tmp_path / "out" / "steps"), "capture")) == set(names)
+
+
+def late_rank(folder, rank, delays, start_ns=EPOCH):
+    """Each rank's counters start elsewhere; only its anchors put it on the common axis."""
+    shift = 1000 * rank
+    scene = Scene(folder / f"{start_ns}_{rank}", rank=rank, start_ns=start_ns - shift)
+    for task, delay in enumerate(delays):
+        scene.collective(100 * task + 1, "hcom_allReduce_", [(task, 1, {})])
+        scene.run(shift + 10_000 * (task + 1) + delay, shift + 10_000 * (task + 1) + 5000, task)
+    scene.save()
+
+
+def test_summary_says_which_rank_arrives_last_at_each_collective(tmp_path):
+    for rank, delays in enumerate([(0, 700, 0), (300, 0, 0), (100, 50, 900)]):
+        late_rank(tmp_path, rank, delays)
+    late_rank(tmp_path, 0, (0, 0, 0), start_ns=EPOCH + 10**12)  # another run, with the same names
+    summary = json.loads(cli("summary", tmp_path, "--json").stdout)
+    found = [(row["last_rank"], row["spread_ns"], row["ranks"]) for row in summary["collectives"]]
+    assert found == [(1, 300, 3), (0, 700, 3), (2, 900, 3)]
+    waits = {
+        (c["rank"], c["start_ns"]): c["devices"][0]["kept_waiting_ns"] for c in summary["captures"]
+    }
+    assert sorted(waits.values()) == [0, 300, 700, 900]
+    assert "last to arrive" in cli("summary", tmp_path).stdout
+
+
+def test_one_bad_rank_is_named_and_the_rest_go_on(own_tree, tmp_path, monkeypatch):
+    def fail_on_one_disk(path, *arguments, **keywords):
+        if bad in path.as_posix() and ".slice_" in path.name:
+            raise OSError(errno.EIO, "Input/output error")
+        return path_open(path, *arguments, **keywords)
+
+    bad, path_open = (
+        sorted(own_tree.glob("*/PROF_*"))[1].relative_to(own_tree).as_posix(),
+        Path.open,
+    )
+    monkeypatch.setattr(Path, "open", fail_on_one_disk)
+    for command in (
+        ["summary"],
+        ["export", "-o", tmp_path / "out"],
+        ["timeline", "-o", tmp_path / "t.json"],
+    ):
+        result = cli(*command, own_tree)
+        assert result.exit_code == 0
+        assert bad in result.stderr
+        assert cli(*command, own_tree, "--strict").exit_code == 1
+    assert len(list((tmp_path / "out").rglob("op_summary.csv"))) == RANKS - 1
+    profile = load(own_tree)
+    with pytest.warns(ms.CaptureWarning, match="left out"):
+        assert set(rows(profile.tasks, "rank")) == {0, 2, 3}
+    assert rows(profile.problems, "capture", "kind") == [(bad, "failed_capture")]
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_repeated_export_redoes_only_what_changed(own_tree, tmp_path, kind):
+    def export(*options):
+        result = cli("export", own_tree, "-o", tmp_path / "out", "--format", kind, *options)
+        assert result.exit_code == 0
+        return result
+
+    first, expected = export(), contents(tmp_path / "out")
+    again = export()
+    assert "skipped 4 of 4" in again.stderr
+    assert again.stdout == first.stdout
+    os.utime(next(own_tree.rglob("stars_soc*slice_0")), ns=(1, 1))
+    assert "skipped 3 of 4" in export().stderr
+    os.truncate(first.stdout.splitlines()[0], 10)
+    assert "skipped 3 of 4" in export().stderr
+    assert contents(tmp_path / "out") == expected
+    assert "skipped" not in export("--force").stderr + export("--step", 1).stderr
+
+
+def test_a_skipped_rank_still_tells_of_its_damage(own_tree, tmp_path):
+    os.truncate(next(own_tree.rglob("stars_soc*slice_0")), 1000)
+    first, again = (cli("export", own_tree, "-o", tmp_path / "out").stderr for _ in range(2))
+    assert "stars_soc" in first
+    assert first in again
+    assert cli("export", own_tree, "-o", tmp_path / "out", "--strict").exit_code == 1
+
+
+def test_any_executor_gives_the_same(tree, tmp_path):
+    write_csv(load(tree, jobs=1), tmp_path / "threads")
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        profile = load(tree, executor=pool)
+        write_csv(profile, tmp_path / "processes")
+        assert profile.summary() == load(tree).summary()
+        assert profile.steps == load(tree).steps
+    assert contents(tmp_path / "processes") == contents(tmp_path / "threads")
+
+
+FORKED = """
+import multiprocessing, sys
+from mscodec.analysis import load
+def count():
+    sys.exit(load(sys.argv[1]).tasks.num_rows != 2400)
+load(sys.argv[1]).operators
+child = multiprocessing.get_context("fork").Process(target=count, daemon=True)
+child.start()
+child.join(60)
+sys.exit(child.exitcode != 0)
+"""
+
+
+def test_it_works_in_a_daemon_process_after_a_fork(tree):
+    subprocess.run([sys.executable, "-W", "ignore", "-c", FORKED, tree], check=True)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_dask_cluster_finishes_although_a_worker_is_killed(tree, tmp_path):
+    from distributed import Client, LocalCluster
+
+    for copy in range(6):
+        shutil.copytree(tree, tmp_path / "in" / str(copy))
+    write_csv(load(tmp_path / "in"), tmp_path / "threads")
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "local_directory": str(tmp_path / "dask"),
+    }
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        victim, finished_at_the_kill = next(iter(client.run(os.getpid).values())), []
+
+        def kill_once_under_way():
+            deadline = time.monotonic() + 120
+            while not list((tmp_path / "dask_out").glob("*/*/*")) and time.monotonic() < deadline:
+                time.sleep(0.002)
+            os.kill(victim, signal.SIGKILL)
+            finished_at_the_kill.append(
+                len(list((tmp_path / "dask_out" / ".mscodec").glob("*.json")))
+            )
+
+        killer = threading.Thread(target=kill_once_under_way)
+        killer.start()
+        command = [
+            "export",
+            tmp_path / "in",
+            "-o",
+            tmp_path / "dask_out",
+            "--scheduler",
+            cluster.scheduler_address,
+        ]
+        subprocess.run([sys.executable, "-m", "mscodec", *command], check=True, capture_output=True)
+        killer.join()
+    assert finished_at_the_kill[0] < 6 * RANKS
+    assert contents(tmp_path / "dask_out") == contents(tmp_path / "threads")
