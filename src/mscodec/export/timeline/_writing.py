@@ -11,7 +11,7 @@ from mscodec._output import whole_file
 from mscodec._parallel import limited_threads
 from mscodec.analysis import Profile
 from mscodec.analysis._analysis import Analysis
-from mscodec.errors import UsageError
+from mscodec.errors import CaptureError, UsageError
 from mscodec.export._tables import refuse_to_write_into
 from mscodec.export.timeline._axis import Scene, plausible
 from mscodec.export.timeline._deflate import GzipSink, Sink
@@ -44,11 +44,13 @@ def write_timeline(
         # The origin is seldom before the first start of collection, so that is tried first:
         # to be sure of it beforehand, every capture would have to be analysed twice.
         starts = plausible(part.peek("start_ns") for part in profile._ranks.parts)
-        if not file.seekable() or not job.write(file, starts):
-            if file.seekable():
-                file.seek(0)
-                file.truncate()
-            job.write(file, starts + plausible(job.earliest_events()))
+        if file.seekable():
+            if job.write(file, starts):
+                return path
+            file.seek(0)
+            file.truncate()
+        if not job.write(file, starts + plausible(job.earliest_events())):
+            raise CaptureError("a capture changed while it was read: wait until it is complete")
     return path
 
 

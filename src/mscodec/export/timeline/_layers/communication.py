@@ -119,7 +119,8 @@ def _ops(
         Arg("model id", ops.model_id),
         Arg("data_type", Text.labels(data_type, ops.data_type)),
         Arg("alg_type", Text.named(strings, ops.algorithm)),
-        Arg("count", ops.count),
+        Arg("count", ops.count.view(np.uint64), present=ops.count != -1),
+        Arg("count", ops.count, present=ops.count == -1),
         Arg("relay", answer(ops.relay)),
         Arg("retry", answer(ops.retry)),
     ]
