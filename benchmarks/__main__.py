@@ -5,10 +5,12 @@ A suite is a module `bench_<name>.py` with a function `run(report, options)`, an
 """
 
 import argparse
+import compileall
 import importlib
 import pkgutil
 from pathlib import Path
 
+import mscodec
 from benchmarks.harness import Report, machine
 
 
@@ -29,6 +31,8 @@ def main() -> int:
     if unknown := set(options.suites) - suites.keys():
         parser.error(f"no suite {unknown.pop()!r}; there are {', '.join(suites)}")
 
+    # As pip does on installing; a checkout may be kept from caching its bytecode.
+    compileall.compile_dir(Path(mscodec.__file__).parent, quiet=2)
     print(machine())
     report = Report(judge=not options.quick)
     for name in options.suites or suites:

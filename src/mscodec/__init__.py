@@ -18,77 +18,77 @@ from mscodec.errors import (
     TruncatedError,
     UsageError,
 )
-from mscodec.records import (
-    AdditionalInfo,
-    AicTimestampInfo,
-    Api,
-    AttrInfo,
-    CaptureOpInfo,
-    CaptureStreamInfo,
-    CaptureStreamInfoV2,
-    CcuGroupInfo,
-    CcuTaskInfo,
-    CcuWaitSignalInfo,
-    CompactInfo,
-    ContextIdInfo,
-    DataType,
-    Decoder,
-    DpuHcclTrack,
-    DpuTrack,
-    Event,
-    ExeomLoadInfo,
-    Format,
-    FusionOpInfo,
-    GraphIdInfo,
-    HcclInfo,
-    HcclOpInfo,
-    HcclOpInfoLegacy,
-    Level,
-    LogicStreamInfo,
-    MemcpyExtInfo,
-    MemcpyInfo,
-    MemMngInfo,
-    MemoryApplicationInfo,
-    MemoryInfo,
-    MemsetInfo,
-    MultiThread,
-    NodeBasicInfo,
-    ProfilingDeviceCommResInfo,
-    Record,
-    RuntimeTrack,
-    RuntimeTrackV2,
-    ShapeInfo,
-    StaticOpMem,
-    StreamExpandSpecInfo,
-    StreamSqInfo,
-    TaskType,
-    Tensor,
-    TensorInfo,
-    TensorType,
-    TraceUserData,
-    TxInfo,
-    VariableCaptureOpInfo,
-    hash_name,
-    join_context_ids,
-    join_fusion_ops,
-    join_tensors,
-    pack_many,
-    split_context_ids,
-    split_fusion_ops,
-    split_tensors,
-    unpack,
-    unpack_many,
-)
 
 if TYPE_CHECKING:
     from mscodec.analysis import Profile, load
     from mscodec.capture import Capture, CaptureWriter
+    from mscodec.records import (
+        AdditionalInfo,
+        AicTimestampInfo,
+        Api,
+        AttrInfo,
+        CaptureOpInfo,
+        CaptureStreamInfo,
+        CaptureStreamInfoV2,
+        CcuGroupInfo,
+        CcuTaskInfo,
+        CcuWaitSignalInfo,
+        CompactInfo,
+        ContextIdInfo,
+        DataType,
+        Decoder,
+        DpuHcclTrack,
+        DpuTrack,
+        Event,
+        ExeomLoadInfo,
+        Format,
+        FusionOpInfo,
+        GraphIdInfo,
+        HcclInfo,
+        HcclOpInfo,
+        HcclOpInfoLegacy,
+        Level,
+        LogicStreamInfo,
+        MemcpyExtInfo,
+        MemcpyInfo,
+        MemMngInfo,
+        MemoryApplicationInfo,
+        MemoryInfo,
+        MemsetInfo,
+        MultiThread,
+        NodeBasicInfo,
+        ProfilingDeviceCommResInfo,
+        Record,
+        RuntimeTrack,
+        RuntimeTrackV2,
+        ShapeInfo,
+        StaticOpMem,
+        StreamExpandSpecInfo,
+        StreamSqInfo,
+        TaskType,
+        Tensor,
+        TensorInfo,
+        TensorType,
+        TraceUserData,
+        TxInfo,
+        VariableCaptureOpInfo,
+        hash_name,
+        join_context_ids,
+        join_fusion_ops,
+        join_tensors,
+        pack_many,
+        split_context_ids,
+        split_fusion_ops,
+        split_tensors,
+        unpack,
+        unpack_many,
+    )
     from mscodec.reporting import ModelTaskType, Reporter
     from mscodec.runtime import CannRuntime, FakeRuntime, Runtime
 
 __version__ = "0.1.0"
 
-#: The names that are imported on first use, each with its package.
+#: Names are imported on first use. These have a package of their own; the rest are records.
 _LAZY = {
     "Capture": "capture",
     "CaptureWriter": "capture",
@@ -188,12 +188,12 @@ __all__ = [
 if not TYPE_CHECKING:  # type checkers must go on refusing unknown names
 
     def __getattr__(name: str) -> object:
-        if name in _LAZY.values():
+        if name in (*_LAZY.values(), "records", "export", "testing"):
             return importlib.import_module(f"{__name__}.{name}")
-        if name not in _LAZY:
+        if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        value = globals()[name] = getattr(__getattr__(_LAZY[name]), name)
+        value = globals()[name] = getattr(__getattr__(_LAZY.get(name, "records")), name)
         return value
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_LAZY})
+        return sorted({*globals(), *__all__})

@@ -27,7 +27,6 @@ from mscodec.analysis._source import Source
 from mscodec.analysis._spans import Spans
 from mscodec.analysis._steps import Step, find_steps
 from mscodec.analysis._tensors import Side, split_sides
-from mscodec.analysis._window import WindowSource, can_read_a_window
 from mscodec.capture import Capture, Problem
 
 _NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")
@@ -47,7 +46,11 @@ class Analysis:
     @cached_property
     def source(self) -> Source:
         whole = Source(self.capture, self.selection.devices)
-        if not self.selection.cuts_time or not can_read_a_window(whole):
+        if not self.selection.cuts_time:
+            return whole
+        from mscodec.analysis._window import WindowSource, can_read_a_window
+
+        if not can_read_a_window(whole):
             return whole
         steps = find_steps(whole) if self.selection.steps is not None else []
         windows = {device: self._windows(whole, device, steps) for device in whole.devices}

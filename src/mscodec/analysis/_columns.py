@@ -16,7 +16,12 @@ from mscodec.analysis._native.gather import take, take_items, take_offsets
 from mscodec.analysis._native.search import sort_by
 
 if TYPE_CHECKING:
-    from typing_extensions import Self
+    from typing_extensions import Self, dataclass_transform
+else:
+
+    def dataclass_transform():
+        return lambda cls: cls
+
 
 Array = NDArray[Any]
 
@@ -26,8 +31,14 @@ NONE = 2**32 - 1
 NULL = -(2**63)
 
 
+@dataclass_transform()
 class Columns:
-    """The base of dataclasses whose fields are arrays of one length."""
+    """Arrays of one length, declared as in a dataclass, which would be slow to import."""
+
+    def __init__(self, *columns: Array, **named: Array) -> None:
+        names = [n for cls in type(self).__mro__[::-1] for n in getattr(cls, "__annotations__", ())]
+        given = dict(zip(names, columns, strict=False), **named)
+        vars(self).update({name: given[name] for name in names})
 
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))

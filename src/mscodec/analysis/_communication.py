@@ -32,7 +32,6 @@ DETAILS = (
 )
 
 
-@dataclass
 class CommunicationTasks(Columns):
     #: The row among all executions.
     execution: Array
@@ -52,7 +51,6 @@ class CommunicationTasks(Columns):
     bandwidth: Array
 
 
-@dataclass
 class CommunicationOps(Columns):
     """Texts are codes of `Strings`, and -1 is missing."""
 

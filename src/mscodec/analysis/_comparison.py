@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,6 @@ _LISTS = ("kernels", "host_calls")
 _USUAL_LENGTH_NS = 60 * 10**9  # of a capture that does not say when it ended
 
 
-@dataclass
 class Arrivals(Columns):
     """A row for each collective. It has the same name and group on every rank."""
 

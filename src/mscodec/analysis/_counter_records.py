@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns, nowhere, packed, rank_in_group, where
@@ -24,7 +22,6 @@ _FFTS_FIELDS = (
 )
 
 
-@dataclass
 class Readings(Columns):
     """One reading for each execution that has counters."""
 

@@ -31,7 +31,6 @@ _SUB_TASK_TYPE = 0x100
 _STARTED, _ENDED = 1, 2
 
 
-@dataclass
 class Pairs(Columns):
     #: stream << 49 | (context + 1) << 32 | task
     key: Array
@@ -49,7 +48,6 @@ class Sieve(Protocol):
     def drain(self) -> Pairs: ...
 
 
-@dataclass
 class DeviceTasks(Columns):
     """In order of begin tick. `context` is -1 for a task that is no sub-task."""
 

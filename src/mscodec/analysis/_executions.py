@@ -24,7 +24,6 @@ from mscodec.analysis._tracks import Tracks
 _NO_DEVICE = -1
 
 
-@dataclass
 class Tasks(Columns):
     """In order of device and start. Times are ns on the device's `Timebase`."""
 

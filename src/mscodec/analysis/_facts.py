@@ -5,8 +5,6 @@ Executions that agree in all of them are of one *kind*. The rules then run once 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns, nowhere
@@ -22,7 +20,6 @@ from mscodec.analysis._source import Source
 from mscodec.records import BlockCount
 
 
-@dataclass
 class Facts(Columns):
     """Codes of records and calls, and -1 for what is absent."""
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns, where
@@ -16,7 +14,6 @@ _HALF = 0x8000
 _MOST_DISORDER = 64
 
 
-@dataclass
 class Flips(Columns):
     stream: Array
     tick: Array

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns, where
 
 
-@dataclass
 class Intervals(Columns):
     start: Array
     end: Array

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mscodec.analysis._columns import Array, packed, rank_in_group, where
@@ -16,7 +14,6 @@ from mscodec.analysis._source import Source
 from mscodec.analysis._tracks import Tracks
 
 
-@dataclass
 class Joined(DeviceTasks):
     device: Array
     batch: Array

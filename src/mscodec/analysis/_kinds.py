@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mscodec.analysis._columns import NONE, Array, Columns, Lists
@@ -29,7 +27,6 @@ _BARE_TASK_TYPES = {
 _TRACK_WITH_EXT_INFO = 40
 
 
-@dataclass
 class Kinds(Columns):
     """What executions of one kind share. Texts are codes of `Strings`; -1 is missing."""
 

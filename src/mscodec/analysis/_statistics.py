@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 _CHUNK = 1 << 16
 
 
-@dataclass
 class Totals(Columns):
     """For each group that has rows, in ns. `member` is the first key that belongs to it."""
 

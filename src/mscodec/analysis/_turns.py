@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,7 +30,6 @@ _BOUNDS: dict[type[Record], dict[str, tuple[str, str]]] = {
 PHASES = [phase for phases in _BOUNDS.values() for phase in phases]
 
 
-@dataclass
 class Turns(Columns):
     """A row for each phase of a turn. Times are ns on the device's `Timebase`."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from mscodec.records import Api, Level, Record, RuntimeTrack
 _EVENT_FLAG = np.uint64(2**64 - 1)
 
 
-@dataclass
 class TrackBlock(Columns):
     device: Array
     thread_id: Array

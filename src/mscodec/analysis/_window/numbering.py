@@ -5,8 +5,6 @@ This takes a few bytes for each communication task, and a bit for each task that
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns
@@ -21,7 +19,6 @@ from mscodec.analysis._window.tasks import Rounds
 from mscodec.records import HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level
 
 
-@dataclass
 class NumberedOps(Columns):
     device: Array
     began: Array

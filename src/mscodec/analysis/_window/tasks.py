@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mscodec.analysis._columns import Array
@@ -52,7 +50,6 @@ class Rounds:
         return np.concatenate(parts)
 
 
-@dataclass
 class _Outside(Pairs):
     #: The task's (stream, batch, task), and how many runs of it this row stands for.
     ids: Array

@@ -1,0 +1,88 @@
+"""How time and memory grow with tasks and with ranks, and what importing costs."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import pairwise
+
+from benchmarks import captures
+from benchmarks.harness import Report, best_times, seconds
+from mscodec.analysis import load
+
+LOAD = "import sys, mscodec; assert len(mscodec.load(sys.argv[1], **{}).operators)"
+
+
+def add_options(parser: ArgumentParser) -> None:
+    help = "also 10 million tasks: 7 GB of disk, and 16 GB of memory to generate them"
+    parser.add_argument("--large", action="store_true", help=help)
+
+
+def run(report: Report, options: Namespace) -> None:
+    sizes = [1_000, 10_000] if options.quick else [100_000, 1_000_000]
+    sizes += [10_000_000] * options.large
+    growth(report, sizes)
+    window(report, sizes[-1], judged=options.large)
+    ranks(report, tasks=500 if options.quick else 100_000, many=8 if options.quick else 64)
+    importing(report, rounds=1 if options.quick else 15)
+
+
+def growth(report: Report, sizes: list[int]) -> None:
+    report.heading("Time for each task, from one size to the next")
+    loading, exporting, output = {}, {}, captures.WORK / "export"
+    for tasks in sizes:
+        path = captures.generated(tasks)
+        names = {"load": load, "path": path}
+        loading[tasks] = best_times({"": "load(path).operators"}, names, rounds=3)[""] / tasks
+        wall, _ = captures.best_process("export", path, "-o", output, output=output, rounds=2)
+        exporting[tasks] = wall / tasks
+    for name, times in (("load", loading), ("export", exporting)):
+        for few, many in pairwise(sizes):
+            detail = f"{seconds(times[many])} : {seconds(times[few])}"
+            report.ratio(
+                f"{name}, {many:,} : {few:,}", times[many] / times[few], detail, at_most=1.3
+            )
+
+
+def window(report: Report, tasks: int, judged: bool) -> None:
+    """Judged at 10 million tasks, where the interpreter's own memory no longer counts."""
+    report.heading(f"A 1% window of {tasks:,} tasks, as a whole process")
+    path = captures.generated(tasks)
+    (capture,) = load(path).captures.values()
+    length = capture.end_ns - capture.start_ns
+    start = capture.start_ns + length // 2
+    whole, its_peak = captures.run_python("-c", LOAD.format({}), path)
+    part, peak = captures.run_python(
+        "-c", LOAD.format({"start": start, "end": start + length // 100}), path
+    )
+    detail = f"{peak / 1e6:,.0f} MB : {its_peak / 1e6:,.0f} MB"
+    report.ratio(
+        "memory, against the full load", peak / its_peak, detail, at_most=0.1 if judged else None
+    )
+    report.ratio("time, against the full load", part / whole, f"{seconds(part)} : {seconds(whole)}")
+
+
+def ranks(report: Report, tasks: int, many: int) -> None:
+    report.heading(f"Exporting ranks of {tasks:,} tasks, as a whole process")
+    output = captures.WORK / "export"
+
+    def export(count: int, jobs: int) -> tuple[float, int]:
+        path = captures.simulated(tasks, count)
+        return captures.best_process(
+            "export", path, "-o", output, "-j", jobs, output=output, rounds=2
+        )
+
+    (_, few_peak), (two, peak), (one, _) = export(4, 2), export(many, 2), export(many, 1)
+    detail = f"{peak / 1e6:,.0f} MB : {few_peak / 1e6:,.0f} MB"
+    report.ratio(f"memory of {many} ranks, against 4", peak / few_peak, detail, at_most=1.2)
+    report.ratio(
+        "two workers, as fast as one", one / two, f"{seconds(two)} : {seconds(one)}", at_least=1.6
+    )
+
+
+def importing(report: Report, rounds: int) -> None:
+    report.heading("Importing, as a whole process")
+    programs = ("import numpy", "import mscodec", "from mscodec import NodeBasicInfo")
+    best = dict.fromkeys(programs, float("inf"))
+    for program in programs * rounds:
+        best[program] = min(best[program], captures.run_python("-c", program)[0])
+    for program in programs[1:]:  # the package is lazy, so the second is what its users pay
+        detail = f"{seconds(best[program])} : {seconds(best[programs[0]])}"
+        report.ratio(f"{program} : numpy", best[program] / best[programs[0]], detail, at_most=1.3)
