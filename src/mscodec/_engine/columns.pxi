@@ -45,19 +45,31 @@ cdef inline void copy_strided(
         copy_sized(to, to_step, source, source_step, size, count)
 
 
+cdef inline bint keeps_rule(
+    Rule rule, Py_ssize_t size, const uint8_t* at, Py_ssize_t stride, Py_ssize_t count
+) noexcept nogil:
+    cdef uint64_t furthest = 0
+    for _ in range(count):
+        furthest = max(furthest, load(at, size) - rule.low)
+        at += stride
+    return furthest <= rule.span
+
+
 cdef inline bint block_is_sound(
     const Framing* framing, const uint8_t* block, Py_ssize_t count
 ) noexcept nogil:
-    cdef Py_ssize_t i, row
+    cdef Py_ssize_t i
     cdef Rule rule
-    cdef bint broken = False
+    cdef bint sound = True
     for i in range(framing.rule_count):
         rule = framing.rules[i]
-        for row in range(count):
-            broken |= (
-                load(block + row * framing.size + rule.offset, rule.size) - rule.low > rule.span
-            )
-    return not broken
+        if rule.size == 2:  # with the common sizes as constants, each load is one move
+            sound &= keeps_rule(rule, 2, block + rule.offset, framing.size, count)
+        elif rule.size == 8:
+            sound &= keeps_rule(rule, 8, block + rule.offset, framing.size, count)
+        else:
+            sound &= keeps_rule(rule, rule.size, block + rule.offset, framing.size, count)
+    return sound
 
 
 @cython.final

@@ -6,6 +6,7 @@ cdef struct Choice:
     const Framing* framing
 
 cdef enum:
+    SCAN_BATCH = 128
     SIGNAL_INTERVAL = 0xFFFF  # records between two looks for Ctrl-C
 
 
@@ -64,10 +65,16 @@ cdef class Schema:
     def scan(self, buffer):
         """How many sound records start `buffer`, and the offset at which they end."""
         cdef Source source = open_source(buffer)
-        cdef Py_ssize_t size, at = 0, count = 0
+        cdef Py_ssize_t size, at = 0, count = 0, batch = SCAN_BATCH * self.stride
+        cdef bint in_batches = self.stride and self.choice_count <= 1
         cdef const Choice* choice
         with nogil:
             while at < source.size:
+                if in_batches and not count % SCAN_BATCH and at + batch <= source.size:
+                    if are_all_default(self, source.data + at):
+                        at += batch
+                        count += SCAN_BATCH
+                        continue
                 choice = choose(self, source.data + at, source.size - at)
                 size = measure(choice.framing, source.data + at, source.size - at)
                 if size <= 0:
@@ -115,6 +122,21 @@ cdef inline const Choice* choose(
             if schema.choices[i].key == key:
                 return &schema.choices[i]
     return &schema.choices[schema.choice_count]
+
+
+cdef inline bint are_all_default(Schema schema, const uint8_t* batch) noexcept nogil:
+    """Whether a batch of records are all sound and of the default class: the usual case."""
+    cdef Py_ssize_t row, stride = schema.stride
+    cdef uint64_t key = schema.choices[0].key, mask = schema.key_mask
+    cdef bint chosen = False
+    if schema.choice_count:
+        if schema.key_size != 8 or schema.key_offset + 8 > stride:
+            return False
+        for row in range(SCAN_BATCH):
+            chosen |= load(batch + row * stride + schema.key_offset, 8) & mask == key
+    return not chosen and block_is_sound(
+        schema.choices[schema.choice_count].framing, batch, SCAN_BATCH
+    )
 
 
 cdef inline object unpack_chosen(Schema schema, const uint8_t* data, Py_ssize_t size):

@@ -1,4 +1,4 @@
-# Two small hash tables, both with linear probing and at most half full.
+# Two small hash tables, with linear probing. They are kept sparse, as a probe costs a branch.
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free
@@ -41,7 +41,7 @@ cdef inline int grow_codes(Codes* table) except -1 nogil:
 
 
 cdef inline Py_ssize_t code_capacity(const Codes* table) noexcept nogil:
-    return table.mask // 2 + 1
+    return table.mask // 4 + 1
 
 
 cdef struct Entry:

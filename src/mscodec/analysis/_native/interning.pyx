@@ -22,8 +22,13 @@ from mscodec.analysis._native.hashing cimport (
 
 import numpy as np
 
+
+cdef extern from *:
+    void __builtin_prefetch(const void* address) nogil
+
 cdef enum:
     MOST_WORDS = 32
+    BATCH = 16
     BLOCK = 128
 
 
@@ -35,7 +40,7 @@ cdef class RecordInterner:
     """
 
     cdef Codes table
-    cdef uint8_t* rows  # each a masked record, and then the flag that it was fed with
+    cdef uint8_t* rows  # each the flag that a record was fed with, and then the masked record
     cdef Py_ssize_t size, word_count, array_offset, item_size, capacity, count_offset
     cdef Py_ssize_t offsets[MOST_WORDS]
     cdef uint64_t masks[MOST_WORDS]
@@ -64,8 +69,10 @@ cdef class RecordInterner:
         cdef const uint8_t* source
         cdef uint8_t* target
         with nogil:
-            for i in range(count):
-                out[i] = self.code_of(data + i * size, flag)
+            if self.word_count == 3:  # as a constant, for the commonest records
+                self.code_block(data, count, 3, flag, out)
+            else:
+                self.code_block(data, count, self.word_count, flag, out)
         for column, offset in columns:
             width, source = column.itemsize, data + <Py_ssize_t>offset
             target = <uint8_t*>items(column, width, count)
@@ -81,42 +88,79 @@ cdef class RecordInterner:
         """The masked records by code, as bytes, and the flag of each."""
         rows = np.empty((self.table.count, self.size + 8), np.uint8)
         memcpy(items(rows, 1, rows.size), self.rows, rows.size)
-        return rows[:, :self.size].tobytes(), rows[:, self.size] != 0
+        return rows[:, 8:].tobytes(), rows[:, 0] != 0
 
-    cdef inline int32_t code_of(self, const uint8_t* record, uint64_t flag) except -1 nogil:
-        cdef Py_ssize_t i, used = 0, stride = self.size + 8
+    cdef inline int code_block(
+        self, const uint8_t* data, Py_ssize_t count, Py_ssize_t words, uint64_t flag, int32_t* out
+    ) except -1 nogil:
+        """Hashing a batch first lets the processor fetch its rows side by side."""
+        cdef uint64_t keys[BATCH][MOST_WORDS]
+        cdef uint32_t hashes[BATCH]
+        cdef Py_ssize_t used[BATCH]
+        cdef Py_ssize_t i, j, size, start = 0
+        cdef const uint8_t* record
+        cdef uint64_t state
+        while start < count:
+            size = min(BATCH, count - start)
+            for i in range(size):
+                record, state = data + (start + i) * self.size, flag
+                for j in range(words):
+                    keys[i][j] = load64(record + self.offsets[j]) & self.masks[j]
+                    state = absorb(state, keys[i][j])
+                used[i] = 0
+                if self.capacity:
+                    used[i] = min(<Py_ssize_t>load32(record + self.count_offset), self.capacity)
+                    used[i] *= self.item_size
+                    state = absorb_bytes(state, record + self.array_offset, used[i])
+                hashes[i] = finish(state)
+                __builtin_prefetch(&self.table.slots[hashes[i] & self.table.mask])
+            for i in range(size):
+                j = self.table.slots[hashes[i] & self.table.mask].code
+                __builtin_prefetch(self.rows + max(j, 0) * (self.size + 8))
+                if used[i] > 64:
+                    __builtin_prefetch(self.rows + max(j, 0) * (self.size + 8) + 64)
+                    __builtin_prefetch(self.rows + max(j, 0) * (self.size + 8) + 128)
+            for i in range(size):
+                record = data + (start + i) * self.size
+                out[start + i] = self.code_of(record, keys[i], words, used[i], hashes[i], flag)
+            start += size
+        return 0
+
+    cdef inline int32_t code_of(
+        self, const uint8_t* record, const uint64_t* key, Py_ssize_t words, Py_ssize_t used,
+        uint32_t hash, uint64_t flag
+    ) except -1 nogil:
+        cdef Py_ssize_t i, stride = self.size + 8
         cdef const uint8_t* tail = record + self.array_offset
-        cdef uint64_t differs, state = flag
-        cdef uint8_t* row
-        for i in range(self.word_count):
-            state = absorb(state, load64(record + self.offsets[i]) & self.masks[i])
-        if self.capacity:
-            used = min(<Py_ssize_t>load32(record + self.count_offset), self.capacity)
-            used *= self.item_size
-            for i in range(used // 8):
-                state = absorb(state, load64(tail + 8 * i))
-            if used % 8:
-                state = absorb(state, load32(tail + used - 4))
-        cdef uint32_t hash = finish(state)
         cdef uint32_t at = hash & self.table.mask
+        cdef uint64_t differs
+        cdef uint8_t* row
         while self.table.slots[at].code >= 0:
             if self.table.slots[at].hash == hash:
                 row = self.rows + self.table.slots[at].code * stride
-                differs = load64(row + self.size) ^ flag
-                for i in range(self.word_count):
-                    differs |= self.masks[i] & (
-                        load64(record + self.offsets[i]) ^ load64(row + self.offsets[i])
-                    )
-                if not differs and not (used and memcmp(tail, row + self.array_offset, used)):
+                differs = load64(row) ^ flag
+                for i in range(words):
+                    differs |= load64(row + 8 + self.offsets[i]) & self.masks[i] ^ key[i]
+                if not differs and not (used and memcmp(tail, row + 8 + self.array_offset, used)):
                     return self.table.slots[at].code
             at = (at + 1) & self.table.mask
         row = self.rows + self.table.count * stride
         memset(row, 0, stride)
-        for i in range(self.word_count):
-            store64(row + self.offsets[i], load64(record + self.offsets[i]) & self.masks[i])
-        memcpy(row + self.array_offset, tail, used)
-        store64(row + self.size, flag)
+        store64(row, flag)
+        for i in range(words):
+            store64(row + 8 + self.offsets[i], key[i])
+        memcpy(row + 8 + self.array_offset, tail, used)
         return add(&self.table, at, hash, <void**>&self.rows, stride)
+
+
+cdef inline uint64_t absorb_bytes(
+    uint64_t state, const uint8_t* data, Py_ssize_t size
+) noexcept nogil:
+    """`size` is a multiple of 4."""
+    cdef Py_ssize_t i
+    for i in range(size >> 3):
+        state = absorb(state, load64(data + 8 * i))
+    return absorb(state, load32(data + size - 4)) if size else state
 
 
 cdef int grow(Codes* table, void** rows, Py_ssize_t stride) except -1 nogil:
