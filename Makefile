@@ -50,7 +50,7 @@ sanitize: build
 
 # As on aarch64, where most captures are made.
 unsigned-char: build
-	$(call variant,$@,CFLAGS='-O2 -funsigned-char')
+	$(call variant,$@,CFLAGS='-O1 -funsigned-char')
 	PYTHONPATH=$(CURDIR)/build/$@/lib $(BIN)/python -m pytest $(or $(ARGS),$(NATIVE_TESTS))
 
 # Needs clang, whose coverage marks lead the search through the native code too.
