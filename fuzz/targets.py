@@ -125,6 +125,14 @@ def dictionaries(data):
         assert all(level < 2**16 and kind < 2**32 for level, kind in capture.type_names)
 
 
+def _edited(data):
+    """The sample with bytes of one file overwritten, or else replaced by more or fewer."""
+    name, (how, low, high), added = _choose(list(FILES), data), data[1:4].ljust(3), data[4:]
+    at = (high << 8 | low) % (len(FILES[name]) + 1)
+    removed = len(added) if how < 128 else (how - 128) ** 2
+    return FILES | {name: FILES[name][:at] + added + FILES[name][at + removed :]}
+
+
 def _read_all(path):
     capture = ms.Capture(path)
     facts = [capture.chip, capture.rank, capture.level, capture.start_ns, capture.end_ns]
@@ -134,16 +142,14 @@ def _read_all(path):
 
 
 def capture(data):
-    """With any one file replaced, a capture is read or refused with an error of ours."""
-    files = FILES | {_choose(list(FILES), data): data[1:]}
-    with _folder_of(files) as root, contextlib.suppress(ms.Error):
+    """With any one file changed, a capture is read or refused with an error of ours."""
+    with _folder_of(_edited(data)) as root, contextlib.suppress(ms.Error):
         _read_all(root)
 
 
 def load(data):
-    """With any one file replaced, a capture gives every table or an error of ours."""
-    files = FILES | {_choose(list(FILES), data): data[1:]}
-    with _folder_of(files) as root, contextlib.suppress(ms.Error):
+    """With any one file changed, a capture gives every table or an error of ours."""
+    with _folder_of(_edited(data)) as root, contextlib.suppress(ms.Error):
         profile = analysis.load(root)
         for name in TABLES:
             getattr(profile, name).validate(full=True)
@@ -167,7 +173,7 @@ def _dictionary_seeds():
 
 
 def _file_seeds():
-    return [bytes([i]) + content for i, content in enumerate(FILES.values())]
+    return [bytes([i, 0, at, 0]) + b"9" * 8 for i in range(len(FILES)) for at in (0, 24)]
 
 
 def _archive_seeds():
