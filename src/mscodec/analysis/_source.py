@@ -169,22 +169,28 @@ class Source:
         fields: Sequence[str],
         plain: Sequence[str] = ("timestamp",),
         *,
-        views: Callable[[Stream], Iterator[memoryview]] | None = None,
+        on_block: Callable[[memoryview, list[Array]], None] | None = None,
     ) -> Interned:
-        """The host's records of a class. Those that agree in `fields` share a code."""
+        """The host's records of a class. Those that agree in `fields` share a code.
+
+        With `on_block`, all records of its streams are read as that class, and it is shown each
+        block with that block's `plain` columns.
+        """
         streams, size = self.streams(cls), cls.record_size
         interner = _interner(cls, fields)
         room = sum(map(self.expected_bytes, streams)) // size
         codes, filled = np.empty(room, np.int32), 0
         columns = {name: np.empty(room, cls.dtype[name]) for name in plain}
         for stream in streams:
-            for view in views(stream) if views else self.views(stream, cls):
+            for view in self.views(stream, None if on_block else cls):
                 rows = slice(filled, filled := filled + len(view) // size)
                 if filled > len(codes):
                     codes = _grown(codes, filled)
                     columns = {name: _grown(column, filled) for name, column in columns.items()}
                 targets = [(columns[name][rows], getattr(cls, name).offset) for name in plain]
                 interner.feed(view, bool(stream.aging), codes[rows], targets)
+                if on_block:
+                    on_block(view, [column for column, _ in targets])
         distinct, aging = interner.distinct()
         columns = {name: column[:filled] for name, column in columns.items()}
         return Interned(codes[:filled], columns, cls.view(distinct), aging)

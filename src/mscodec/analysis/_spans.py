@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import SpanIndex
 from mscodec.analysis._source import Interned, Source
-from mscodec.capture import Stream
 from mscodec.records import Api, Event, Level
 
 _EVENT_FLAG = np.uint64(2**64 - 1)
@@ -29,21 +27,19 @@ class Spans:
         self._source = source
         requests: list[Array] = []
 
-        def views(stream: Stream) -> Iterator[memoryview]:
-            for view in source.views(stream, None):
-                records = Event.view(view)
-                requests.append(records["request_id"][records["event_flag"] == _EVENT_FLAG])
-                yield view
+        def note_events(view: memoryview, columns: list[Array]) -> None:
+            if columns[1].max() == _EVENT_FLAG:
+                requests.append(Event.view(view)["request_id"][columns[1] == _EVENT_FLAG])
 
         fields = ("level", "type", "thread_id", "item_id")
-        read = source.interned(Api, fields, ("begin_time", "end_time"), views=views)
+        read = source.interned(Api, fields, ("begin_time", "end_time"), on_block=note_events)
         self.code, self.calls = read.code, read.distinct
         self.begin, self.end = read.plain["begin_time"], read.plain["end_time"]
         self.threads, thread_codes = np.unique(self.calls["thread_id"], return_inverse=True)
         self._thread_codes = thread_codes.astype(np.int32)
         #: The rows of Events that nothing closed.
         self.unpaired = np.zeros(0, np.int32)
-        if any(map(len, requests)):
+        if requests:
             self._pair_events(np.concatenate(requests))
 
     def __len__(self) -> int:

@@ -41,11 +41,13 @@ class Tracks:
             self.task, self.number = stored, np.zeros(len(stored), np.uint16)
         else:
             self.task, self.number = stored & np.uint32(0xFFFF), stored.view(np.uint16)[1::2].copy()
-        self.batch = self.number.astype(np.int32)
+        self.batch = (
+            np.zeros(len(self), np.int32) if source.counts_flips else self.number.astype(np.int32)
+        )
         for device in source.devices if source.counts_flips else ():
-            rows = self.on_device(device)
-            columns = (take(column, rows) for column in (self.stream, self.tick, self.task))
-            self.batch[rows] = count_batches(self.flips(device), *columns)
+            own = np.where(self._device == device, distinct["stream_id"].astype(np.int32), -1)
+            flips = self.flips(device)
+            self.batch += count_batches(flips, take(own, self.code), self.tick, self.task)
 
     def __len__(self) -> int:
         return len(self.code)
