@@ -27,8 +27,12 @@ $(VENV)/.built: $(VENV)/.installed setup.py $(NATIVE)
 build: $(VENV)/.built
 
 demo: build
-	$(BIN)/mscodec info tests/data/made-hccl-graph
-	$(BIN)/mscodec dump tests/data/made-hccl-graph --tag node_basic_info | head -n 2
+	rm -rf build/demo
+	$(BIN)/mscodec simulate build/demo/run
+	$(BIN)/mscodec dump build/demo/run --tag node_basic_info | head -n 1
+	$(BIN)/mscodec export build/demo/run -o build/demo/tables
+	$(BIN)/mscodec timeline build/demo/run -o build/demo/run.pftrace
+	$(BIN)/mscodec summary build/demo/run
 
 test: build
 	$(BIN)/python -m pytest $(ARGS)

@@ -33,6 +33,7 @@ class Part:
 
     def open(self) -> Analysis:
         capture = Capture(self.path, strict=self.strict)
+        capture._log.warns = False  # `Ranks` does, once for all
         return Analysis(capture, self.name, self.selection)
 
     def peek(self, name: str) -> int | None:

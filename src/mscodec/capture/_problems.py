@@ -47,6 +47,8 @@ class ProblemLog:
         #: Every stream and folder holds the log, so an archive's copy lasts as long as they do.
         self.unpacked = unpacked
         self.strict = strict
+        #: Off where the problems of many captures are warned of as one.
+        self.warns = True
         self._problems: dict[Problem, None] = {}
         self._lock = threading.Lock()
 
@@ -60,7 +62,7 @@ class ProblemLog:
         text = f"{printable(str(as_given(self.root)))}: {problem}"
         if self.strict:
             raise DamageError(text, problem)
-        if first:
+        if first and self.warns:
             warnings.warn(f"{text} (`problems` lists any more)", CaptureWarning, stacklevel=2)
 
     def found(self) -> tuple[Problem, ...]:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, overload
 
 from numpy.typing import NDArray
 
+from mscodec import _progress
 from mscodec._codec import Schema
 from mscodec.capture._cursor import Cursor
 from mscodec.capture._problems import ProblemLog
@@ -115,7 +116,13 @@ class Stream:
 
     def _runs(self, start: int = 0) -> Iterator[Run]:
         """All bytes from `start` of the first slice on, in order."""
-        return self._cursor(start).runs(self._slices, self._record_schema())
+        return self._with_progress(self._cursor(start).runs(self._slices, self._record_schema()))
+
+    def _with_progress(self, runs: Iterator[Run]) -> Iterator[Run]:
+        with _progress.task(f"reading {self.tag}", self.size) as advance:
+            for run in runs:
+                advance(len(run.data))
+                yield run
 
     def _decode(self, runs: Iterable[Run], cls: type[Record] | None) -> Iterator[Any]:
         for run in runs:

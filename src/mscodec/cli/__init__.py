@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import pkgutil
+import stat
 import sys
 import warnings
 from typing import Any
@@ -38,7 +39,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with warnings.catch_warnings(), progress_bars():
+            with warnings.catch_warnings():
                 warnings.simplefilter("default", UserWarning)
                 warnings.simplefilter("ignore", CaptureWarning)  # commands list the problems
                 warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
@@ -69,5 +70,16 @@ def _drop_output() -> None:
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="mscodec")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Read and write the raw profiling captures of Ascend NPUs."""
+    # `dump` prints as it reads, so a bar fits only while that goes to a file.
+    prints_meanwhile = ctx.invoked_subcommand == "dump" and not _output_is_a_file()
+    ctx.with_resource(progress_bars(not prints_meanwhile))
+
+
+def _output_is_a_file() -> bool:
+    try:
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    except (OSError, ValueError):
+        return False

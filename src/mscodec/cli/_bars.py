@@ -73,10 +73,10 @@ class _Bars:
 
 
 @contextmanager
-def progress_bars() -> Iterator[None]:
+def progress_bars(wanted: bool) -> Iterator[None]:
     """Shows bars within this, if standard error is a terminal."""
     bars = _Bars()
-    _progress.display = bars if sys.stderr.isatty() else None
+    _progress.display = bars if sys.stderr.isatty() and wanted else None
     try:
         yield
     finally:
