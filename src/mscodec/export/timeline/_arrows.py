@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mscodec.analysis._columns import Array, where
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._native.search import KeyIndex
 from mscodec.export.timeline._axis import Scene
 from mscodec.export.timeline._model import Links
 from mscodec.export.timeline._sheet import Ends, PlacedSlices
@@ -74,9 +75,10 @@ def _are_comparable(scene: Scene, *batches: PlacedSlices) -> bool:
 
 def _pairs(sent: Array, received: Array) -> tuple[Array, Array]:
     """The rows of the senders and of the receivers."""
-    order = None if (sent[1:] >= sent[:-1]).all() else np.argsort(sent).astype(np.int32)
-    keys = sent if order is None else sent[order]
-    at = np.searchsorted(keys, received).astype(np.int32)
-    heads = where((received >= 0) & (take(keys, at) == received))
-    tails = take(at, heads)
-    return tails if order is None else order[tails], heads
+    size = int(sent.max(initial=-1)) + 1
+    if size <= 4 * len(sent):
+        at = take(put(size, sent.astype(np.int32, copy=False)), np.minimum(received, size))
+    else:  # as in a window of a long capture
+        at = KeyIndex(sent.astype(np.uint64)).find(received.astype(np.uint64))
+    heads = where((received >= 0) & (at >= 0))
+    return take(at, heads), heads

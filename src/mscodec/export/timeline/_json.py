@@ -19,7 +19,7 @@ from mscodec.export.timeline._deflate import Sink
 from mscodec.export.timeline._model import Arg, Text
 from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
 
-_CHUNK_ROWS = 1 << 13
+_CHUNK_ROWS = 1 << 14
 _STYLES = {"i": "integer", "u": "unsigned", "f": "real"}
 
 
@@ -37,6 +37,9 @@ _Part = bytes | _Column
 
 
 class JsonWriter:
+    #: Viewers print an id after the name, where a small one would pass for a stream's or a plane's.
+    first_id = 1000
+
     def __init__(self, sink: Sink, origin: int | None, vendor: bool) -> None:
         self._sink, self._vendor = sink, vendor
         self._comma, self._quote = (b",", b'"') if vendor else (b",\n", b"")

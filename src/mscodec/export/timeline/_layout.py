@@ -18,18 +18,16 @@ from mscodec.export.timeline._nesting import nest
 from mscodec.export.timeline._sheet import Group, PlacedCounter, PlacedSlices, Sheet, Track
 
 _HOST_DEVICE = 31
-# Viewers print the id after the name, where a small one would pass for a stream's or a plane's.
-_FIRST_ID = 1000
 
 
 class Layout:
     """Lays out the captures of one file in turn, from the Unix time `origin`."""
 
-    def __init__(self, origin: int, vendor: bool) -> None:
+    def __init__(self, origin: int, vendor: bool, first_id: int) -> None:
         self._origin, self._vendor = origin, vendor
         self._arrows = Arrows(vendor)
         # One count serves pids and tids, as Perfetto reads meaning into equal ones.
-        self._ids = itertools.count(_FIRST_ID)
+        self._ids = itertools.count(first_id)
         self._vendor_pids: set[int] = set()
 
     def sheet(self, scene: Scene, owner: str) -> Sheet:

@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memmove
 
-from mscodec._bytes cimport store16, store32, store64
+from mscodec._bytes cimport load, store16, store32, store64
 from mscodec._columns cimport items, resized
 
 import numpy as np
@@ -15,6 +15,7 @@ cdef enum:
     CHUNK = 32  # shared bytes are padded, so that they can be copied in whole chunks
     MOST_FIELDS = 256
     FIELD_BYTES = 24
+    FLOW_BYTES = 10
     FRAME_BYTES = 128
 
 cdef enum:  # tags, and pairs of a tag and a value, in the order of their bytes
@@ -34,8 +35,11 @@ cdef enum:  # tags, and pairs of a tag and a value, in the order of their bytes
 
 cdef struct Field:
     uint64_t tag
-    const uint64_t* values
+    const uint8_t* values
+    Py_ssize_t width
+    uint64_t sign  # the sign bit of a value, if it has one
     const int32_t* keys
+    Py_ssize_t key_step
 
 cdef struct Fields:
     Field fields[MOST_FIELDS]
@@ -65,87 +69,152 @@ cdef inline uint8_t* closed(uint8_t* body, uint8_t* end) noexcept nogil:
 
 
 cdef inline uint8_t* write_fields(uint8_t* out, Fields* plan, Py_ssize_t row) noexcept nogil:
-    cdef const Field* own
+    cdef Field* own
     cdef uint8_t* body
+    cdef uint64_t value
     cdef Py_ssize_t i
     for i in range(plan.count):
         own, body = &plan.fields[i], NULL
         if own.keys:
-            if own.keys[row] <= 0:
+            if own.keys[row * own.key_step] <= 0:
                 continue
             store32(out, ANNOTATION | NAME_IID << 16)
             body = out + 2
-            out = varint(out + 3, own.keys[row])
+            out = varint(out + 3, own.keys[row * own.key_step])
         out = varint(out, own.tag)
+        value = load(own.values + row * own.width, own.width)
         if own.tag & 1:
-            store64(out, own.values[row])
+            store64(out, value)
             out += 8
         else:
-            out = varint(out, own.values[row])
+            out = varint(out, (value ^ own.sign) - own.sign)
         if body:
             (body - 1)[0] = <uint8_t>(out - body)
     return out
 
 
-cdef int read_fields(Fields* result, list fields, Py_ssize_t count) except -1:
-    if len(fields) > MOST_FIELDS:
-        raise ValueError("too many fields")
-    result.count = len(fields)
-    for i, (tag, values, keys) in enumerate(fields):
-        result.fields[i].tag = tag
-        result.fields[i].values = <uint64_t*>items(values, 8, count)
-        result.fields[i].keys = NULL if keys is None else <int32_t*>items(keys, 4, count)
-    return 0
-
-
-@cython.final
-cdef class Shared:
-    """The encoded fields of each kind of event.
-
-    A field is (tag, 64-bit values, keys). With keys it is the value of a debug annotation,
-    and each key is the interned id of that annotation's name, or 0 to leave it out.
-    """
-
-    cdef object blob, offsets
-    cdef Py_ssize_t longest
-
-    def __init__(self, list fields, Py_ssize_t count):
-        cdef Fields plan
-        read_fields(&plan, fields, count)
-        self.longest = FIELD_BYTES * plan.count
-        self.blob = np.empty(self.longest * count + CHUNK, np.uint8)
-        self.offsets = np.zeros(count + 1, np.int64)
-        cdef uint8_t* start = <uint8_t*>items(self.blob, 1, len(self.blob))
-        cdef int64_t* offset = <int64_t*>items(self.offsets, 8, count + 1)
-        cdef Py_ssize_t kind
-        with nogil:
-            for kind in range(count):
-                offset[kind + 1] = write_fields(start + offset[kind], &plan, kind) - start
-
-
-@cython.final
-cdef class Flows:
-    """The ids of the arrows that touch each of `count` rows."""
-
-    cdef readonly object first
-    cdef object following, ids
-
-    def __init__(self, Py_ssize_t count, rows, ids):
-        cdef Py_ssize_t i, size = len(rows)
-        self.first, self.following = np.full(count, -1, np.int32), np.full(size, -1, np.int32)
-        self.ids = ids
-        cdef const int32_t* row = <int32_t*>items(rows, 4, size)
-        cdef int32_t* first = <int32_t*>items(self.first, 4, count)
-        cdef int32_t* following = <int32_t*>items(self.following, 4, size)
-        with nogil:
-            for i in range(size - 1, -1, -1):
-                if <size_t>row[i] < <size_t>count:
-                    following[i], first[row[i]] = first[row[i]], <int32_t>i
-
-
-cdef inline uint8_t* open_event(uint8_t* out, uint64_t time) noexcept nogil:
+cdef inline uint8_t* open_packet(uint8_t* out, uint64_t time) noexcept nogil:
     store32(out, PACKET | TIMESTAMP << 16)
     return varint(out + 3, time)
+
+
+@cython.final
+cdef class Events:
+    """The slices of a batch, or with `ends` None the values of a counter, ready to encode.
+
+    A field is (tag, values, keys). With keys, it is the value of a debug annotation: each key,
+    or a single one for all, is the interned id of the annotation's name, or 0 to leave it out.
+    """
+
+    cdef list alive
+    cdef size_t count, kind_count
+    cdef Py_ssize_t longest
+    cdef uint64_t shift
+    cdef const uint64_t* start
+    cdef const uint64_t* end
+    cdef const int32_t* track
+    cdef Fields fields
+    # What each kind shares, already encoded.
+    cdef const int32_t* kind
+    cdef const uint8_t* shared
+    cdef const int64_t* shared_offset
+    # The flows of each row, as a linked list.
+    cdef const int32_t* first_flow
+    cdef const int32_t* next_flow
+    cdef const uint64_t* flow_id
+
+    def __init__(self, starts, ends, int64_t shift, tracks, list fields):
+        self.alive, self.count, self.shift = [], len(starts), shift
+        self.start = <uint64_t*>self.column(starts, np.int64, self.count)
+        self.end = NULL if ends is None else <uint64_t*>self.column(ends, np.int64, self.count)
+        self.track = <int32_t*>self.column(tracks, np.int32, self.count)
+        self.read_fields(&self.fields, fields, self.count)
+        self.longest = FRAME_BYTES + FIELD_BYTES * len(fields)
+
+    def share(self, kinds, Py_ssize_t count, list fields):
+        """Add the fields that each of `count` kinds has in all its rows."""
+        cdef Fields plan
+        cdef Py_ssize_t i, room = FIELD_BYTES * len(fields) * count + CHUNK
+        self.read_fields(&plan, fields, count)
+        cdef uint8_t* shared = <uint8_t*>self.column(np.empty(room, np.uint8), np.uint8, room)
+        cdef int64_t* offset = <int64_t*>self.column(np.zeros(count + 1, "i8"), "i8", count + 1)
+        with nogil:
+            for i in range(count):
+                offset[i + 1] = write_fields(shared + offset[i], &plan, i) - shared
+        self.kind = <int32_t*>self.column(kinds, np.int32, self.count)
+        self.shared, self.shared_offset, self.kind_count = shared, offset, count
+        self.longest += FIELD_BYTES * len(fields)
+
+    def link(self, rows, ids):
+        """Add a flow id to each of these rows."""
+        cdef Py_ssize_t i, size = len(rows), count = self.count
+        cdef const int32_t* row = <int32_t*>self.column(rows, np.int32, size)
+        cdef int32_t* first = <int32_t*>self.column(np.full(count, -1, "i4"), "i4", count)
+        cdef int32_t* following = <int32_t*>self.column(np.empty(size, "i4"), "i4", size)
+        with nogil:
+            for i in range(size - 1, -1, -1):
+                if <size_t>row[i] < self.count:
+                    following[i], first[row[i]] = first[row[i]], <int32_t>i
+        self.flow_id = <uint64_t*>self.column(ids, np.uint64, size)
+        self.first_flow, self.next_flow = first, following
+
+    cdef void* column(self, values, dtype, Py_ssize_t count) except NULL:
+        values = np.ascontiguousarray(values, dtype)
+        self.alive.append(values)
+        return items(values, values.itemsize, count)
+
+    cdef int read_fields(self, Fields* plan, list fields, Py_ssize_t count) except -1:
+        cdef Field* own
+        if len(fields) > MOST_FIELDS:
+            raise ValueError("too many fields")
+        plan.count = len(fields)
+        for i, (tag, values, keys) in enumerate(fields):
+            own, dtype = &plan.fields[i], np.dtype(np.float64) if tag & 1 else values.dtype
+            own.tag, own.width, own.keys = tag, dtype.itemsize, NULL
+            own.values = <uint8_t*>self.column(values, dtype, count)
+            own.sign = 1ULL << 8 * own.width - 1 if dtype.kind == "i" else 0
+            if keys is not None:
+                own.key_step = len(keys) != 1
+                own.keys = <int32_t*>self.column(keys, np.int32, count if own.key_step else 1)
+        return 0
+
+    cdef inline Py_ssize_t most_bytes(self, Py_ssize_t row) noexcept nogil:
+        cdef Py_ssize_t size = self.longest
+        cdef int32_t flow = self.first_flow[row] if self.first_flow else -1
+        while flow >= 0:
+            size, flow = size + FLOW_BYTES, self.next_flow[flow]
+        return size
+
+    cdef inline uint8_t* write_begin(self, uint8_t* out, Py_ssize_t row) noexcept nogil:
+        cdef uint8_t* packet = out + 2
+        cdef const int64_t* bounds
+        cdef Py_ssize_t done = 0
+        cdef int32_t flow = self.first_flow[row] if self.first_flow else -1
+        out = open_packet(out, self.start[row] + self.shift)
+        store32(out, ON_SEQUENCE_1 | NEEDS_INTERNED_DATA << 16)
+        out[4] = TRACK_EVENT
+        cdef uint8_t* event = out + 6
+        store32(event, TYPE | (SLICE_BEGIN if self.end else COUNTER) << 8 | TRACK_UUID << 16)
+        out = varint(event + 3, self.track[row])
+        if self.kind and <size_t>self.kind[row] < self.kind_count:
+            bounds = self.shared_offset + self.kind[row]
+            while done < bounds[1] - bounds[0]:
+                memcpy(out + done, self.shared + bounds[0] + done, CHUNK)
+                done += CHUNK
+            out += bounds[1] - bounds[0]
+        out = write_fields(out, &self.fields, row)
+        while flow >= 0:
+            store16(out, FLOW_ID)
+            store64(out + 2, self.flow_id[flow])
+            out, flow = out + FLOW_BYTES, self.next_flow[flow]
+        return closed(packet, closed(event, out))
+
+    cdef inline uint8_t* write_end(self, uint8_t* out, Py_ssize_t row) noexcept nogil:
+        cdef uint8_t* packet = out + 2
+        cdef uint8_t* event = open_packet(out, self.end[row] + self.shift) + 4
+        store32(event - 4, ON_SEQUENCE_1 | TRACK_EVENT << 16)
+        store32(event, TYPE | SLICE_END << 8 | TRACK_UUID << 16)
+        return closed(packet, closed(event, varint(event + 3, self.track[row])))
 
 
 @cython.final
@@ -165,74 +234,25 @@ cdef class Encoder:
     def __releasebuffer__(self, Py_buffer* view):
         self.views -= 1
 
-    def events(
-        self, starts, ends, tracks, kinds, Shared shared not None, list fields,
-        Flows flows not None, first_flows
-    ):
-        """A begin and an end for each slice, or with `ends` None a counter's value.
-
-        Returns itself, as a buffer that holds them.
-        """
+    def encode(self, Events events not None, rows):
+        """Returns itself, as a buffer that holds the packets of these rows."""
         if self.views:
             raise BufferError("the last packets are still in use")
-        cdef Py_ssize_t row, done, size, needed, count = len(starts)
-        cdef size_t kind_count = len(shared.offsets) - 1, flow_count = len(flows.following)
-        cdef const uint64_t* start = <uint64_t*>items(starts, 8, count)
-        cdef const uint64_t* end = NULL if ends is None else <uint64_t*>items(ends, 8, count)
-        cdef const int32_t* track = <int32_t*>items(tracks, 4, count)
-        cdef const int32_t* kind = <int32_t*>items(kinds, 4, count)
-        cdef const int32_t* first = <int32_t*>items(first_flows, 4, count)
-        cdef const int32_t* following = <int32_t*>items(flows.following, 4, flow_count)
-        cdef const uint64_t* flow_id = <uint64_t*>items(flows.ids, 8, flow_count)
-        cdef const uint8_t* blob = <uint8_t*>items(shared.blob, 1, len(shared.blob))
-        cdef const int64_t* offset = <int64_t*>items(shared.offsets, 8, kind_count + 1)
+        cdef Py_ssize_t i, needed, size = 0, count = len(rows)
+        cdef const int32_t* row = <int32_t*>items(rows, 4, count)
         cdef uint8_t* out
-        cdef uint8_t* packet
-        cdef uint8_t* event
-        cdef int32_t flow
-        cdef Fields plan
-        read_fields(&plan, fields, count)
-        cdef Py_ssize_t longest = FRAME_BYTES + shared.longest + FIELD_BYTES * plan.count
-        cdef Py_ssize_t filled = 0
+        if count and not 0 <= rows.min() <= rows.max() < events.count:
+            raise ValueError("these are not rows of these events")
         self.size = 0
         with nogil:
-            for row in range(count):
-                needed, flow = filled + longest, first[row]
-                while <size_t>flow < flow_count:
-                    needed, flow = needed + 10, following[flow]
+            for i in range(count):
+                needed = size + events.most_bytes(row[i])
                 if needed > self.capacity:
                     self.buffer = <uint8_t*>resized(self.buffer, 2 * needed)
                     self.capacity = 2 * needed
-
-                packet = self.buffer + filled + 2
-                out = open_event(packet - 2, start[row])
-                store32(out, ON_SEQUENCE_1 | NEEDS_INTERNED_DATA << 16)
-                out[4], event = TRACK_EVENT, out + 6
-                store32(event, TYPE | (SLICE_BEGIN if end else COUNTER) << 8 | TRACK_UUID << 16)
-                out = varint(event + 3, track[row])
-                if <size_t>kind[row] < kind_count:
-                    done, size = 0, offset[kind[row] + 1] - offset[kind[row]]
-                    while done < size:
-                        memcpy(out + done, blob + offset[kind[row]] + done, CHUNK)
-                        done += CHUNK
-                    out += size
-                out = write_fields(out, &plan, row)
-                flow = first[row]
-                while <size_t>flow < flow_count:
-                    store16(out, FLOW_ID)
-                    store64(out + 2, flow_id[flow])
-                    out, flow = out + 10, following[flow]
-                out = closed(packet, closed(event, out))
-
-                if end:
-                    packet = out + 2
-                    out = open_event(out, end[row])
-                    store32(out, ON_SEQUENCE_1 | TRACK_EVENT << 16)
-                    event = out + 4
-                    store32(event, TYPE | SLICE_END << 8 | TRACK_UUID << 16)
-                    out = closed(packet, closed(event, varint(event + 3, track[row])))
-                filled = out - self.buffer
-        self.size = filled
+                out = events.write_begin(self.buffer + size, row[i])
+                size = (events.write_end(out, row[i]) if events.end else out) - self.buffer
+        self.size = size
         return self
 
 

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from mscodec._text import as_utf8
-from mscodec.analysis._columns import Array, nowhere
+from mscodec.analysis._columns import Array
 from mscodec.analysis._native.gather import take
 from mscodec.export._chunks import write_chunks
 from mscodec.export.timeline._deflate import compressed
 from mscodec.export.timeline._model import Arg, Text
-from mscodec.export.timeline._packets import Encoder, Flows, Shared, field
+from mscodec.export.timeline._packets import Encoder, Events, field
 from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
 
-_CHUNK_ROWS = 1 << 13
+_CHUNK_ROWS = 1 << 14
 _ROOT = 1
 
 # TracePacket
@@ -45,6 +44,8 @@ class ProtobufWriter:
     Perfetto keeps those in our order. Real processes it would sort by their number of slices.
     """
 
+    first_id = _ROOT + 1
+
     def __init__(self, file: BinaryIO, origin: int | None) -> None:
         self._file = file
         clocks = {_BOOT_TIME: 0} if origin is None else {_BOOT_TIME: 0, _REAL_TIME: origin}
@@ -69,46 +70,26 @@ class ProtobufWriter:
             by_kind.append((_CATEGORY_TAG, interned.ids(_CATEGORIES, slices.category), None))
         by_kind += [interned.arg(arg) for arg in slices.args if arg.by_kind]
         by_row = [interned.arg(arg) for arg in slices.args if not arg.by_kind]
-        kinds = np.arange(len(slices.lane), dtype=np.int32)
-        shared = Shared([_some(own, kinds) for own in by_kind], len(kinds))
-        flows = _flows(len(slices.kind), arrows)
-        uuids = np.array([track.tid for track in placed.tracks], np.int32)
-        self._file.write(_compressed(interned.packet()))
-
-        def events(encoder: Encoder, chunk: slice) -> Encoder:
-            rows = placed.order[chunk]
-            return encoder.events(
-                take(slices.start, rows) + placed.shift,
-                take(slices.end, rows) + placed.shift,
-                take(uuids, take(placed.track, rows)),
-                take(slices.kind, rows).astype(np.int32, copy=False),
-                shared,
-                [_some(own, rows) for own in by_row],
-                flows,
-                take(flows.first, rows),
-            )
-
-        self._encode(len(placed.order), events)
+        uuids = take(np.array([track.tid for track in placed.tracks], np.int32), placed.track)
+        events = Events(slices.start, slices.end, placed.shift, uuids, by_row)
+        events.share(slices.kind, len(slices.lane), by_kind)
+        if arrows:  # heads and tails look alike: an arrow runs from the earlier slice with its id
+            rows, ids = [ends.rows for ends in arrows], [ends.ids for ends in arrows]
+            events.link(np.concatenate(rows), np.concatenate(ids))
+        self._encode(interned, events, placed.order)
 
     def _counter(self, placed: PlacedCounter) -> None:
-        counter = placed.counter
-        tag = _COUNTER_TAGS[counter.values.dtype.kind]
-        self._file.write(_Interned().packet())
+        start, values = placed.counter.start, placed.counter.values
+        uuids, tag = np.full(len(start), placed.track.tid), _COUNTER_TAGS[values.dtype.kind]
+        events = Events(start, None, placed.shift, uuids, [(tag, values, None)])
+        self._encode(_Interned(), events, np.arange(len(start), dtype=np.int32))
 
-        def events(encoder: Encoder, rows: slice) -> Encoder:
-            start, none = counter.start[rows] + placed.shift, nowhere(rows.stop - rows.start)
-            track = np.full_like(none, placed.track.tid)
-            value = tag, _wide(counter.values[rows]), None
-            flows = _flows(0, [])
-            return encoder.events(start, None, track, none, Shared([], 0), [value], flows, none)
-
-        self._encode(len(counter.start), events)
-
-    def _encode(self, count: int, events: Callable[[Encoder, slice], Encoder]) -> None:
+    def _encode(self, interned: _Interned, events: Events, order: Array) -> None:
         def packet(encoder: Encoder, rows: slice) -> bytes:
-            return _compressed(events(encoder, rows))
+            return _compressed(encoder.encode(events, order[rows]))
 
-        write_chunks(count, Encoder, packet, self._file.write, _CHUNK_ROWS)
+        self._file.write(_compressed(interned.packet()))
+        write_chunks(len(order), Encoder, packet, self._file.write, _CHUNK_ROWS)
 
 
 class _Interned:
@@ -138,25 +119,6 @@ class _Interned:
         )
         flags = field(_SEQUENCE_FLAGS, _STATE_CLEARED)
         return _packet(flags + field(_INTERNED_DATA, b"".join(entries)))
-
-
-def _some(own: _Field, rows: Array) -> _Field:
-    """Some rows of a field. A single key stands for all."""
-    tag, values, keys = own
-    if keys is not None:
-        keys = np.full(len(rows), keys[0]) if len(keys) == 1 else take(keys, rows)
-    return tag, _wide(take(values, rows)), keys
-
-
-def _wide(values: Array) -> Array:
-    return np.ascontiguousarray(values, f"{values.dtype.kind}8")
-
-
-def _flows(count: int, arrows: list[Ends]) -> Flows:
-    """Heads and tails look alike: an arrow runs from the earlier slice that has its id."""
-    rows = np.concatenate([nowhere(0), *(ends.rows for ends in arrows)])
-    ids = np.concatenate([np.zeros(0, np.uint64), *(ends.ids for ends in arrows)])
-    return Flows(count, rows, ids)
 
 
 def _descriptors(sheet: Sheet) -> bytes:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from mscodec import _progress
 from mscodec._output import whole_file
 from mscodec._parallel import limited_threads
 from mscodec.analysis import Profile
@@ -80,19 +81,18 @@ class _Job:
     def write(self, file: BinaryIO, starts: list[int]) -> bool:
         """Gives up, with False, at a capture that begins before the origin in use."""
         writer: _Writer | None = None
-        for analysis in self._profile._analyses:
-            if scene := self._scene(analysis):
-                earliest = min(plausible([*starts, scene.earliest()]), default=None)
-                if writer is None:
-                    origin = earliest
-                    writer, layout = (
-                        self._new_writer(file, origin),
-                        Layout(origin or 0, self._vendor),
-                    )
-                elif earliest is not None and (origin is None or earliest < origin):
-                    return False
-                writer.write(layout.sheet(scene, self._owner(analysis)))
-            del analysis, scene  # before the next capture takes memory
+        with _progress.task("timeline", len(self._ranks)) as advance:
+            for analysis in self._profile._analyses:
+                if scene := self._scene(analysis):
+                    earliest = min(plausible([*starts, scene.earliest()]), default=None)
+                    if writer is None:
+                        origin, writer = earliest, self._new_writer(file, earliest)
+                        layout = Layout(origin or 0, self._vendor, writer.first_id)
+                    elif earliest is not None and (origin is None or earliest < origin):
+                        return False
+                    writer.write(layout.sheet(scene, self._owner(analysis)))
+                del analysis, scene  # before the next capture takes memory
+                advance(1)
         if writer is None:
             raise UsageError(f"the timeline is empty: nothing to draw in {', '.join(self._layers)}")
         writer.finish()
