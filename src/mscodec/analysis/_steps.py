@@ -35,6 +35,8 @@ class Step:
     start: int
     end: int = 0
     number: int = 0
+    #: What the application called it, in the mark that ends it.
+    index_id: int = 0
     forward_start: int | None = None
     backward_end: int | None = None
     #: From the latest end of any step before `forward_start` up to that.
@@ -127,7 +129,7 @@ def _iterations(device: int, model_id: int, marks: Iterable[Mark]) -> Iterator[S
         del running[:-_MOST_OVERLAPPING]
         if ended:
             count += 1
-            ended.end, ended.number = mark.ns, count
+            ended.end, ended.number, ended.index_id = mark.ns, count, mark.index_id
             yield ended
 
 
@@ -139,4 +141,4 @@ def _marked_steps(device: int, model_id: int, marks: Iterable[Mark]) -> Iterator
             by_index[mark.index_id].append(mark.ns)
     for index, times in by_index.items():
         if len(times) == 2:
-            yield Step(device, model_id, times[0], times[1], index)
+            yield Step(device, model_id, times[0], times[1], index, index)

@@ -11,12 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from mscodec._text import as_utf8
-from mscodec.analysis import _arrow
+from mscodec.analysis import _arrow, _host_tables
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._arrow import names, numbers, optional, spread, times
 from mscodec.analysis._columns import NONE, NULL, Array, Lists, where
 from mscodec.analysis._executions import Tasks
 from mscodec.analysis._fusions import MEMORY
+from mscodec.analysis._host_profile import host_data
 from mscodec.analysis._native.gather import take, take_offsets
 from mscodec.records import HcclDataType, Level, LinkType, RdmaType, ReduceOp, TransportType
 
@@ -291,6 +292,11 @@ def problem_recipe(problems: list[Any]) -> Recipe:
     }
 
 
+def _problems(analysis: Analysis) -> Recipe:
+    host_data(analysis)
+    return problem_recipe(analysis.problems())
+
+
 RECIPES: dict[str, Callable[[Analysis], Recipe]] = {
     "tasks": _tasks,
     "operators": _operators,
@@ -299,5 +305,9 @@ RECIPES: dict[str, Callable[[Analysis], Recipe]] = {
     "communication_tasks": _communication_tasks,
     "steps": _steps,
     "fusions": _fusions,
-    "problems": lambda analysis: problem_recipe(analysis.problems()),
+    "host_ops": _host_tables.host_ops,
+    "host_steps": _host_tables.host_steps,
+    "host_events": _host_tables.host_events,
+    "memory_samples": _host_tables.memory_samples,
+    "problems": _problems,
 }

@@ -1,0 +1,133 @@
+"""What the host profiler collected, placed in steps and cut to a selection."""
+
+from __future__ import annotations
+
+import weakref
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mscodec.analysis._columns import Array
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._selection import EVER, overlaps
+from mscodec.capture._host_profile import ABSENT, HostProfile, Rows, read_host_profile
+
+if TYPE_CHECKING:
+    from mscodec.analysis._analysis import Analysis
+
+
+@dataclass
+class HostRows:
+    rows: Rows
+    #: The number of each row's step, or ABSENT.
+    step: Array
+
+
+@dataclass
+class HostData:
+    """The selected rows. Steps, ops and samples are in order of time; events, of their calls."""
+
+    #: All that is in the file.
+    profile: HostProfile
+    #: The numbers of all steps, selected or not.
+    step_numbers: list[int]
+    steps: HostRows
+    ops: HostRows
+    events: HostRows
+    memory: HostRows
+
+    def __bool__(self) -> bool:
+        return any(len(part.rows) for part in (self.steps, self.ops, self.events, self.memory))
+
+
+_known: weakref.WeakKeyDictionary[Analysis, HostData] = weakref.WeakKeyDictionary()
+
+
+def host_data(analysis: Analysis) -> HostData:
+    """The file is read once for an analysis. Damage in it joins the capture's problems."""
+    if analysis not in _known:
+        _known[analysis] = _select(analysis, read_host_profile(analysis.capture))
+    return _known[analysis]
+
+
+def op_totals(analysis: Analysis) -> list[dict[str, Any]]:
+    """A row for each name among the selected ops, the one with the most time first."""
+    data = host_data(analysis)
+    ops = data.ops.rows
+    order = np.argsort(ops["name"], kind="stable")
+    codes, firsts, counts = np.unique(ops["name"][order], return_index=True, return_counts=True)
+    durations = ops["duration_ns"][order]
+    totals, longest = np.add.reduceat(durations, firsts), np.maximum.reduceat(durations, firsts)
+    rows = zip(*(column.tolist() for column in (codes, counts, totals, longest)), strict=True)
+    return [
+        {
+            "name": data.profile.text(code),
+            "count": count,
+            "total_ns": total,
+            "mean_ns": total // count,
+            "max_ns": most,
+        }
+        for code, count, total, most in sorted(rows, key=lambda row: -row[2])
+    ]
+
+
+def _select(analysis: Analysis, profile: HostProfile) -> HostData:
+    selection, events = analysis.selection, profile.rows["events"]
+    steps, ops = (_in_order(profile.rows[kind], "start_ns") for kind in ("steps", "ops"))
+    memory = _in_order(profile.rows["memory"], "time_ns")
+    begins, ends = steps["start_ns"], steps["start_ns"] + steps["duration_ns"]
+    number_of = _step_numbers(analysis, profile)
+    numbers = np.array([number_of[step_id] for step_id in steps["step_id"].tolist()], np.int64)
+
+    def is_chosen(step: Array) -> Array:
+        wanted = selection.steps
+        return np.array([wanted is None or number in wanted for number in step.tolist()], bool)
+
+    def step_at(time: Array) -> Array:
+        row = (np.searchsorted(begins, time, "right") - 1).astype(np.int32)
+        return np.where(time < take(ends, row), take(numbers, row), ABSENT)
+
+    low = EVER[0] if selection.start is None else selection.start
+    high = EVER[1] if selection.end is None else selection.end
+    windows, chosen = [(low, high)], is_chosen(numbers)
+    if selection.steps is not None:
+        spans = zip(begins[chosen].tolist(), ends[chosen].tolist(), strict=True)
+        windows = [(max(a, low), min(b, high)) for a, b in spans if max(a, low) < min(b, high)]
+
+    def cut(rows: Rows, start: Array, end: Array) -> HostRows:
+        keep = overlaps(windows, start, end) if selection.cuts_time else slice(None)
+        return HostRows(rows[keep], step_at(start[keep]))
+
+    # An event with no time is known only by the step in which it was noted.
+    time, is_timed = events["time_ns"], events["time_ns"] != ABSENT
+    noted_in = np.array([number_of.get(i, ABSENT) for i in events["step_id"].tolist()], np.int64)
+    step = np.where(noted_in != ABSENT, noted_in, step_at(time))
+    keep = is_chosen(step)
+    if (low, high) != EVER:
+        keep &= is_timed & (low <= time) & (time < high)
+    chosen &= overlaps([(low, high)], begins, ends)
+    return HostData(
+        profile,
+        numbers.tolist(),
+        HostRows(steps[chosen], numbers[chosen]),
+        cut(ops, ops["start_ns"], ops["start_ns"] + ops["duration_ns"]),
+        HostRows(events[keep], step[keep]),
+        cut(memory, memory["time_ns"], memory["time_ns"]),
+    )
+
+
+def _step_numbers(analysis: Analysis, profile: HostProfile) -> dict[int, int]:
+    """By a step's id, the number that it has in `steps`. Iterations are counted from 1 there."""
+    numbers = {step_id: step_id for step_id in profile.rows["steps"]["step_id"].tolist()}
+    if numbers and profile.model_id is not None:
+        for step in analysis.all_steps:
+            if step.model_id == profile.model_id and step.index_id in numbers:
+                numbers[step.index_id] = step.number
+    return numbers
+
+
+def _in_order(rows: Rows, by: str) -> Rows:
+    """Only threads that overtake each other break the order."""
+    time = rows[by]
+    return rows if (time[1:] >= time[:-1]).all() else rows[np.argsort(time, kind="stable")]
