@@ -1,0 +1,139 @@
+"""The two back ends: the host alone, and the host with a runtime."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from mscodec.errors import UsageError
+from mscodec.reporting._codes import require
+from mscodec.reporting._profiling.boundaries import type_of
+from mscodec.reporting._profiling.marks import StepMarks, TracedStep
+from mscodec.reporting._profiling.output import write_bare_capture
+from mscodec.reporting._profiling.timing import OpLog
+from mscodec.reporting._reporter import Reporter
+from mscodec.reporting._trace_points import TracePoints
+from mscodec.runtime import FakeRuntime, Runtime, Switchable, TypeRegistry
+
+
+class HostBackend:
+    """It has nothing to start and nothing to mark."""
+
+    name = "CPU"
+    reporter: Reporter | None = None
+    model_id: int | None = None
+    #: See `OpTimer._reported`.
+    reported: Callable[..., AbstractContextManager[None] | None] | None = None
+
+    def rank(self, given: int | None) -> int | None:
+        return given
+
+    def new_log(self) -> OpLog:
+        return OpLog(None, threading.get_native_id)
+
+    def start(self, device_id: int | None) -> None:
+        pass
+
+    def collect(self, wanted: bool) -> None:
+        """Pause or resume between a start and a stop."""
+
+    def begin_step(self, step_id: int, stream: int, points: TracePoints | None) -> None:
+        pass
+
+    def end_step(self) -> None:
+        pass
+
+    def stop(self) -> None:
+        pass
+
+    def save(self, folder: Path, start_ns: int, end_ns: int) -> Path:
+        """Write a capture in `folder`, and give its path."""
+        return write_bare_capture(folder, start_ns, end_ns)
+
+
+class RuntimeBackend(HostBackend):
+    name = "Ascend"
+    reporter: Reporter
+    model_id: int
+
+    def __init__(self, runtime: Runtime, model_id: int) -> None:
+        self.reporter, self.model_id, self.reported = Reporter(runtime), model_id, self._report
+        self._runtime = runtime
+        self._step: StepMarks | None = None
+        self._is_wanted = self._is_collecting = self._is_registered = self._is_saved = False
+
+    def rank(self, given: int | None) -> int | None:
+        own = self._runtime.settings.rank if isinstance(self._runtime, FakeRuntime) else None
+        if None not in (given, own) and given != own:
+            raise UsageError(f"rank is {given}, but the runtime's settings say {own}")
+        return given if own is None else own
+
+    def new_log(self) -> OpLog:
+        return OpLog(getattr(self._runtime, "time_ns", None), self._runtime.thread_id)
+
+    def start(self, device_id: int | None) -> None:
+        if self._is_saved and isinstance(self._runtime, FakeRuntime):
+            self._runtime.clear()  # or the next capture would repeat the last
+        self._is_saved = False
+        self.collect(True)
+        if isinstance(self._runtime, TypeRegistry):
+            self.reporter.register_type_names()
+        if device_id is not None:
+            code = self._runtime.set_device(self.model_id, device_id)
+            require(code, f"to register model {self.model_id}", may_be_stopped=True)
+            self._is_registered = True
+
+    def collect(self, wanted: bool) -> None:
+        self._is_wanted = wanted
+        collects = wanted or self._step is not None  # a step that has its start needs its end
+        if collects != self._is_collecting and isinstance(self._runtime, Switchable):
+            self._runtime.start() if collects else self._runtime.stop()
+        self._is_collecting = collects
+
+    def begin_step(self, step_id: int, stream: int, points: TracePoints | None) -> None:
+        where = self.reporter, self.model_id, step_id, stream
+        step = StepMarks(*where) if points is None else TracedStep(*where, points)
+        step.begin()
+        self._step = step
+
+    def end_step(self) -> None:
+        step, self._step = self._step, None
+        try:
+            if step is not None:
+                step.end()
+        finally:
+            self.collect(self._is_wanted)
+
+    def stop(self) -> None:
+        try:
+            if self._is_registered:
+                self._is_registered = False
+                self.collect(True)  # a stopped collector would not hear it
+                code = self._runtime.unset_device(self.model_id, 0)
+                require(code, f"to unregister model {self.model_id}", may_be_stopped=True)
+        finally:
+            self.collect(False)
+
+    def save(self, folder: Path, start_ns: int, end_ns: int) -> Path:
+        if not isinstance(self._runtime, FakeRuntime):  # its collector writes the device's part
+            return super().save(folder, start_ns, end_ns)
+        capture = self._runtime.save(folder)
+        self._is_saved = True
+        return capture
+
+    def _report(
+        self,
+        name: str,
+        op_type: str | None = None,
+        stream: int | None = None,
+        kernel: bool = True,
+        **keywords: Any,
+    ) -> AbstractContextManager[None] | None:
+        op_type = type_of(name) if op_type is None else op_type
+        launch = self.reporter.launch(name, op_type, **keywords) if kernel else None
+        if isinstance(step := self._step, TracedStep) and step.is_point(name):
+            return step.around(name, stream, launch or nullcontext())
+        return launch

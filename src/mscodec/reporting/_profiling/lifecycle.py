@@ -1,0 +1,217 @@
+"""LifeCycle: the order of a profiler's calls, and what a start and a stop do."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import threading
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from mscodec.errors import UsageError
+from mscodec.reporting._profiling import output
+from mscodec.reporting._profiling.backends import HostBackend
+from mscodec.reporting._profiling.events import EventFile
+from mscodec.reporting._profiling.flags import switch
+from mscodec.reporting._profiling.run import Run
+from mscodec.reporting._profiling.timing import OpTimer
+from mscodec.runtime._arguments import U32_MAX, integer
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_State = Literal["new", "ready", "running", "stopped", "finalized"]
+Options = str | Mapping[str, Any] | None
+_WHY_NOT = {
+    "new": "is not initialised: call init() first",
+    "ready": "has not started: call start() first",
+    "running": "is running: call stop() first",
+    "stopped": "has stopped",
+    "finalized": "is finalised: make a new one",
+}
+
+
+class LifeCycle(OpTimer):
+    def __init__(self, backend: HostBackend, rank: int | None) -> None:
+        self._backend = backend
+        given = None if rank is None else output.checked_rank(rank)
+        self._rank = output.checked_rank(backend.rank(given))
+        self._lock = threading.RLock()
+        self._state: _State = "new"
+        self._run: Run | None = None
+        self._last_run: Run | None = None
+        self._path: Path | None = None
+        self._device_id: int | None = None
+        self._options: dict[str, Any] = {}
+
+    def init(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        device_id: int | None = None,
+        options: Options = None,
+    ) -> None:
+        """Get ready. What is left out stays as it was; with an empty path, nothing is saved.
+
+        Steps are marked on `device_id`. `options`, a mapping or JSON, are kept for the framework.
+        """
+        with self._lock:
+            if self._state == "ready":
+                raise UsageError("init() is out of order: the profiler is initialised already")
+            self._require("init", "new", "stopped")
+            self._configure(path, device_id, options)
+            self._state = "ready"
+
+    def start(self) -> None:
+        """Begin a run. It fails now if its results could not be saved."""
+        with self._lock, ExitStack() as undo:
+            self._require("start", "ready", "stopped")
+            self._folder = self._events = None
+            if self._path is not None:
+                self._folder = output.claim_folder(self._path, self._rank)
+                undo.callback(self._folder.rmdir)
+                self._events = EventFile(self._path, self._rank or 0)
+            undo.callback(self._backend.stop)
+            self._backend.start(self._device_id)
+            self._run = Run(self._backend.new_log())
+            undo.pop_all()
+            self._state, self._reported = "running", self._backend.reported
+            self._switch(True)
+            atexit.register(self._stop_at_exit)
+
+    def enable(self, enabled: bool = True) -> None:
+        """Resume or pause. A step that is being collected still gets its end."""
+        with self._lock:
+            self._running("enable")
+            self._switch(switch(enabled, "enabled"))
+
+    def stop(self) -> Run:
+        """End the run, with any open step and ops, and save it if there is a path."""
+        with self._lock, ExitStack() as finish:
+            run = self._running("stop")
+            # Last to first, and each even if the one before it raised.
+            finish.callback(self._save, run)
+            finish.callback(self._backend.stop)
+            finish.callback(self._end_run, run)
+            self._end_open_step()
+            return run
+
+    def finalize(self) -> None:
+        """Let go of the runtime and of the last run. The profiler cannot be used again."""
+        with self._lock:
+            if not (self._state == "new" and self._last_run):
+                self._require("finalize", "ready", "stopped")
+            self._state, self._backend, self._last_run = "finalized", HostBackend(), None
+
+    def __enter__(self) -> Self:
+        with self._lock:
+            if self._state == "new":
+                self.init()
+            self.start()
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        with self._lock:
+            if self._run is not None:
+                self.stop()
+
+    @property
+    def initialized(self) -> bool:
+        return self._state in ("ready", "running", "stopped")
+
+    @property
+    def enabled(self) -> bool:
+        """Whether it is running and not paused."""
+        return self._log is not None
+
+    @property
+    def path(self) -> Path | None:
+        return self._path
+
+    @property
+    def rank(self) -> int | None:
+        """As given, or else the fake NPU's, or else that of RANK_ID."""
+        return self._rank
+
+    @property
+    def device_id(self) -> int | None:
+        return self._device_id
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self._options
+
+    @property
+    def last_run(self) -> Run | None:
+        """What the latest stop gave. It is here even if saving it failed."""
+        return self._last_run
+
+    def __repr__(self) -> str:
+        return f"<Profiler for {self._backend.name}, {self._state}>"
+
+    def _configure(
+        self, path: str | os.PathLike[str] | None, device_id: int | None, options: Options
+    ) -> None:
+        if not isinstance(path, str | os.PathLike | None) or "\0" in str(path):
+            raise UsageError(f"path must be that of a folder, not {path!r}")
+        if device_id is not None:
+            device_id = integer(device_id, "device_id", 0, U32_MAX)
+        if options is not None:
+            self._options = _parsed(options)
+        if device_id is not None:
+            self._device_id = device_id
+        if path is not None:  # the program may change its directory before it stops
+            self._path = Path(path).absolute() if path != "" else None
+
+    def _require(self, call: str, *states: _State) -> None:
+        if self._state not in states:
+            has_run = self._state == "new" and self._last_run is not None
+            reason = (
+                "has stopped: call init() to use it again" if has_run else _WHY_NOT[self._state]
+            )
+            raise UsageError(f"{call}() is out of order: the profiler {reason}")
+
+    def _running(self, call: str) -> Run:
+        self._require(call, "running")
+        assert self._run is not None
+        return self._run
+
+    def _switch(self, enabled: bool) -> None:
+        assert self._run is not None
+        self._backend.collect(enabled)
+        self._log = self._run._log if enabled else None
+
+    def _end_open_step(self) -> None:
+        """For the class that has steps."""
+
+    def _end_run(self, run: Run) -> None:
+        atexit.unregister(self._stop_at_exit)
+        self._log = self._run = self._reported = None
+        self._last_run = run
+        self._state = "new" if self._backend.reporter is None else "stopped"
+        run._end()
+
+    def _save(self, run: Run) -> None:
+        """A forked child leaves the folder to its parent."""
+        if self._folder is not None and run.end_ns is not None and run._pid == os.getpid():
+            capture = self._backend.save(self._folder, run.start_ns, run.end_ns)
+            if self._rank is not None:
+                output.write_rank(self._folder, self._rank)
+            run._save(capture, self._backend.model_id)
+
+    def _stop_at_exit(self) -> None:
+        """So that an uncaught exception does not cost the run."""
+        if self._run is not None and self._run._pid == os.getpid():  # a child's lock may be held
+            self.stop()
+
+
+def _parsed(options: str | Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        parsed = json.loads(options or "{}") if isinstance(options, str) else options
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"options are not JSON: {error}") from None
+    if not isinstance(parsed, Mapping):
+        raise UsageError(f"options must be a mapping or a JSON object, not {options!r}")
+    return dict(parsed)

@@ -1,0 +1,265 @@
+"""Profiler: what a framework calls between a start and a stop."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Container, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from mscodec.errors import UsageError
+from mscodec.reporting._profiling import events
+from mscodec.reporting._profiling.backends import HostBackend, RuntimeBackend
+from mscodec.reporting._profiling.decorating import Block
+from mscodec.reporting._profiling.events import Collect, Edge, Mode
+from mscodec.reporting._profiling.flags import Flags
+from mscodec.reporting._profiling.lifecycle import LifeCycle, Options
+from mscodec.reporting._profiling.run import OpInfo, StepInfo
+from mscodec.reporting._reporter import Reporter
+from mscodec.reporting._trace_points import TracePoints
+from mscodec.runtime import Runtime
+from mscodec.runtime._arguments import U32_MAX, integer
+
+_LARGEST = 2**63 - 1
+
+
+class _OpenStep(NamedTuple):
+    id: int
+    #: None if the step is not collected.
+    start_ns: int | None = None
+    first_op: int = 0
+    fp_start: str | None = None
+
+
+class Profiler(LifeCycle):
+    """Times ops, steps and events on the host. With a `runtime`, it reports them to that too.
+
+    The order of calls is `init`, `start`, steps, `stop`, `finalize`. Giving a `path` here calls
+    `init`, and a `with` block calls `start` and `stop`. `steps` has the ids of the steps to
+    collect, or is a function that tells; by default all are. `mode` limits what events carry.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        runtime: Runtime | None = None,
+        *,
+        steps: Container[int] | Callable[[int], bool] | None = None,
+        trace_points: TracePoints | None = None,
+        mode: Mode = "all",
+        stream: int = 0,
+        model_id: int = 1,
+        rank: int | None = None,
+        device_id: int | None = None,
+        options: Options = None,
+    ) -> None:
+        model_id = integer(model_id, "model_id", 0, U32_MAX)
+        super().__init__(
+            HostBackend() if runtime is None else RuntimeBackend(runtime, model_id), rank
+        )
+        self._is_chosen = _chooser(steps)
+        self._stream = integer(stream, "stream")
+        self._step: _OpenStep | None = None
+        self.trace_points, self.mode, self.flags = trace_points, mode, Flags()
+        self._configure(path, device_id, options)
+        if path is not None:
+            self.init()
+
+    # Steps.
+
+    def step(self, step_id: int | None = None, *, stream: int | None = None) -> Block[int]:
+        """A `with` block, or a decorator, for one step. The block gets the step's id."""
+        return Block(lambda: self._stepping(step_id, stream))
+
+    def step_begin(self, step_id: int | None = None, *, stream: int | None = None) -> int:
+        """Open a step, and give its id: by default 1 more than the last, from 1."""
+        with self._lock:
+            run = self._running("step_begin")
+            if self._step is not None:
+                raise UsageError(f"step {self._step.id} is still open, and steps do not nest")
+            step = _OpenStep(run._new_step_id(step_id))
+            stream = self._stream if stream is None else integer(stream, "stream")
+            if self._is_chosen is not None:
+                self._switch(bool(self._is_chosen(step.id)))
+            if self.enabled:
+                points = self._trace_points
+                fp_start = points.fp_start if points else None
+                step = _OpenStep(step.id, run._log.now(), run._log.count, fp_start)
+                self._backend.begin_step(step.id, stream, points)
+            self._step, run._next_step = step, step.id + 1
+            return step.id
+
+    def step_end(self) -> None:
+        with self._lock:
+            run, step, self._step = self._running("step_end"), self._step, None
+            if step is None:
+                raise UsageError("step_end() is out of order: no step is open")
+            if step.start_ns is not None:
+                try:
+                    self._backend.end_step()
+                finally:
+                    run._add_step(step.id, step.start_ns, step.first_op, step.fp_start)
+
+    def close_step(self) -> StepInfo | None:
+        """Where no code knows when a step begins: tell it from the names of the ops so far.
+
+        Ops at the end that repeat earlier ones wait for the next step. No device is marked.
+        """
+        with self._lock:
+            run = self._running("close_step")
+            if self._step is not None:
+                raise UsageError(f"step {self._step.id} was opened, so step_end() must close it")
+            return run._infer_step()
+
+    # Ops, events and memory. While the profiler is off, these do nothing.
+
+    def op_begin(self, name: str, op_type: str | None = None, **keywords: Any) -> None:
+        """The start of an `op` block, for a framework that has hooks before and after an op."""
+        op = self.op(name, op_type, **keywords)
+        if (run := self._run) is not None:  # also in a pause, so that each end finds its own begin
+            op.__enter__()
+            run._begun.setdefault((threading.get_ident(), name), []).append(op)
+
+    def op_end(self, name: str) -> None:
+        """End this thread's latest run of the op. If none is open, do nothing."""
+        if (run := self._run) and (begun := run._begun.get((threading.get_ident(), name))):
+            begun.pop().__exit__(None, None, None)
+
+    def event(
+        self,
+        module: str,
+        event: str,
+        stage: str = "",
+        *,
+        collect: Collect = "all",
+        level: int = 0,
+        edge: Edge = None,
+        custom: Mapping[str, object] | None = None,
+    ) -> None:
+        """Note the time, the resident memory or both. `level` is 0 for developers, 1 for users."""
+        noted = events.checked_event(module, event, stage, level, edge, custom)
+        wanted, run, step = events.narrowed(collect, self._mode), self._run, self._step
+        if run is None or not self.enabled or wanted is None:
+            return
+        noted = noted._replace(
+            time_ns=None if wanted == "memory" else run._log.now(),
+            resident_bytes=None if wanted == "time" else events.resident_bytes(),
+            thread_id=run._log.thread_id(),
+            step_id=step.id if step else None,
+        )
+        if noted.time_ns or noted.resident_bytes:
+            run.events.append(noted)
+            if self._events is not None:
+                self._events.write(noted)
+
+    def span(
+        self,
+        module: str,
+        event: str,
+        stage: str = "",
+        *,
+        collect: Collect = "all",
+        level: int = 0,
+        custom: Mapping[str, object] | None = None,
+    ) -> Block[None]:
+        """A `with` block, or a decorator, that notes an `event` at its start and at its end."""
+
+        @contextmanager
+        def block() -> Iterator[None]:
+            keywords: dict[str, Any] = {"collect": collect, "level": level, "custom": custom}
+            was_enabled = self.enabled
+            self.event(module, event, stage, edge="start", **keywords)
+            try:
+                yield
+            finally:
+                if was_enabled:
+                    self.event(module, event, stage, edge="end", **keywords)
+
+        return Block(block)
+
+    def sample_memory(self, allocated: int = 0, reserved: int = 0, active: int = 0) -> None:
+        """Note how many bytes a memory pool has handed out, holds, and has in use."""
+        if (run := self._run) is not None and self.enabled:
+            sizes = zip(
+                (allocated, reserved, active), ("allocated", "reserved", "active"), strict=True
+            )
+            run._memory.fromlist([run._log.now(), *(integer(*size) for size in sizes)])
+
+    # Settings, and what the current run holds.
+
+    @property
+    def host_stack(self) -> bool:
+        """Whether the framework is to collect call stacks now."""
+        return self.flags.host_stack and self.enabled
+
+    @property
+    def reporter(self) -> Reporter | None:
+        """The reporter to the runtime, for model loads and the like."""
+        return self._backend.reporter
+
+    @property
+    def mode(self) -> Mode:
+        return self._mode
+
+    @mode.setter
+    def mode(self, mode: Mode) -> None:
+        self._mode = events.checked_mode(mode)
+
+    @property
+    def trace_points(self) -> TracePoints | None:
+        """The ops around which phases and reduces are marked, from the next step on."""
+        return self._trace_points
+
+    @trace_points.setter
+    def trace_points(self, points: TracePoints | None) -> None:
+        if not isinstance(points, TracePoints | None):
+            raise UsageError(f"trace_points come from choose_trace_points; {points!r} does not")
+        self._trace_points = points
+
+    @property
+    def launch_time(self) -> tuple[int, int]:
+        """The start and end of the latest op to end, unless a caller has set them since."""
+        return self._launch_start, self._launch_end
+
+    @launch_time.setter
+    def launch_time(self, times: tuple[int, int]) -> None:
+        if not isinstance(times, tuple | list) or len(times) != 2:
+            raise UsageError(f"launch_time is a start and an end, not {times!r}")
+        start = integer(times[0], "the start of launch_time", 0, _LARGEST)
+        end = integer(times[1], "the end of launch_time", start, _LARGEST)
+        self._launch_start, self._launch_end = start, end
+
+    @property
+    def ops(self) -> dict[str, OpInfo]:
+        """Those of the current run. After a stop, see `last_run`."""
+        return run.ops if (run := self._run) else {}
+
+    @property
+    def steps(self) -> list[StepInfo]:
+        """Those of the current run. After a stop, see `last_run`."""
+        return run.steps.copy() if (run := self._run) else []
+
+    def _end_open_step(self) -> None:
+        if self._step is not None:
+            self.step_end()
+
+    @contextmanager
+    def _stepping(self, step_id: int | None, stream: int | None) -> Iterator[int]:
+        with self._lock:
+            self._running("step")
+            step_id, step = self.step_begin(step_id, stream=stream), self._step
+        try:
+            yield step_id
+        finally:
+            with self._lock:
+                if self._step is step:  # a stop in the block has closed it
+                    self.step_end()
+
+
+def _chooser(steps: Container[int] | Callable[[int], bool] | None) -> Callable[[int], bool] | None:
+    if steps is None or callable(steps):
+        return steps
+    if not isinstance(steps, Container) or isinstance(steps, str | bytes):
+        raise UsageError(f"steps is a collection of ids, such as range(2, 5); not {steps!r}")
+    return steps.__contains__
