@@ -6,7 +6,15 @@ from collections.abc import Callable, Iterable
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.errors import UsageError
-from mscodec.export.timeline._layers import cann, communication, frequency, hardware, overlap, steps
+from mscodec.export.timeline._layers import (
+    cann,
+    communication,
+    frequency,
+    hardware,
+    host_profile,
+    overlap,
+    steps,
+)
 from mscodec.export.timeline._model import Batch
 
 LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Batch]]] = {
@@ -16,6 +24,7 @@ LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Batch]]] = {
     "overlap": overlap.draw,
     "frequency": frequency.draw,
     "steps": steps.draw,
+    "host": host_profile.draw,
 }
 
 
