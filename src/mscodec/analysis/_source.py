@@ -102,6 +102,9 @@ class Source:
         return first is not None and first.expand_status == 1
 
     def type_name(self, level: int, kind: int) -> str:
+        if not self.capture.type_names and (level, kind) not in BUILT_IN_TYPE_NAMES:
+            effect = "types get the names of a recent CANN where known, and else show as numbers"
+            self.report("missing_type_names", "type_info_dic is missing or empty", effect)
         name = self._type_names.get((level, kind))
         if name is None and level == Level.RUNTIME:
             return RuntimeTaskType.label_of(kind)
