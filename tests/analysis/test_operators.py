@@ -99,7 +99,8 @@ def test_a_hash_with_no_name_shows_in_decimal(scene):
     scene.span(10000, 5, 100, 110)
     scene.info(ms.NodeBasicInfo, 110, op_name=12345, op_type=2**64 - 1)
     scene.run(200, 300, 1)
-    assert rows(scene.load().operators, "name", "op_type") == [("12345", "")]
+    with pytest.warns(ms.CaptureWarning, match="12345.*in decimal"):
+        assert rows(scene.load().operators, "name", "op_type") == [("12345", "")]
 
 
 @pytest.mark.parametrize("has_record", [True, False])

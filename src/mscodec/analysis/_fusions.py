@@ -11,6 +11,7 @@ from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.analysis._source import Source
 from mscodec.analysis._spans import Spans
+from mscodec.analysis._unnamed import report_unnamed
 from mscodec.records import FusionOpInfo, GraphIdInfo, Level
 
 MEMORY = ("input", "output", "weight", "workspace", "total")
@@ -38,6 +39,7 @@ def find_fusions(source: Source, spans: Spans) -> Fusions:
         graphs["model_name"], KeyIndex(graphs["model_id"].astype(np.uint64)).find(model_id), 0
     )
     originals = Lists.from_slots(read["fusion_op_ids"][rows], read["fusion_op_num"][rows])
+    report_unnamed(source, "fusions", name, read["op_name"][rows], originals.values)
     return Fusions(
         model_id.astype(np.uint32),
         source.strings.names(name),

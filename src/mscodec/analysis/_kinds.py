@@ -12,6 +12,7 @@ from mscodec.analysis._launches import Launches
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
+from mscodec.analysis._unnamed import report_unnamed
 from mscodec.records import KernelInfo, SimtKernelInfo, TaskType
 
 _MIX = ("KERNEL_MIX_AIC", "KERNEL_MIX_AIV")
@@ -137,6 +138,10 @@ def describe(
         is_typed = is_described = is_detailed | by_kernel
     transfer_name = take(launches.spans.names, facts.transfer)
     op_name = np.where(in_transfer, transfer_name, strings.names(name))
+    op_type = np.where(by_kernel, kernel, field("op_type"))
+    transfer_item = take(calls["item_id"], facts.transfer, 0)
+    shown = name[is_described], op_type[is_typed], kernel[has_host], transfer_item[has_host]
+    report_unnamed(source, "tasks and operators", *shown)
 
     model_id = np.where(
         facts.model >= 0,
@@ -175,7 +180,7 @@ def describe(
         block_dim=block,
         is_described=is_described,
         op_name=_only(is_described, op_name),
-        op_type=_only(is_typed, strings.names(np.where(by_kernel, kernel, field("op_type")))),
+        op_type=_only(is_typed, strings.names(op_type)),
         task_type=op_task_type,
         op_model_id=captured.column("model_id", op, np.where(by_kernel, np.uint32(NONE), model_id)),
         state=_only(is_detailed, strings.codes(["static", "dynamic"])[aging.astype(int)]),

@@ -1,0 +1,23 @@
+"""Saying so when a result shows a hash in place of a name."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec.analysis._columns import Array
+from mscodec.analysis._source import Source
+
+_NO_NAME = (0, 2**64 - 1)
+
+
+def report_unnamed(source: Source, owners: str, *hashes: Array) -> None:
+    names = source.capture.names
+    keys = np.unique(np.concatenate(hashes)).tolist()
+    if unnamed := [key for key in keys if key not in names and key not in _NO_NAME]:
+        cause = "hash_dic" if names else "hash_dic is missing or empty, so the capture"
+        source.report(
+            "unnamed_hash",
+            f"{cause} lacks {len(unnamed):,} of the names of {owners}, as for {unnamed[0]}",
+            "their hashes are shown in decimal",
+            len(unnamed),
+        )
