@@ -1,6 +1,10 @@
 """What to do about each kind of problem. A layer that adds a kind adds its remedy here."""
 
 _COPY_AGAIN = "Copy the capture again from where it was recorded, in binary mode or as an archive."
+_COPY_ALL = "Copy the whole PROF folder, with the small files beside each data folder."
+_UNLESS_DAMAGED = "Copy the capture again if its files are damaged. A writer"
+_FLIPS = f"{_UNLESS_DAMAGED} must record each wrap of task ids on both the host and the device."
+_STAMP = "Give the info the span's thread_id, and a timestamp above begin_time, up to end_time."
 
 REMEDIES = {
     "truncated": (
@@ -20,7 +24,49 @@ REMEDIES = {
     "aged_out": "Raise the collector's storage limit, free some disk, or profile for less long.",
     "bad_dictionary_line": f"{_COPY_AGAIN} If you register names, keep line breaks out of them.",
     "bad_metadata": "Restore the file from the original capture.",
-    "missing_metadata": "Copy the whole PROF folder, with the small files beside each data folder.",
+    "missing_metadata": _COPY_ALL,
     "old_format": "Read it with the msprof of the CANN release that recorded it.",
     "unknown_chip": "Compare some results with those of the vendor's msprof before you trust them.",
+    # Of the analysis.
+    "failed_capture": "Mend what the message names, or move the capture out of the folder.",
+    "no_device_data": (
+        "Copy the whole PROF folder. If the device's logs never existed, record again with task "
+        "times switched on, and stop profiling before the job exits."
+    ),
+    "no_host_data": _COPY_ALL,
+    "counter_gap": (
+        "If no file is damaged, the collector fell behind the device: collect less, or for less "
+        "long. A writer must count its logs up by 1, modulo 16."
+    ),
+    "flip_mismatch": _FLIPS,
+    "ambiguous_task": f"Give each launch of a stream its own task id. {_FLIPS}",
+    "bad_plane": "If a program of yours wrote the records, check their plane_id.",
+    "unnamed_hash": (
+        "Copy all slices of hash_dic, once profiling has stopped. A writer must get each hash "
+        "from the runtime's hash_name, which registers the name."
+    ),
+    "missing_type_names": "Copy all slices of type_info_dic, once profiling has stopped.",
+    # Of `mscodec check`.
+    "hash_collision": "Rename one of the two; a character more or less will do.",
+    "wrong_hash": (
+        "Nothing, if the collector of an embedded chip recorded this. Otherwise restore the "
+        "dictionary, or have its writer use hash_name."
+    ),
+    "unnamed_type": "Register a name for each level and type that you report.",
+    "unpaired_event": (
+        "Report two Events with the same level, type, thread_id, request_id and item_id, also "
+        "when the call fails."
+    ),
+    "backward_span": "Read both times from one clock, and begin_time first.",
+    "launch_without_task": (
+        "Read begin_time before the kernel is launched and end_time after, on the thread that "
+        "launches it."
+    ),
+    "launch_without_info": f"Report a NodeBasicInfo for each launch. {_STAMP}",
+    "info_outside_span": f"Report the span too. {_STAMP}",
+    "tensor_mismatch": "Copy thread_id, timestamp and op_name from the node's NodeBasicInfo.",
+    "unpaired_log": f"{_UNLESS_DAMAGED} must log a begin and an end with the same ids.",
+    "task_without_track": f"{_UNLESS_DAMAGED} must report a track with each task's ids.",
+    "track_without_task": f"{_UNLESS_DAMAGED} must log each task under the ids of its track.",
+    "flip_count": _FLIPS,
 }

@@ -1,0 +1,48 @@
+"""What is damaged or missing in captures, and which mistakes their writers made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._checks import calls, files, infos, names, tasks
+from mscodec.analysis._checks.findings import Finding, Severity
+from mscodec.analysis._ranks import Ranks
+
+_SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+def check(ranks: Ranks) -> dict[str, Any]:
+    """The plain values that `mscodec check --json` prints."""
+    reports = dict(ranks.each("checking", _check_capture))
+    for place, (name, problems) in enumerate(ranks.problems().items()):
+        if place not in reports:
+            failures = (Finding.of(problem, "error") for problem in problems)
+            reports[place] = _report(name, ranks.parts[place].peek("rank"), 0, failures)
+    captures = [reports[place] for place in sorted(reports)]
+    return {"ok": all(capture["ok"] for capture in captures), "captures": captures}
+
+
+def _check_capture(analysis: Analysis) -> dict[str, Any]:
+    if analysis.selection:  # at the edges of a selection, sound records would look like mistakes
+        analysis = Analysis(analysis.capture, analysis.name)
+    records = files.read_everything(analysis.capture)
+    analysis.problems()
+    mistakes = [found for topic in (names, calls, infos, tasks) for found in topic.check(analysis)]
+    # Where both know of a thing, the finding has an example that the problem lacks.
+    told = {mistake.kind for mistake in mistakes if mistake.severity == "error"}
+    losses = [loss for loss in files.check(analysis) if loss.kind not in told]
+    return _report(analysis.name, analysis.capture.rank, records, [*losses, *mistakes])
+
+
+def _report(name: str, rank: int | None, records: int, found: Iterable[Finding]) -> dict[str, Any]:
+    findings = sorted(found, key=lambda finding: _SEVERITIES.index(finding.severity))
+    return {
+        "capture": name,
+        "rank": rank,
+        "ok": all(finding.severity != "error" for finding in findings),
+        "records": records,
+        "findings": [asdict(finding) for finding in findings],
+    }

@@ -1,0 +1,84 @@
+"""The losses in a capture's files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._checks.findings import Finding, counted
+from mscodec.analysis._device_tasks import log_streams
+from mscodec.capture import Capture
+from mscodec.capture._metadata import stated_size
+
+_METADATA = (
+    *("info.json", "sample.json", "start_info", "end_info"),
+    *("host_start.log", "dev_start.log"),
+)
+
+
+def read_everything(capture: Capture) -> int:
+    """Makes the capture's `problems` complete. The result is the number of sound records."""
+    for folder in capture.folders:
+        _ = folder.info, folder.sample, folder.start_info, folder.end_info, folder.clock
+    _ = capture.names, capture.type_names
+    records = 0
+    for stream in capture.streams:
+        if stream.has_records:
+            records += stream.count()
+        elif not stream.is_dictionary:  # its records are unknown, but its markers still speak
+            account, expected = stream._cursor()._account, 0
+            for piece in stream._slices:
+                account.missing_before(piece, expected)
+                expected = piece.number + 1
+            account.check_sizes(stream._slices, 0)
+            account.close()
+    return records
+
+
+def check(analysis: Analysis) -> Iterator[Finding]:
+    capture, normal = analysis.capture, set()
+    if _is_host_only(analysis):
+        normal.add("no_device_data")
+        if capture.end_ns is None:  # the dictionaries come last, with end_info
+            normal.add("missing_type_names")
+    for problem in capture.problems:
+        yield Finding.of(problem, "note" if problem.kind in normal else "error")
+    yield from _rewritten_text(capture)
+    if capture.end_ns is None:
+        yield Finding(
+            severity="note",
+            kind="no_end",
+            message="there is no end_info: the job was still running, or did not stop profiling",
+        )
+
+
+def _is_host_only(analysis: Analysis) -> bool:
+    """No device has logs, and none was given any work."""
+    source, tracks = analysis.source, analysis.executions.launches.tracks
+    if any(log_streams(source, device) for device in source.devices):
+        return False
+    return bool(source.strings.test(tracks.host_type, lambda t: t.startswith("PROFIL")).all())
+
+
+def _rewritten_text(capture: Capture) -> Iterator[Finding]:
+    """People indent and anonymise these. One that no longer reads is a problem already."""
+    paths = [folder._facts.path_of(name) for folder in capture.folders for name in _METADATA]
+    paths += [path for stream in capture.streams if stream.is_dictionary for path in stream.paths]
+    damaged = {problem.file for problem in capture.problems}
+    changed = [
+        (file, path.stat().st_size, stated)
+        for path in paths
+        if (file := capture._log.relative(path)) not in damaged
+        and path.is_file()
+        and (stated := stated_size(path)) not in (None, path.stat().st_size)
+    ]
+    if changed:
+        file, size, stated = changed[0]
+        yield Finding(
+            severity="note",
+            kind="rewritten_text",
+            message=f"{counted(len(changed), 'text file')} changed in size, but still readable",
+            count=len(changed),
+            file=file,
+            example=f"it has {size} bytes, and its .done marker says {stated}",
+        )

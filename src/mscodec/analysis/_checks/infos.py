@@ -1,0 +1,165 @@
+"""Info records. Nothing but thread and time ties them to a call, or to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._checks.findings import Finding, counted
+from mscodec.analysis._checks.places import place_of
+from mscodec.analysis._columns import Array, where
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._source import Interned
+from mscodec.analysis._spans import LevelSpans, Spans
+from mscodec.records import (
+    AttrInfo,
+    ContextIdInfo,
+    FusionOpInfo,
+    HcclInfo,
+    HcclOpInfo,
+    HcclOpInfoLegacy,
+    Level,
+    NodeBasicInfo,
+    Record,
+    TensorInfo,
+)
+
+_SPAN_NAMES = {Level.NODE: "launch", Level.COMMUNICATION: "communication", Level.MODEL: "model"}
+
+
+@dataclass
+class _Infos:
+    cls: type[Record]
+    level: Level
+    records: Interned
+
+    def column(self, name: str, rows: Array) -> Array:
+        if name == "timestamp":
+            return take(self.records.tick, rows)
+        values = np.ascontiguousarray(self.records.distinct[name])
+        return take(values, take(self.records.code, rows))
+
+
+def check(analysis: Analysis) -> Iterator[Finding]:
+    launches = analysis.executions.launches
+    read, spans = launches.nodes.records, launches.spans
+
+    def more(cls: type[Record]) -> Interned:
+        return analysis.source.interned(cls, ("thread_id",))
+
+    basics = _Infos(NodeBasicInfo, Level.NODE, read.basics)
+    tensors = _Infos(TensorInfo, Level.NODE, read.tensors)
+    by_level = {
+        Level.NODE: launches.nodes.spans,
+        Level.COMMUNICATION: launches.transfers.spans,
+        Level.MODEL: launches.models,
+    }
+    for infos in (
+        basics,
+        tensors,
+        _Infos(AttrInfo, Level.NODE, read.attributes),
+        _Infos(ContextIdInfo, Level.NODE, read.contexts),
+        _Infos(ContextIdInfo, Level.COMMUNICATION, read.contexts),
+        _Infos(HcclOpInfo, Level.NODE, more(HcclOpInfo)),
+        _Infos(HcclOpInfoLegacy, Level.NODE, more(HcclOpInfoLegacy)),
+        _Infos(HcclInfo, Level.COMMUNICATION, launches.transfers.infos),
+        _Infos(FusionOpInfo, Level.MODEL, more(FusionOpInfo)),
+    ):
+        yield from _outside(analysis, infos, spans, by_level[infos.level])
+    if len(tensors.records) and len(basics.records):
+        yield from _stray_tensors(analysis, tensors, basics, launches.nodes.spans)
+
+
+def _outside(
+    analysis: Analysis, infos: _Infos, spans: Spans, level: LevelSpans
+) -> Iterator[Finding]:
+    rows = where(level.around(infos.records) < 0)
+    if infos.cls is ContextIdInfo:
+        rows = rows[infos.column("level", rows) == infos.level]
+    if not len(rows):
+        return
+    threads, ticks = infos.column("thread_id", rows), infos.column("timestamp", rows)
+    late = ticks > take(_unbegun_ends(spans, infos.level), spans.thread_codes(threads), 0)
+    late |= ticks == 0
+    if not late.any():
+        return
+    first, count, what = int(late.argmax()), int(late.sum()), _SPAN_NAMES[infos.level]
+    place = place_of(analysis.source, infos.cls, int(rows[first]))
+    miss = _miss(spans, level, int(threads[first]), int(ticks[first]))
+    place["example"] = f"{place.get('example')} {miss}"
+    yield Finding(
+        kind="info_outside_span",
+        message=f"{counted(count, f'{infos.cls.__name__} record')} in no {what} span",
+        effect="such a record is ignored",
+        count=count,
+        **place,
+    )
+
+
+def _unbegun_ends(spans: Spans, level: Level) -> Array:
+    """By thread, the end of the call that was under way when collection began; else 0."""
+    rows = where((spans.begin == 0) & (spans.end != 0))
+    rows = rows[spans.calls["level"][spans.code[rows]] == level]
+    rows = rows[np.argsort(spans.end[rows])[::-1]]
+    ends = np.zeros(len(spans.threads), np.uint64)
+    ends[spans.thread_codes(spans.calls["thread_id"][spans.code[rows]])] = spans.end[rows]
+    return ends
+
+
+def _miss(spans: Spans, level: LevelSpans, thread: int, tick: int) -> str:
+    """How one record misses, in words."""
+    threads = spans.calls["thread_id"][level.code]
+    begin, end, at = spans.begin[level.row], spans.end[level.row], np.uint64(tick)
+    own = threads == thread
+    if (begin[own] == at).any():
+        return "is stamped at the very begin of a span, which does not count as inside"
+    if (around := (begin < at) & (at <= end)).any():
+        return f"lies in a span of thread {threads[around][0]}"
+    if not own.any():
+        return "is on a thread that has no such span"
+    early = np.where(begin[own] > at, begin[own] - at, np.uint64(2**64 - 1)).min()
+    late = np.where(end[own] < at, at - end[own], np.uint64(2**64 - 1)).min()
+    side = "before" if early < late else "after"
+    return f"is {counted(int(min(early, late)), 'tick')} {side} the nearest span"
+
+
+def _stray_tensors(
+    analysis: Analysis, tensors: _Infos, basics: _Infos, nodes: LevelSpans
+) -> Iterator[Finding]:
+    """A writer copies the thread, time and name of a node's basic info into its tensors."""
+    everyone = np.arange(len(basics.records), dtype=np.int32)
+
+    def matched(rows: Array, *names: str) -> Array:
+        columns = (
+            np.concatenate([basics.column(name, everyone), tensors.column(name, rows)])
+            for name in names
+        )
+        codes, first = intern_rows(*columns)
+        return np.asarray(first[codes[len(everyone) :]] < len(everyone))
+
+    rows = np.arange(len(tensors.records), dtype=np.int32)
+    rows = rows[~matched(rows, "thread_id", "timestamp", "op_name")]
+    for differs, same in (
+        ("thread", ("timestamp", "op_name")),
+        ("name", ("thread_id", "timestamp")),
+        ("time", ("thread_id", "op_name")),
+        ("name and time", ()),
+    ):
+        if not len(rows):
+            return
+        # Those that match in nothing and lie in no span are told of as outside.
+        hit = matched(rows, *same) if same else nodes.around(tensors.records, rows) >= 0
+        if count := int(hit.sum()):
+            noun = counted(count, "TensorInfo record")
+            yield Finding(
+                kind="tensor_mismatch",
+                message=f"{noun} with another {differs} than the node's NodeBasicInfo",
+                effect="the shapes may be lost, or go to another operator",
+                count=count,
+                **place_of(analysis.source, TensorInfo, int(rows[hit][0])),
+            )
+        rows = rows[~hit]

@@ -1,0 +1,136 @@
+"""Hashes and type numbers, against the dictionaries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._checks.findings import Finding, counted
+from mscodec.analysis._checks.places import Place, place_in, place_of
+from mscodec.analysis._columns import Array, where
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.search import KeyIndex
+from mscodec.analysis._source import Source
+from mscodec.capture import Capture, Stream
+from mscodec.capture._dictionaries import decode_name, lines
+from mscodec.capture._names import _NAME, _is_hash_of
+from mscodec.records import Api, Event, Level
+
+_NO_NAME = (0, 2**64 - 1)
+#: What names a row of the tables. A group or a tag is often a hash alone, and serves as well.
+_VITAL_FIELDS = ("op_name", "op_type", "kernel_name", "item_id", "fusion_op_ids")
+
+
+def check(analysis: Analysis) -> Iterator[Finding]:
+    known = KeyIndex(np.array([*_NO_NAME, *analysis.capture.names], np.uint64))
+    yield from _dictionary(analysis.capture)
+    yield from _calls(analysis, known)
+    for stream in analysis.capture.streams:
+        for cls in stream._record_schema().classes if stream.has_records else ():
+            if cls not in (Api, Event):
+                yield from _records(analysis.source, stream, cls, known)
+
+
+def _odd_lines(capture: Capture) -> Iterator[tuple[int, str, Place]]:
+    """The lines of hash_dic, less the sound ones that `Capture.names` holds."""
+    for stream in capture.streams:
+        position = 0
+        for line in lines(stream.chunks()) if stream.tag == "hash_dic" else ():
+            match = _NAME.fullmatch(decode_name(line).rstrip("\r\n"))
+            key, name = (int(match[1]), match[2]) if match else (-1, "")
+            if key in capture.names and not (name == capture.names[key] and _is_hash_of(name, key)):
+                piece, offset = stream._reader.locate(position)
+                yield key, name, Place(file=capture._log.relative(piece.path), offset=offset)
+            position += len(line)
+
+
+def _dictionary(capture: Capture) -> Iterator[Finding]:
+    collisions: dict[int, Place] = {}
+    wrong: dict[int, Place] = {}
+    damaged = {problem.file for problem in capture.problems}
+    for key, name, place in _odd_lines(capture):
+        kept = capture.names[key]
+        if kept in (name, name.rstrip(" \t")):
+            if not _is_hash_of(kept, key):
+                wrong.setdefault(key, {**place, "example": f"{key} is not the hash of '{kept}'"})
+        elif _is_hash_of(name, key) or (place["file"] not in damaged and "\r" not in name):
+            collisions.setdefault(key, {**place, "example": f"{key} is '{name}' and '{kept}'"})
+    if collisions:
+        yield Finding(
+            kind="hash_collision",
+            message=f"{counted(len(collisions), 'hash')} with more than one name",
+            effect="the last name is shown for all of them",
+            count=len(collisions),
+            **next(iter(collisions.values())),
+        )
+    if wrong:
+        yield Finding(
+            severity="warning",
+            kind="wrong_hash",
+            message=f"{counted(len(wrong), 'name')} listed under an id other than the usual hash",
+            effect="they are shown as they stand, and may have been changed",
+            count=len(wrong),
+            **next(iter(wrong.values())),
+        )
+
+
+def _calls(analysis: Analysis, known: KeyIndex) -> Iterator[Finding]:
+    source, spans = analysis.source, analysis.spans
+    calls = spans.calls
+    # The item of any other call is a number, or nothing.
+    is_named = (calls["level"] == Level.COMMUNICATION) | (
+        (calls["level"] == Level.NODE) & source.strings.among(spans.type_names, "launch")
+    )
+    unnamed = is_named & (known.find(np.ascontiguousarray(calls["item_id"])) < 0)
+    if len(rows := where(take(unnamed, spans.code, False))):
+        key = int(calls["item_id"][spans.code[rows[0]]])
+        yield _unnamed(Api, "item_id", len(rows), key, place_of(source, Api, int(rows[0])))
+    untyped = source.strings.test(spans.type_names, str.isdecimal)
+    if analysis.capture.type_names and len(rows := where(take(untyped, spans.code, False))):
+        call = calls[spans.code[rows[0]]]
+        place = place_of(source, Api, int(rows[0]))
+        place["example"] = f"{place.get('example')} has level {call['level']}, type {call['type']}"
+        yield Finding(
+            severity="warning",
+            kind="unnamed_type",
+            message=f"{counted(len(rows), 'call')} of a type that type_info_dic does not name",
+            effect="the type is shown as a number",
+            count=len(rows),
+            **place,
+        )
+
+
+def _records(source: Source, stream: Stream, cls: Any, known: KeyIndex) -> Iterator[Finding]:
+    fields = [getattr(cls, name) for name in cls.record_fields]
+    fields = [field for field in fields if field.is_name]
+    wanted = [f.name for field in fields for f in (field, field.counter) if f]
+    counts, seen = dict.fromkeys((field.name for field in fields), 0), 0
+    firsts: dict[str, tuple[int, int]] = {}
+    for batch in stream.iter_columns(cls, wanted) if fields else ():
+        size = len(batch[wanted[0]])
+        for field in fields:
+            keys: Array = batch[field.name].reshape(size, -1)
+            unnamed = known.find(keys.reshape(-1)).reshape(keys.shape) < 0
+            if field.counter:  # unused slots hold leftover memory
+                unnamed &= np.arange(keys.shape[1]) < batch[field.counter.name][:, None]
+            if len(rows := where(np.asarray(unnamed.any(axis=1)))):
+                counts[field.name] += len(rows)
+                firsts.setdefault(field.name, (seen + int(rows[0]), int(keys[unnamed][0])))
+        seen += size
+    for name, (row, key) in firsts.items():
+        yield _unnamed(cls, name, counts[name], key, place_in(source, [stream], cls, row))
+
+
+def _unnamed(cls: type, field: str, count: int, key: int, place: Place) -> Finding:
+    place["example"] = f"{place.get('example')} has the {field} {key}"
+    return Finding(
+        severity="error" if field in _VITAL_FIELDS else "warning",
+        kind="unnamed_hash",
+        message=f"{counted(count, f'{cls.__name__} record')} whose {field} is not in hash_dic",
+        effect="the hash is shown in decimal",
+        count=count,
+        **place,
+    )

@@ -1,0 +1,59 @@
+"""From a row of columns back to the record in its file, so that a person can look at it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, TypedDict
+
+from mscodec.analysis._source import Source
+from mscodec.capture import Stream
+from mscodec.records import Api, Record, RuntimeTrack
+
+_NAME_FIELDS = ("op_name", "kernel_name", "item_id")
+
+
+class Place(TypedDict, total=False):
+    file: str
+    offset: int
+    example: str
+
+
+def place_of(source: Source, cls: type[Record], row: int) -> Place:
+    """Of a row among the host's records of a class. Rows of `Api` count the Events too."""
+    return place_in(source, source.streams(cls), None if cls is Api else cls, row)
+
+
+def place_in(
+    source: Source, streams: Iterable[Stream], cls: type[Record] | None, row: int
+) -> Place:
+    """Reads the streams again, which is cheaper than keeping the offset of every record."""
+    for stream in streams:
+        schema, position = stream._record_schema(), 0
+        for run in stream._runs():
+            count, data = run.records, run.data
+            if count and cls is not None and schema.classes != (cls,):
+                data = memoryview(schema.select(data, cls))
+                count = len(data) // schema.stride if schema.stride else len(schema.decode(data)[0])
+            if row < count:
+                record = schema.decode(data)[0][row]
+                # An equal record further up would be just as good an example.
+                piece, offset = stream._reader.locate(
+                    position + bytes(run.data).find(record.pack())
+                )
+                file = source.capture._log.relative(piece.path)
+                return Place(file=file, offset=offset, example=_describe(source, record))
+            row, position = row - count, position + len(run.data)
+    return Place()
+
+
+def _describe(source: Source, record: Any) -> str:
+    keys = (getattr(record, field, 0) for field in _NAME_FIELDS)
+    name = next(filter(None, map(source.capture.names.get, keys)), None)
+    text = type(record).__name__ + (f" '{name}'" if name else "")
+    if isinstance(record, RuntimeTrack):
+        text += f" of stream {record.stream_id}, task {record.task_id},"
+    if hasattr(record, "thread_id"):
+        text += f" on thread {record.thread_id}"
+    if isinstance(record, Api):
+        return f"{text} from tick {record.begin_time} to {record.end_time}"
+    return f"{text} at tick {record.timestamp}" if hasattr(record, "timestamp") else text

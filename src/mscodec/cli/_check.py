@@ -1,0 +1,72 @@
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mscodec._text import printable
+from mscodec.analysis import load
+from mscodec.analysis._checks import check
+from mscodec.analysis._checks.findings import counted
+from mscodec.cli import _options, _terminal
+from mscodec.errors import CaptureError
+
+# A stream may have a hundred losses of one kind. --json lists them all.
+_MOST_OF_A_KIND = 10
+
+
+@click.command("check")
+@_options.path
+@_options.as_json
+@click.option("-j", "--jobs", type=click.IntRange(1), help="Threads.  [default: the cores]")
+def command(path: Path, as_json: bool, jobs: int | None) -> None:
+    """Say what is damaged, missing or wrongly written, and what to do. Exit with 1 if any is."""
+    report = check(load(path, jobs=jobs)._ranks)
+    captures = report["captures"]
+    if as_json:
+        _terminal.print_json(report)
+    else:
+        for capture in captures:
+            _show(capture)
+        if len(captures) > 1:
+            faulty = sum(not capture["ok"] for capture in captures)
+            click.echo(f"{len(captures)} captures, {faulty or 'none'} with errors")
+    if not any(capture["records"] for capture in captures):
+        raise CaptureError(f"{path} holds no record that can be read")
+    click.get_current_context().exit(0 if report["ok"] else 1)
+
+
+def _show(capture: dict[str, Any]) -> None:
+    findings = capture["findings"]
+    tally = Counter(finding["severity"] for finding in findings)
+    verdict = ["ok"] * capture["ok"] + [counted(count, name) for name, count in tally.items()]
+    lines = [
+        f"{capture['capture']}: {', '.join(verdict)} ({counted(capture['records'], 'record')})"
+    ]
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        seen[finding["kind"]] += 1
+        if seen[finding["kind"]] <= _MOST_OF_A_KIND:
+            lines += ["", *_lines(finding)]
+    for kind, count in seen.items():
+        if count > _MOST_OF_A_KIND:
+            lines += ["", f"  and {count - _MOST_OF_A_KIND:,} more of {kind}, which --json lists"]
+    click.echo("\n".join(map(printable, lines)) + "\n" * bool(findings))
+
+
+def _lines(finding: dict[str, Any]) -> list[str]:
+    where = finding["file"]
+    if finding["offset"] is not None:
+        where += f" at offset {finding['offset']}"
+    details = {
+        "where": where,
+        "example": finding["example"],
+        "effect": finding["effect"],
+        "remedy": finding["remedy"],
+    }
+    return [
+        f"  {finding['severity']}: {finding['message']} [{finding['kind']}]",
+        *(f"    {name:<9}{text}" for name, text in details.items() if text),
+    ]
