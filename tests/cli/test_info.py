@@ -1,8 +1,10 @@
 """`info`, against the sizes of the files themselves."""
 
 import json
+import os
 import re
 import shutil
+from pathlib import Path
 
 from support import SAMPLE, cli
 
@@ -58,3 +60,33 @@ def test_no_metadata_and_files_that_are_not_decoded(tmp_path):
 def test_no_capture(tmp_path):
     result = cli("info", tmp_path)
     assert (result.exit_code, result.stdout) == (2, "") and "holds no capture" in result.stderr
+
+
+def test_a_tree_names_its_captures_and_goes_on_past_a_bad_one(sample_copy, tmp_path, monkeypatch):
+    for rank in "abc":
+        shutil.copytree(sample_copy, tmp_path / "run" / rank)
+    iterdir = Path.iterdir
+
+    def forbidding(path):  # a file mode would not stop root
+        if path == tmp_path / "run/a/host/data":
+            raise PermissionError(13, "Permission denied", str(path))
+        return iterdir(path)
+
+    monkeypatch.setattr(Path, "iterdir", forbidding)
+    result = cli("info", tmp_path / "run", "--strict", "--json")
+    report = json.loads(result.stdout)
+    assert [info["capture"] for info in report["captures"]] == ["b", "c"]
+    assert [(bad["capture"], bad["kind"]) for bad in report["failed"]] == [("a", "failed_capture")]
+    assert result.exit_code == 1
+    checked = cli("check", tmp_path / "run")
+    assert checked.exit_code == 1 and re.search(r"^a: 1 error.*\n\n.*denied", checked.stdout)
+
+    os.truncate(tmp_path / "run/c/device_0/data/ts_track.data.0.slice_0", 473)
+    result = cli("info", tmp_path / "run")
+    assert result.exit_code == 0
+    assert re.search(r"warning: a: .*denied.*\n.*warning: c: device_0/data/ts_track", result.stderr)
+
+
+def test_an_archive_is_shown_under_its_own_path(sample_copy, tmp_path):
+    archive = shutil.make_archive(tmp_path / "packed", "zip", tmp_path, sample_copy.name)
+    assert [info["path"] for info in captures(archive)] == [f"{archive}/{sample_copy.name}"]

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from mscodec._codec import Field
+from mscodec.capture._archives import as_given
 from mscodec.capture._capture import Capture
 from mscodec.capture._dictionaries import decode_name, lines
 from mscodec.capture._finding import PART_NAME
 from mscodec.capture._problems import ProblemLog
-from mscodec.capture._slices import Slice, StreamName, split_slice_name
+from mscodec.capture._slices import DICTIONARY_TAGS, Slice, StreamName, split_slice_name
 from mscodec.capture._stream import Stream
-from mscodec.errors import CaptureError
+from mscodec.errors import CaptureError, UsageError
 from mscodec.records import Level, RuntimeTaskType
 from mscodec.records._json import to_json
 from mscodec.records._registry import WIDE_PLATFORMS
@@ -23,6 +24,7 @@ from mscodec.records._registry import WIDE_PLATFORMS
 # Only a line that packs back to the same bytes is shown by its parts.
 _NAME = re.compile(rb"(0|[1-9][0-9]{0,18}|1[0-9]{19}):([^\r\n]*)\n")
 _TYPE_NAME = re.compile(rb"(0|[1-9][0-9]{0,4})_(0|[1-9][0-9]{0,9}):([^\r\n]*)\n")
+_HASH_STREAM = "unaging.additional.hash_dic"
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
@@ -47,12 +49,40 @@ def dump_capture(capture: Capture, tags: Collection[str] = ()) -> Iterator[dict[
     """Every record with its stream. The dictionaries come only when `tags` names them."""
     if unknown := set(tags) - {stream.tag for stream in capture.streams}:
         present = ", ".join(sorted({stream.tag for stream in capture.streams}))
-        raise CaptureError(f"{capture.path} has no stream {unknown.pop()!r}; it has {present}")
+        path = as_given(capture.path)
+        raise CaptureError(f"{path} has no stream {unknown.pop()!r}; it has {present}")
     labels = Labels(capture.names, capture.type_names)
     for stream in capture.streams:
         if stream.tag in tags or (stream.has_records and not tags):
             for entry in _entries(stream, labels):
                 yield {"record": entry["record"], "stream": stream.name, **entry}
+
+
+def follow_capture(
+    capture: Capture,
+    tags: Collection[str],
+    timeout: float | None,
+    emit: Callable[[dict[str, Any]], object],
+) -> None:
+    """Emits each record as it is written, and a `Name` for a hash that came before its name."""
+    if unfollowed := set(tags) & (set(DICTIONARY_TAGS) - {"hash_dic"}):
+        raise UsageError(f"{unfollowed.pop()} cannot be followed: dump it once the capture ends")
+    awaited: set[int] = set()
+
+    def label(record: Any, field: Field, value: Any) -> Any:
+        if field.is_name:
+            keys = value if field.capacity else [value]
+            awaited.update(key for key in keys if key not in capture.names)
+        return Labels(capture.names, capture.type_names)(record, field, value)
+
+    def on_name(key: int, name: str) -> None:
+        if key in awaited or "hash_dic" in tags:
+            awaited.discard(key)
+            emit({"record": "Name", "stream": _HASH_STREAM, "id": key, "name": name})
+
+    for stream, record in capture.follow(timeout=timeout, on_name=on_name):
+        if not tags or stream.tag in tags:
+            emit({"record": type(record).__name__, "stream": stream.name, **to_json(record, label)})
 
 
 class SliceDump:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
+from mscodec.capture._archives import as_given
 from mscodec.capture._capture import Capture
 from mscodec.capture._dictionaries import lines
 from mscodec.capture._stream import Stream
@@ -15,7 +16,7 @@ def overview(capture: Capture) -> dict[str, Any]:
     start, end = capture.start_ns, capture.end_ns
     streams = [_describe(stream) for stream in capture.streams]
     return {
-        "path": str(capture.path),
+        "path": str(as_given(capture.path)),
         "chip": capture.chip,
         "platform": capture.platform,
         "level": capture.level,

@@ -2,13 +2,16 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from mscodec.capture import Capture
-from mscodec.capture._dumping import SliceDump, dump_capture, json_line
+from mscodec.capture._dumping import SliceDump, dump_capture, follow_capture, json_line
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError
+
+_ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 
 
 @click.command("dump")
@@ -16,18 +19,40 @@ from mscodec.errors import CaptureError
 @click.option("--tag", "tags", multiple=True, help="Of a capture, only streams with this tag.")
 @click.option("--as", "name", metavar="NAME", help="The original name of a renamed slice.")
 @click.option("--platform", type=int, help="The chip of a slice that is outside its capture.")
+@click.option("-f", "--follow", is_flag=True, help="Of a capture, go on as it is being written.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help="Stop following when nothing was written for this long.",
+)
 @_options.strict
 def command(
-    path: Path, tags: tuple[str, ...], name: str | None, platform: int | None, strict: bool
+    path: Path,
+    tags: tuple[str, ...],
+    name: str | None,
+    platform: int | None,
+    follow: bool,
+    timeout: float | None,
+    strict: bool,
 ) -> None:
-    """Print the records of a slice file or a capture as JSON Lines."""
-    if path.is_dir():
+    """Print the records of a slice file, a capture or its archive as JSON Lines."""
+    if timeout is not None and not follow:
+        raise click.UsageError("--timeout is for --follow")
+    if path.is_dir() or (not name and path.name.lower().endswith(_ARCHIVES)):
         if name or platform is not None:
             raise click.UsageError("--as and --platform are for a slice file, not a capture")
         capture = Capture(path, strict=strict)
-        sys.stdout.buffer.writelines(map(json_line, dump_capture(capture, tags)))
-        _terminal.warn_of(capture.problems)
+        try:
+            if follow:
+                follow_capture(capture, tags, timeout, _print_at_once)
+            else:
+                sys.stdout.buffer.writelines(map(json_line, dump_capture(capture, tags)))
+        finally:  # Ctrl-C is a usual way to stop following
+            _terminal.warn_of(() if strict else capture.problems)
         return
+    if follow and path.exists():
+        raise click.UsageError("--follow is for a capture: give its folder")
     if tags and path.exists():
         raise click.UsageError("--tag is for a capture; to name a slice's records use --as")
     dump = SliceDump(path, name, platform, strict)
@@ -35,3 +60,8 @@ def command(
     _terminal.warn_of(dump.log.found())
     if dump.log.found() and not dump.records:
         raise CaptureError(f"{path} holds no sound record")
+
+
+def _print_at_once(entry: dict[str, Any]) -> None:
+    sys.stdout.buffer.write(json_line(entry))
+    sys.stdout.buffer.flush()

@@ -1,15 +1,17 @@
 from __future__ import annotations
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mscodec._text import printable
-from mscodec.capture import Capture
-from mscodec.capture._finding import require_captures
+from mscodec.capture import Capture, Problem
+from mscodec.capture._finding import locate
 from mscodec.capture._overview import overview
 from mscodec.cli import _options, _terminal
+from mscodec.errors import CaptureError, DamageError
 
 
 @click.command("info")
@@ -18,16 +20,29 @@ from mscodec.cli import _options, _terminal
 @_options.strict
 def command(path: Path, as_json: bool, strict: bool) -> None:
     """Show the chip, duration and streams of each capture under PATH."""
-    overviews = []
-    for folder in require_captures(path):
-        capture = Capture(folder, strict=strict)
-        overviews.append(overview(capture))
+    found, overviews, failed = locate(path), [], []
+    for name, folder in found:
+        prefix = f"{name}: " if len(found) > 1 else ""
+        try:
+            capture = Capture(folder, strict=strict)
+            overviews.append({"capture": name, **overview(capture)})
+        except CaptureError as error:
+            if len(found) == 1 or isinstance(error, DamageError):
+                raise
+            problem = Problem(kind="failed_capture", message=str(error), effect="it is left out")
+            failed.append({"capture": name, **asdict(problem)})
+            _terminal.warn_of([problem], prefix)
+            continue
         if not as_json:
             click.echo("\n" if len(overviews) > 1 else "", nl=False)
             _show(overviews[-1])
-        _terminal.warn_of(capture.problems)
+        _terminal.warn_of(capture.problems, prefix)
+    if not overviews:
+        raise CaptureError("none of the captures can be read")
     if as_json:
-        _terminal.print_json({"captures": overviews})
+        _terminal.print_json({"captures": overviews, "failed": failed})
+    if failed and strict:
+        raise DamageError(f"{len(failed)} of the {len(found)} captures cannot be read")
 
 
 def _show(info: dict[str, Any]) -> None:
