@@ -207,6 +207,7 @@ class Analysis:
         has_rows = selection.devices is None or bool(self.devices)
         if has_rows and selection.cuts_time:
             has_rows = bool(len(self.tasks) or self.steps or self.span_mask.any())
+            has_rows = has_rows or bool(len(self.communication_ops))
         return Contents(list(self.capture.devices), steps, has_rows)
 
     def is_timed(self, device: Array) -> Array:

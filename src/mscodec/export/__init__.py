@@ -1,6 +1,18 @@
 """Tables to files: the vendor's CSVs, Parquet and timelines."""
 
+from typing import TYPE_CHECKING
+
 from mscodec.export._tables import write_csv, write_parquet
-from mscodec.export.timeline import write_timeline
 
 __all__ = ["write_csv", "write_parquet", "write_timeline"]
+
+if TYPE_CHECKING:
+    from mscodec.export.timeline import write_timeline
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "write_timeline":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from mscodec.export.timeline import write_timeline  # an export of tables can do without
+
+        return write_timeline

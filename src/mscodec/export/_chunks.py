@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO, TypeVar
 
+from mscodec import _progress
 from mscodec._parallel import parallel_map
 from mscodec.export._lines import Printer
 
@@ -48,10 +49,12 @@ def write_chunks(
                     write(chunk)
                 next_start = rows.stop
                 turn.notify_all()
+            advance(rows.stop - start)
         except BaseException:
             with turn:
                 failed = True
                 turn.notify_all()
             raise
 
-    parallel_map(work, range(0, count, chunk_rows))
+    with _progress.task("writing", count) as advance:
+        parallel_map(work, range(0, count, chunk_rows))

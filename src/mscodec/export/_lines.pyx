@@ -17,6 +17,7 @@ import numpy as np
 
 cdef extern from *:
     int __builtin_ctzll(unsigned long long) nogil
+    void __builtin_prefetch(const void* address) nogil
 
 cdef enum Style:
     LITERAL, TEXT, INTEGER, UNSIGNED, MICROS, FIXED, SHORT, TRIM, REAL
@@ -24,6 +25,8 @@ cdef enum Style:
 cdef enum:
     CHUNK = 32  # texts are padded, so that they can be copied in whole chunks
     LONGEST_NUMBER = 320
+    AHEAD = 6  # rows
+    MOST_FAR = 16
 
 STYLES = ("literal", "text", "integer", "unsigned", "micros", "fixed", "short", "trim", "real")
 
@@ -183,6 +186,19 @@ cdef uint8_t* write_real(uint8_t* out, double value) noexcept nogil:
     return end + 1 + (decimals == 0)
 
 
+cdef inline void fetch_ahead(const Part* part, Py_ssize_t row) noexcept nogil:
+    """First where a later row's text lies, and then the text."""
+    cdef const int32_t* codes = <const int32_t*>part.values + row
+    cdef int64_t at
+    if <size_t>codes[2 * AHEAD] < part.text_count:
+        __builtin_prefetch(part.offsets + codes[2 * AHEAD])
+    if <size_t>codes[AHEAD] < part.text_count:
+        at = part.offsets[codes[AHEAD]]
+        __builtin_prefetch(part.blob + at)
+        __builtin_prefetch(part.blob + min(at + 64, part.offsets[codes[AHEAD] + 1]))
+        __builtin_prefetch(part.blob + part.offsets[codes[AHEAD] + 1])
+
+
 cdef inline uint8_t* write_part(uint8_t* out, const Part* part, Py_ssize_t row) noexcept nogil:
     cdef int64_t number
     cdef int32_t code
@@ -247,18 +263,26 @@ cdef class Printer:
         cdef Py_ssize_t i, row, width = len(parts), longest = 2 * CHUNK, size = 0
         cdef Part* plan = <Part*>PyMem_Calloc(width + 1, sizeof(Part))
         cdef list alive = []
+        cdef Py_ssize_t far[MOST_FAR]  # the parts with too many texts for the nearest cache
+        cdef Py_ssize_t far_count = 0
         cdef uint8_t* out
         if not plan:
             raise MemoryError
         try:
             for i in range(width):
                 longest += prepare(&plan[i], parts[i], count, alive)
+                if plan[i].text_count > 256 and far_count < MOST_FAR:
+                    far[far_count] = i
+                    far_count += 1
             with nogil:
                 for row in range(count):
                     if size + longest > self.capacity:
                         self.buffer = <uint8_t*>resized(self.buffer, 2 * (size + longest))
                         self.capacity = 2 * (size + longest)
                     out = self.buffer + size
+                    if row + 2 * AHEAD < count:
+                        for i in range(far_count):
+                            fetch_ahead(&plan[far[i]], row)
                     for i in range(width):
                         out = write_part(out, &plan[i], row)
                     size = out - self.buffer
