@@ -17,7 +17,7 @@ from mscodec.capture._host_profile import is_host_profile, read_host_profile
 from mscodec.export import write_timeline
 from mscodec.reporting import Profiler
 
-from support import DATA, SAMPLE
+from support import DATA, SAMPLE, cli
 
 #: Written by the first release. It must open for ever, so it is never made anew.
 STORED = DATA / "host-profile-v1"
@@ -110,6 +110,24 @@ def test_selections(selection, ops, steps, events, samples, rows):
     assert rows(STORED, "memory_samples", "allocated_bytes", **selection) == samples
 
 
+def test_the_host_alone_raises_no_alarm(tmp_path):
+    profile = ms.load(STORED, step=8, strict=True)
+    assert [len(getattr(profile, name)) for name in TABLES] == [2, 1, 1, 1]
+    assert len(profile.problems) == len(profile.tasks) == 0
+    assert cli("summary", STORED, "--strict").exit_code == 0
+    assert (
+        cli("timeline", STORED, "--step", 8, "--strict", "-o", tmp_path / "t.json").exit_code == 0
+    )
+    with pytest.warns(ms.CaptureWarning, match="the steps are 7, 8"):
+        assert len(ms.load(STORED, step=9).host_ops) == 0
+
+
+def test_damage_is_among_the_problems(copy):
+    (copy / FILE).write_bytes((copy / FILE).read_bytes()[:-7])
+    with pytest.warns(ms.CaptureWarning):
+        assert ms.load(copy).problems["kind"].to_pylist() == ["truncated"]
+
+
 def test_op_totals(analyse):
     assert op_totals(analyse(STORED)) == [
         {"name": "MatMul", "count": 2, "total_ns": 800, "mean_ns": 400, "max_ns": 500},
@@ -120,7 +138,6 @@ def test_op_totals(analyse):
     assert op_totals(analyse(SAMPLE)) == []
 
 
-@pytest.mark.filterwarnings("ignore:.*host-only capture")
 def test_the_timeline(tmp_path):
     path = write_timeline(ms.load(STORED), tmp_path / "trace.json", layers="host")
     events = json.loads(path.read_text())["traceEvents"]
@@ -189,7 +206,7 @@ def test_no_cut_and_no_changed_byte_goes_unnoticed(copy):
 def test_lost_names_show_as_numbers(copy):
     (copy / FILE).write_bytes((copy / FILE).read_bytes().replace(b"warm up", b"warm-up"))
     with pytest.warns(ms.CaptureWarning, match="of its texts"):
-        ops = ms.load(copy)._table("host_ops")
+        ops = ms.load(copy).host_ops
     assert ops["name"].to_pylist() == ["0", "1", "2", "1", "2"]
 
 

@@ -18,6 +18,7 @@ from mscodec.analysis._counters import Counters
 from mscodec.analysis._executions import Executions, Tasks, find_executions
 from mscodec.analysis._expansion import ExpandedStreams, add_expanded
 from mscodec.analysis._fusions import Fusions, find_fusions
+from mscodec.analysis._host_profile import host_data
 from mscodec.analysis._kinds import Kinds
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.search import sort_by
@@ -194,6 +195,7 @@ class Analysis:
     def problems(self) -> list[Problem]:
         """All that bear on the results, so this makes those that can find one."""
         _ = self.communication, self.counters, self.copies, self.all_steps, self.fusions
+        host_data(self)
         return list(self.capture.problems)
 
     def find_problems(self) -> int | None:
@@ -204,10 +206,11 @@ class Analysis:
     def contents(self) -> Contents:
         selection = self.selection
         steps = [step.number for step in self.all_steps] if selection.steps is not None else []
+        steps += host_data(self).step_numbers if selection.steps is not None else []
         has_rows = selection.devices is None or bool(self.devices)
         if has_rows and selection.cuts_time:
             has_rows = bool(len(self.tasks) or self.steps or self.span_mask.any())
-            has_rows = has_rows or bool(len(self.communication_ops))
+            has_rows = has_rows or bool(len(self.communication_ops) or host_data(self))
         return Contents(list(self.capture.devices), steps, has_rows)
 
     def is_timed(self, device: Array) -> Array:

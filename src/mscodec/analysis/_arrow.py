@@ -51,11 +51,15 @@ def spread(values: Array, rows: Array, valid: Array | None = None) -> Any:
 
 
 def texts(values: list[str]) -> Any:
-    encoded = [as_utf8(value) for value in values]
-    offsets = np.zeros(len(encoded) + 1, np.int32)
-    np.cumsum([len(value) for value in encoded], out=offsets[1:])
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    if (joined := "".join(values)).isascii():
+        data, lengths = joined.encode(), map(len, values)
+    else:
+        encoded = list(map(as_utf8, values))
+        data, lengths = b"".join(encoded), map(len, encoded)
+    offsets = np.zeros(len(values) + 1, np.int32)
+    np.cumsum(np.fromiter(lengths, np.int32, len(values)), out=offsets[1:])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(values), buffers)
 
 
 def constant_name(text: str, count: int) -> Any:
@@ -74,7 +78,7 @@ def _dictionary(strings: Strings, codes: Array) -> tuple[Array, Any]:
     """The codes renumbered over only the texts that they use, and those texts."""
     known, indices = codes >= 0, np.zeros(len(codes), np.int32)
     indices[known], first = intern_rows(codes[known])
-    return indices, texts([strings.texts[code] for code in codes[known][first].tolist()])
+    return indices, texts(list(map(strings.texts.__getitem__, codes[known][first].tolist())))
 
 
 def names(strings: Strings, codes: Array, rows: Array | None = None) -> Any:

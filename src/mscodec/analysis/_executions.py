@@ -20,6 +20,7 @@ from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
 from mscodec.analysis._spans import Spans
 from mscodec.analysis._tracks import Tracks
+from mscodec.capture._host_profile import is_host_profile
 
 _NO_DEVICE = -1
 
@@ -120,6 +121,6 @@ def _report_absent_devices(source: Source, tracks: Tracks) -> None:
         )
     if logged and not source.capture.host:
         source.report("no_host_data", "host/ is missing", "tasks have times, but no names")
-    if not logged and not tracks.devices():
+    if not logged and not tracks.devices() and not is_host_profile(source.capture):
         message = "this is a host-only capture: no device folder has task logs"
         source.report("no_device_data", message, "there are no tasks or operators")

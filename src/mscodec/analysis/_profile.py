@@ -120,6 +120,26 @@ class Profile:
         return self._table("fusions")
 
     @cached_property
+    def host_ops(self) -> pa.Table:
+        """Each run of an op that the host profiler timed."""
+        return self._table("host_ops")
+
+    @cached_property
+    def host_steps(self) -> pa.Table:
+        """The host profiler's steps, with their first, first forward and last op."""
+        return self._table("host_steps")
+
+    @cached_property
+    def host_events(self) -> pa.Table:
+        """The host profiler's events, with their time and resident memory."""
+        return self._table("host_events")
+
+    @cached_property
+    def memory_samples(self) -> pa.Table:
+        """The samples of a memory pool that the host profiler was given."""
+        return self._table("memory_samples")
+
+    @cached_property
     def problems(self) -> pa.Table:
         """What is lost or uncertain, and what that means for the other tables."""
         from mscodec.analysis._problem_table import problem_table

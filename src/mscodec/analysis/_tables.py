@@ -17,7 +17,6 @@ from mscodec.analysis._arrow import names, numbers, optional, spread, times
 from mscodec.analysis._columns import NONE, NULL, Array, Lists, where
 from mscodec.analysis._executions import Tasks
 from mscodec.analysis._fusions import MEMORY
-from mscodec.analysis._host_profile import host_data
 from mscodec.analysis._native.gather import take, take_offsets
 from mscodec.records import HcclDataType, Level, LinkType, RdmaType, ReduceOp, TransportType
 
@@ -292,11 +291,6 @@ def problem_recipe(problems: list[Any]) -> Recipe:
     }
 
 
-def _problems(analysis: Analysis) -> Recipe:
-    host_data(analysis)
-    return problem_recipe(analysis.problems())
-
-
 RECIPES: dict[str, Callable[[Analysis], Recipe]] = {
     "tasks": _tasks,
     "operators": _operators,
@@ -309,5 +303,5 @@ RECIPES: dict[str, Callable[[Analysis], Recipe]] = {
     "host_steps": _host_tables.host_steps,
     "host_events": _host_tables.host_events,
     "memory_samples": _host_tables.memory_samples,
-    "problems": _problems,
+    "problems": lambda analysis: problem_recipe(analysis.problems()),
 }

@@ -16,6 +16,8 @@ from mscodec.capture._stream import Stream
 
 _NAME = re.compile(r"^\ufeff?([0-9]{1,20}):(.*)$", re.MULTILINE)
 _TYPE_NAME = re.compile(r"\ufeff?([0-9]{1,5})_([0-9]{1,10}):(.*)")
+# Only numbers that surely fit their fields.
+_SMALL_TYPE_NAME = re.compile(r"^([0-5]?[0-9]{1,4})_([0-9]{1,9}):(.*)$", re.MULTILINE)
 _BLANKS = " \t\r"
 _ODD = (b"\0", b"\r", b" \n", b"\t\n")
 _EFFECT = "those names are shown as numbers"
@@ -102,13 +104,16 @@ class NameReader:
             self._tail_at = self._tail_at or (piece, self._offset + end)
 
     def _take_all(self, block: bytes, piece: Slice) -> bool:
-        """The quick way, for lines of hashes that are all in order."""
+        """The quick way, for lines that are all in order."""
         block = block.replace(b"\r\n", b"\n")
-        if not self._hashed or _is_short(piece) or any(odd in block for odd in _ODD):
+        if _is_short(piece) or any(odd in block for odd in _ODD):
             return False
-        found = _NAME.findall(decode_name(block))
-        entries = {int(key): name for key, name in found}
-        if len(found) != block.count(b"\n") or max(entries, default=0) >= 2**64:
+        found = (_NAME if self._hashed else _SMALL_TYPE_NAME).findall(decode_name(block))
+        if self._hashed:
+            entries: dict[Any, str] = {int(key): name for key, name in found}
+        else:
+            entries = {(int(level), int(kind)): name for level, kind, name in found}
+        if len(found) != block.count(b"\n") or (self._hashed and max(entries, default=0) >= 2**64):
             return False
         self._entries |= entries
         return True
