@@ -69,15 +69,15 @@ class Executions:
 def find_executions(source: Source, spans: Spans | None = None) -> Executions:
     devices = source.devices
     source.prepare()
-    tensors, spans, tracks, basics, infos, attributes, contexts, *logs = source.run(
+    tensors, spans, *logs, tracks, infos, basics, attributes, contexts = source.run(
         partial(_nodes.read_tensors, source),
         lambda: spans or Spans(source),
+        *(partial(read_device, source, device) for device in devices),
         partial(Tracks, source),
-        partial(_nodes.read_basics, source),
         partial(read_hccl_infos, source),
+        partial(_nodes.read_basics, source),
         partial(_nodes.read_attributes, source),
         partial(_nodes.read_contexts, source),
-        *(partial(read_device, source, device) for device in devices),
     )
     assert spans is not None
     _report_absent_devices(source, tracks)

@@ -10,6 +10,7 @@ import numpy as np
 from mscodec.analysis._columns import Array
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.search import KeyIndex
 
 _EMPTY_NAME = 2**64 - 1
 
@@ -19,9 +20,11 @@ class Strings:
 
     def __init__(self, names: Mapping[int, str]) -> None:
         self._names = names
-        self._codes: dict[str, int] = {}
         self._lock = threading.Lock()
-        self.texts: list[str] = []
+        self.texts = list(dict.fromkeys(names.values()))
+        self._codes = dict(zip(self.texts, range(len(self.texts)), strict=True))
+        self._hashes = KeyIndex(np.fromiter(names, np.uint64, len(names)))
+        self._hash_codes = np.fromiter(map(self._codes.get, names.values()), np.int32, len(names))
 
     def code(self, text: str | None) -> int:
         return int(self.codes([text])[0])
@@ -49,7 +52,10 @@ class Strings:
         return "" if key == _EMPTY_NAME else str(key)
 
     def names(self, hashes: Array) -> Array:
-        return self.labels(self.name, hashes)
+        codes = take(self._hash_codes, self._hashes.find(hashes))
+        if (unknown := (codes < 0) & (hashes != 0)).any():
+            codes[unknown] = self.labels(self.name, hashes[unknown])
+        return codes
 
     def test(self, codes: Array, predicate: Callable[[str], bool]) -> Array:
         rows, first = intern_rows(codes)
