@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, packed, rank_in_group, where
+from mscodec.analysis._columns import Array, packed, rank_in_group
 from mscodec.analysis._device_tasks import DeviceLogs, DeviceTasks
 from mscodec.analysis._flips import count_batches, restore_flips
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex
+from mscodec.analysis._native.search import KeyIndex, sort_by
 from mscodec.analysis._source import Source
 from mscodec.analysis._tracks import Tracks
 
@@ -106,11 +106,13 @@ def _reconcile_flips(
 ) -> None:
     """A flip that one side lost would shift every later task onto another's name."""
     tasks, here, there = logs.tasks, logs.flips.counts(), tracks.flips(device).counts()
-    for stream in sorted(here.keys() | there.keys()):
-        lacking = there.get(stream, 0) - here.get(stream, 0)
-        if not lacking:
-            continue
-        own, launched = where(tasks.stream == stream), rows[tracks.stream[rows] == stream]
+    streams = sorted({stream for stream, _ in here.items() ^ there.items()})
+    if not streams:
+        return
+    mended = {}
+    groups = _rows_of(streams, tasks.stream), _rows_of(streams, take(tracks.stream, rows))
+    for stream, own, places in zip(streams, *groups, strict=True):
+        lacking, launched = there.get(stream, 0) - here.get(stream, 0), rows[places]
         if not len(own) or not len(launched):
             continue
         if lacking < 0:
@@ -122,13 +124,25 @@ def _reconcile_flips(
         shift = _shift(source, device, logs.tasks, own, batch, tracks, launched)
         batch[own] += shift
         if restored or shift:  # otherwise the flips in question come after all tasks
-            source.report(
-                "flip_mismatch",
-                f"stream {stream} of device {device} has {there.get(stream, 0)} flips on the host "
-                f"and {here.get(stream, 0)} on the device",
-                "its batches are inferred from task ids and times",
-                abs(lacking),
-            )
+            mended[stream] = abs(lacking)
+    if mended:
+        stream, *others = mended
+        source.report(
+            "flip_mismatch",
+            f"stream {stream} of device {device} has {there.get(stream, 0)} flips on the host "
+            f"and {here.get(stream, 0)} on the device"
+            + (f", and {len(others):,} more of its streams differ too" if others else ""),
+            "batches are inferred from task ids and times",
+            sum(mended.values()),
+        )
+
+
+def _rows_of(streams: list[int], column: Array) -> list[Array]:
+    """The rows of each of these streams, found in one pass."""
+    codes = np.full(1 << 16, -1, np.int32)
+    codes[streams] = np.arange(len(streams))
+    rows, _, offsets = sort_by(np.zeros(len(column), np.uint64), column, len(streams), codes)
+    return np.split(rows, offsets[1:-1])
 
 
 def _shift(
