@@ -104,6 +104,26 @@ def test_a_flip(sample_copy, clean, side, stream):
     profile = ms.load(sample_copy)
     assert profile.tasks == clean.tasks
     assert rows(profile.problems, "kind") == ["flip_mismatch"]
+    starts = rows(clean.tasks, "start_ns")
+    for first in range(0, 300, 50):
+        window = {"start": starts[first], "end": starts[first + 49]}
+        ours, theirs = ms.load(sample_copy, **window), ms.load(SAMPLE, **window)
+        assert ours.tasks.to_pylist() == theirs.tasks.to_pylist()
+        assert ours.communication_ops.to_pylist() == theirs.communication_ops.to_pylist()
+
+
+def test_many_flips(scene):
+    for batch in range(10):
+        for task in (200, 1000):
+            time = 10_000_000 * batch + 1000 * task
+            scene.launch(time, f"Op{batch}_{task}", task)
+            scene.run(time + 20, time + 30, task)
+        scene.host_flip(time + 100, batch + 1)
+    scene.save()
+    for batch in (0, 4, 9):
+        window = {"start": f"{10 * batch}ms", "end": f"{10 * batch + 2}ms"}
+        names = rows(ms.load(scene.path, **window).tasks, "name")
+        assert names == [f"Op{batch}_200", f"Op{batch}_1000"]
 
 
 @pytest.mark.parametrize("after", [0, 300, 590])

@@ -13,6 +13,8 @@ from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex
 
 _EDGE = 128
+# Each flip of difference multiplies the ids to look for. Past this, all of a stream is read.
+_MOST_SLACK = 4
 
 
 class Rounds:
@@ -23,11 +25,11 @@ class Rounds:
     """
 
     def __init__(self, flips: Flips, others: Flips) -> None:
-        own, other = flips.counts(), others.counts()
+        own, other = (np.bincount(side.stream, minlength=1 << 16) for side in (flips, others))
+        slack = np.abs(own - other)
+        self._is_doubted, self._is_lost = slack > 0, slack > _MOST_SLACK
         #: By stream, how far this side's batch ids may be from the other's.
-        self.slack = {s: abs(own.get(s, 0) - other.get(s, 0)) for s in own.keys() | other.keys()}
-        self._is_doubted = np.zeros(1 << 16, bool)
-        self._is_doubted[[stream for stream, slack in self.slack.items() if slack]] = True
+        self._slack = np.where(self._is_lost, 0, slack).astype(np.uint8)
         for side in (flips, others):
             self._is_doubted[side.stream[(side.task > 0) & ~side.destroys]] = True
         task = np.where(flips.destroys, flips.task, 0)
@@ -38,15 +40,15 @@ class Rounds:
 
     def is_unsure(self, stream: Array, task: Array) -> Array:
         is_edge = (task < _EDGE) | (task >= 0x10000 - _EDGE)
-        return np.asarray(is_edge & take(self._is_doubted, stream, False))
+        is_doubted = is_edge & take(self._is_doubted, stream, False)
+        return np.asarray(is_doubted | take(self._is_lost, stream, False))
 
     def widened(self, keys: Array) -> Array:
         """The keys, and those that they may have on the other side."""
-        parts = [keys]
-        for stream, slack in self.slack.items():
-            own = keys[keys >> np.uint64(48) == stream] if slack else keys[:0]
-            for step in range(1, slack + 1 if len(own) else 0):
-                parts += [own + np.uint64(step << 32), own - np.uint64(step << 32)]
+        parts, slack = [keys], self._slack[keys >> np.uint64(48)]
+        for step in range(1, int(slack.max(initial=0)) + 1):
+            own = keys[slack >= step]
+            parts += [own + np.uint64(step << 32), own - np.uint64(step << 32)]
         return np.concatenate(parts)
 
 
