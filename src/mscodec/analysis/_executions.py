@@ -23,6 +23,8 @@ from mscodec.analysis._tracks import Tracks
 from mscodec.capture._host_profile import is_host_profile
 
 _NO_DEVICE = -1
+# No machine has more, but damaged tracks can name thousands.
+_MOST_DEVICES = 16
 
 
 class Tasks(Columns):
@@ -110,15 +112,19 @@ def _join_devices(
 
 def _report_absent_devices(source: Source, tracks: Tracks) -> None:
     logged = [device for device in source.capture.devices if log_streams(source, device)]
-    for device in sorted(set(tracks.devices()) - set(logged)):
-        if source.chosen_devices is not None and device not in source.chosen_devices:
-            continue
+    absent = sorted(set(tracks.devices()) - set(logged))
+    if source.chosen_devices is not None:
+        absent = [device for device in absent if device in source.chosen_devices]
+    for device in absent[:_MOST_DEVICES]:
         what = "has no task logs" if device in source.capture.devices else "is missing"
         source.report(
             "no_device_data",
             f"the host launched tasks on device {device}, but device_{device}/ {what}",
             "there are no tasks or operators for it",
         )
+    if rest := len(absent[_MOST_DEVICES:]):
+        message = f"the host's tracks name {rest:,} more devices that have no task logs"
+        source.report("no_device_data", message, "the tracks may be damaged", rest)
     if logged and not source.capture.host:
         source.report("no_host_data", "host/ is missing", "tasks have times, but no names")
     if not logged and not tracks.devices() and not is_host_profile(source.capture):
