@@ -9,6 +9,8 @@ from collections import Counter
 import pytest
 from scenes import Scene
 
+from mscodec.reporting import Profiler
+
 from support import SAMPLE, cli
 
 
@@ -42,6 +44,26 @@ def test_a_name_keeps_what_matches(pattern):
     found = summary("--name", pattern)
     assert {kernel["op_type"] for kernel in found["kernels"]} == {"RmsNorm"}
     assert [call["name"] for call in found["host_calls"]] == ["aclnnRmsNorm"]
+
+
+def test_types_add_up_as_in_the_vendors_table():
+    with (SAMPLE / "expected" / "op_statistic.csv").open(newline="") as file:
+        theirs = [
+            (r["OP Type"], int(r["Count"]), float(r["Total Time(us)"]))
+            for r in csv.DictReader(file)
+        ]
+    kernels = summary("--by-type", "--top", 100)["kernels"]
+    assert [(k["name"], k["count"], k["total_ns"] / 1000) for k in kernels] == theirs
+
+
+def test_the_host_profilers_ops_are_shown(tmp_path):
+    with Profiler(tmp_path) as profiler:
+        for _ in range(3):
+            with profiler.op("tokenize"):
+                pass
+    result = cli("summary", tmp_path)
+    assert result.stderr == ""
+    assert ["tokenize", "3"] in [line.split()[:2] for line in result.stdout.splitlines()]
 
 
 def test_it_fits_a_screen():

@@ -13,7 +13,12 @@ from mscodec.analysis._columns import Array, Columns, run_starts, where
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._summary import Row, summarize
 
-_LISTS = ("kernels", "host_calls")
+#: The lists of a summary that add up over captures, each with what tells its rows apart.
+_LISTS = {
+    "kernels": ("name", "op_type", "task_type"),
+    "host_calls": ("name", "level"),
+    "host_ops": ("name",),
+}
 _USUAL_LENGTH_NS = 60 * 10**9  # of a capture that does not say when it ended
 
 
@@ -42,7 +47,9 @@ class Arrivals(Columns):
         return result
 
 
-def _report(analysis: Analysis, pattern: str | None) -> tuple[Row, list[Any], dict[str, Array]]:
+def _report(
+    analysis: Analysis, pattern: str | None, by_type: bool
+) -> tuple[Row, list[Any], dict[str, Array]]:
     ops, source = analysis.communication_ops, analysis.source
     anchored = [device for device in source.devices if source.times[device].is_anchored]
     ops = ops.take((ops.index >= 0) & np.isin(ops.device, anchored))
@@ -50,21 +57,22 @@ def _report(analysis: Analysis, pattern: str | None) -> tuple[Row, list[Any], di
         map(source.strings.text, c.tolist()) for c in (ops.name, source.strings.names(ops.group))
     )
     columns = {"group": ops.group, "start": ops.start, "device": ops.device}
-    summary = summarize(analysis, pattern) | {"contents": analysis.contents()}
+    summary = summarize(analysis, pattern, by_type) | {"contents": analysis.contents()}
     return summary, list(zip(*names, strict=True)), columns
 
 
-def compare(ranks: Ranks, top: int, pattern: str | None) -> Row:
+def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
     """Each capture's figures are folded in as they come, so memory does not grow with them."""
     captures: dict[int, Row] = {}
-    kernels: dict[tuple[Any, ...], Row] = {}
-    calls: dict[tuple[Any, ...], Row] = {}
+    totals: dict[str, dict[tuple[Any, ...], Row]] = {name: {} for name in _LISTS}
     labels: dict[tuple[str, str | None], int] = {}
     arrivals: list[Arrivals] = []
     runs = _runs_of_jobs(ranks)
-    for place, (summary, names, ops) in ranks.each("summing up", partial(_report, pattern=pattern)):
-        _add(kernels, summary["kernels"], ("name", "op_type", "task_type"))
-        _add(calls, summary["host_calls"], ("name", "level"))
+    for place, (summary, names, ops) in ranks.each(
+        "summing up", partial(_report, pattern=pattern, by_type=by_type)
+    ):
+        for name, key in _LISTS.items():
+            _add(totals[name], summary[name], key)
         captures[place] = summary | {key: summary[key][:top] for key in _LISTS}
         count = len(names)
         own = Arrivals(
@@ -91,8 +99,11 @@ def compare(ranks: Ranks, top: int, pattern: str | None) -> Row:
     return {
         "captures": [captures[place] for place in sorted(captures)],
         "failed": [part.name for place, part in enumerate(ranks.parts) if place not in captures],
-        "kernels": [row | {"share": row["total_ns"] / whole} for row in _longest(kernels, top)],
-        "host_calls": _longest(calls, top),
+        "kernels": [
+            row | {"share": row["total_ns"] / whole} for row in _longest(totals["kernels"], top)
+        ],
+        "host_calls": _longest(totals["host_calls"], top),
+        "host_ops": _longest(totals["host_ops"], top),
         "collectives": _collectives(shared, list(labels), captures),
     }
 

@@ -149,16 +149,25 @@ class Profile:
         parts = enumerate(self._ranks.parts)
         return problem_table([(p.name, ranks.get(place), found[p.name]) for place, p in parts])
 
-    def summary(self, top: int = 10, name: str | None = None) -> dict[str, Any]:
+    def summary(
+        self, top: int = 10, name: str | None = None, *, by_type: bool = False
+    ) -> dict[str, Any]:
         """Where the time went, as the plain values that `mscodec summary --json` prints.
 
         `name` keeps the kernels and calls whose name holds that text; `*` is a wildcard.
+        With `by_type`, the kernels of one operator type count as one.
         """
         from mscodec.analysis._comparison import compare
 
         if top < 1:
             raise UsageError(f"top must be 1 or more, not {top}")
-        return compare(self._ranks, top, name)
+        return compare(self._ranks, top, name, by_type)
+
+    def check(self) -> dict[str, Any]:
+        """What is damaged, missing or wrongly written, as `mscodec check --json` prints it."""
+        from mscodec.analysis._checks import check
+
+        return check(self._ranks)
 
     def __repr__(self) -> str:
         first, *others = self._ranks.parts

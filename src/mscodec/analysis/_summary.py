@@ -11,6 +11,7 @@ import numpy as np
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import Array
+from mscodec.analysis._host_profile import op_totals
 from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._selection import EVER
@@ -22,7 +23,7 @@ Row = dict[str, Any]
 _CORE_TYPES = ("AI_CORE", "AI_CPU", "AIV_SQE", "AIC", "AIV", "MIX_AIC", "MIX_AIV")
 
 
-def summarize(analysis: Analysis, pattern: str | None) -> Row:
+def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
     """With all kernels and calls.
 
     `pattern` keeps the kernels and calls whose name holds it; it may have wildcards.
@@ -38,11 +39,12 @@ def summarize(analysis: Analysis, pattern: str | None) -> Row:
         "start_ns": start,
         "duration_ns": None if start is None or end is None else end - start,
         "tasks": len(analysis.tasks),
-        **_kernels(analysis, is_kernel, wanted),
+        **_kernels(analysis, is_kernel, wanted, by_type),
         "devices": [_device(analysis, device, is_kernel) for device in analysis.devices],
         "links": _links(analysis),
         "steps": _steps(analysis),
         "host_calls": _host_calls(analysis, wanted),
+        "host_ops": [row for row in op_totals(analysis) if wanted(row["name"])],
     }
 
 
@@ -75,9 +77,13 @@ def _figures(totals: Totals, row: int) -> Row:
     }
 
 
-def _kernels(analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool]) -> Row:
+def _kernels(
+    analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool], by_type: bool
+) -> Row:
     kinds, strings = analysis.kinds, analysis.source.strings
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
+    if by_type:
+        name = np.where(kinds.op_type >= 0, kinds.op_type, name)
     totals = task_totals(analysis, (name, kinds.op_type, kinds.display_type), is_kernel)
     whole, rows = max(int(totals.total.sum()), 1), []
     for row in np.argsort(-totals.total, kind="stable").tolist():

@@ -19,22 +19,27 @@ _FEW = 5
 @click.command("summary")
 @click.option("--top", type=click.IntRange(1), help="How many kernels and calls.  [default: 10, 5]")
 @click.option("--name", metavar="TEXT", help="Only kernels and calls so named; * is a wildcard.")
+@click.option("--by-type", is_flag=True, help="Add up the kernels of each operator type.")
 @_options.as_json
 @scheduler
 @with_profile
-def command(profile: Profile, top: int | None, name: str | None, as_json: bool) -> None:
+def command(
+    profile: Profile, top: int | None, name: str | None, by_type: bool, as_json: bool
+) -> None:
     """Show where the time went. Of several ranks, also which keeps the others waiting."""
-    summary = profile.summary(top or 10, name)
+    summary = profile.summary(top or 10, name, by_type=by_type)
     if as_json:
         print_json(summary)
         return
     captures = summary["captures"]
     _heading(captures)
-    _kernels(summary["kernels"], name)
+    if summary["kernels"] or not summary["host_ops"]:
+        _kernels(summary["kernels"], name)
     _devices(captures, bool(summary["collectives"]))
     _collectives(summary["collectives"], top or _FEW)
     _links(captures)
     _steps(captures)
+    _host_ops(summary["host_ops"][: top or _FEW])
     _host_calls(summary["host_calls"][: top or _FEW])
 
 
@@ -148,6 +153,14 @@ def _steps(captures: list[Row]) -> None:
         for row in capture["steps"]
     ]
     _section(("steps", "count", "median", "fastest", "slowest", "FP to BP"), rows)
+
+
+def _host_ops(ops: list[Row]) -> None:
+    rows = [
+        (shortened(row["name"], 40), f"{row['count']:,}", *_times(row, "total", "mean", "max"))
+        for row in ops
+    ]
+    _section(("host op", "count", "total", "mean", "max"), rows)
 
 
 def _host_calls(calls: list[Row]) -> None:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from mscodec import _progress
 from mscodec._output import whole_file
@@ -99,8 +101,14 @@ class _Job:
         return True
 
     def _scene(self, analysis: Analysis) -> Scene:
-        drawn = (LAYERS[name](analysis, self._vendor) for name in self._layers)
-        return Scene(analysis.source, (batch for batches in drawn for batch in batches))
+        def draw(names: list[str]) -> dict[str, list[Any]]:
+            return {name: list(LAYERS[name](analysis, self._vendor)) for name in names}
+
+        # These two stand on the same results, so one thread makes both.
+        together = [name for name in self._layers if name in ("communication", "overlap")]
+        groups = [together, *([name] for name in self._layers if name not in together)]
+        drawn = ChainMap(*analysis.source.run(*(partial(draw, names) for names in groups)))
+        return Scene(analysis.source, (batch for name in self._layers for batch in drawn[name]))
 
     def _owner(self, analysis: Analysis) -> str:
         """What tells a capture from the others: its rank, or else its name."""

@@ -18,7 +18,7 @@ from mscodec.export.timeline._layers import (
 from mscodec.export.timeline._model import Batch
 
 LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Batch]]] = {
-    "hardware": hardware.draw,  # first, as it reads the capture on several threads
+    "hardware": hardware.draw,
     "cann": cann.draw,
     "communication": communication.draw,
     "overlap": overlap.draw,
