@@ -92,6 +92,15 @@ def test_type_info_dic(sample_copy, clean):
     assert cli("check", sample_copy).exit_code == 1
 
 
+@pytest.mark.parametrize("name", ["task_track", "api_event", "node_basic_info"])
+def test_a_whole_stream(sample_copy, clean, name):
+    drop(sample_copy, f"host/data/*.{name}.*")
+    profile = ms.load(sample_copy)
+    assert rows(profile.tasks, *IDS) == rows(clean.tasks, *IDS)
+    ((kind, message),) = rows(profile.problems, "kind", "message")
+    assert kind == "missing_stream" and f"no {name} stream" in message
+
+
 @pytest.mark.parametrize("stream", [2, 10])
 @pytest.mark.parametrize("side", ["host", "device"])
 def test_a_flip(sample_copy, clean, side, stream):

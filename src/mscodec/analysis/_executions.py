@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from mscodec.analysis import _nodes
+from mscodec.analysis._absent import report_absent_streams
 from mscodec.analysis._columns import Array, Columns, Lists, rank_in_group, where
 from mscodec.analysis._device_tasks import DeviceLogs, log_streams, read_device
 from mscodec.analysis._facts import gather_facts
@@ -83,6 +84,7 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
     )
     assert spans is not None
     _report_absent_devices(source, tracks)
+    report_absent_streams(source)
     strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
     records = _nodes.NodeRecords(basics, tensors, attributes, contexts)
     launches, (ran, start, end) = source.run(

@@ -34,6 +34,7 @@ REMEDIES = {
         "times switched on, and stop profiling before the job exits."
     ),
     "no_host_data": _COPY_ALL,
+    "missing_stream": "Copy the whole data folder again. A writer must report those records too.",
     "counter_gap": (
         "If no file is damaged, the collector fell behind the device: collect less, or for less "
         "long. A writer must count its logs up by 1, modulo 16."
