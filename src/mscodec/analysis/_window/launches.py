@@ -33,6 +33,8 @@ def blocks_of(source: Source, cls: type[Record]) -> Iterator[Array]:
 
 
 def flip_types(source: Source) -> list[int]:
+    if not source.streams(RuntimeTrack):  # asking for a type's name would count as needing it
+        return []
     named = {kind for level, kind in source.capture.type_names if level == Level.RUNTIME}
     return [kind for kind in named | {98} if source.type_name(Level.RUNTIME, kind) == "FLIP_TASK"]
 
