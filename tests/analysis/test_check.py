@@ -11,7 +11,7 @@ from scenes import tick
 import mscodec as ms
 from mscodec.capture._remedies import REMEDIES
 
-from support import ROOT, SAMPLE, cli, shared_captures
+from support import DATA, ROOT, SAMPLE, cli, shared_captures
 
 TENSORS = [ms.Tensor(shape=(2, 3))]
 
@@ -45,7 +45,7 @@ def busy(scene):
     return scene
 
 
-@pytest.mark.parametrize("path", [SAMPLE, *shared_captures()])
+@pytest.mark.parametrize("path", [SAMPLE, DATA / "host-profile-v1", *shared_captures()])
 def test_healthy_captures_raise_no_alarm(path):
     assert {finding["severity"] for finding in findings(path)} <= {"note"}
 
@@ -253,6 +253,10 @@ def test_a_tree_and_its_archive(sample_copy, tmp_path):
     assert result.stdout.endswith("3 captures, 1 with errors\n")
     archive = shutil.make_archive(tmp_path / "packed", "zip", tmp_path / "run")
     assert cli("check", archive).stdout == result.stdout
+
+
+def test_python_gives_the_same_report_whatever_is_selected():
+    assert ms.load(SAMPLE, step=2).check() == json.loads(cli("check", SAMPLE, "--json").stdout)
 
 
 def test_nothing_readable(tmp_path):

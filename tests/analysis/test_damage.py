@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mscodec as ms
-from mscodec.analysis._checks import check
 from mscodec.export import write_csv
 
 from support import SAMPLE, shared_captures
@@ -70,7 +69,7 @@ def use_in_every_way(root):
             with suppress(ms.Error):
                 assert all(path.stat().st_size for path in write_csv(profile, root.parent / "out"))
             if not window:
-                assert len(check(profile._ranks)["captures"]) == 1
+                assert len(profile.check()["captures"]) == 1
 
 
 @given(data=st.data())

@@ -8,7 +8,6 @@ import click
 
 from mscodec._text import printable
 from mscodec.analysis import load
-from mscodec.analysis._checks import check
 from mscodec.analysis._checks.findings import counted
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError
@@ -23,7 +22,7 @@ _MOST_OF_A_KIND = 10
 @click.option("-j", "--jobs", type=click.IntRange(1), help="Threads.  [default: the cores]")
 def command(path: Path, as_json: bool, jobs: int | None) -> None:
     """Say what is damaged, missing or wrongly written, and what to do. Exit with 1 if any is."""
-    report = check(load(path, jobs=jobs)._ranks)
+    report = load(path, jobs=jobs).check()
     captures = report["captures"]
     if as_json:
         _terminal.print_json(report)

@@ -9,6 +9,7 @@ from typing import Any
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks import calls, files, infos, names, tasks
 from mscodec.analysis._checks.findings import Finding, Severity
+from mscodec.analysis._host_profile import host_data
 from mscodec.analysis._ranks import Ranks
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -29,6 +30,7 @@ def _check_capture(analysis: Analysis) -> dict[str, Any]:
     if analysis.selection:  # at the edges of a selection, sound records would look like mistakes
         analysis = Analysis(analysis.capture, analysis.name)
     records = files.read_everything(analysis.capture)
+    records += sum(map(len, host_data(analysis).profile.rows.values()))
     analysis.problems()
     mistakes = [found for topic in (names, calls, infos, tasks) for found in topic.check(analysis)]
     # Where both know of a thing, the finding has an example that the problem lacks.
