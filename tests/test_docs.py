@@ -1,6 +1,7 @@
 """The examples in the README and the docs run, and print what they say."""
 
 import doctest
+import importlib
 import os
 import re
 import subprocess
@@ -50,3 +51,12 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "package", ["", ".capture", ".export", ".runtime", ".reporting", ".testing", ".records.fields"]
+)
+def test_the_reference_names_all_that_is_public(package):
+    text = "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "records.md"))
+    public = importlib.import_module(f"mscodec{package}").__all__
+    assert [name for name in public if not re.search(rf"`{name}\b", text)] == []
