@@ -6,28 +6,28 @@ import numpy as np
 
 from mscodec._lazy import cached_property
 from mscodec.analysis._columns import Array, where
-from mscodec.analysis._communication import (
+from mscodec.analysis._communication.expansion import ExpandedStreams, add_expanded
+from mscodec.analysis._communication.ops import (
     Communication,
     CommunicationOps,
     CommunicationTasks,
     host_communication,
     set_bandwidths,
 )
-from mscodec.analysis._copies import find_copies
-from mscodec.analysis._counters import Counters
-from mscodec.analysis._executions import Executions, Tasks, find_executions
-from mscodec.analysis._expansion import ExpandedStreams, add_expanded
-from mscodec.analysis._fusions import Fusions, find_fusions
-from mscodec.analysis._host_profile import host_data
-from mscodec.analysis._kinds import Kinds
+from mscodec.analysis._communication.overlap import Overlap, find_overlap
+from mscodec.analysis._counters.columns import Counters
+from mscodec.analysis._device.steps import Step, find_steps
+from mscodec.analysis._host.copies import find_copies
+from mscodec.analysis._host.fusions import Fusions, find_fusions
+from mscodec.analysis._host.profile import host_data
+from mscodec.analysis._host.spans import Spans
+from mscodec.analysis._host.tensors import Side, split_sides
+from mscodec.analysis._joining.executions import Executions, Tasks, find_executions
+from mscodec.analysis._joining.kinds import Kinds
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.search import sort_by
-from mscodec.analysis._overlap import Overlap, find_overlap
 from mscodec.analysis._selection import EVER, Contents, Selection, overlaps
 from mscodec.analysis._source import Source
-from mscodec.analysis._spans import Spans
-from mscodec.analysis._steps import Step, find_steps
-from mscodec.analysis._tensors import Side, split_sides
 from mscodec.capture import Capture, Problem
 
 _NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")

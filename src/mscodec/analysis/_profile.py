@@ -66,7 +66,7 @@ def _of_ranks(parts: list[Part], ranks: Sequence[int]) -> list[Part]:
 
 
 def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
-    from mscodec.analysis._tables import build_table
+    from mscodec.analysis._results.tables import build_table
 
     return build_table(analysis, name), analysis.contents()
 
@@ -142,7 +142,7 @@ class Profile:
     @cached_property
     def problems(self) -> pa.Table:
         """What is lost or uncertain, and what that means for the other tables."""
-        from mscodec.analysis._problem_table import problem_table
+        from mscodec.analysis._results.problem_table import problem_table
 
         ranks = dict(self._ranks.each("checking", Analysis.find_problems))
         found = self._ranks.problems()
@@ -157,7 +157,7 @@ class Profile:
         `name` keeps the kernels and calls whose name holds that text; `*` is a wildcard.
         With `by_type`, the kernels of one operator type count as one.
         """
-        from mscodec.analysis._comparison import compare
+        from mscodec.analysis._results.comparison import compare
 
         if top < 1:
             raise UsageError(f"top must be 1 or more, not {top}")

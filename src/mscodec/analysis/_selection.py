@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mscodec.analysis._columns import Array
-from mscodec.analysis._steps import Step
+from mscodec.analysis._device.steps import Step
 from mscodec.errors import UsageError
 
 #: A Unix time in ns; or from the start of collection, a timedelta or a text such as "1.5s".

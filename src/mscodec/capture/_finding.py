@@ -24,10 +24,6 @@ def find_captures(path: str | os.PathLike[str]) -> list[Path]:
     return _search(_lasting_folder(path))
 
 
-def require_captures(path: str | os.PathLike[str]) -> list[Path]:
-    return [folder for _, folder in locate(path)]
-
-
 def locate(path: str | os.PathLike[str]) -> list[tuple[str, Path]]:
     """The name relative to `path`, and the folder, of each capture. There is at least one."""
     top = _lasting_folder(path)

@@ -9,7 +9,7 @@ import numpy as np
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import NULL, Array
-from mscodec.analysis._fusions import MEMORY
+from mscodec.analysis._host.fusions import MEMORY
 from mscodec.export import _cells
 
 _STEP_COLUMNS = [

@@ -6,10 +6,10 @@ import numpy as np
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import NULL, Array, nowhere
-from mscodec.analysis._communication import CommunicationOps
-from mscodec.analysis._counters import Column
+from mscodec.analysis._communication.ops import CommunicationOps
+from mscodec.analysis._counters.columns import Column
+from mscodec.analysis._host.tensors import Side
 from mscodec.analysis._native.gather import take
-from mscodec.analysis._tensors import Side
 from mscodec.export import _cells
 from mscodec.export._chunks import Parts
 from mscodec.export._lines import Printer, Texts

@@ -19,7 +19,7 @@ _LONGEST_STEM = 200
 def capture_parquet(analysis: Analysis, folder: Path) -> list[Path]:
     import pyarrow.parquet as pq
 
-    from mscodec.analysis._tables import RECIPES, build_table
+    from mscodec.analysis._results.tables import RECIPES, build_table
 
     paths = {name: folder / name / f"{_stem(analysis.name)}.parquet" for name in RECIPES}
     with ExitStack() as files:

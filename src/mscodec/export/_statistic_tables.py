@@ -7,7 +7,7 @@ import numpy as np
 from mscodec._text import as_utf8
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import Array
-from mscodec.analysis._statistics import Totals, call_totals, task_totals, totals
+from mscodec.analysis._results.statistics import Totals, call_totals, task_totals, totals
 from mscodec.export import _cells
 from mscodec.records import Level
 

@@ -9,7 +9,7 @@ from typing import Any
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks import calls, files, infos, names, tasks
 from mscodec.analysis._checks.findings import Finding, Severity
-from mscodec.analysis._host_profile import host_data
+from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._ranks import Ranks
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, counted
-from mscodec.analysis._device_tasks import log_streams
+from mscodec.analysis._device.tasks import log_streams
 from mscodec.capture import Capture
 from mscodec.capture._metadata import stated_size
 

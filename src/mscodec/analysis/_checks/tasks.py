@@ -14,8 +14,8 @@ from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, Severity, counted
 from mscodec.analysis._checks.places import place_of
 from mscodec.analysis._columns import Array, where
-from mscodec.analysis._device_tasks import log_streams, read_flips, split_keys
-from mscodec.analysis._flips import Flips
+from mscodec.analysis._device.flips import Flips
+from mscodec.analysis._device.tasks import log_streams, read_flips, split_keys
 from mscodec.analysis._native.gather import take
 from mscodec.records import RuntimeTrack
 

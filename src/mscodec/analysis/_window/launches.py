@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns
-from mscodec.analysis._flips import Flips
+from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._source import Source
 from mscodec.records import Api, Level, Record, RuntimeTrack

@@ -8,8 +8,8 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns
-from mscodec.analysis._communication import number_ops
-from mscodec.analysis._device_tasks import Pairs, read_pairs, split_keys
+from mscodec.analysis._communication.ops import number_ops
+from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import SpanIndex

@@ -9,9 +9,9 @@ import numpy as np
 
 from mscodec._lazy import cached_property
 from mscodec.analysis._columns import Array
-from mscodec.analysis._device_tasks import read_flips, read_pairs, split_keys
-from mscodec.analysis._expansion import ExpandedStreams
-from mscodec.analysis._flips import Flips
+from mscodec.analysis._communication.expansion import ExpandedStreams
+from mscodec.analysis._device.flips import Flips
+from mscodec.analysis._device.tasks import read_flips, read_pairs, split_keys
 from mscodec.analysis._native.gather import put, take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._columns import Array
-from mscodec.analysis._device_tasks import Pairs, split_keys
-from mscodec.analysis._flips import Flips, count_batches
-from mscodec.analysis._join import task_keys
+from mscodec.analysis._device.flips import Flips, count_batches
+from mscodec.analysis._device.tasks import Pairs, split_keys
+from mscodec.analysis._joining.join import task_keys
 from mscodec.analysis._native.gather import put, take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex

@@ -8,7 +8,7 @@ import numpy as np
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import Array
-from mscodec.analysis._communication import CommunicationOps, CommunicationTasks
+from mscodec.analysis._communication.ops import CommunicationOps, CommunicationTasks
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.export.timeline._model import (

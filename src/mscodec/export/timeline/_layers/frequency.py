@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._frequency import CoreFrequency
+from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._native.gather import take
 from mscodec.export.timeline._model import Counter, Process
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import NONE, Array, where
-from mscodec.analysis._logical_streams import logical_streams
+from mscodec.analysis._device.turns import PHASES, find_turns
+from mscodec.analysis._host.logical_streams import logical_streams
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._turns import PHASES, find_turns
 from mscodec.export.timeline._layers.cann import is_event_call
 from mscodec.export.timeline._model import (
     LAUNCHES,

@@ -9,7 +9,7 @@ import numpy as np
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import NONE
-from mscodec.analysis._steps import Step
+from mscodec.analysis._device.steps import Step
 from mscodec.export.timeline._layers.hardware import process
 from mscodec.export.timeline._model import MISSING, Arg, Lane, Links, Slices, Text
 

@@ -15,7 +15,7 @@ from mscodec.analysis._columns import (
     sortable,
     where,
 )
-from mscodec.analysis._executions import Executions
+from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._native.gather import put, take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import sort_by

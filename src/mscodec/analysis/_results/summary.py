@@ -11,11 +11,11 @@ import numpy as np
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import Array
-from mscodec.analysis._host_profile import op_totals
+from mscodec.analysis._host.profile import op_totals
 from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._native.gather import take
+from mscodec.analysis._results.statistics import Totals, call_totals, task_totals
 from mscodec.analysis._selection import EVER
-from mscodec.analysis._statistics import Totals, call_totals, task_totals
 from mscodec.records import Level, LinkType
 
 Row = dict[str, Any]

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._columns import Array, Lists, nowhere, packed, rank_in_group, where
+from mscodec.analysis._host.tensors import RAW_TENSOR
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.analysis._source import Source
-from mscodec.analysis._tensors import RAW_TENSOR
 from mscodec.records import CaptureOpInfo, CaptureStreamInfo, VariableCaptureOpInfo
 
 

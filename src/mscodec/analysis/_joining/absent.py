@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mscodec.analysis._device_tasks import log_streams
+from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._source import Source
 from mscodec.records import Api, NodeBasicInfo, Record, RuntimeTrack, TensorInfo
 

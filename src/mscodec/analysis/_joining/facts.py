@@ -8,11 +8,11 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns, nowhere
-from mscodec.analysis._device_tasks import read_flips, track_streams
-from mscodec.analysis._flips import count_batches
-from mscodec.analysis._graphs import CapturedOps, CapturedStreams, lanes
-from mscodec.analysis._join import Joined, task_keys
-from mscodec.analysis._launches import Launches
+from mscodec.analysis._device.flips import count_batches
+from mscodec.analysis._device.tasks import read_flips, track_streams
+from mscodec.analysis._host.graphs import CapturedOps, CapturedStreams, lanes
+from mscodec.analysis._host.launches import Launches
+from mscodec.analysis._joining.join import Joined, task_keys
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex

@@ -7,20 +7,20 @@ from functools import partial
 
 import numpy as np
 
-from mscodec.analysis import _nodes
-from mscodec.analysis._absent import report_absent_streams
 from mscodec.analysis._columns import Array, Columns, Lists, rank_in_group, where
-from mscodec.analysis._device_tasks import DeviceLogs, log_streams, read_device
-from mscodec.analysis._facts import gather_facts
-from mscodec.analysis._graphs import CapturedOps
-from mscodec.analysis._join import Joined, join
-from mscodec.analysis._kinds import Kinds, describe
-from mscodec.analysis._launches import Launches, read_hccl_infos
+from mscodec.analysis._device.tasks import DeviceLogs, log_streams, read_device
+from mscodec.analysis._host import nodes
+from mscodec.analysis._host.graphs import CapturedOps
+from mscodec.analysis._host.launches import Launches, read_hccl_infos
+from mscodec.analysis._host.spans import Spans
+from mscodec.analysis._host.tracks import Tracks
+from mscodec.analysis._joining.absent import report_absent_streams
+from mscodec.analysis._joining.facts import gather_facts
+from mscodec.analysis._joining.join import Joined, join
+from mscodec.analysis._joining.kinds import Kinds, describe
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
-from mscodec.analysis._spans import Spans
-from mscodec.analysis._tracks import Tracks
 from mscodec.capture._host_profile import is_host_profile
 
 _NO_DEVICE = -1
@@ -73,20 +73,20 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
     devices = source.devices
     source.prepare()
     tensors, spans, *logs, tracks, infos, basics, attributes, contexts = source.run(
-        partial(_nodes.read_tensors, source),
+        partial(nodes.read_tensors, source),
         lambda: spans or Spans(source),
         *(partial(read_device, source, device) for device in devices),
         partial(Tracks, source),
         partial(read_hccl_infos, source),
-        partial(_nodes.read_basics, source),
-        partial(_nodes.read_attributes, source),
-        partial(_nodes.read_contexts, source),
+        partial(nodes.read_basics, source),
+        partial(nodes.read_attributes, source),
+        partial(nodes.read_contexts, source),
     )
     assert spans is not None
     _report_absent_devices(source, tracks)
     report_absent_streams(source)
     strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
-    records = _nodes.NodeRecords(basics, tensors, attributes, contexts)
+    records = nodes.NodeRecords(basics, tensors, attributes, contexts)
     launches, (ran, start, end) = source.run(
         partial(Launches, source, spans, tracks, records, infos),
         partial(_join_devices, source, dict(zip(devices, logs, strict=True)), tracks),

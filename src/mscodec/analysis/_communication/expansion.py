@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._columns import NONE, Array, packed, rank_in_group, run_starts, where
-from mscodec.analysis._communication import (
+from mscodec.analysis._communication.ops import (
     DETAILS,
     Communication,
     CommunicationOps,
@@ -14,11 +14,11 @@ from mscodec.analysis._communication import (
     op_names,
     op_settings,
 )
-from mscodec.analysis._device_tasks import read_flips
-from mscodec.analysis._executions import Executions
-from mscodec.analysis._flips import Flips
-from mscodec.analysis._graphs import CapturedStreams
-from mscodec.analysis._join import task_keys
+from mscodec.analysis._device.flips import Flips
+from mscodec.analysis._device.tasks import read_flips
+from mscodec.analysis._host.graphs import CapturedStreams
+from mscodec.analysis._joining.executions import Executions
+from mscodec.analysis._joining.join import task_keys
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.logs import streams_and_tasks

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._columns import Array, packed, rank_in_group
-from mscodec.analysis._device_tasks import DeviceLogs, DeviceTasks
-from mscodec.analysis._flips import count_batches, restore_flips
+from mscodec.analysis._device.flips import count_batches, restore_flips
+from mscodec.analysis._device.tasks import DeviceLogs, DeviceTasks
+from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex, sort_by
 from mscodec.analysis._source import Source
-from mscodec.analysis._tracks import Tracks
 
 
 class Joined(DeviceTasks):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._arrow import names, numbers, optional
-from mscodec.analysis._host_profile import host_data
+from mscodec.analysis._host.profile import host_data
+from mscodec.analysis._results.arrow import names, numbers, optional
 from mscodec.capture._host_profile import Rows
 
 

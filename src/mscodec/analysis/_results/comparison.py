@@ -11,7 +11,7 @@ import numpy as np
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import Array, Columns, run_starts, where
 from mscodec.analysis._ranks import Ranks
-from mscodec.analysis._summary import Row, summarize
+from mscodec.analysis._results.summary import Row, summarize
 
 #: The lists of a summary that add up over captures, each with what tells its rows apart.
 _LISTS = {

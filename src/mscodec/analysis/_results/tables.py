@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from mscodec._text import as_utf8
-from mscodec.analysis import _arrow, _host_tables
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._arrow import names, numbers, optional, spread, times
 from mscodec.analysis._columns import NONE, NULL, Array, Lists, where
-from mscodec.analysis._executions import Tasks
-from mscodec.analysis._fusions import MEMORY
+from mscodec.analysis._host.fusions import MEMORY
+from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._native.gather import take, take_offsets
+from mscodec.analysis._results import arrow, host_tables
+from mscodec.analysis._results.arrow import names, numbers, optional, spread, times
 from mscodec.records import HcclDataType, Level, LinkType, RdmaType, ReduceOp, TransportType
 
 #: Each value is an array, or a function that makes it: those may run on several threads.
@@ -30,8 +30,8 @@ def build_table(analysis: Analysis, name: str) -> Any:
     recipe |= zip(pending, analysis.source.run(*pending.values()), strict=True) if pending else ()
     count = len(next(iter(recipe.values())))
     origin = {
-        "capture": _arrow.constant_name(analysis.name, count),
-        "rank": _arrow.constant_number(analysis.capture.rank, count),
+        "capture": arrow.constant_name(analysis.name, count),
+        "rank": arrow.constant_number(analysis.capture.rank, count),
     }
     return pa.Table.from_arrays([*origin.values(), *recipe.values()], names=[*origin, *recipe])
 
@@ -113,9 +113,9 @@ def _operators(analysis: Analysis) -> Recipe:
     tensors: Recipe = {}
     for prefix, side in zip(("input", "output"), analysis.tensors, strict=True):
         where = sets, take_offsets(side.offsets, sets)
-        tensors[f"{prefix}_shapes"] = partial(_arrow.shapes, side, *where)
+        tensors[f"{prefix}_shapes"] = partial(arrow.shapes, side, *where)
         for name, codes in (("data_types", side.data_type), ("formats", side.format)):
-            tensors[f"{prefix}_{name}"] = partial(_arrow.name_lists, strings, side, codes, *where)
+            tensors[f"{prefix}_{name}"] = partial(arrow.name_lists, strings, side, codes, *where)
     return {
         **_identity(analysis, tasks, device),
         "name": named(kinds.op_name),
@@ -244,7 +244,7 @@ def _steps(analysis: Analysis) -> Recipe:
         flat = np.array([r for step in steps for r in getattr(step, name)], np.int64).reshape(-1, 2)
         fields = _extent(analysis, np.repeat(device, lengths), flat[:, 0], flat[:, 1])
         items = pa.StructArray.from_arrays([make() for make in fields.values()], list(fields))
-        return _arrow.lists(Lists.of(lengths, flat).offsets, items)
+        return arrow.lists(Lists.of(lengths, flat).offsets, items)
 
     moments = {"fp_start_ns": "forward_start", "bp_end_ns": "backward_end"}
     durations = {
@@ -272,7 +272,7 @@ def _fusions(analysis: Analysis) -> Recipe:
         "model_id": numbers(fusions.model_id),
         "model_name": names(strings, fusions.model_name),
         "name": names(strings, fusions.name),
-        "original_ops": _arrow.lists(fusions.originals.offsets, originals),
+        "original_ops": arrow.lists(fusions.originals.offsets, originals),
         **{f"{part}_bytes": numbers(fusions.memory[part]) for part in MEMORY},
     }
 
@@ -299,9 +299,9 @@ RECIPES: dict[str, Callable[[Analysis], Recipe]] = {
     "communication_tasks": _communication_tasks,
     "steps": _steps,
     "fusions": _fusions,
-    "host_ops": _host_tables.host_ops,
-    "host_steps": _host_tables.host_steps,
-    "host_events": _host_tables.host_events,
-    "memory_samples": _host_tables.memory_samples,
+    "host_ops": host_tables.host_ops,
+    "host_steps": host_tables.host_steps,
+    "host_events": host_tables.host_events,
+    "memory_samples": host_tables.memory_samples,
     "problems": lambda analysis: problem_recipe(analysis.problems()),
 }

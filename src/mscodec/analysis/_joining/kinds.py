@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._columns import NONE, Array, Columns, Lists
-from mscodec.analysis._device_tasks import device_type_name
-from mscodec.analysis._facts import Facts
-from mscodec.analysis._graphs import CapturedOps
-from mscodec.analysis._launches import Launches
+from mscodec.analysis._device.tasks import device_type_name
+from mscodec.analysis._host.graphs import CapturedOps
+from mscodec.analysis._host.launches import Launches
+from mscodec.analysis._joining.facts import Facts
+from mscodec.analysis._joining.unnamed import report_unnamed
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
-from mscodec.analysis._unnamed import report_unnamed
 from mscodec.records import KernelInfo, SimtKernelInfo, TaskType
 
 _MIX = ("KERNEL_MIX_AIC", "KERNEL_MIX_AIV")

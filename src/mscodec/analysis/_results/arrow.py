@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from mscodec._text import as_utf8
 from mscodec.analysis._columns import NULL, Array
+from mscodec.analysis._host.tensors import Side
 from mscodec.analysis._native.gather import take, take_items, take_offsets
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._strings import Strings
-from mscodec.analysis._tensors import Side
 
 NAME = pa.dictionary(pa.int32(), pa.string())
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from mscodec.analysis import _arrow
-from mscodec.analysis._tables import problem_recipe
+from mscodec.analysis._results import arrow
+from mscodec.analysis._results.tables import problem_recipe
 from mscodec.capture import Problem
 
 
@@ -17,8 +17,8 @@ def problem_table(captures: Sequence[tuple[str, int | None, list[Problem]]]) -> 
     return pa.concat_tables(
         pa.table(
             {
-                "capture": _arrow.constant_name(name, len(problems)),
-                "rank": _arrow.constant_number(rank, len(problems)),
+                "capture": arrow.constant_name(name, len(problems)),
+                "rank": arrow.constant_number(rank, len(problems)),
                 **problem_recipe(problems),
             }
         )

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec.analysis._communication import CommunicationOps
-from mscodec.analysis._executions import Tasks
-from mscodec.analysis._expansion import ExpandedStreams
+from mscodec.analysis._communication.expansion import ExpandedStreams
+from mscodec.analysis._communication.ops import CommunicationOps
 from mscodec.analysis._intervals import Intervals
-from mscodec.analysis._kinds import Kinds
+from mscodec.analysis._joining.executions import Tasks
+from mscodec.analysis._joining.kinds import Kinds
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._selection import EVER
 from mscodec.analysis._strings import Strings

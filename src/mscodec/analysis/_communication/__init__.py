@@ -1,0 +1,1 @@
+"""Collectives, and how far computation hides them."""

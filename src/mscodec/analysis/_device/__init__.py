@@ -1,0 +1,1 @@
+"""What a device's records say: tasks, batches, steps and its clock."""

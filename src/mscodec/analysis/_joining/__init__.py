@@ -1,0 +1,1 @@
+"""The device's tasks joined to their launches, and described."""

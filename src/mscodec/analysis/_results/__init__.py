@@ -1,0 +1,1 @@
+"""What users get: Arrow tables, statistics and summaries."""
