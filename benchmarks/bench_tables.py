@@ -24,16 +24,16 @@ def run(report: Report, options: Namespace) -> None:
 def large(report: Report, tasks: int, options: Namespace, judged: bool) -> None:
     """The targets are for the full size: at a tenth, starting Python is most of a process."""
     path, output = captures.generated(tasks), captures.WORK / "export"
-    plain, size = captures.plain_pass(path), captures.size_of(path)
-    report.heading(f"{tasks:,} tasks, {size / 1e6:,.0f} MB; a plain pass takes {seconds(plain)}")
     assert load(path).operators.num_rows
-
-    names = {"load": load, "path": path}
-    loading = best_times({"load": "load(path).operators"}, names)["load"]
+    names = {"load": load, "path": path, "files": captures.slices_of(path), **vars(captures)}
+    statements = {"plain": "sum_files(files)", "load": "load(path).operators"}
+    plain, loading = best_times(statements, names, rounds=1 if options.quick else 15).values()
+    size = captures.size_of(path)
+    report.heading(f"{tasks:,} tasks, {size / 1e6:,.0f} MB; a plain pass takes {seconds(plain)}")
     label = "load(path).operators, in plain passes"
     report.ratio(label, loading / plain, seconds(loading), at_most=3 if judged else 6)
 
-    rounds = 1 if options.quick else 5
+    rounds = 1 if options.quick else 9
     wall, peak = captures.best_process("export", path, "-o", output, output=output, rounds=rounds)
     label = "mscodec export, in plain passes"
     report.ratio(label, wall / plain, seconds(wall), at_most=6 if judged else None)

@@ -60,13 +60,17 @@ def size_of(path: Path) -> int:
     return sum(file.stat().st_size for file in slices_of(path))
 
 
+def sum_files(files: list[Path]) -> None:
+    for file in files:
+        np.fromfile(file, np.uint64).sum()
+
+
 def plain_pass(path: Path, rounds: int = 5) -> float:
     """The least seconds to read each slice and sum it as uint64: the yardstick."""
     files, best = slices_of(path), float("inf")
     for _ in range(rounds):
         start = time.perf_counter()
-        for file in files:
-            np.fromfile(file, np.uint64).sum()
+        sum_files(files)
         best = min(best, time.perf_counter() - start)
     return best
 

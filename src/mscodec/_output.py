@@ -21,7 +21,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     direct = path.exists() and not path.is_file()
     family = f".{zlib.crc32(os.fsencode(target.name)):08x}"
     work = path if direct else target.with_name(f"{family}.{uuid.uuid4().hex}.partial")
-    try:
+    with writing(path):
         try:
             work.parent.mkdir(parents=True, exist_ok=True)
             with work.open("wb") as file:
@@ -33,6 +33,13 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         finally:
             if not direct and work.exists():
                 work.unlink()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Names the file in any error of the system."""
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:

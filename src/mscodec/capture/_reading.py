@@ -10,7 +10,7 @@ from mscodec.capture._slices import Slice
 from mscodec.errors import CaptureError
 
 # A block stays in the processor's cache between being read and being used.
-BLOCK_BYTES = 512 << 10
+BLOCK_BYTES = 768 << 10
 
 
 class SliceReader:

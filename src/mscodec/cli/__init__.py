@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -34,7 +35,7 @@ class _Commands(click.Group):
             return None
         # numpy would start a thread for each core, for linear algebra that no command does.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        command: click.Command = importlib.import_module(f"{__name__}._{cmd_name}").command
+        command: click.Command = _import_for_good(f"{__name__}._{cmd_name}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -60,6 +61,18 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             say("interrupted")
             ctx.exit(130)
+
+
+def _import_for_good(name: str) -> Any:
+    """What an import makes lives until the end, so searching it for garbage only takes time."""
+    if name not in sys.modules and gc.isenabled():
+        gc.disable()
+        try:
+            importlib.import_module(name)
+            gc.freeze()
+        finally:
+            gc.enable()
+    return importlib.import_module(name)
 
 
 def _drop_output() -> None:

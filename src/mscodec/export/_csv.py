@@ -2,44 +2,74 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from mscodec._output import remove, whole_file
+from mscodec._output import remove, whole_file, writing
+from mscodec._parallel import limited_threads, thread_count
 from mscodec.analysis._analysis import Analysis
 from mscodec.export._cells import CsvTable
-from mscodec.export._chunks import write_rows
+from mscodec.export._chunks import Parts, write_rows
 from mscodec.export._model_tables import fusion_op, step_trace
 from mscodec.export._op_summary import op_summary
 from mscodec.export._statistic_tables import api_statistic, communication_statistic, op_statistic
 from mscodec.export._task_time import task_time
 
+_TABLES = (
+    *("task_time", "op_summary", "op_statistic", "communication_statistic", "api_statistic"),
+    *("fusion_op", "step_trace"),
+)
+_Makers = dict[str, Callable[[Analysis], CsvTable]]
+
+
+class _Abandoned(Exception):
+    """The other half of the export has failed."""
+
 
 def capture_csv(analysis: Analysis, folder: Path, *, nested: bool, sub_tasks: bool) -> list[Path]:
-    makers: dict[str, Callable[[Analysis], CsvTable]] = {
-        "task_time": partial(task_time, sub_tasks=sub_tasks),
-        "op_summary": op_summary,
-        "op_statistic": op_statistic,
-        "communication_statistic": communication_statistic,
-        "api_statistic": api_statistic,
-        "fusion_op": fusion_op,
-        "step_trace": step_trace,
+    # Two halves that share no results, as a file takes only one write at a time.
+    halves: list[_Makers] = [
+        {"op_summary": op_summary, "communication_statistic": communication_statistic},
+        {
+            "task_time": partial(task_time, sub_tasks=sub_tasks),
+            "op_statistic": op_statistic,
+            "api_statistic": api_statistic,
+            "fusion_op": fusion_op,
+            "step_trace": step_trace,
+        },
+    ]
+    paths = {
+        name: (folder / analysis.name if nested else folder) / f"{name}.csv" for name in _TABLES
     }
-    folder = folder / analysis.name if nested else folder
-    written, stale = [], []
+    written, failed, threads = set(), threading.Event(), thread_count()
+    _ = analysis.tasks  # on all threads, before the halves ask for it
+
+    def lines(table: CsvTable, rows: slice) -> Parts:
+        if failed.is_set():
+            raise _Abandoned
+        return table.lines(rows)
+
+    def write(half: _Makers) -> None:
+        try:
+            for name, make in half.items():
+                if (table := make(analysis)).count:
+                    file = files.enter_context(whole_file(paths[name]))
+                    with writing(paths[name]), limited_threads(threads):
+                        file.write(",".join(table.header).encode() + b"\n")
+                        write_rows(file, table.count, partial(lines, table))
+                        file.flush()
+                    written.add(name)
+        except _Abandoned:
+            pass
+        except BaseException:
+            failed.set()
+            raise
+
     with ExitStack() as files:  # all of them get their names at the end, or none does
-        for name, make in makers.items():
-            table, path = make(analysis), folder / f"{name}.csv"
-            if not table.count:
-                stale.append(path)
-                continue
-            file = files.enter_context(whole_file(path))
-            file.write(",".join(table.header).encode() + b"\n")
-            write_rows(file, table.count, table.lines)
-            file.flush()
-            written.append(path)
-    for path in stale:  # an earlier export's would pass for this one's
-        remove(path)
-    return written
+        analysis.source.run(*(partial(write, half) for half in halves))
+    for name in paths.keys() - written:  # an earlier export's would pass for this one's
+        remove(paths[name])
+    return [path for name, path in paths.items() if name in written]

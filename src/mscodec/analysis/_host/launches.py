@@ -71,7 +71,7 @@ class Launches:
         self, source: Source, spans: Spans, tracks: Tracks, records: NodeRecords, infos: Interned
     ) -> None:
         self.spans, self.tracks = spans, tracks
-        self.nodes = Nodes(source, spans.level(Level.NODE), records)
+        self.nodes = Nodes(source, spans.nodes, records)
         self.transfers = Transfers(spans.level(Level.COMMUNICATION), infos, records.contexts)
         self.models = spans.level(Level.MODEL)
         self.node, self.transfer, self.model = (

@@ -59,6 +59,10 @@ class Spans:
         names[own] = np.where(items < 0, names[own], items)
         return names
 
+    @cached_property
+    def nodes(self) -> LevelSpans:
+        return self.level(Level.NODE)
+
     def level(self, level: Level) -> LevelSpans:
         table = np.where(self.calls["level"] == level, self._thread_codes, np.int32(-1))
         rows = slice(None if (table >= 0).any() else 0)

@@ -74,7 +74,7 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
     source.prepare()
     tensors, spans, *logs, tracks, infos, basics, attributes, contexts = source.run(
         partial(nodes.read_tensors, source),
-        lambda: spans or Spans(source),
+        partial(_read_spans, source, spans),
         *(partial(read_device, source, device) for device in devices),
         partial(Tracks, source),
         partial(read_hccl_infos, source),
@@ -100,6 +100,12 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
         track = np.where(take(kinds.has_host, kind, False), track, np.int32(-1))
     tasks = Tasks(kind, ran.task, ran.batch, ran.context, track, ran.begin, ran.end, start, end)
     return Executions(tasks, kinds, tensor_sets, launches, strays)
+
+
+def _read_spans(source: Source, known: Spans | None) -> Spans:
+    spans = known or Spans(source)
+    _ = spans.nodes  # here, while other streams are still being read
+    return spans
 
 
 def _join_devices(

@@ -63,26 +63,32 @@ cdef class RecordInterner:
 
     def feed(self, block, uint64_t flag, codes, list columns):
         """Fill `codes`, and each (column, offset) of `columns`, from the records in `block`."""
-        cdef Py_ssize_t i, width, count = len(codes), size = self.size
+        cdef Py_ssize_t i, j, count = len(codes), size = self.size, plain = len(columns)
         cdef const uint8_t* data = <uint8_t*>items(block, size, count)
         cdef int32_t* out = <int32_t*>items(codes, 4, count)
-        cdef const uint8_t* source
-        cdef uint8_t* target
-        with nogil:
+        cdef Py_ssize_t widths[MOST_WORDS]
+        cdef const uint8_t* sources[MOST_WORDS]
+        cdef uint8_t* targets[MOST_WORDS]
+        if plain > MOST_WORDS:
+            raise ValueError("too many columns")
+        for j, (column, offset) in enumerate(columns):
+            widths[j], sources[j] = column.itemsize, data + <Py_ssize_t>offset
+            targets[j] = <uint8_t*>items(column, widths[j], count)
+        with nogil:  # once, as taking the GIL back can mean a wait
             if self.word_count == 3:  # as a constant, for the commonest records
                 self.code_block(data, count, 3, flag, out)
             else:
                 self.code_block(data, count, self.word_count, flag, out)
-        for column, offset in columns:
-            width, source = column.itemsize, data + <Py_ssize_t>offset
-            target = <uint8_t*>items(column, width, count)
-            with nogil:
-                if width == 8:
+            for j in range(plain):
+                if widths[j] == 8:
                     for i in range(count):
-                        store64(target + 8 * i, load64(source + i * size))
+                        store64(targets[j] + 8 * i, load64(sources[j] + i * size))
                 else:
                     for i in range(count):
-                        store(target + width * i, width, load(source + i * size, width))
+                        store(
+                            targets[j] + widths[j] * i, widths[j],
+                            load(sources[j] + i * size, widths[j]),
+                        )
 
     def distinct(self):
         """The masked records by code, as bytes, and the flag of each."""
