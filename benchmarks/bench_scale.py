@@ -20,7 +20,7 @@ def run(report: Report, options: Namespace) -> None:
     sizes += [10_000_000] * options.large
     growth(report, sizes)
     window(report, sizes[-1], judged=options.large)
-    ranks(report, tasks=500 if options.quick else 100_000, many=8 if options.quick else 64)
+    ranks(report, small=500 if options.quick else 100_000, many=8 if options.quick else 64)
     importing(report, rounds=1 if options.quick else 15)
 
 
@@ -59,22 +59,20 @@ def window(report: Report, tasks: int, judged: bool) -> None:
     report.ratio("time, against the full load", part / whole, f"{seconds(part)} : {seconds(whole)}")
 
 
-def ranks(report: Report, tasks: int, many: int) -> None:
-    report.heading(f"Exporting ranks of {tasks:,} tasks, as a whole process")
-    output = captures.WORK / "export"
+def export_ranks(tasks: int, count: int, jobs: int) -> tuple[float, int]:
+    path, output = captures.simulated(tasks, count), captures.WORK / "export"
+    return captures.best_process("export", path, "-o", output, "-j", jobs, output=output, rounds=3)
 
-    def export(count: int, jobs: int) -> tuple[float, int]:
-        path = captures.simulated(tasks, count)
-        return captures.best_process(
-            "export", path, "-o", output, "-j", jobs, output=output, rounds=2
-        )
 
-    (_, few_peak), (two, peak), (one, _) = export(4, 2), export(many, 2), export(many, 1)
+def ranks(report: Report, small: int, many: int) -> None:
+    report.heading("Exporting ranks, as a whole process")
+    (_, few_peak), (_, peak) = (export_ranks(small, count, 2) for count in (4, many))
     detail = f"{peak / 1e6:,.0f} MB : {few_peak / 1e6:,.0f} MB"
     report.ratio(f"memory of {many} ranks, against 4", peak / few_peak, detail, at_most=1.2)
-    report.ratio(
-        "two workers, as fast as one", one / two, f"{seconds(two)} : {seconds(one)}", at_least=1.6
-    )
+    for tasks, count in ((small, many), (10 * small, 4)):
+        one, two = (export_ranks(tasks, count, jobs)[0] for jobs in (1, 2))
+        label = f"2 workers : 1, on {count} x {tasks:,} tasks"
+        report.ratio(label, one / two, f"{seconds(two)} : {seconds(one)}", at_least=1.6)
 
 
 def importing(report: Report, rounds: int) -> None:

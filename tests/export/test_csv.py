@@ -39,6 +39,7 @@ def exported(scene, table, *columns, **options):
         ("=SUM(A1)", "'=SUM(A1)"),
         (" -1+2,3", "' -1+2,3"),
         ("@x", "'@x"),
+        ("-1", "'-1"),
         ("\tx", "'\tx"),
         ("\x1b[31m", "\\x1b[31m"),
         (b"bad\xff", "bad\\xff"),

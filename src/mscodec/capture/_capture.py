@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar, overload
@@ -13,6 +12,7 @@ from typing import Any, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from mscodec._lazy import cached_property
 from mscodec.capture import _layouts
 from mscodec.capture._facts import Facts
 from mscodec.capture._finding import PART_NAME, only_capture, rank_beside, subfolders

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +24,7 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _PLAIN = re.compile(r"\w[\w/.:; ()<>\[\]-]*")
+_PLAIN_BYTES = (string.ascii_letters + string.digits + "_/.:; ()<>[]-\n").encode()
 
 
 @dataclass
@@ -59,8 +61,14 @@ def words(values: Iterable[str]) -> Part:
 
 def names(strings: Strings, codes: Array) -> Part:
     distinct, first = intern_rows(codes)
-    cells = (MISSING if code < 0 else cell(strings.texts[code]) for code in codes[first].tolist())
-    return text(distinct, Texts(cells))
+    texts = ["N/A" if code < 0 else strings.texts[code] for code in codes[first].tolist()]
+    lines = as_utf8("\n".join(["", *texts]))  # names are nearly always plain: test them all at once
+    is_plain = (
+        not lines.translate(None, _PLAIN_BYTES) and b"\n " not in lines and b"\n-" not in lines
+    )
+    if is_plain and lines.count(b"\n") == len(texts):
+        return text(distinct, Texts(lines.split(b"\n")[1:]))
+    return text(distinct, Texts(map(cell, texts)))
 
 
 def number(style: str, values: Array, suffix: bytes = b",") -> Part:

@@ -72,9 +72,7 @@ class Spans:
         )
 
     def thread_codes(self, thread_ids: Array) -> Array:
-        at = np.searchsorted(self.threads, thread_ids).astype(np.int32)
-        found = (at < len(self.threads)) & (take(self.threads, at) == thread_ids)
-        return np.where(found, at, np.int32(-1))
+        return _places(self.threads, thread_ids)
 
     def shown(self) -> Array:
         """Which rows are spans that were not over before collection began, or load a model."""
@@ -113,7 +111,7 @@ class LevelSpans:
     """The spans of one level, numbered from 0, to which other records are attached."""
 
     def __init__(self, spans: Spans, index: SpanIndex) -> None:
-        self._spans, self._index = spans, index
+        self._threads, self._index = spans.threads, index
         self.row = index.rows
         self.code = take(spans.code, index.rows)
         #: The outermost span around each, or None if none nests.
@@ -124,7 +122,7 @@ class LevelSpans:
 
     def find(self, thread_ids: Array, ticks: Array, *, outermost: bool = False) -> Array:
         """The span that holds each tick on its thread."""
-        found = self._index.find(ticks, self._spans.thread_codes(thread_ids))
+        found = self._index.find(ticks, _places(self._threads, thread_ids))
         return take(self.root, found) if outermost and self.root is not None else found
 
     def around(
@@ -134,6 +132,12 @@ class LevelSpans:
         ticks = records.tick if rows is None else take(records.tick, rows)
         codes = records.code if rows is None else take(records.code, rows)
         found = self._index.find(
-            ticks, codes, self._spans.thread_codes(records.distinct["thread_id"])
+            ticks, codes, _places(self._threads, records.distinct["thread_id"])
         )
         return take(self.root, found) if outermost and self.root is not None else found
+
+
+def _places(threads: Array, thread_ids: Array) -> Array:
+    at = np.searchsorted(threads, thread_ids).astype(np.int32)
+    found = (at < len(threads)) & (take(threads, at) == thread_ids)
+    return np.where(found, at, np.int32(-1))
