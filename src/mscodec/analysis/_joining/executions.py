@@ -87,13 +87,16 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
     report_absent_streams(source)
     strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
     records = nodes.NodeRecords(basics, tensors, attributes, contexts)
-    launches, (ran, start, end) = source.run(
+    launches, ran = source.run(
         partial(Launches, source, spans, tracks, records, infos),
         partial(_join_devices, source, dict(zip(devices, logs, strict=True)), tracks),
     )
     del logs
     captured_ops = CapturedOps(source)
-    kind, facts = gather_facts(source, ran, launches, captured_ops)
+    (kind, facts), start, end = source.run(
+        partial(gather_facts, source, ran, launches, captured_ops),
+        *(partial(source.times.ns, ran.device, ticks) for ticks in (ran.begin, ran.end)),
+    )
     kinds, tensor_sets = describe(source, facts, launches, captured_ops)
     track = ran.track
     if ((facts.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list
@@ -108,14 +111,10 @@ def _read_spans(source: Source, known: Spans | None) -> Spans:
     return spans
 
 
-def _join_devices(
-    source: Source, logs: dict[int, DeviceLogs], tracks: Tracks
-) -> tuple[Joined, Array, Array]:
-    logs = logs or {
-        _NO_DEVICE: read_device(source, _NO_DEVICE)
-    }  # with no device, still columns of the right types
-    ran = Joined.concat([join(source, device, own, tracks) for device, own in logs.items()])
-    return ran, source.times.ns(ran.device, ran.begin), source.times.ns(ran.device, ran.end)
+def _join_devices(source: Source, logs: dict[int, DeviceLogs], tracks: Tracks) -> Joined:
+    # With no device, there are still columns of the right types.
+    logs = logs or {_NO_DEVICE: read_device(source, _NO_DEVICE)}
+    return Joined.concat([join(source, device, own, tracks) for device, own in logs.items()])
 
 
 def _report_absent_devices(source: Source, tracks: Tracks) -> None:
