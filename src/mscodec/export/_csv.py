@@ -44,7 +44,8 @@ def capture_csv(analysis: Analysis, folder: Path, *, nested: bool, sub_tasks: bo
     paths = {
         name: (folder / analysis.name if nested else folder) / f"{name}.csv" for name in _TABLES
     }
-    written, failed, threads = set(), threading.Event(), thread_count()
+    written: set[str] = set()
+    failed, threads = threading.Event(), thread_count()
     _ = analysis.tasks  # on all threads, before the halves ask for it
 
     def lines(table: CsvTable, rows: slice) -> Parts:
