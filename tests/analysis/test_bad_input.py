@@ -91,3 +91,14 @@ def test_input_is_left_alone_however_it_is_reached(sample_copy, clean, tmp_path)
     assert refused.exit_code == 2
     assert "inside the capture" in refused.stderr
     assert {path: path.stat().st_mtime_ns for path in odd.parent.rglob("*")} == before
+
+
+@pytest.mark.parametrize("age", ["aging", "unaging"])
+@pytest.mark.parametrize(
+    "stream", ["compact.task_track", "api_event.data", "compact.node_basic_info"]
+)
+def test_half_a_stream_that_is_gone_with_its_markers_is_missed(sample_copy, age, stream):
+    for path in (sample_copy / "host" / "data").glob(f"{age}.{stream}.*"):
+        path.unlink()
+    with pytest.raises(ms.DamageError, match=f"there is no {age}.{stream}"):
+        _ = load(sample_copy, strict=True).tasks

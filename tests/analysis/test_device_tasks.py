@@ -211,3 +211,22 @@ def test_attaching_to_a_process_drops_a_graphs_first_run(tmp_path):
     for time, task in ((10, 1), (20, 2), (30, 1), (40, 1)):
         scene.run(time, time + 5, task)
     assert rows(scene.load().tasks, "start") == [20, 30, 40]
+
+
+def test_a_lost_destruction_does_not_give_a_round_the_names_of_the_next(scene):
+    for round in (0, 1):
+        time = 1000_000 * round
+        for task in range(3):
+            scene.launch(time + 100 * task + 1, f"round{round}", task)
+            scene.run(time + 1000 + 10 * task, time + 1005 + 10 * task, task)
+        scene.host_flip(time + 5000, 0xFFFF, 0xFFFF)
+    scene.device_flip(1006_000, 0xFFFF, 0xFFFF)
+    with pytest.warns(ms.CaptureWarning, match="flips"):
+        assert rows(scene.load().tasks, "name") == ["round0"] * 3 + ["round1"] * 3
+
+
+def test_a_last_task_with_no_track_does_not_take_the_name_of_an_earlier_round(scene):
+    scene.run(8000_000, 8000_010, 5)
+    scene.host_flip(9000_000, 0xFFFF, 0xFFFF)
+    tasks = wrap(scene, [5, 65535, 1, 2], 2, 2).tasks
+    assert rows(tasks, "name") == ["op0", "op1", "op2", "op3", None]

@@ -231,3 +231,41 @@ def test_a_dask_cluster_finishes_although_a_worker_is_killed(tree, tmp_path):
         killer.join()
     assert finished_at_the_kill[0] < 6 * RANKS
     assert contents(tmp_path / "dask_out") == contents(tmp_path / "threads")
+
+
+@pytest.mark.parametrize("selection", [{}, {"start": EPOCH + 15_000}], ids=["whole", "window"])
+def test_sends_and_receives_do_not_shift_the_collectives_that_are_compared(tmp_path, selection):
+    for rank, first in enumerate(["hcom_send_", "hcom_receive_", None]):
+        scene = Scene(tmp_path / str(rank), rank=rank)
+        for task, name in enumerate([first, *["hcom_allReduce_"] * 3]):
+            if name:
+                scene.collective(100 * task + 1, name, [(task, 1, {})])
+                scene.run(10_000 * (task + 1) + rank, 10_000 * (task + 1) + 500, task)
+        scene.save()
+    found = load(tmp_path, **selection).summary()["collectives"]
+    assert [(row["ranks"], row["last_rank"], row["spread_ns"]) for row in found] == [(3, 2, 2)] * 3
+
+
+def test_the_tables_of_several_ranks_can_be_grouped_and_joined(tree):
+    profile, key = load(tree), ["capture", "connection_id"]
+    counts = profile.tasks.group_by("capture").aggregate([("task", "count")])
+    assert rows(counts, "task_count") == [600] * RANKS
+    calls = profile.apis.select([*key, "level"])
+    assert profile.tasks.select([*key, "name"]).join(calls, key).num_rows == 600 * RANKS
+    assert profile.operators.group_by("op_type").aggregate([]).num_rows > 1
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_refused_export_leaves_the_last_one_alone(tree, tmp_path, kind):
+    command = "export", tree, "-o", tmp_path, "--format", kind
+    assert cli(*command).exit_code == 0
+    before = contents(tmp_path)
+    assert cli(*command, "--step", 99).exit_code == 2
+    assert contents(tmp_path) == before
+    written = cli(*command, "--device", 1).stdout.splitlines()
+    assert sorted(str(tmp_path / name) for name in contents(tmp_path)) == sorted(written)
+
+
+def test_parquet_of_an_earlier_export_is_warned_of(tree, tmp_path):
+    assert cli("export", tree / "rank_0", "-o", tmp_path, "--format", "parquet").stderr == ""
+    assert "earlier export" in cli("export", tree, "-o", tmp_path, "--format", "parquet").stderr

@@ -39,7 +39,7 @@ def test_the_slowest_calls_are_those_of_the_vendors_table():
     assert ours == [(r["API Name"], int(r["Count"]), float(r["Time(us)"])) for r in theirs]
 
 
-@pytest.mark.parametrize("pattern", ["rmsnorm", "*RmsNorm*"])
+@pytest.mark.parametrize("pattern", ["rmsnorm", "*RmsNorm*", "Rms*orm"])
 def test_a_name_keeps_what_matches(pattern):
     found = summary("--name", pattern)
     assert {kernel["op_type"] for kernel in found["kernels"]} == {"RmsNorm"}

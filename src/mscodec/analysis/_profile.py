@@ -184,6 +184,7 @@ class Profile:
         tables, contents = zip(*(results[place] for place in sorted(results)), strict=True)
         if reason := self._ranks.parts[0].selection.why_empty(contents):
             warnings.warn(reason, CaptureWarning, stacklevel=4)
-        return (
-            tables[0] if len(tables) == 1 else pa.concat_tables(tables, promote_options="default")
-        )
+        if len(tables) == 1:
+            return tables[0]
+        # Grouping and joining need one dictionary for each column.
+        return pa.concat_tables(tables, promote_options="default").unify_dictionaries()

@@ -62,6 +62,9 @@ class Interned:
 class Source:
     """Reads all of the chosen devices. A subclass reads only what bears on a window of time."""
 
+    #: Whether records are left out, so that a lacking one proves nothing.
+    is_partial = False
+
     def __init__(self, capture: Capture, devices: Sequence[int] | None = None) -> None:
         self.capture = capture
         self.chosen_devices = devices
@@ -146,8 +149,8 @@ class Source:
         """How often each of these tasks ran before the first of its runs that was read."""
         return 0
 
-    def op_indices(self, device: Array, began: Array) -> Array | None:
-        """The numbers of communication ops, if what was read is too little to count them."""
+    def op_indices(self, device: Array, began: Array) -> tuple[Array, Array] | None:
+        """The index and turn of communication ops, if what was read is too little to count them."""
         return None
 
     def columns(

@@ -29,6 +29,10 @@ class _Abandoned(Exception):
     """The other half of the export has failed."""
 
 
+def csv_paths(capture: str, folder: Path, nested: bool) -> dict[str, Path]:
+    return {name: (folder / capture if nested else folder) / f"{name}.csv" for name in _TABLES}
+
+
 def capture_csv(analysis: Analysis, folder: Path, *, nested: bool, sub_tasks: bool) -> list[Path]:
     # Two halves that share no results, as a file takes only one write at a time.
     halves: list[_Makers] = [
@@ -41,9 +45,7 @@ def capture_csv(analysis: Analysis, folder: Path, *, nested: bool, sub_tasks: bo
             "step_trace": step_trace,
         },
     ]
-    paths = {
-        name: (folder / analysis.name if nested else folder) / f"{name}.csv" for name in _TABLES
-    }
+    paths = csv_paths(analysis.name, folder, nested)
     written: set[str] = set()
     failed, threads = threading.Event(), thread_count()
     _ = analysis.tasks  # on all threads, before the halves ask for it

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import os
+import warnings
+from collections.abc import Collection
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
@@ -16,12 +18,28 @@ _METADATA = {"mscodec.format": "1"}
 _LONGEST_STEM = 200
 
 
+def parquet_paths(capture: str, folder: Path) -> dict[str, Path]:
+    from mscodec.analysis._results.tables import RECIPES
+
+    return {name: folder / name / f"{_stem(capture)}.parquet" for name in RECIPES}
+
+
+def warn_of_strangers(folder: Path, own: Collection[Path]) -> None:
+    """A folder is read as one dataset, whichever exports its files are from."""
+    if others := sorted(set((folder / "tasks").glob("*.parquet")) - set(own)):
+        warnings.warn(
+            f"{folder} also holds the tables of {len(others)} captures of an earlier export, such "
+            f"as {others[0].stem}; they are read together with this one's",
+            stacklevel=4,
+        )
+
+
 def capture_parquet(analysis: Analysis, folder: Path) -> list[Path]:
     import pyarrow.parquet as pq
 
-    from mscodec.analysis._results.tables import RECIPES, build_table
+    from mscodec.analysis._results.tables import build_table
 
-    paths = {name: folder / name / f"{_stem(analysis.name)}.parquet" for name in RECIPES}
+    paths = parquet_paths(analysis.name, folder)
     with ExitStack() as files:
         for name, path in paths.items():
             table = build_table(analysis, name).replace_schema_metadata(_METADATA)

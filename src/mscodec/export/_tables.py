@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from mscodec._output import remove
 from mscodec.analysis import Profile
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents
 from mscodec.errors import UsageError
-from mscodec.export._csv import capture_csv
-from mscodec.export._parquet import capture_parquet
+from mscodec.export._csv import capture_csv, csv_paths
+from mscodec.export._parquet import capture_parquet, parquet_paths, warn_of_strangers
 
 
 def write_csv(
@@ -64,6 +65,16 @@ def export(
     by_place = dict(ranks.each("exporting", job))
     outcomes = [by_place[place] for place in sorted(by_place)]
     ranks.refuse_empty([outcome.contents for outcome in outcomes])
+    for place, outcome in by_place.items():
+        if not outcome.contents.has_rows:  # an earlier export's files would pass for this one's
+            name = ranks.parts[place].name
+            paths = (
+                csv_paths(name, folder, is_tree) if kind == "csv" else parquet_paths(name, folder)
+            )
+            for path in paths.values():
+                remove(path)
+    if kind == "parquet":
+        warn_of_strangers(job.folder, _files(outcomes))
     return [
         o._replace(files=[folder / p.relative_to(job.folder) for p in o.files]) for o in outcomes
     ]
@@ -89,18 +100,19 @@ class _Job:
     force: bool
 
     def __call__(self, analysis: Analysis) -> Outcome:
-        if not self.is_tree:
-            contents = analysis.contents()
-            return Outcome(
-                self.write(analysis, self.folder) if contents.has_rows else [], False, contents
-            )
-        from mscodec.export._receipts import Receipt
+        receipt = None
+        if self.is_tree:
+            from mscodec.export._receipts import Receipt
 
-        receipt = Receipt(analysis, self.folder, self.kind, self.sub_tasks)
-        if not self.force and (files := receipt.redeem()) is not None:
-            return Outcome(files, True, Contents((), (), has_rows=True))
-        receipt.cancel()
-        files, contents = self.write(analysis, self.folder), analysis.contents()
-        if contents.has_rows:
+            receipt = Receipt(analysis, self.folder, self.kind, self.sub_tasks)
+            if not self.force and (files := receipt.redeem()) is not None:
+                return Outcome(files, True, Contents((), (), has_rows=True))
+        contents = analysis.contents()
+        if not contents.has_rows:  # the export may yet be refused, and must then change nothing
+            return Outcome([], False, contents)
+        if receipt:
+            receipt.cancel()
+        files = self.write(analysis, self.folder)
+        if receipt:
             receipt.issue(files)
         return Outcome(files, False, contents)

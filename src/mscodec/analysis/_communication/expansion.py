@@ -219,6 +219,7 @@ class _Expansion:
             group=self.group,
             index=index,
             run=run,
+            turn=index,
             node=take(self.executions.launches.node, kernels.track),
             model_id=take(kinds.op_model_id, kernels.kind, NONE),
             rank_size=rank_size,

@@ -66,6 +66,8 @@ class CommunicationOps(Columns):
     #: Its place among the ops of its group, and how often it has run, as in its name.
     index: Array
     run: Array
+    #: Its place among only the collectives of its group, which every rank makes; else -1.
+    turn: Array
     #: The number of its node span.
     node: Array
     model_id: Array
@@ -104,11 +106,10 @@ def host_communication(source: Source, executions: Executions) -> Communication:
     group = np.where(group == 0, take(op_infos["group_name"], op_info, 0), group)
 
     node_name = strings.names(take(spans.calls["item_id"], take(nodes.spans.code, node), 0))
-    apart = strings.test(node_name, lambda name: "AicpuKernel" in name)
     began = take(spans.begin, take(nodes.spans.row, node))
-    if (index := source.op_indices(device, began)) is None:
-        counts = ran.start > source.times.begin_ns(device)
-        index = number_ops(intern_rows(device, group, apart)[0], began, counts)
+    index, turn = source.op_indices(device, began) or number_ops(
+        strings, device, group, node_name, began, ran.start > source.times.begin_ns(device)
+    )
     run = rank_in_group(intern_rows(ran.track, ran.context)[0]) + 1
     run += source.earlier_runs(device, take(kinds.stream, ran.kind), ran)
     op, first = intern_rows(device, group, node_name, index, run)
@@ -139,6 +140,7 @@ def host_communication(source: Source, executions: Executions) -> Communication:
         group=group[first],
         index=index[first],
         run=run[first],
+        turn=turn[first],
         node=node[first],
         model_id=take(kinds.model_id, ran.kind[first]),
         rank_size=take(infos["rank_size"].astype(np.int64), last_detail),
@@ -182,7 +184,23 @@ def _read_op_infos(source: Source) -> dict[str, Array]:
     return {name: np.concatenate([current[name], legacy[name]]) for name in current}
 
 
-def number_ops(counter: Array, began: Array, counts: Array) -> Array:
+def _is_one_way(name: str) -> bool:
+    return "send" in name.lower() or "receive" in name.lower()
+
+
+def number_ops(
+    strings: Strings, device: Array, group: Array, name: Array, began: Array, counts: Array
+) -> tuple[Array, Array]:
+    """The index and the turn of rows in order of launch."""
+    apart = strings.test(name, lambda name: "AicpuKernel" in name)
+    counter, one_way = intern_rows(device, group, apart)[0], strings.test(name, _is_one_way)
+    index = _count_up(counter, began, counts)
+    if not one_way.any():
+        return index, index
+    return index, np.where(one_way, np.int32(-1), _count_up(counter, began, counts & ~one_way))
+
+
+def _count_up(counter: Array, began: Array, counts: Array) -> Array:
     """Each counter starts at -1, and goes up at a task that `counts` and is of a later op."""
     order = np.argsort(counter, kind="stable")
     counter = counter[order].astype(np.int64)
@@ -217,7 +235,7 @@ def set_bandwidths(communication: Communication, strings: Strings) -> None:
     is_start = run_starts(lane, is_payload)
     starts, run = where(is_start), np.cumsum(is_start) - 1
     names = take(communication.ops.name, tasks.op[order[starts]])
-    one_way = strings.test(names, lambda name: "send" in name.lower() or "receive" in name.lower())
+    one_way = strings.test(names, _is_one_way)
     closing = np.append(starts[1:], len(order)) + np.where(one_way, 1, 3)
     is_closed = is_payload[starts] & (closing < offsets[lane[starts] + 1])
     lasted = tasks.end[order[np.where(is_closed, closing, starts)]] - tasks.start[order[starts]]

@@ -14,7 +14,7 @@ from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches, read_hccl_infos
 from mscodec.analysis._host.spans import Spans
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._joining.absent import report_absent_streams
+from mscodec.analysis._joining.absent import report_absent_halves, report_absent_streams
 from mscodec.analysis._joining.facts import gather_facts
 from mscodec.analysis._joining.join import Joined, join
 from mscodec.analysis._joining.kinds import Kinds, describe
@@ -97,6 +97,8 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
         partial(gather_facts, source, ran, launches, captured_ops),
         *(partial(source.times.ns, ran.device, ticks) for ticks in (ran.begin, ran.end)),
     )
+    if not source.is_partial:
+        report_absent_halves(source, launches, facts)
     kinds, tensor_sets = describe(source, facts, launches, captured_ops)
     track = ran.track
     if ((facts.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list

@@ -52,13 +52,23 @@ def _report(
 ) -> tuple[Row, list[Any], dict[str, Array]]:
     ops, source = analysis.communication_ops, analysis.source
     anchored = [device for device in source.devices if source.times[device].is_anchored]
-    ops = ops.take((ops.index >= 0) & np.isin(ops.device, anchored))
-    names = (
+    ops = ops.take((ops.turn >= 0) & np.isin(ops.device, anchored))
+    texts = (
         map(source.strings.text, c.tolist()) for c in (ops.name, source.strings.names(ops.group))
     )
+    # The index in a name also counts sends and receives, which only some ranks make.
+    names = [
+        (_renumbered(name or "", turn), group)
+        for name, group, turn in zip(*texts, ops.turn.tolist(), strict=True)
+    ]
     columns = {"group": ops.group, "start": ops.start, "device": ops.device}
     summary = summarize(analysis, pattern, by_type) | {"contents": analysis.contents()}
-    return summary, list(zip(*names, strict=True)), columns
+    return summary, names, columns
+
+
+def _renumbered(name: str, index: int) -> str:
+    stem, _, run = name.rsplit("_", 2)
+    return f"{stem}_{index}_{run}"
 
 
 def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:

@@ -23,4 +23,4 @@ def problem_table(captures: Sequence[tuple[str, int | None, list[Problem]]]) -> 
             }
         )
         for name, rank, problems in captures
-    )
+    ).unify_dictionaries()

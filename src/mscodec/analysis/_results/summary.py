@@ -64,7 +64,7 @@ def _matcher(pattern: str | None) -> Callable[[str], bool]:
     if pattern is None:
         return lambda name: True
     text = pattern.casefold()
-    return lambda name: text in name.casefold() or fnmatchcase(name.casefold(), text)
+    return lambda name: text in name.casefold() or fnmatchcase(name.casefold(), f"*{text}*")
 
 
 def _figures(totals: Totals, row: int) -> Row:

@@ -23,6 +23,7 @@ class NumberedOps(Columns):
     device: Array
     began: Array
     index: Array
+    turn: Array
 
 
 class _RanSince:
@@ -82,7 +83,6 @@ def number_all_ops(
             named = (op >= 0) & (records["group_name"] != 0)
             group[op[named]] = records["group_name"][named]
     names = source.strings.names(nodes["item_id"])
-    apart = source.strings.test(names, lambda name: "AicpuKernel" in name)
 
     parts = []
     for device, rounds in host_rounds.items():
@@ -99,8 +99,9 @@ def number_all_ops(
             np.minimum.at(launched, op, own.tick)
         rows = np.flatnonzero(level)
         rows = rows[np.argsort(launched[rows], kind="stable")]
-        index = number_ops(intern_rows(group[rows], apart[rows])[0], began[rows], level[rows] == 2)
-        parts.append(NumberedOps(np.full(len(rows), device, np.int32), began[rows], index))
+        devices = np.full(len(rows), device, np.int32)
+        columns = devices, group[rows], names[rows], began[rows], level[rows] == 2
+        parts.append(NumberedOps(devices, began[rows], *number_ops(source.strings, *columns)))
     return NumberedOps.concat(parts)
 
 

@@ -65,6 +65,8 @@ def _hull(time: Timebase, windows: Windows) -> tuple[int, int]:
 
 
 class WindowSource(Source):
+    is_partial = True
+
     def __init__(
         self,
         capture: Capture,
@@ -112,11 +114,12 @@ class WindowSource(Source):
                 result[own] += take(runs, row, 0)
         return result
 
-    def op_indices(self, device: Array, began: Array) -> Array | None:
+    def op_indices(self, device: Array, began: Array) -> tuple[Array, Array] | None:
         if not len(device):
             return None
         ops = self._numbered_ops
-        return take(ops.index, _look_up((ops.device, ops.began), (device, began)))
+        rows = _look_up((ops.device, ops.began), (device, began))
+        return take(ops.index, rows), take(ops.turn, rows)
 
     @cached_property
     def _numbered_ops(self) -> NumberedOps:
