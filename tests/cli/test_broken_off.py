@@ -41,14 +41,14 @@ def test_ctrl_c(tmp_path):
     """A pipe in the place of the second table holds the export once the first is written."""
     cli("simulate", tmp_path / "run", "--tasks", 5000)
     (out := tmp_path / "out").mkdir()
-    os.mkfifo(out / "op_summary.csv")
+    os.mkfifo(out / "task_time.csv")
     with subprocess.Popen(
         [*COMMAND, "export", tmp_path / "run", "-o", out],
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         stderr=subprocess.PIPE,
         text=True,
     ) as process:
-        with (out / "op_summary.csv").open("rb") as pipe:
+        with (out / "task_time.csv").open("rb") as pipe:
             assert pipe.read(1) and files(out)
             process.send_signal(signal.SIGINT)
             pipe.read()
