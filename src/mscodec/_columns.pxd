@@ -16,6 +16,11 @@ cdef inline void* items(object array, Py_ssize_t item_size, Py_ssize_t count) ex
     return start if start else <void*><char*>""
 
 
+cdef inline object aligned(object array):
+    """To numpy, one row of a packed record's field is contiguous, wherever it lies."""
+    return array if array.flags.aligned else array.copy()
+
+
 cdef inline void* resized(void* memory, size_t size) except NULL nogil:
     memory = realloc(memory, size or 1)
     if not memory:

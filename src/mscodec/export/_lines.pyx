@@ -10,7 +10,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memmove
 
 from mscodec._bytes cimport store64
-from mscodec._columns cimport items, resized
+from mscodec._columns cimport aligned, items, resized
 
 import numpy as np
 
@@ -310,7 +310,7 @@ cdef Py_ssize_t prepare(Part* part, spec, Py_ssize_t count, list alive) except -
     part.style = <Style><int>STYLES.index(style)
     part.suffix, part.missing = padded(suffix, alive), padded(missing, alive)
     dtype = {TEXT: "i4", INTEGER: "i8", MICROS: "i8", UNSIGNED: "u8"}.get(part.style, "f8")
-    values = np.ascontiguousarray(values, dtype)
+    values = aligned(np.ascontiguousarray(values, dtype))
     alive.append(values)
     part.values = items(values, values.itemsize, count)
     if part.style != TEXT:

@@ -3,7 +3,7 @@
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from mscodec._columns cimport items
+from mscodec._columns cimport aligned, items
 
 import numpy as np
 
@@ -27,7 +27,8 @@ cdef void gather(
 
 def take(values, rows, fill=-1):
     """`values[rows]`, with `fill` where a row is negative. For unsigned values, -1 is the most."""
-    values, rows = np.ascontiguousarray(values), np.ascontiguousarray(rows, np.int32)
+    values = aligned(np.ascontiguousarray(values))
+    rows = aligned(np.ascontiguousarray(rows, np.int32))
     cdef Py_ssize_t size = len(values), count = len(rows), width = values.itemsize
     result = np.empty(count, values.dtype)
     cdef uint64_t blank = 0

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from mscodec._columns cimport items
+from mscodec._columns cimport aligned, items
 from mscodec.analysis._native.hashing cimport finish
 
 import numpy as np
@@ -263,7 +263,7 @@ cdef class KeyIndex:
     cdef readonly bint repeats  # whether any key has several rows
 
     def __init__(self, keys):
-        self.keys = np.ascontiguousarray(keys, np.uint64)
+        self.keys = aligned(np.ascontiguousarray(keys, np.uint64))
         cdef Py_ssize_t i, count = len(keys)
         self.mask = (1 << len(keys).bit_length()) - 1
         self.heads = np.full(<Py_ssize_t>self.mask + 1, -1, np.int32)
@@ -282,7 +282,7 @@ cdef class KeyIndex:
                 place[0] = i
 
     def find(self, keys):
-        keys = np.ascontiguousarray(keys, np.uint64)
+        keys = aligned(np.ascontiguousarray(keys, np.uint64))
         cdef Py_ssize_t i, count = len(keys), size = len(self.keys)
         result = np.empty(count, np.int32)
         cdef const uint64_t* wanted = <uint64_t*>items(keys, 8, count)

@@ -7,7 +7,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memmove
 
 from mscodec._bytes cimport load, store16, store32, store64
-from mscodec._columns cimport items, resized
+from mscodec._columns cimport aligned, items, resized
 
 import numpy as np
 
@@ -159,7 +159,7 @@ cdef class Events:
         self.first_flow, self.next_flow = first, following
 
     cdef void* column(self, values, dtype, Py_ssize_t count) except NULL:
-        values = np.ascontiguousarray(values, dtype)
+        values = aligned(np.ascontiguousarray(values, dtype))
         self.alive.append(values)
         return items(values, values.itemsize, count)
 
