@@ -3,7 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 NATIVE := $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
 # The tests at the top level check the docs and the layout, and hardly any native code.
-NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py)))
+# Those that open a browser check files that the others check too, and it cannot run under ASan.
+NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py))) \
+	--ignore tests/export/test_timeline_perfetto.py
 FUZZ_TARGETS ?= decoder salvage dictionaries capture load archive
 FUZZ_SECONDS ?= 240
 
