@@ -11,8 +11,9 @@ from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import SpanIndex
 from mscodec.analysis._source import Interned, Source
 from mscodec.records import Api, Event, Level
+from mscodec.records._families import EVENT_FLAG
 
-_EVENT_FLAG = np.uint64(2**64 - 1)
+_EVENT_FLAG = np.uint64(EVENT_FLAG)
 
 
 class Spans:
@@ -72,7 +73,7 @@ class Spans:
         )
 
     def thread_codes(self, thread_ids: Array) -> Array:
-        return _places(self.threads, thread_ids)
+        return thread_places(self.threads, thread_ids)
 
     def shown(self) -> Array:
         """Which rows are spans that were not over before collection began, or load a model."""
@@ -122,7 +123,7 @@ class LevelSpans:
 
     def find(self, thread_ids: Array, ticks: Array, *, outermost: bool = False) -> Array:
         """The span that holds each tick on its thread."""
-        found = self._index.find(ticks, _places(self._threads, thread_ids))
+        found = self._index.find(ticks, thread_places(self._threads, thread_ids))
         return take(self.root, found) if outermost and self.root is not None else found
 
     def around(
@@ -132,12 +133,13 @@ class LevelSpans:
         ticks = records.tick if rows is None else take(records.tick, rows)
         codes = records.code if rows is None else take(records.code, rows)
         found = self._index.find(
-            ticks, codes, _places(self._threads, records.distinct["thread_id"])
+            ticks, codes, thread_places(self._threads, records.distinct["thread_id"])
         )
         return take(self.root, found) if outermost and self.root is not None else found
 
 
-def _places(threads: Array, thread_ids: Array) -> Array:
+def thread_places(threads: Array, thread_ids: Array) -> Array:
+    """The place of each id among the sorted `threads`, or -1."""
     at = np.searchsorted(threads, thread_ids).astype(np.int32)
     found = (at < len(threads)) & (take(threads, at) == thread_ids)
     return np.where(found, at, np.int32(-1))

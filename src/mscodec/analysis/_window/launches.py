@@ -11,8 +11,9 @@ from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._source import Source
 from mscodec.records import Api, Level, Record, RuntimeTrack
+from mscodec.records._families import EVENT_FLAG
 
-_EVENT_FLAG = np.uint64(2**64 - 1)
+_EVENT_FLAG = np.uint64(EVENT_FLAG)
 
 
 class TrackBlock(Columns):

@@ -10,6 +10,7 @@ import numpy as np
 from mscodec.analysis._columns import Array, Columns
 from mscodec.analysis._communication.ops import number_ops
 from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
+from mscodec.analysis._host.spans import thread_places
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import SpanIndex
@@ -71,9 +72,7 @@ def number_all_ops(
     spans = SpanIndex(began, ended, thread.astype(np.int32), len(threads))
 
     def op_at(thread_id: Array, tick: Array) -> Array:
-        code = np.searchsorted(threads, thread_id).astype(np.int32)
-        code[take(threads, code) != thread_id] = -1
-        found = spans.find(np.ascontiguousarray(tick), code)
+        found = spans.find(np.ascontiguousarray(tick), thread_places(threads, thread_id))
         return take(spans.rows, found)
 
     group = np.zeros(len(nodes), np.uint64)
