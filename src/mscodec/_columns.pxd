@@ -4,6 +4,14 @@ from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdlib cimport realloc
 
 
+cdef extern from *:
+    # Call it beside a store: GCC drops a function that does nothing else.
+    void prefetch "__builtin_prefetch"(const void* address) nogil
+
+cdef enum:
+    LINE = 64  # bytes in a line of the cache
+
+
 cdef inline void* items(object array, Py_ssize_t item_size, Py_ssize_t count) except NULL:
     """The start of a contiguous buffer that must hold exactly `count` items of this size."""
     cdef Py_buffer view

@@ -3,6 +3,8 @@ from typing import Any, final
 
 from numpy.typing import NDArray
 
+from mscodec.export._buffer import Buffer
+
 _Part = bytes | tuple[Any, ...]
 
 @final
@@ -13,7 +15,6 @@ class Texts:
     def joined(self, codes: NDArray[Any], offsets: NDArray[Any], separator: bytes) -> Texts: ...
 
 @final
-class Printer:
+class Printer(Buffer):
     def print(self, parts: Sequence[_Part], count: int) -> Printer: ...
     def texts(self, parts: Sequence[_Part], count: int) -> Texts: ...
-    def __buffer__(self, flags: int, /) -> memoryview: ...

@@ -1,23 +1,21 @@
 """Columns to lines of text, without a Python object for each value."""
 
 cimport cython
-from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.math cimport fabs, floor, isfinite, llrint, log10, pow
 from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
-from libc.stdlib cimport free
 from libc.string cimport memcpy, memmove
 
-from mscodec._bytes cimport store64
-from mscodec._columns cimport aligned, items, resized
+from mscodec._bytes cimport store32, store64
+from mscodec._columns cimport LINE, aligned, items, prefetch
+from mscodec.export._buffer cimport Buffer
 
 import numpy as np
 
 
 cdef extern from *:
     int __builtin_ctzll(unsigned long long) nogil
-    void __builtin_prefetch(const void* address) nogil
 
 cdef enum Style:
     LITERAL, TEXT, INTEGER, UNSIGNED, MICROS, FIXED, SHORT, TRIM, REAL
@@ -25,8 +23,8 @@ cdef enum Style:
 cdef enum:
     CHUNK = 32  # texts are padded, so that they can be copied in whole chunks
     LONGEST_NUMBER = 320
-    AHEAD = 6  # rows
-    MOST_FAR = 16
+    BATCH = 32  # rows
+    SECOND = 1000000000
 
 STYLES = ("literal", "text", "integer", "unsigned", "micros", "fixed", "short", "trim", "real")
 
@@ -41,6 +39,14 @@ cdef struct Part:
     const uint8_t* blob
     const int64_t* offsets
     size_t text_count
+    Piece texts[BATCH]  # of the rows at hand; a missing one has no data
+    # Times in a column mostly fall in one second, whose digits are kept.
+    uint64_t second
+    uint8_t head[CHUNK]
+    Py_ssize_t head_size
+
+cdef uint32_t TRIPLES[1000]
+TRIPLES[:] = [int.from_bytes(b"%03d." % number, "little") for number in range(1000)]
 
 
 @cython.final
@@ -135,14 +141,28 @@ cdef inline uint8_t* write_unsigned(uint8_t* out, uint64_t value) noexcept nogil
 
 cdef inline uint8_t* write_integer(uint8_t* out, int64_t value, bint in_thousandths) noexcept nogil:
     cdef uint64_t size = -<uint64_t>value if value < 0 else <uint64_t>value
-    cdef uint32_t rest = size % 1000
     out[0] = c"-"
     if not in_thousandths:
         return write_unsigned(out + (value < 0), size)
     out = write_unsigned(out + (value < 0), size // 1000)
-    out[0], out[1] = c".", c"0" + rest // 100
-    out[2], out[3] = c"0" + rest // 10 % 10, c"0" + rest % 10
+    store32(out, TRIPLES[size % 1000] << 8 | c".")
     return out + 4
+
+
+cdef inline uint8_t* write_micros(uint8_t* out, Part* part, int64_t ns) noexcept nogil:
+    if ns < SECOND:
+        return write_integer(out, ns, True)
+    if <uint64_t>ns - part.second >= SECOND:
+        part.second = ns - ns % SECOND
+        part.head_size = write_unsigned(part.head, ns // SECOND) - part.head
+    cdef uint32_t rest = ns - part.second
+    cdef uint32_t micros = rest // 1000, millis = rest // 1000000
+    memcpy(out, part.head, 16)
+    out += part.head_size
+    store32(out, TRIPLES[millis])
+    store32(out + 3, TRIPLES[micros - 1000 * millis])
+    store32(out + 7, TRIPLES[rest - 1000 * micros])
+    return out + 10
 
 
 cdef inline uint8_t* write_decimal(uint8_t* out, double value, Style style) noexcept nogil:
@@ -186,33 +206,36 @@ cdef uint8_t* write_real(uint8_t* out, double value) noexcept nogil:
     return end + 1 + (decimals == 0)
 
 
-cdef inline void fetch_ahead(const Part* part, Py_ssize_t row) noexcept nogil:
-    """First where a later row's text lies, and then the text."""
-    cdef const int32_t* codes = <const int32_t*>part.values + row
-    cdef int64_t at
-    if <size_t>codes[2 * AHEAD] < part.text_count:
-        __builtin_prefetch(part.offsets + codes[2 * AHEAD])
-    if <size_t>codes[AHEAD] < part.text_count:
-        at = part.offsets[codes[AHEAD]]
-        __builtin_prefetch(part.blob + at)
-        __builtin_prefetch(part.blob + min(at + 64, part.offsets[codes[AHEAD] + 1]))
-        __builtin_prefetch(part.blob + part.offsets[codes[AHEAD] + 1])
+cdef inline void look_up(Part* part, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
+    """Done for a batch at once, so that the processor fetches the texts side by side."""
+    cdef const int32_t* codes = <const int32_t*>part.values + first
+    cdef const int64_t* bounds
+    cdef Py_ssize_t i
+    for i in range(count):
+        if <size_t>codes[i] < part.text_count:
+            bounds = part.offsets + codes[i]
+            part.texts[i] = Piece(part.blob + bounds[0], bounds[1] - bounds[0])
+            prefetch(part.blob + bounds[0])
+            prefetch(part.blob + min(bounds[0] + LINE, bounds[1]))
+            prefetch(part.blob + bounds[1])
+        else:
+            part.texts[i].data = NULL
 
 
-cdef inline uint8_t* write_part(uint8_t* out, const Part* part, Py_ssize_t row) noexcept nogil:
+cdef inline uint8_t* write_part(uint8_t* out, Part* part, size_t row) noexcept nogil:
     cdef int64_t number
-    cdef int32_t code
     if part.style == TEXT:
-        code = (<const int32_t*>part.values)[row]
-        if <size_t>code >= part.text_count:
+        if not part.texts[row % BATCH].data:
             return copy(out, part.missing)
-        number = part.offsets[code]
-        out = copy(out, Piece(part.blob + number, part.offsets[code + 1] - number))
+        out = copy(out, part.texts[row % BATCH])
     elif part.style == INTEGER or part.style == MICROS:
         number = (<const int64_t*>part.values)[row]
         if number == INT64_MIN:
             return copy(out, part.missing)
-        out = write_integer(out, number, part.style == MICROS)
+        if part.style == MICROS:
+            out = write_micros(out, part, number)
+        else:
+            out = write_integer(out, number, False)
     elif part.style == UNSIGNED:
         out = write_unsigned(out, (<const uint64_t*>part.values)[row])
     elif part.style != LITERAL:
@@ -226,25 +249,12 @@ cdef inline uint8_t* write_part(uint8_t* out, const Part* part, Py_ssize_t row) 
 
 
 @cython.final
-cdef class Printer:
+cdef class Printer(Buffer):
     """Prints rows into a buffer of its own, which it uses again on the next call.
 
     A row is its parts in turn. A part is bytes, or (style, values, suffix, missing[, texts]).
     A missing value (code -1, the least int64, NaN) prints as `missing`, without the suffix.
     """
-
-    cdef uint8_t* buffer
-    cdef Py_ssize_t capacity, size, views
-
-    def __dealloc__(self):
-        free(self.buffer)
-
-    def __getbuffer__(self, Py_buffer* view, int flags):
-        PyBuffer_FillInfo(view, self, self.buffer, self.size, True, flags)
-        self.views += 1
-
-    def __releasebuffer__(self, Py_buffer* view):
-        self.views -= 1
 
     def print(self, parts, Py_ssize_t count):
         """Returns itself, as a buffer that holds the rows."""
@@ -258,38 +268,30 @@ cdef class Printer:
         return Texts().adopt(bytes(self), offsets)
 
     cdef int fill(self, parts, Py_ssize_t count, int64_t* offsets) except -1:
-        if self.views:
-            raise BufferError("the last rows are still in use")
-        cdef Py_ssize_t i, row, width = len(parts), longest = 2 * CHUNK, size = 0
+        self.clear()
+        cdef Py_ssize_t i, row, stop, first = 0, width = len(parts), longest = 2 * CHUNK
         cdef Part* plan = <Part*>PyMem_Calloc(width + 1, sizeof(Part))
         cdef list alive = []
-        cdef Py_ssize_t far[MOST_FAR]  # the parts with too many texts for the nearest cache
-        cdef Py_ssize_t far_count = 0
         cdef uint8_t* out
         if not plan:
             raise MemoryError
         try:
             for i in range(width):
                 longest += prepare(&plan[i], parts[i], count, alive)
-                if plan[i].text_count > 256 and far_count < MOST_FAR:
-                    far[far_count] = i
-                    far_count += 1
             with nogil:
-                for row in range(count):
-                    if size + longest > self.capacity:
-                        self.buffer = <uint8_t*>resized(self.buffer, 2 * (size + longest))
-                        self.capacity = 2 * (size + longest)
-                    out = self.buffer + size
-                    if row + 2 * AHEAD < count:
-                        for i in range(far_count):
-                            fetch_ahead(&plan[far[i]], row)
+                while first < count:
+                    stop = min(first + BATCH, count)
                     for i in range(width):
-                        out = write_part(out, &plan[i], row)
-                    size = out - self.buffer
-                    if offsets:
-                        offsets[row + 1] = size
+                        if plan[i].style == TEXT:
+                            look_up(&plan[i], first, stop - first)
+                    out = self.room((stop - first) * longest)
+                    for row in range(first, stop):
+                        for i in range(width):
+                            out = write_part(out, &plan[i], row)
+                        if offsets:
+                            offsets[row + 1] = out - self.data
+                    self.size, first = out - self.data, stop
         finally:
-            self.size = size
             PyMem_Free(plan)
         return 0
 

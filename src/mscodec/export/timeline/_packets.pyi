@@ -2,6 +2,8 @@ from typing import Any, final
 
 from numpy.typing import NDArray
 
+from mscodec.export._buffer import Buffer
+
 _Array = NDArray[Any]
 _Field = tuple[int, _Array, _Array | None]
 
@@ -14,8 +16,7 @@ class Events:
     def link(self, rows: _Array, ids: _Array) -> None: ...
 
 @final
-class Encoder:
+class Encoder(Buffer):
     def encode(self, events: Events, rows: _Array) -> Encoder: ...
-    def __buffer__(self, flags: int, /) -> memoryview: ...
 
 def field(number: int, value: int | bytes) -> bytes: ...

@@ -1,13 +1,12 @@
 """Columns to the packets of Perfetto's track events, without a Python object for each."""
 
 cimport cython
-from cpython.buffer cimport PyBuffer_FillInfo
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.stdlib cimport free
 from libc.string cimport memcpy, memmove
 
 from mscodec._bytes cimport load, store16, store32, store64
-from mscodec._columns cimport aligned, items, resized
+from mscodec._columns cimport aligned, items
+from mscodec.export._buffer cimport Buffer
 
 import numpy as np
 
@@ -218,41 +217,21 @@ cdef class Events:
 
 
 @cython.final
-cdef class Encoder:
+cdef class Encoder(Buffer):
     """Encodes packets into a buffer of its own, which it uses again on the next call."""
-
-    cdef uint8_t* buffer
-    cdef Py_ssize_t capacity, size, views
-
-    def __dealloc__(self):
-        free(self.buffer)
-
-    def __getbuffer__(self, Py_buffer* view, int flags):
-        PyBuffer_FillInfo(view, self, self.buffer, self.size, True, flags)
-        self.views += 1
-
-    def __releasebuffer__(self, Py_buffer* view):
-        self.views -= 1
 
     def encode(self, Events events not None, rows):
         """Returns itself, as a buffer that holds the packets of these rows."""
-        if self.views:
-            raise BufferError("the last packets are still in use")
-        cdef Py_ssize_t i, needed, size = 0, count = len(rows)
+        self.clear()
+        cdef Py_ssize_t i, count = len(rows)
         cdef const int32_t* row = <int32_t*>items(rows, 4, count)
         cdef uint8_t* out
         if count and not 0 <= rows.min() <= rows.max() < events.count:
             raise ValueError("these are not rows of these events")
-        self.size = 0
         with nogil:
             for i in range(count):
-                needed = size + events.most_bytes(row[i])
-                if needed > self.capacity:
-                    self.buffer = <uint8_t*>resized(self.buffer, 2 * needed)
-                    self.capacity = 2 * needed
-                out = events.write_begin(self.buffer + size, row[i])
-                size = (events.write_end(out, row[i]) if events.end else out) - self.buffer
-        self.size = size
+                out = events.write_begin(self.room(events.most_bytes(row[i])), row[i])
+                self.size = (events.write_end(out, row[i]) if events.end else out) - self.data
         return self
 
 
