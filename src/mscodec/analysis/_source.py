@@ -11,7 +11,7 @@ import numpy as np
 from mscodec._lazy import cached_property
 from mscodec._parallel import parallel_map
 from mscodec.analysis._columns import Array
-from mscodec.analysis._native.interning import RecordInterner
+from mscodec.analysis._native.records import RecordInterner
 from mscodec.analysis._strings import Strings
 from mscodec.analysis._timebase import Timebase, Timebases
 from mscodec.capture import Capture, Problem, Stream
@@ -207,9 +207,10 @@ def _grown(column: Array, least: int) -> Array:
 
 
 def _interner(cls: Any, names: Sequence[str]) -> RecordInterner:
-    mask, array = 0, None
-    for field in (getattr(cls, name) for name in names):
-        if field.counter:
-            array = (field.offset, field.size, field.capacity, field.counter.offset)
-        mask |= bit_span(field.counter or field)
-    return RecordInterner(mask.to_bytes(cls.record_size, "little"), array)
+    """Of an array, only the items in use count, so there is a mask for each number of them."""
+    fields = [getattr(cls, name) for name in names]
+    masks, count_offset = [sum(bit_span(field.counter or field) for field in fields)], 0
+    if array := next((field for field in fields if field.counter), None):
+        masks = [masks[0] | bit_span(array, n * array.size) for n in range(array.capacity + 1)]
+        count_offset = array.counter.offset
+    return RecordInterner([m.to_bytes(cls.record_size, "little") for m in masks], count_offset)

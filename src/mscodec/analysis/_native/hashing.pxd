@@ -2,9 +2,9 @@
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from mscodec._columns cimport resized
+from mscodec._columns cimport LINE, resized
 
 
 cdef inline uint64_t absorb(uint64_t state, uint64_t word) noexcept nogil:
@@ -21,12 +21,21 @@ cdef struct Slot:
 
 cdef struct Codes:  # numbers the distinct rows that its user stores and compares
     Slot* slots
+    uint64_t* rows  # with room for one more, and aligned to a cache line within `memory`
+    void* memory
+    size_t row_size
     uint32_t mask
     int32_t count
 
 
 cdef inline int grow_codes(Codes* table) except -1 nogil:
     cdef uint32_t i, at, mask = table.mask * 4 + 3 if table.slots else 255
+    cdef void* memory = resized(NULL, (mask // 4 + 1) * table.row_size + LINE)
+    cdef uint64_t* rows = <uint64_t*>(<char*>memory + -<size_t>memory % LINE)
+    if table.count:
+        memcpy(rows, table.rows, table.count * table.row_size)
+    free(table.memory)
+    table.memory, table.rows = memory, rows
     cdef Slot* slots = <Slot*>resized(NULL, (<size_t>mask + 1) * sizeof(Slot))
     memset(slots, 0xFF, (<size_t>mask + 1) * sizeof(Slot))
     for i in range(table.mask + 1 if table.slots else 0):
@@ -40,8 +49,18 @@ cdef inline int grow_codes(Codes* table) except -1 nogil:
     return 0
 
 
-cdef inline Py_ssize_t code_capacity(const Codes* table) noexcept nogil:
-    return table.mask // 4 + 1
+cdef inline int32_t add_code(Codes* table, uint32_t at, uint32_t hash) except -1 nogil:
+    """Gives the row that was just stored the free slot `at`."""
+    table.slots[at] = Slot(hash, table.count)
+    table.count += 1
+    if <uint32_t>table.count > table.mask // 4:
+        grow_codes(table)
+    return table.count - 1
+
+
+cdef inline void free_codes(Codes* table) noexcept nogil:
+    free(table.slots)
+    free(table.memory)
 
 
 cdef struct Entry:
