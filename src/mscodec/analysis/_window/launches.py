@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns
+from mscodec.analysis._columns import Array, Columns, rank_in_group, where
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._intervals import Intervals
+from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
 from mscodec.records import Api, Level, Record, RuntimeTrack
 from mscodec.records._families import EVENT_FLAG
@@ -98,21 +99,44 @@ class Ticks:
         return result
 
 
-def span_blocks(source: Source, level: Level) -> Iterator[Array]:
-    """Copies of the Api records of one level."""
+def _calls(source: Source) -> Iterator[tuple[Array, Array]]:
+    """Blocks of Api records, and which of them are spans. The pairs of Events come last."""
+    events = []
     for records in blocks_of(source, Api):
-        own = (records["level"] == level) & (records["end_time"] != _EVENT_FLAG)
-        yield records[own & (records["begin_time"] != 0)]
+        if (is_event := records["end_time"] == _EVENT_FLAG).any():
+            events.append(records[is_event])
+        yield records, ~is_event & (records["begin_time"] != 0)
+    if events:
+        pairs = _paired(np.concatenate(events))
+        yield pairs, pairs["begin_time"] != 0
+
+
+def _paired(events: Array) -> Array:
+    """Seen as an Api, an Event has its request in `reserve` and its tick in `begin_time`."""
+    keys, _ = intern_rows(
+        *(events[n] for n in ("reserve", "level", "type", "thread_id", "item_id"))
+    )
+    order = np.argsort(keys, kind="stable")
+    closing = where(rank_in_group(keys)[order] % 2 == 1)
+    spans: Array = events[order[closing - 1]]
+    spans["end_time"] = events["begin_time"][order[closing]]
+    return spans
+
+
+def span_blocks(source: Source, level: Level) -> Iterator[Array]:
+    """Copies of the sound spans of one level."""
+    for records, is_span in _calls(source):
+        is_forward = records["end_time"] >= records["begin_time"]
+        yield records[is_span & is_forward & (records["level"] == level)]
 
 
 def widen_to_nodes(source: Source, ticks: Ticks) -> Ticks:
     """With every node span that holds one of the ticks: all that describes a launch is in it."""
     first, last = [np.zeros(0, np.uint64)], [np.zeros(0, np.uint64)]
-    for records in blocks_of(source, Api):
-        begin, end, level = records["begin_time"], records["end_time"], records["level"]
-        own = (level == Level.NODE) | (level == Level.COMMUNICATION)
-        own &= (end != _EVENT_FLAG) & (begin != 0)
-        begin, end = begin[own], end[own]
+    for records, is_span in _calls(source):
+        level = records["level"]
+        own = is_span & ((level == Level.NODE) | (level == Level.COMMUNICATION))
+        begin, end = records["begin_time"][own], records["end_time"][own]
         if (around := ticks.touches(begin, end)).any():
             first.append(begin[around])
             last.append(end[around])

@@ -17,7 +17,7 @@ from mscodec.analysis._native.search import SpanIndex
 from mscodec.analysis._source import Source
 from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
 from mscodec.analysis._window.tasks import Rounds
-from mscodec.records import HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level
+from mscodec.records import Api, HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level
 
 
 class NumberedOps(Columns):
@@ -105,20 +105,26 @@ def number_all_ops(
 
 
 def _op_spans(source: Source) -> Array:
-    """The node spans that hold a span of the communication level."""
+    """The node spans that overlap a span of the communication level."""
+    begins: dict[int, list[Array]] = {}
     ends: dict[int, list[Array]] = {}
     for spans in span_blocks(source, Level.COMMUNICATION):
         for thread in np.unique(spans["thread_id"]).tolist():
-            ends.setdefault(thread, []).append(spans["end_time"][spans["thread_id"] == thread])
-    by_thread = {thread: np.concatenate(ends.pop(thread)) for thread in list(ends)}
-    for ticks in by_thread.values():
-        ticks.sort(kind="stable")
+            is_own = spans["thread_id"] == thread
+            begins.setdefault(thread, []).append(spans["begin_time"][is_own])
+            ends.setdefault(thread, []).append(spans["end_time"][is_own])
+    edges = {t: (_in_order(begins.pop(t)), _in_order(ends.pop(t))) for t in list(ends)}
     found = []
     for nodes in span_blocks(source, Level.NODE):
-        for thread in by_thread.keys() & set(np.unique(nodes["thread_id"]).tolist()):
-            own, ticks = nodes[nodes["thread_id"] == thread], by_thread[thread]
-            inside = (
-                np.searchsorted(ticks, own[edge], "right") for edge in ("begin_time", "end_time")
-            )
-            found.append(own[np.less(*inside)])
-    return np.concatenate(found)
+        for thread in edges.keys() & set(np.unique(nodes["thread_id"]).tolist()):
+            own, (begin, end) = nodes[nodes["thread_id"] == thread], edges[thread]
+            begun = np.searchsorted(begin, own["end_time"], "left")
+            over = np.searchsorted(end, own["begin_time"], "right")
+            found.append(own[begun > over])
+    return np.concatenate(found) if found else Api.view(b"")
+
+
+def _in_order(parts: list[Array]) -> Array:
+    ticks = np.concatenate(parts)
+    ticks.sort(kind="stable")
+    return ticks
