@@ -146,3 +146,38 @@ def test_memory_follows_the_window(tmp_path):
 
     assert cli("simulate", tmp_path / "run", "--tasks", 200_000, "--steps", 100).exit_code == 0
     assert peak(step=50) < peak() / 4
+
+
+@pytest.mark.parametrize("launch", ["as events", "ending early", "inside its transfer"])
+def test_launches_of_an_unusual_form(scene, launch):
+    for task in (1, 2, 3):
+        time, item = 1000 * task, scene.name("op_")
+        if launch == "as events":
+            for edge in (time, time + 20):
+                scene.info(ms.Event, edge, level=10000, type=5, item_id=item, request_id=task)
+        else:
+            scene.span(10000, 5, time + 2 * (launch != "ending early"), time + 6, item)
+        scene.basic(time + 6, "op_", "Reduce", task_type=ms.TaskType.COMMUNICATION)
+        scene.span(5500, 65537, time + 1, time + 8, "Memcpy")
+        scene.track(time + 4, task, kind=ms.records.RuntimeTaskType.MEMCPY_ASYNC)
+        scene.run(time + 100, time + 200, task)
+    ops = scene.load(start="2us", end="3us").communication_ops
+    assert rows(ops, "start", "duration_ns", "index", "op_type") == [(2100, 100, 1, "Reduce")]
+
+
+def test_memory_does_not_grow_by_the_stream(tmp_path):
+    def peak(streams):
+        npu = ms.FakeRuntime(streams=streams)
+        for task in range(2000):
+            npu.launch(stream=task % streams)
+        npu.group().run("AllReduce", 8)
+        profile = load(npu.save(tmp_path / str(streams)), start="1us")
+        tracemalloc.start()
+        try:
+            assert rows(profile.communication_ops, "index") == [0]
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    one = peak(1)
+    assert peak(2000) < one + 2000 * 1024

@@ -1,19 +1,20 @@
 """Numbering the communication ops of a whole capture without analysing it.
 
-This takes a few bytes for each communication task, and a bit for each task that ran.
+This takes a few bytes for each communication task, and a few bits for each task that ran.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
+from mscodec._lazy import cached_property
 from mscodec.analysis._columns import Array, Columns
 from mscodec.analysis._communication.ops import number_ops
 from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
 from mscodec.analysis._host.spans import thread_places
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import SpanIndex
+from mscodec.analysis._native.search import KeyIndex, SpanIndex
 from mscodec.analysis._source import Source
 from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
 from mscodec.analysis._window.tasks import Rounds
@@ -27,40 +28,54 @@ class NumberedOps(Columns):
     turn: Array
 
 
+class _Words(Columns):
+    """Sets of task ids, with a bit for each of 64 neighbours."""
+
+    word: Array
+    ran: Array
+    ran_late: Array
+
+    def folded(self) -> _Words:
+        """With a row for each word."""
+        row, first = intern_rows(self.word)
+        result = _Words(self.word[first], *np.zeros((2, len(first)), np.uint64))
+        np.bitwise_or.at(result.ran, row, self.ran)
+        np.bitwise_or.at(result.ran_late, row, self.ran_late)
+        return result
+
+
 class _RanSince:
     """A sieve that keeps nothing, but notes which ids ran at all, and which after a tick."""
 
     def __init__(self, rounds: Rounds, tick: int) -> None:
         self._rounds, self._tick = rounds, np.uint64(tick)
-        self._bits: dict[int, Array] = {}
+        self._parts = [_Words(*np.zeros((3, 0), np.uint64))]
 
     def add(self, pairs: Pairs) -> None:
         stream, task, _ = split_keys(pairs.key)
-        ids, is_late = self._rounds.keys(stream, pairs.begin, task), pairs.begin >= self._tick
-        for page, rows, low in _pages(ids):
-            bits = np.unpackbits(self._bits.get(page, np.zeros((2, 1 << 13), np.uint8)), axis=1)
-            bits[0, low] = bits[1, low[is_late[rows]]] = 1
-            self._bits[page] = np.packbits(bits, axis=1)
+        word, bit = _word_and_bit(self._rounds.keys(stream, pairs.begin, task))
+        self._parts.append(_Words(word, bit, bit * (pairs.begin >= self._tick)).folded())
+        if sum(map(len, self._parts)) > 2 * len(self._parts[0]):  # a graph's ids come again
+            self._parts = [_Words.concat(self._parts).folded()]
 
     def drain(self) -> Pairs:
         return Pairs.empty(0)
 
     def levels(self, ids: Array) -> Array:
-        """0 for ids that never ran, 1 for those that ran only early, and else 2."""
-        result = np.zeros(len(ids), np.uint8)
-        for page, rows, low in _pages(ids):
-            if page in self._bits:
-                result[rows] = (self._bits[page][:, low >> 3] >> (7 - low % 8) & 1).sum(axis=0)
-        return result
+        """Once all are added: 0 for ids that never ran, 1 if they ran only early, and else 2."""
+        (words, index), (word, bit) = self._indexed, _word_and_bit(ids)
+        rows = index.find(word)
+        ran, ran_late = (take(bits, rows, 0) & bit != 0 for bits in (words.ran, words.ran_late))
+        return np.asarray(ran.astype(np.uint8) + ran_late)
+
+    @cached_property
+    def _indexed(self) -> tuple[_Words, KeyIndex]:
+        words = _Words.concat(self._parts).folded()
+        return words, KeyIndex(words.word)
 
 
-def _pages(ids: Array) -> list[tuple[int, Array, Array]]:
-    page, first = intern_rows(ids >> np.uint64(16))
-    rows = np.split(np.argsort(page, kind="stable"), np.cumsum(np.bincount(page))[:-1])
-    return [
-        (int(ids[at]) >> 16, r, ids[r].astype(np.uint16))
-        for at, r in zip(first, rows, strict=False)
-    ]
+def _word_and_bit(ids: Array) -> tuple[Array, Array]:
+    return ids >> np.uint64(6), np.uint64(1) << (ids & np.uint64(63))
 
 
 def number_all_ops(
