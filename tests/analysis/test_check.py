@@ -273,3 +273,16 @@ def test_the_manual_has_every_kind():
     kinds = set(re.findall(r'(?:report\(\s*|\bkind=|Loss\()"([a-z]+_[a-z_]+)"', sources))
     assert {"counter_gap", "failed_capture", "hash_collision"} <= kinds
     assert [kind for kind in kinds | REMEDIES.keys() if f"`{kind}`" not in manual] == []
+
+
+def test_hashes_inside_the_entries_of_a_record(busy):
+    entry = ms.records.AicpuTask(item_id=busy.name("Memcpy"), group_name=busy.name("world"))
+    empty = ms.records.AicpuTask(item_id=777)  # with no group, the rest is leftover memory
+    for second in (empty, entry.replace(item_id=12345), entry.replace(ccl_tag=678)):
+        busy.note(ms.records.AicpuTaskInfo, 500, tasks=[entry, second])
+    path = busy.save()
+    assert verdicts(path) == [("error", "unnamed_hash", 1), ("warning", "unnamed_hash", 1)]
+    item, tag = findings(path)
+    assert (item["file"], item["offset"]) == ("device_0/data/aicpu.data.0.slice_0", 256)
+    assert "item_id 12345" in item["example"]
+    assert tag["offset"] == 512 and "ccl_tag 678" in tag["example"]

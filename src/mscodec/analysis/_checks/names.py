@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from mscodec._codec import Field
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, counted
 from mscodec.analysis._checks.places import Place, place_in, place_of
@@ -17,7 +19,7 @@ from mscodec.analysis._source import Source
 from mscodec.capture import Capture, Stream
 from mscodec.capture._dictionaries import decode_name, lines
 from mscodec.capture._names import _NAME, _is_hash_of
-from mscodec.records import Api, Event, Level
+from mscodec.records import AicpuTask, Api, Event, Level
 
 _NO_NAME = (0, 2**64 - 1)
 #: What names a row of the tables. A group or a tag is often a hash alone, and serves as well.
@@ -104,24 +106,43 @@ def _calls(analysis: Analysis, known: KeyIndex) -> Iterator[Finding]:
 
 
 def _records(source: Source, stream: Stream, cls: Any, known: KeyIndex) -> Iterator[Finding]:
-    fields = [getattr(cls, name) for name in cls.record_fields]
-    fields = [field for field in fields if field.is_name]
+    fields = [field for field in _fields(cls) if field.is_name or _nested_names(field)]
     wanted = [f.name for field in fields for f in (field, field.counter) if f]
-    counts, seen = dict.fromkeys((field.name for field in fields), 0), 0
+    counts: Counter[str] = Counter()
     firsts: dict[str, tuple[int, int]] = {}
+    seen = 0
     for batch in stream.iter_columns(cls, wanted) if fields else ():
-        size = len(batch[wanted[0]])
-        for field in fields:
-            keys: Array = batch[field.name].reshape(size, -1)
-            unnamed = known.find(keys.reshape(-1)).reshape(keys.shape) < 0
-            if field.counter:  # unused slots hold leftover memory
-                unnamed &= np.arange(keys.shape[1]) < batch[field.counter.name][:, None]
+        for name, keys in _hashes(fields, batch):
+            unnamed = known.find(keys.ravel()).reshape(keys.shape) < 0
             if len(rows := where(np.asarray(unnamed.any(axis=1)))):
-                counts[field.name] += len(rows)
-                firsts.setdefault(field.name, (seen + int(rows[0]), int(keys[unnamed][0])))
-        seen += size
+                counts[name] += len(rows)
+                firsts.setdefault(name, (seen + int(rows[0]), int(keys[unnamed][0])))
+        seen += len(batch[wanted[0]])
     for name, (row, key) in firsts.items():
         yield _unnamed(cls, name, counts[name], key, place_in(source, [stream], cls, row))
+
+
+def _fields(cls: Any) -> list[Field]:
+    return [getattr(cls, name) for name in cls.record_fields]
+
+
+def _nested_names(field: Field) -> list[str]:
+    inner = _fields(field.item_type) if field.kind == "nested" else []
+    return [each.name for each in inner if each.is_name]
+
+
+def _hashes(fields: list[Field], batch: dict[str, Array]) -> Iterator[tuple[str, Array]]:
+    """Each field's name, and a row of hashes for each record. It clears the unused slots."""
+    for field in fields:
+        slots = batch[field.name].reshape(len(batch[field.name]), -1)
+        if field.counter:
+            slots[np.arange(slots.shape[1]) >= batch[field.counter.name][:, None]] = 0
+        if field.item_type is AicpuTask:
+            slots[slots["group_name"] == 0] = 0
+        if field.is_name:
+            yield field.name, slots
+        for name in _nested_names(field):
+            yield name, slots[name].reshape(len(slots), -1)
 
 
 def _unnamed(cls: type, field: str, count: int, key: int, place: Place) -> Finding:
