@@ -167,6 +167,32 @@ def test_a_slice_away_from_home(tmp_path):
     assert [entry["record"] for entry in entries(*named, "--platform", 5)] == ["StarsLog"]
 
 
+def test_a_lone_log_of_a_wide_chip(tmp_path):
+    (path := tmp_path / "stars_soc.data.0.slice_0").write_bytes(
+        struct.pack("<HHIQ16x", 0, 0x6BD3, 70_000, 5)
+    )
+    assert [(e["record"], e["task_id"]) for e in entries(path)] == [("WideStarsLog", 70_000)]
+
+
+def test_a_lone_slice_of_collectives_in_their_old_layout(tmp_path):
+    record = struct.pack("<HHIIIQBBHQQ20x", 0x5A5A, 10000, 10, 7, 0, 1, 0, 3, 0x21, 4096, 2**63 - 1)
+    (path := tmp_path / "aging.compact.hccl_op_info.slice_0").write_bytes(record)
+    assert [(e["record"], e["count"]) for e in entries(path)] == [("HcclOpInfoLegacy", 4096)]
+    round_trip(path)
+
+
+def test_counters_of_an_unknown_layout_come_as_bytes(sample_copy):
+    def kinds(*options):
+        round_trip(path, *options)
+        return [entry["record"] for entry in entries(path, *options)]
+
+    path = sample_copy / "device_0/data/ffts_profile.data.0.slice_0"
+    path.write_bytes(ms.records.FftsProfile().pack())
+    assert (kinds(), kinds("--platform", 15)) == (["FftsProfile"], ["Bytes"])
+    (sample_copy / "device_0/sample.json").write_text('{"ai_core_profiling_mode":"sample-based"}')
+    assert kinds() == ["Bytes"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

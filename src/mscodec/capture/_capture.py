@@ -24,7 +24,7 @@ from mscodec.capture._problems import Problem, ProblemLog
 from mscodec.capture._slices import Slice, list_slices
 from mscodec.capture._stream import Stream, column_names
 from mscodec.errors import CaptureError, UsageError
-from mscodec.records import HcclOpInfo, HcclOpInfoLegacy, Record
+from mscodec.records import HcclOpInfo, Record
 from mscodec.records._registry import WIDE_PLATFORMS
 
 _R = TypeVar("_R", bound=Record)
@@ -250,8 +250,8 @@ class Capture:
         return stream
 
     def _settle_layout(self, stream: Stream) -> None:
-        if stream._schema is HcclOpInfo._schema and _layouts.has_legacy_ops(stream, self.names):
-            stream._schema = HcclOpInfoLegacy._schema
+        if stream._schema is HcclOpInfo._schema:  # no other stream needs the names read
+            _layouts.settle_ops(stream, self.names)
 
     def _dictionary(self, tag: str) -> Mapping[Any, str]:
         entries: dict[Any, str] = {}

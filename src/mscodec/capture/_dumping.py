@@ -1,25 +1,21 @@
-"""Captures and slices as JSON Lines: one object for each record or dictionary line."""
+"""Captures as JSON Lines: one object for each record or dictionary line."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from mscodec._codec import Field
 from mscodec.capture._archives import as_given
 from mscodec.capture._capture import Capture
 from mscodec.capture._dictionaries import decode_name, lines
-from mscodec.capture._finding import PART_NAME
-from mscodec.capture._problems import ProblemLog
-from mscodec.capture._slices import DICTIONARY_TAGS, Slice, StreamName, split_slice_name
+from mscodec.capture._slices import DICTIONARY_TAGS
 from mscodec.capture._stream import Stream
 from mscodec.errors import CaptureError, UsageError
 from mscodec.records import Level, RuntimeTaskType
 from mscodec.records._json import to_json
-from mscodec.records._registry import WIDE_PLATFORMS
 
 # Only a line that packs back to the same bytes is shown by its parts.
 _NAME = re.compile(rb"(0|[1-9][0-9]{0,18}|1[0-9]{19}):([^\r\n]*)\n")
@@ -54,7 +50,7 @@ def dump_capture(capture: Capture, tags: Collection[str] = ()) -> Iterator[dict[
     labels = Labels(capture.names, capture.type_names)
     for stream in capture.streams:
         if stream.tag in tags or (stream.has_records and not tags):
-            for entry in _entries(stream, labels):
+            for entry in stream_entries(stream, labels):
                 yield {"record": entry["record"], "stream": stream.name, **entry}
 
 
@@ -85,72 +81,11 @@ def follow_capture(
             emit({"record": type(record).__name__, "stream": stream.name, **to_json(record, label)})
 
 
-class SliceDump:
-    """One file, all of it: bytes that are no record come as `Bytes` entries.
-
-    In its capture, the file gets names and the chip from there. `name` stands in for its own.
-    """
-
-    def __init__(self, path: Path, name: str | None, platform: int | None, strict: bool) -> None:
-        if not path.is_file():
-            reason = "is not a regular file" if path.exists() else "does not exist"
-            raise CaptureError(f"{path} {reason}: give a slice file or a capture folder")
-        path = path.absolute()
-        stem, number = split_slice_name(name or path.name) or (name or path.name, 0)
-        self.log = ProblemLog(path.parent, strict)
-        self.records = 0
-        self._labels, self._lead = Labels({}, {}), 0
-        self._trail = b""
-        piece = Slice(path, number, path.stat().st_size)
-        capture = _capture_around(path)
-        if platform is None:
-            platform = capture.platform if capture else _guess_platform(stem, path)
-        self._stream = Stream(stem, [piece], self.log, platform=platform)
-        if not self._stream.has_records and not self._stream.is_dictionary:
-            raise CaptureError(
-                f"{path}: its name is not that of a file whose records mscodec knows. If it was "
-                "renamed, give the original name with --as, such as "
-                "aging.compact.task_track.slice_0"
-            )
-        if capture:
-            self._labels = Labels(capture.names, capture.type_names)
-            for whole in capture.streams:
-                if whole.name == stem and path.name in [p.name for p in whole.paths]:
-                    self._follow(whole, platform == capture.platform)
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        if self._lead:
-            yield _bytes_entry(next(self._stream.chunks())[: self._lead])
-        for entry in _entries(self._stream, self._labels, self._lead):
-            self.records += entry["record"] != "Bytes" or self._stream.is_dictionary
-            yield entry
-        if self._trail:
-            yield _bytes_entry(self._trail)
-
-    def _follow(self, whole: Stream, same_platform: bool) -> None:
-        """Take the classes of the whole stream, and the records that lie across its slices."""
-        piece, schema = self._stream._slices[0], whole._schema
-        if not schema or not same_platform:
-            return
-        before = [s.size for s in whole._slices if s.number < piece.number]
-        if schema.stride and len(before) == piece.number:
-            self._lead = min(-sum(before) % schema.stride, piece.size)
-            begun = (piece.size - self._lead) % schema.stride
-            after = whole.size - sum(before) - piece.size
-            if begun and begun + after >= schema.stride:  # no loss: later slices have the rest
-                with piece.path.open("rb") as file:
-                    file.seek(piece.size - begun)
-                    self._trail = file.read(begun)
-                piece = Slice(piece.path, piece.number, piece.size - begun)
-                self._stream = Stream(whole.name, [piece], self.log)
-        self._stream._schema = schema
-
-
 def json_line(entry: Mapping[str, Any]) -> bytes:
     """Strict JSON in UTF-8, with nothing in it that a terminal would act on."""
     text = _encode(entry)
     if not text.isprintable():
-        text = "".join(c if c.isprintable() and c != "\x7f" else _escape(c) for c in text)
+        text = "".join(c if c.isprintable() else _escape(c) for c in text)
     return text.encode() + b"\n"
 
 
@@ -158,19 +93,19 @@ def _escape(char: str) -> str:
     return "\\u007f" if char == "\x7f" else json.dumps(char)[1:-1]
 
 
-def _bytes_entry(data: bytes | memoryview) -> dict[str, Any]:
+def bytes_entry(data: bytes | memoryview) -> dict[str, Any]:
     return {"record": "Bytes", "data": data.hex()}
 
 
-def _entries(stream: Stream, labels: Labels, start: int = 0) -> Iterator[dict[str, Any]]:
+def stream_entries(stream: Stream, labels: Labels, start: int = 0) -> Iterator[dict[str, Any]]:
     if stream.is_dictionary:
         yield from map(_dictionary_entry, lines(stream.chunks()))
     elif not stream.has_records:
-        yield from map(_bytes_entry, stream.chunks())
+        yield from map(bytes_entry, stream.chunks())
     else:
         for run in stream._runs(start):
             if not run.records:
-                yield _bytes_entry(run.data)
+                yield bytes_entry(run.data)
                 continue
             for record in stream._record_schema().decode(run.data)[0]:
                 yield {"record": type(record).__name__, **to_json(record, labels)}
@@ -182,20 +117,4 @@ def _dictionary_entry(line: bytes) -> dict[str, Any]:
     if (match := _TYPE_NAME.fullmatch(line)) and int(match[1]) < 2**16 and int(match[2]) < 2**32:
         level, kind, name = int(match[1]), int(match[2]), decode_name(match[3])
         return {"record": "TypeName", "level": level, "type": kind, "name": name}
-    return _bytes_entry(line)
-
-
-def _capture_around(path: Path) -> Capture | None:
-    data = path.parent.resolve()
-    if data.name == "data" and PART_NAME.fullmatch(data.parent.name):
-        return Capture(data.parent.parent)
-    return None
-
-
-def _guess_platform(stem: str, path: Path) -> int | None:
-    """A second magic number 32 bytes after the first shows the short logs of the wide chips."""
-    if StreamName.parse(stem).tag != "stars_soc":
-        return None
-    with path.open("rb") as file:
-        head = file.read(64)
-    return WIDE_PLATFORMS[0] if len(head) == 32 or head[34:36] == b"\xd3\x6b" else None
+    return bytes_entry(line)

@@ -26,8 +26,13 @@ def has_unknown_counters(stream: Stream, platform: int | None, mode: object) -> 
     return stream.tag in _COUNTER_TAGS and (platform in WIDE_PLATFORMS or mode == "sample-based")
 
 
-def has_legacy_ops(stream: Stream, names: Mapping[int, str]) -> bool:
-    """In the right layout the group's hash has a name; and no part of a hash is in the count."""
+def settle_ops(stream: Stream, names: Mapping[int, str]) -> None:
+    """Give a stream of `HcclOpInfo` the legacy layout, if that fits better.
+
+    In the right layout the group's hash has a name; and no part of a hash is in the count.
+    """
+    if stream._schema is not HcclOpInfo._schema:
+        return
     head, size = stream._reader.read(0, _SAMPLED_BYTES), HcclOpInfo.record_size
     starts = [m.start() for m in re.finditer(_MAGIC, head) if m.start() + size <= len(head)]
     records = b"".join(head[at : at + size] for at in starts)
@@ -35,7 +40,8 @@ def has_legacy_ops(stream: Stream, names: Mapping[int, str]) -> bool:
         (sum(key in names for key in view["group_name"].tolist()), sum(view["count"] < 2**48))
         for view in (HcclOpInfo.view(records), HcclOpInfoLegacy.view(records))
     )
-    return bool(legacy > current)
+    if legacy > current:
+        stream._schema = HcclOpInfoLegacy._schema
 
 
 def format_problems(streams: Sequence[Stream], platform: int | None) -> Iterator[Problem]:
