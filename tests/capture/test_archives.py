@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 
@@ -141,3 +142,13 @@ def test_another_file_is_no_archive(tmp_path):
     (tmp_path / "notes.zip").write_text("hello")
     with pytest.raises(ms.CaptureError, match="is not a folder, a .zip or a .tar.gz"):
         find_captures(tmp_path / "notes.zip")
+
+
+def test_following_an_archive_does_not_wait_for_it_to_grow(tmp_path, monkeypatch):
+    writer = ms.CaptureWriter(tmp_path / "PROF")
+    writer.add(ms.Api(begin_time=5))
+    (writer.close() / "host" / "end_info").unlink()
+    naps = iter(range(5))
+    monkeypatch.setattr(time, "sleep", lambda seconds: next(naps))
+    followed = ms.Capture(pack("zip", writer.path)).follow()
+    assert [record.begin_time for _, record in followed] == [5]

@@ -176,3 +176,9 @@ def test_files_that_go_while_the_capture_is_open(sample_copy):
     shutil.rmtree(sample_copy)
     with pytest.raises(ms.CaptureError, match="cannot read .*slice_0"):
         stream.count()
+
+
+@pytest.mark.parametrize("method", ["records", "columns", "iter_columns", "follow"])
+def test_a_tag_in_the_place_of_a_class(method):
+    with pytest.raises(ms.FieldTypeError, match=r"a record class, .* not 'task_track'"):
+        list(getattr(ms.Capture(SAMPLE), method)("task_track"))

@@ -205,3 +205,9 @@ def test_nothing_is_written_over(path):
     with pytest.raises(ms.CaptureError, match="cannot write"):
         ms.CaptureWriter(path / "host" / "info.json" / "below")
     assert (list(path.parent.iterdir()), files(path, "*.slice_*")) == ([path], {})
+
+
+def test_settings_of_another_type_are_refused_before_anything_is_written(tmp_path):
+    with pytest.raises(ms.UsageError, match="settings must be CaptureSettings, not dict"):
+        ms.CaptureWriter(tmp_path / "PROF", {"level": 0})
+    assert list(tmp_path.iterdir()) == []

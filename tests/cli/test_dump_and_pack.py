@@ -218,6 +218,7 @@ def test_wrong_use_of_dump(arguments, message):
         ('{"record":"Record"}', "no record class 'Record'"),
         ('{"record":"Api","kind":1}', "Api has no field 'kind'"),
         ('{"record":"Api","type":1,"type":2}', "'type' is given twice"),
+        ("{" + "".join(f'"{n}":0,' for n in range(100_000)) + '"7":0}', "'7' is given twice"),
         ('{"record":"Api","type":-1}', "Api.type must be from 0 to 4294967295"),
         ('{"record":"Api","item_id":1.79e19}', "Api.item_id must be an integer, not float"),
         ('{"record":"Api","level":"nod"}', "Api.level must be a number or a name such as"),

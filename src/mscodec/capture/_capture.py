@@ -23,7 +23,7 @@ from mscodec.capture._names import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
 from mscodec.capture._slices import Slice, list_slices
 from mscodec.capture._stream import Stream, column_names
-from mscodec.errors import CaptureError, UsageError
+from mscodec.errors import CaptureError, FieldTypeError, UsageError
 from mscodec.records import HcclOpInfo, Record
 from mscodec.records._registry import WIDE_PLATFORMS
 
@@ -132,6 +132,7 @@ class Capture:
 
         `tag`, `device` and `aging` keep only the streams that have that value.
         """
+        _refuse_a_name(cls)
         for stream in self._streams_of(cls, **where):
             yield from stream.records() if cls is Record else stream.records(cls)
 
@@ -145,6 +146,7 @@ class Capture:
         aging: bool | None = None,
     ) -> Iterator[dict[str, NDArray[Any]]]:
         """Columns of the records of exactly the class `cls`, in batches of bounded size."""
+        _refuse_a_name(cls)
         names = column_names(cls, fields)
         for stream in self._streams_of(cls, tag, device, aging):
             yield from stream.iter_columns(cls, names)
@@ -159,6 +161,7 @@ class Capture:
         aging: bool | None = None,
     ) -> dict[str, NDArray[Any]]:
         """All the batches of `iter_columns` as one. It takes memory for the result only."""
+        _refuse_a_name(cls)
         names = column_names(cls, fields)
         result, filled = cls.to_columns(b"", names), dict.fromkeys(names, 0)
         for batch in self.iter_columns(cls, names, tag=tag, device=device, aging=aging):
@@ -188,6 +191,9 @@ class Capture:
         """
         if not interval > 0 or not (timeout is None or timeout >= 0):
             raise UsageError("interval must be above 0, and timeout must not be negative")
+        _refuse_a_name(cls)
+        if self._log.unpacked:  # an archive's copy never grows
+            timeout = 0
         return self._follow(Follower(self, cls, on_name), timeout, interval)
 
     def __repr__(self) -> str:
@@ -275,6 +281,11 @@ class Capture:
             and device in (None, stream.device)
             and aging in (None, stream.aging)
         ]
+
+
+def _refuse_a_name(cls: object) -> None:
+    if isinstance(cls, str):
+        raise FieldTypeError(f"cls is a record class, such as mscodec.RuntimeTrack; not {cls!r}")
 
 
 def _absent(file: str, count: int) -> Problem:

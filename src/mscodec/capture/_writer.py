@@ -48,6 +48,8 @@ class CaptureWriter:
     ) -> None:
         self.path = Path(path).absolute()
         self.settings = settings or CaptureSettings()
+        if not isinstance(self.settings, CaptureSettings):
+            raise UsageError(f"settings must be CaptureSettings, not {type(settings).__name__}")
         if not isinstance(slice_bytes, int) or slice_bytes < 1:
             raise UsageError(f"slice_bytes must be an integer from 1, not {slice_bytes!r}")
         self._slice_bytes = slice_bytes
