@@ -28,12 +28,17 @@ def build_table(analysis: Analysis, name: str) -> Any:
     recipe = RECIPES[name](analysis)
     pending = {name: make for name, make in recipe.items() if callable(make)}
     recipe |= zip(pending, analysis.source.run(*pending.values()), strict=True) if pending else ()
-    count = len(next(iter(recipe.values())))
+    return table_of(analysis.name, analysis.capture.rank, recipe)
+
+
+def table_of(capture: str, rank: int | None, columns: dict[str, Any]) -> Any:
+    """The columns, after the two that every table starts with."""
+    count = len(next(iter(columns.values())))
     origin = {
-        "capture": arrow.constant_name(analysis.name, count),
-        "rank": arrow.constant_number(analysis.capture.rank, count),
+        "capture": arrow.constant_name(capture, count),
+        "rank": arrow.constant_number(rank, count),
     }
-    return pa.Table.from_arrays([*origin.values(), *recipe.values()], names=[*origin, *recipe])
+    return pa.Table.from_arrays([*origin.values(), *columns.values()], names=[*origin, *columns])
 
 
 def _extent(analysis: Analysis, device: Array, start: Array, end: Array) -> Recipe:
