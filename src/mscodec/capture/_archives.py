@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import tempfile
 import weakref
 from pathlib import Path
 
+from mscodec.capture._scratch import remove_with
 from mscodec.errors import CaptureError
 
 _alive: weakref.WeakValueDictionary[tuple[int, ...], Unpacked] = weakref.WeakValueDictionary()
@@ -26,7 +26,7 @@ class Unpacked:
             scratch = Path(tempfile.mkdtemp(prefix="mscodec-"))
         except OSError as error:
             raise CaptureError(f"cannot unpack {archive}: {error.strerror}") from None
-        remove = weakref.finalize(self, _remove, scratch, os.getpid())
+        remove = remove_with(self, scratch)
         # An archive of host/ and device_0/ themselves lends the capture its own name.
         stem = re.sub(r"(?i)\.(zip|tgz|tar\.gz|tar)$", "", archive.name).strip(".")
         self.folder = scratch / (stem or "capture")
@@ -57,8 +57,3 @@ def as_given(path: Path) -> Path:
         if (unpacked := reference()) and path.is_relative_to(unpacked.folder):
             return unpacked.archive / path.relative_to(unpacked.folder)
     return path
-
-
-def _remove(folder: Path, owner: int) -> None:
-    if os.getpid() == owner:  # a forked child must leave its parent's copy alone
-        shutil.rmtree(folder, ignore_errors=True)

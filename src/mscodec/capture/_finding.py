@@ -8,8 +8,7 @@ from collections import deque
 from pathlib import Path
 
 from mscodec.capture._archives import Unpacked
-from mscodec.capture._slices import PART_NAME as PART_NAME
-from mscodec.capture._slices import RANK_FILE
+from mscodec.capture._slices import PART_NAME, RANK_FILE
 from mscodec.errors import CaptureError
 
 #: Ends the name of a folder that a writer has not finished.

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from mscodec._output import whole_file
 from mscodec.capture._capture import Capture
 from mscodec.capture._problems import Problem
+from mscodec.capture._remedies import COPY_AGAIN
 
 FILE_NAME = "mscodec_profile.bin"
 #: For a text, a step or a time that a row does not have.
@@ -55,7 +56,6 @@ _CHECKED_FROM = 8
 _ROWS_A_BLOCK = 4096
 _MOST_BAD_BLOCKS = 100
 _LATEST_NS = 2**62
-_REMEDY = "Copy the capture again from where it was recorded, in binary mode or as an archive."
 
 
 def _no_rows() -> dict[str, Rows]:
@@ -127,7 +127,7 @@ class _Reader:
         self._pieces: dict[str, list[Rows]] = {kind: [] for kind in DTYPES}
         self._counts: dict[str, int] | None = None
         self._fault: tuple[str, int | None, str] | None = None
-        self._remedy = _REMEDY
+        self._remedy = COPY_AGAIN
 
     def note(self, kind: str, offset: int | None, message: str) -> None:
         self._fault = self._fault or (kind, offset, message)

@@ -1,6 +1,6 @@
 """What to do about each kind of problem. A layer that adds a kind adds its remedy here."""
 
-_COPY_AGAIN = "Copy the capture again from where it was recorded, in binary mode or as an archive."
+COPY_AGAIN = "Copy the capture again from where it was recorded, in binary mode or as an archive."
 _COPY_ALL = "Copy the whole PROF folder, with the small files beside each data folder."
 _UNLESS_DAMAGED = "Copy the capture again if its files are damaged. A writer"
 _FLIPS = f"{_UNLESS_DAMAGED} must record each wrap of task ids on both the host and the device."
@@ -12,17 +12,17 @@ REMEDIES = {
         "and check that its disk has room."
     ),
     "cut_head": "Nothing, if older slices were deleted to save space. Otherwise copy it again.",
-    "malformed": f"{_COPY_AGAIN} If a program of yours wrote the records, check the field named.",
-    "misaligned": _COPY_AGAIN,
+    "malformed": f"{COPY_AGAIN} If a program of yours wrote the records, check the field named.",
+    "misaligned": COPY_AGAIN,
     "zero_filled": (
         "The machine stopped, or a copy was broken off, before the data reached the disk. "
         "Copy the capture again, or record it again."
     ),
-    "more_damage": _COPY_AGAIN,
-    "size_mismatch": f"{_COPY_AGAIN} If you changed the file on purpose, delete its .done marker.",
+    "more_damage": COPY_AGAIN,
+    "size_mismatch": f"{COPY_AGAIN} If you changed the file on purpose, delete its .done marker.",
     "missing_slice": "Copy the whole data folder again, once profiling has stopped.",
     "aged_out": "Raise the collector's storage limit, free some disk, or profile for less long.",
-    "bad_dictionary_line": f"{_COPY_AGAIN} If you register names, keep line breaks out of them.",
+    "bad_dictionary_line": f"{COPY_AGAIN} If you register names, keep line breaks out of them.",
     "bad_metadata": "Restore the file from the original capture.",
     "missing_metadata": _COPY_ALL,
     "old_format": "Read it with the msprof of the CANN release that recorded it.",

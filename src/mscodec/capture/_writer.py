@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import shutil
 import uuid
-import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,6 +15,7 @@ from mscodec._codec import Schema, flat_bytes, hash_name
 from mscodec.capture._capture import Capture
 from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES, decode_name, encode_name
 from mscodec.capture._finding import UNFINISHED
+from mscodec.capture._scratch import remove_with
 from mscodec.capture._settings import CaptureSettings, metadata_files
 from mscodec.capture._slices import DICTIONARY_TAGS, StreamName
 from mscodec.capture._slicing import SLICE_BYTES, SliceWriter, write_with_marker
@@ -59,7 +58,7 @@ class CaptureWriter:
         self._devices: set[int] = set()
         self._copied: set[int | None] = set()
         self._work = self.path.parent / f".{uuid.uuid4().hex}{UNFINISHED}"
-        self._clean_up = weakref.finalize(self, _remove, self._work, os.getpid())
+        self._clean_up = remove_with(self, self._work)
         with self._writing():
             self._refuse_to_overwrite()
             self._work.mkdir(parents=True)
@@ -145,7 +144,10 @@ class CaptureWriter:
         if self._clean_up.alive:
             with self._writing():
                 for stream in self._streams.values():
-                    stream.tear() if killed else stream.close_slice()
+                    if killed:
+                        stream.tear()
+                    else:
+                        stream.close_slice()
                 for device in self._undescribed():
                     for name, data in metadata_files(self.settings, device).items():
                         write_with_marker(self._folder(device) / name, data)
@@ -205,7 +207,8 @@ class CaptureWriter:
     def _append(self, name: StreamName, data: memoryview) -> None:
         with self._writing():
             if name not in self._streams:
-                self._devices |= set() if name.device is None else {name.device}
+                if name.device is not None:
+                    self._devices.add(name.device)
                 stem = self._folder(name.device) / "data" / name.stem
                 is_text = name.tag in DICTIONARY_TAGS
                 self._streams[name] = SliceWriter(
@@ -248,8 +251,3 @@ def _device_number(device: Any) -> int:
     if isinstance(device, bool) or not isinstance(device, Integral) or not 0 <= int(device) < 4096:
         raise UsageError(f"a device is a number from 0 to 4095, not {device!r}")
     return int(device)
-
-
-def _remove(folder: Path, owner: int) -> None:
-    if os.getpid() == owner:  # a forked child must leave its parent's work alone
-        shutil.rmtree(folder, ignore_errors=True)
