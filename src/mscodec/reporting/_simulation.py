@@ -15,6 +15,7 @@ from mscodec.reporting._training import SMALLEST_STEP, Rank, Training, tasks_in_
 from mscodec.reporting._transformer import LAYERS
 from mscodec.runtime import FakeRuntime
 from mscodec.runtime._arguments import integer
+from mscodec.runtime._saving import occupied, rank_file
 
 _MOST_RANKS = 512  # each may hold a file open
 _MEMORY_BYTES, _LEAST_MEMORY_BYTES = 64 << 20, 256 << 10
@@ -80,10 +81,7 @@ def _prepare(folder: Path) -> None:
     except OSError as error:
         raise CaptureError(f"cannot make the folder {folder}: {error.strerror}") from None
     if found := find_captures(folder):
-        raise CaptureError(
-            f"{folder} already holds a capture ({found[0]}), and none is ever written over: "
-            "remove it, or choose another folder"
-        )
+        raise occupied(folder, found[0])
 
 
 def _settings(rank: int | None, chance: random.Random) -> CaptureSettings:
@@ -112,7 +110,7 @@ def _save(members: list[Rank], folder: Path) -> list[Path]:
         for rank, capture in enumerate(saved):
             shutil.rmtree(capture, ignore_errors=True)
             with suppress(OSError):
-                capture.with_name(f"profiler_info_{rank}.json").unlink()
+                rank_file(capture.parent, rank)[0].unlink()
                 capture.parent.rmdir()
         raise
     return saved

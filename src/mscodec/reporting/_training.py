@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterable
 from itertools import cycle, islice
 
 from mscodec.records import HcclDataType, TraceUserData
+from mscodec.reporting import _step_tags as tags
 from mscodec.reporting import _transformer as model
 from mscodec.reporting._reporter import Reporter
 from mscodec.runtime import FakeRuntime, Group, Task
 
 COMPUTE_STREAM, _COPY_STREAM = 2, 3
 _MODEL_ID = 1
-_FP_START, _BP_END, _ITERATION_END, _FIRST_REDUCE = 2, 3, 4, 10000
 _PLANES = 2
 _MOST_BUCKETS = 8
 #: A lone rank is shown as one of this many.
@@ -102,10 +102,10 @@ class Training:
             self._backward(step, layers)
             self._update(layers, tasks - tasks_in_step(layers))
         else:
-            self._mark(step, _FP_START)
+            self._mark(step, tags.FP_START)
             self.kernels(tasks - _MARKS)
-            self._mark(step, _BP_END)
-        self._mark(step, _ITERATION_END)
+            self._mark(step, tags.BP_END)
+        self._mark(step, tags.ITERATION_END)
         for rank in self._ranks:
             rank.reporter.step_end(_MODEL_ID, step, COMPUTE_STREAM)
             rank.npu.synchronize()
@@ -118,7 +118,7 @@ class Training:
     def _forward(self, step: int, layers: int) -> None:
         ranks = self._ranks
         begun = [rank.load_batch() for rank in ranks]
-        self._mark(step, _FP_START)
+        self._mark(step, tags.FP_START)
         for rank in ranks:
             rank.compute(model.EMBEDDING)
         for layer in range(layers):
@@ -144,12 +144,12 @@ class Training:
                 self._advance(_LAYER - _LAYER // 2)
             for rank, task, stream in zip(ranks, done, streams, strict=True):
                 rank.wait(task, stream)
-                rank.mark(step, _FIRST_REDUCE + 2 * bucket, stream)
+                rank.mark(step, tags.reduce_tag(bucket), stream)
             count = len(own) * model.LAYER_PARAMETERS // 3
             parts = self._gradients.run("AllReduce", count, HcclDataType.BFP16, after=done)
             for rank, stream in zip(ranks, streams, strict=True):
-                rank.mark(step, _FIRST_REDUCE + 2 * bucket + 1, stream)
-        self._mark(step, _BP_END)
+                rank.mark(step, tags.reduce_tag(bucket) + 1, stream)
+        self._mark(step, tags.BP_END)
         for rank, part in zip(ranks, parts, strict=True):
             rank.wait(part.last)
 

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from mscodec._output import whole_file
 from mscodec.capture import CaptureSettings, CaptureWriter
-from mscodec.capture._finding import PART_NAME
-from mscodec.capture._slices import StreamName
+from mscodec.capture._slices import PART_NAME, StreamName
 from mscodec.errors import CaptureError, OutputError, UsageError
 from mscodec.records._registry import schema_for
 from mscodec.runtime._arguments import integer
@@ -31,10 +30,19 @@ def require_no_capture(folder: Path) -> None:
         raise CaptureError(f"cannot write to {folder}: {error.strerror}") from None
     for name in names:
         if name.startswith("PROF_") or (PART_NAME.fullmatch(name) and (folder / name).is_dir()):
-            raise CaptureError(
-                f"{folder} already holds a capture ({name}), and none is ever written over: "
-                "remove it, or choose another folder"
-            )
+            raise occupied(folder, name)
+
+
+def occupied(folder: Path, capture: str | Path) -> CaptureError:
+    return CaptureError(
+        f"{folder} already holds a capture ({capture}), and none is ever written over: "
+        "remove it, or choose another folder"
+    )
+
+
+def rank_file(folder: Path, rank: int) -> tuple[Path, bytes]:
+    """The path and content of the file that frameworks put in `folder`, beside their capture."""
+    return folder / f"profiler_info_{rank}.json", json.dumps({"rank_id": rank}).encode()
 
 
 def folder_name(settings: CaptureSettings) -> str:
@@ -71,13 +79,14 @@ def write_streams(writer: CaptureWriter, recording: Recording, lose: Losses) -> 
 
 
 def finish(writer: CaptureWriter, killed: bool) -> Path:
-    """Close the writer. A rank also gets the file that frameworks put beside their capture."""
+    """Close the writer. A rank also gets its `rank_file`."""
     rank = writer.settings.rank
     if rank is None:
         return writer.close(killed=killed)
+    path, content = rank_file(writer.path.parent, rank)
     try:
-        with whole_file(writer.path.with_name(f"profiler_info_{rank}.json")) as file:
-            file.write(json.dumps({"rank_id": rank}).encode())
+        with whole_file(path) as file:
+            file.write(content)
             return writer.close(killed=killed)
     except OutputError as error:
         raise CaptureError(str(error)) from error

@@ -16,7 +16,7 @@ from mscodec.runtime._machine import Collector, Device, Queue
 _MOST_STREAMS = 2048
 #: The id 64 stands for the host.
 _MOST_DEVICES = 64
-_LAST_TASK_ID = 65534
+LAST_TASK_ID = 65534
 
 
 def period_ns(settings: CaptureSettings, name: str) -> int:
@@ -41,7 +41,7 @@ class Streams:
         if not ids or len(set(ids)) < len(ids):
             raise UsageError(f"devices must list one or more different ids, not {ids}")
         count = integer(count, "streams", 1, _MOST_STREAMS)
-        first_task_id = integer(first_task_id, "first_task_id", 0, _LAST_TASK_ID)
+        first_task_id = integer(first_task_id, "first_task_id", 0, LAST_TASK_ID)
         clock = settings.start_ns, settings.device_tick, period_ns(settings, "device_frequency")
         self.devices = {id: Device(collector, id, *clock) for id in ids}
         self._queues = {

@@ -7,11 +7,11 @@ from dataclasses import replace
 from hypothesis import strategies as st
 
 from mscodec.records import TaskType, TensorType, hash_name
+from mscodec.runtime._streams import LAST_TASK_ID
 from mscodec.testing._records import names, tensors
 from mscodec.testing._workload import Kernel, Workload
 
 _TICK_NS = 20
-_LAST_TASK_ID = 65534
 
 
 def kernels(*, devices: int = 1, streams: int = 4) -> st.SearchStrategy[Kernel]:
@@ -57,5 +57,5 @@ def workloads(
         graph=tuple(replace(distinct(kernel), device=graph[0].device) for kernel in graph),
         graph_runs=draw(st.integers(1, 3)),
         steps=draw(st.integers(0, 3 if steps else 0)),
-        first_task_id=draw(st.just(0) | st.integers(_LAST_TASK_ID - 2, _LAST_TASK_ID)),
+        first_task_id=draw(st.just(0) | st.integers(LAST_TASK_ID - 2, LAST_TASK_ID)),
     )

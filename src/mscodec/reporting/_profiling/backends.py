@@ -90,7 +90,10 @@ class RuntimeBackend(HostBackend):
         self._is_wanted = wanted
         collects = wanted or self._step is not None  # a step that has its start needs its end
         if collects != self._is_collecting and isinstance(self._runtime, Switchable):
-            self._runtime.start() if collects else self._runtime.stop()
+            if collects:
+                self._runtime.start()
+            else:
+                self._runtime.stop()
         self._is_collecting = collects
 
     def begin_step(self, step_id: int, stream: int, points: TracePoints | None) -> None:

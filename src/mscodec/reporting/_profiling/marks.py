@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from mscodec.records import TraceUserData
+from mscodec.reporting import _step_tags as tags
 from mscodec.reporting._codes import require
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
 from mscodec.runtime import Switch
 
-_BEGUN, _FP_START, _BP_END, _ITERATION_END = 0, 2, 3, 4
-_FIRST_REDUCE, _MOST_REDUCES = 10000, 5000
-_STEP_START, _STEP_END = 60000, 60001
+_BEGUN = 0
 
 
 class StepMarks:
@@ -24,10 +23,10 @@ class StepMarks:
         self._reporter, self._model_id, self._id, self._stream = reporter, model_id, step_id, stream
 
     def begin(self) -> None:
-        self._mark(_STEP_START)
+        self._mark(tags.STEP_START)
 
     def end(self) -> None:
-        self._mark(_STEP_END)
+        self._mark(tags.STEP_END)
 
     def _mark(self, tag: int, stream: int | None = None) -> None:
         if self._reporter.switches & Switch.TASK_TIME:
@@ -58,7 +57,7 @@ class TracedStep(StepMarks):
 
     def end(self) -> None:
         with self._lock:
-            self._phase = _ITERATION_END
+            self._phase = tags.ITERATION_END
         self._reporter.step_end(self._model_id, self._id, self._stream)
 
     def is_point(self, name: str) -> bool:
@@ -71,9 +70,9 @@ class TracedStep(StepMarks):
         """The marks stay outside the launch, where their tasks would be taken for the op's."""
         reduce = None
         if name == self._points.fp_start:
-            self._reach(_FP_START)
-        if name in self._reduces and self._phase < _ITERATION_END:
-            reduce = _FIRST_REDUCE + 2 * (self._reduces[name] % _MOST_REDUCES)
+            self._reach(tags.FP_START)
+        if name in self._reduces and self._phase < tags.ITERATION_END:
+            reduce = tags.reduce_tag(self._reduces[name])
             self._mark(reduce, stream)
         try:
             with launch:
@@ -82,9 +81,9 @@ class TracedStep(StepMarks):
             if reduce is not None:
                 self._mark(reduce + 1, stream)
             if name == self._points.bp_end:
-                self._reach(_BP_END)
+                self._reach(tags.BP_END)
             if name == self._points.iter_end:
-                self._reach(_ITERATION_END)
+                self._reach(tags.ITERATION_END)
 
     def _reach(self, phase: int) -> None:
         with self._lock:

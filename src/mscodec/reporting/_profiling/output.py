@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from contextlib import suppress
 from itertools import count
@@ -12,6 +11,7 @@ from mscodec._output import whole_file
 from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.errors import OutputError, UsageError
 from mscodec.runtime._arguments import integer
+from mscodec.runtime._saving import rank_file
 
 _LAST_RANK = 10**9 - 1
 
@@ -42,8 +42,9 @@ def claim_folder(path: Path, rank: int | None) -> Path:
 
 
 def write_rank(folder: Path, rank: int) -> None:
-    with whole_file(folder / f"profiler_info_{rank}.json") as file:
-        file.write(json.dumps({"rank_id": rank}).encode())
+    path, content = rank_file(folder, rank)
+    with whole_file(path) as file:
+        file.write(content)
 
 
 def write_bare_capture(folder: Path, start_ns: int, end_ns: int) -> Path:
