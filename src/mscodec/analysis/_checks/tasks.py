@@ -130,8 +130,8 @@ class _Device:
         differs[: len(self._is_expanded)] &= ~self._is_expanded
         # A stream that is destroyed as the job ends is often seen by one side only.
         wraps = _counts(host.take(~host.destroys)) != _counts(device.take(~device.destroys))
-        for stream in where(differs & wraps)[:1].tolist():
-            count = int((differs & wraps).sum())
+        if len(streams := where(differs & wraps)):
+            stream, count = streams[0], len(streams)
             yield Finding(
                 kind="flip_count",
                 message=f"{counted(count, 'stream')} with more flips on one side than on the other",
@@ -140,8 +140,8 @@ class _Device:
                 example=f"stream {stream} of device {self._number} has {host_counts[stream]} "
                 f"on the host and {device_counts[stream]} on the device",
             )
-        for stream in where(differs & ~wraps)[:1].tolist():
-            count = int((differs & ~wraps).sum())
+        if len(streams := where(differs & ~wraps)):
+            stream, count = streams[0], len(streams)
             yield Finding(
                 severity="note",
                 kind="lone_destruction",

@@ -37,6 +37,7 @@ from mscodec.records import (
     RuntimeTrack,
     TensorInfo,
 )
+from mscodec.records._families import EVENT_FLAG
 
 Windows = Sequence[tuple[int, int]]
 
@@ -189,7 +190,7 @@ class WindowSource(Source):
             records = Api.view(view)
             begin, end = records["begin_time"].copy(), records["end_time"].copy()
             keep = (end >= low) & (begin <= high) | ticks.touches(begin, end)
-            keep |= (end == np.uint64(2**64 - 1)) | (records["level"] == Level.MODEL)
+            keep |= (end == np.uint64(EVENT_FLAG)) | (records["level"] == Level.MODEL)
             if keep.any():
                 ids.append(np.flatnonzero(keep) + count)
                 yield _kept(view, keep)
