@@ -12,7 +12,6 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
@@ -21,6 +20,7 @@ from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
 from mscodec.analysis import load
+from mscodec.capture import _reading
 from mscodec.export import write_csv, write_parquet
 
 from support import SAMPLE, cli
@@ -110,16 +110,14 @@ def test_summary_says_which_rank_arrives_last_at_each_collective(tmp_path):
 
 
 def test_one_bad_rank_is_named_and_the_rest_go_on(own_tree, tmp_path, monkeypatch):
-    def fail_on_one_disk(path, *arguments, **keywords):
-        if bad in path.as_posix() and ".slice_" in path.name:
+    def fail_on_one_disk(path, buffer, offset):
+        if bad in path.decode():
             raise OSError(errno.EIO, "Input/output error")
-        return path_open(path, *arguments, **keywords)
+        return read_at(path, buffer, offset)
 
-    bad, path_open = (
-        sorted(own_tree.glob("*/PROF_*"))[1].relative_to(own_tree).as_posix(),
-        Path.open,
-    )
-    monkeypatch.setattr(Path, "open", fail_on_one_disk)
+    bad = sorted(own_tree.glob("*/PROF_*"))[1].relative_to(own_tree).as_posix()
+    read_at = _reading.read_at
+    monkeypatch.setattr(_reading, "read_at", fail_on_one_disk)
     for command in (
         ["summary"],
         ["export", "-o", tmp_path / "out"],
@@ -176,6 +174,7 @@ def test_any_executor_gives_the_same(tree, tmp_path):
 FORKED = """
 import multiprocessing, sys
 from mscodec.analysis import load
+from mscodec.capture import _reading
 def count():
     sys.exit(load(sys.argv[1]).tasks.num_rows != 2400)
 load(sys.argv[1]).operators

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array, where
+from mscodec.analysis._columns import Array
 from mscodec.analysis._communication.expansion import ExpandedStreams, add_expanded
 from mscodec.analysis._communication.ops import (
     Communication,
@@ -24,7 +24,7 @@ from mscodec.analysis._host.spans import Spans
 from mscodec.analysis._host.tensors import Side, split_sides
 from mscodec.analysis._joining.executions import Executions, Tasks, find_executions
 from mscodec.analysis._joining.kinds import Kinds
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.search import sort_by
 from mscodec.analysis._selection import EVER, Contents, Selection, overlaps
 from mscodec.analysis._source import Source

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec.analysis._native.gather import take, take_items, take_offsets
+from mscodec.analysis._native.gather import take, take_items, take_offsets, where
 from mscodec.analysis._native.search import sort_by
 
 if TYPE_CHECKING:
@@ -25,8 +25,6 @@ else:
 
 Array = NDArray[Any]
 
-#: The format's own "none" for a context, a model or a rank.
-NONE = 2**32 - 1
 #: A missing value in an int64 column whose values may be negative.
 NULL = -(2**63)
 
@@ -35,10 +33,14 @@ NULL = -(2**63)
 class Columns:
     """Arrays of one length, declared as in a dataclass, which would be slow to import."""
 
+    _names: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        cls._names += tuple(cls.__annotations__)
+
     def __init__(self, *columns: Array, **named: Array) -> None:
-        names = [n for cls in type(self).__mro__[::-1] for n in getattr(cls, "__annotations__", ())]
-        given = dict(zip(names, columns, strict=False), **named)
-        vars(self).update({name: given[name] for name in names})
+        given = dict(zip(self._names, columns, strict=False), **named)
+        vars(self).update({name: given[name] for name in self._names})
 
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))
@@ -103,10 +105,6 @@ class Lists:
     def filter(self, keep: Array) -> Lists:
         kept_before = np.concatenate([[0], np.cumsum(keep)]).astype(np.int32)
         return Lists(kept_before[self.offsets], self.values[keep])
-
-
-def where(mask: Array) -> Array:
-    return mask.nonzero()[0].astype(np.int32)
 
 
 def nowhere(count: int) -> Array:

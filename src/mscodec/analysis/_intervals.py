@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, where
+from mscodec.analysis._columns import Array, Columns
+from mscodec.analysis._native.gather import where
 
 
 class Intervals(Columns):

@@ -11,6 +11,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from mscodec.capture._ticks import scale
 from mscodec.errors import CaptureError, UsageError
 
 _INT64_MAX = 2**63 - 1
@@ -65,24 +66,27 @@ class Clock:
             return np.zeros(ticks.shape, np.int64)
         if ticks.dtype.kind not in "iu":
             raise UsageError(f"ticks must be integers, not {ticks.dtype}")
-        low, high = int(ticks.min()), int(ticks.max())
-        for tick in (low, high):
+        if (result := _scaled(ticks, numerator, denominator, origin_tick, origin_ns)) is not None:
+            return result
+        for tick in (int(ticks.min()), int(ticks.max())):
             if abs(self._convert(tick, origin_tick, origin_ns)) > _INT64_MAX:
                 raise UsageError(f"the time of tick {tick} does not fit 64-bit nanoseconds")
-        if numerator * denominator > _INT64_MAX or high - low > _INT64_MAX - denominator:
-            exact = (ticks.astype(object) - origin_tick) * numerator // denominator + origin_ns
-            return exact.astype(np.int64)
-        # Count from a whole number of periods before the first tick, so no step can overflow
-        # but the sums, and those wrap to the right answer.
-        start = low - (low - origin_tick) % denominator
-        result = (ticks.astype(np.uint64, copy=False) - np.uint64(start % 2**64)).view(np.int64)
-        if denominator == 1:
-            result *= numerator
-        else:
-            periods = result // denominator
-            result = (
-                periods * numerator + (result - periods * denominator) * numerator // denominator
-            )
-        base = self._convert(start, origin_tick, origin_ns)
-        result += np.uint64(base % 2**64).view(np.int64)
-        return result
+        exact = (ticks.astype(object) - origin_tick) * numerator // denominator + origin_ns
+        return exact.astype(np.int64)
+
+
+def _scaled(
+    ticks: NDArray[Any], numerator: int, denominator: int, origin_tick: int, origin_ns: int
+) -> NDArray[Any] | None:
+    """In 64-bit arithmetic, whose sums wrap to the right answer; None if that will not do."""
+    if ticks.dtype.kind == "i":  # as unsigned numbers in the same order
+        ticks, origin_tick = ticks.astype(np.uint64) ^ np.uint64(2**63), origin_tick + 2**63
+    if numerator <= 0 or (numerator + 1) * denominator >= 2**64:
+        return None
+    lowest = max(origin_tick - (_INT64_MAX + origin_ns) * denominator // numerator, 0)
+    highest = min(origin_tick + (_INT64_MAX - origin_ns) * denominator // numerator, 2**64 - 1)
+    if lowest > highest:
+        return None
+    whole, carry = divmod(-origin_tick * numerator, denominator)
+    ticks, base = np.require(ticks, np.uint64, ("C", "A")), (origin_ns + whole) % 2**64
+    return scale(ticks, numerator, denominator, carry, base, lowest, highest)

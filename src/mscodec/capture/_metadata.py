@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from mscodec.capture import _limits
+from mscodec.capture._files import read_at
 
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?")
 _MARKER = re.compile(r"filesize:\s*([0-9]{1,19})\s")
+_MARKER_BYTES = 512
 # No counter runs below 20 MHz, so a count under that of the clock beside it has lost digits.
 _SLOWEST_TICK_NS = 50
 
@@ -71,10 +73,12 @@ def read_start_log(path: Path) -> dict[str, int]:
 
 def stated_size(path: Path) -> int | None:
     """The size of a file according to its `.done` marker."""
+    head = bytearray(_MARKER_BYTES)
     try:
-        match = _MARKER.match(_read_text(path.with_name(f"{path.name}.done")) or "")
-    except UnreadableError:
+        del head[read_at(bytes(path) + b".done", head, 0) :]
+    except OSError:
         return None
+    match = _MARKER.match(_decoded(head))
     return int(match[1]) if match else None
 
 
@@ -91,4 +95,8 @@ def _read_text(path: Path) -> str | None:
         data = path.read_bytes()
     except OSError as error:
         raise UnreadableError(error.strerror) from None
+    return _decoded(data)
+
+
+def _decoded(data: bytes | bytearray) -> str:
     return data.decode(json.detect_encoding(data), "replace")

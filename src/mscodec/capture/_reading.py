@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from mscodec.capture._files import read_at
 from mscodec.capture._slices import Slice
 from mscodec.errors import CaptureError
 
@@ -34,9 +35,8 @@ class SliceReader:
         while filled < len(buffer) and position + filled < self.size:
             piece, offset = self.locate(position + filled)
             try:
-                with piece.path.open("rb", buffering=0) as file:
-                    file.seek(offset)
-                    count = file.readinto(buffer[filled : filled + piece.size - offset])
+                rest = buffer[filled : filled + piece.size - offset]
+                count = read_at(bytes(piece.path), rest, offset)
             except OSError as error:
                 raise CaptureError(f"cannot read {piece.path}: {error.strerror}") from error
             if not count:

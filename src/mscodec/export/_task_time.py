@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import where
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.export import _cells
 from mscodec.export._chunks import Parts
@@ -31,7 +30,7 @@ def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> _cells.CsvTable:
         )
         key = intern_rows(*ids)[0]
         keep &= ~np.isin(key, key[tasks.context > 0])
-    kept = where(keep)
+    kept = None if keep.all() else where(keep)
     fixed = [
         _cells.integer(kinds.device),
         _cells.names(source.strings, kinds.kernel_name),
@@ -41,7 +40,7 @@ def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> _cells.CsvTable:
     heads = Printer().texts(fixed, len(kinds))
 
     def parts(rows: slice) -> Parts:
-        some, times = tasks.take(kept[rows]), source.times
+        some, times = tasks[rows] if kept is None else tasks.take(kept[rows]), source.times
         device = take(kinds.device, some.kind)
         lasted = times.duration_ns(device, some.end_tick - some.begin_tick)
         return [
@@ -52,4 +51,4 @@ def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> _cells.CsvTable:
             _cells.stamp(times.shown_time(device, some.end)),
         ]
 
-    return _cells.CsvTable(_HEADER, len(kept), parts)
+    return _cells.CsvTable(_HEADER, len(tasks if kept is None else kept), parts)

@@ -9,8 +9,8 @@ import numpy as np
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, Severity, counted
 from mscodec.analysis._checks.places import place_of
-from mscodec.analysis._columns import Array, where
-from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._columns import Array
+from mscodec.analysis._native.gather import put, take, where
 from mscodec.records import Api, TaskType
 
 #: These may be done without any task on a device.

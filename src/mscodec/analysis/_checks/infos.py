@@ -10,9 +10,9 @@ import numpy as np
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, counted
 from mscodec.analysis._checks.places import place_of
-from mscodec.analysis._columns import Array, where
+from mscodec.analysis._columns import Array
 from mscodec.analysis._host.spans import LevelSpans, Spans
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Interned
 from mscodec.records import (

@@ -12,8 +12,8 @@ from mscodec._codec import Field
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, counted
 from mscodec.analysis._checks.places import Place, place_in, place_of
-from mscodec.analysis._columns import Array, where
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._columns import Array
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.analysis._source import Source
 from mscodec.capture import Capture, Stream

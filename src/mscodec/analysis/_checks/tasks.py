@@ -13,10 +13,10 @@ import numpy as np
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, Severity, counted
 from mscodec.analysis._checks.places import place_of
-from mscodec.analysis._columns import Array, where
+from mscodec.analysis._columns import Array
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.tasks import log_streams, read_flips, split_keys
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.records import RuntimeTrack
 
 _STREAMS = 1 << 16

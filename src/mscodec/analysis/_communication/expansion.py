@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import NONE, Array, packed, rank_in_group, run_starts, where
+from mscodec.analysis._columns import Array, packed, rank_in_group, run_starts
 from mscodec.analysis._communication.ops import (
     DETAILS,
     Communication,
@@ -18,11 +18,10 @@ from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.tasks import read_flips
 from mscodec.analysis._host.graphs import CapturedStreams
 from mscodec.analysis._joining.executions import Executions
-from mscodec.analysis._joining.join import task_keys
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.logs import streams_and_tasks
-from mscodec.analysis._native.search import KeyIndex, SpanIndex, last_before, sort_by
+from mscodec.analysis._native.search import KeyIndex, SpanIndex, last_before, sort_by, task_keys
 from mscodec.analysis._source import Source
 from mscodec.records import (
     AicpuFlip,
@@ -31,6 +30,7 @@ from mscodec.records import (
     AicpuTaskInfo,
     ProfilingDeviceCommResInfo,
 )
+from mscodec.records._families import NONE
 
 _STREAMS = 1 << 16
 

@@ -7,21 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from mscodec.analysis._columns import (
-    NONE,
     Array,
     Columns,
     rank_in_group,
     run_starts,
     sortable,
-    where,
 )
 from mscodec.analysis._joining.executions import Executions
-from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._native.gather import put, take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import sort_by
 from mscodec.analysis._source import Source
 from mscodec.analysis._strings import Strings
 from mscodec.records import HcclAlgorithm, HcclOpInfo, HcclOpInfoLegacy
+from mscodec.records._families import NONE
 
 #: A plane outside 0 to this is taken for damage.
 MOST_PLANES = 4095

@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, where
+from mscodec.analysis._columns import Array
 from mscodec.analysis._counters.metrics import LACKS, Metric, Unit, metrics_for
 from mscodec.analysis._counters.readings import Readings, read_counters
 from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
-from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._native.gather import put, take, where
 from mscodec.analysis._source import Source
 from mscodec.capture._metadata import integer
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, nowhere, packed, rank_in_group, where
+from mscodec.analysis._columns import Array, Columns, nowhere, packed, rank_in_group
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.logs import streams_and_tasks
 from mscodec.analysis._native.search import KeyIndex, SpanIndex

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, where
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._columns import Array, Columns
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.search import last_before, sort_by
 
 DESTROYED = 0xFFFF

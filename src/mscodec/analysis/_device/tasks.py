@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, run_starts, where
+from mscodec.analysis._columns import Array, Columns, run_starts
 from mscodec.analysis._device.flips import Flips
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.logs import LOG_DTYPE, LogPairer
 from mscodec.analysis._native.search import KeyIndex, sort_by
 from mscodec.analysis._source import Source

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Lists, nowhere, packed, rank_in_group, where
+from mscodec.analysis._columns import Array, Lists, nowhere, packed, rank_in_group
 from mscodec.analysis._host.tensors import RAW_TENSOR
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.analysis._source import Source

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, nowhere, packed, where
+from mscodec.analysis._columns import Array, nowhere, packed
 from mscodec.analysis._host.nodes import NodeRecords, Nodes
 from mscodec.analysis._host.spans import LevelSpans, Spans
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._native.gather import put, take, where
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.analysis._source import Interned, Source
 from mscodec.records import HcclInfo, Level

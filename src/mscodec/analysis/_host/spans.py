@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array, rank_in_group, where
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._columns import Array, rank_in_group
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import SpanIndex
 from mscodec.analysis._source import Interned, Source

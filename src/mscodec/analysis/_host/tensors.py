@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Lists, where
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._columns import Array, Lists
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import chain_records
 from mscodec.analysis._source import Interned
 from mscodec.analysis._strings import Strings

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, Lists, rank_in_group, where
+from mscodec.analysis._columns import Array, Columns, Lists, rank_in_group
 from mscodec.analysis._device.tasks import DeviceLogs, log_streams, read_device
 from mscodec.analysis._host import nodes
 from mscodec.analysis._host.graphs import CapturedOps
@@ -18,7 +18,7 @@ from mscodec.analysis._joining.absent import report_absent_halves, report_absent
 from mscodec.analysis._joining.facts import gather_facts
 from mscodec.analysis._joining.join import Joined, join
 from mscodec.analysis._joining.kinds import Kinds, describe
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
 from mscodec.capture._host_profile import is_host_profile

@@ -12,10 +12,10 @@ from mscodec.analysis._device.flips import count_batches
 from mscodec.analysis._device.tasks import read_flips, track_streams
 from mscodec.analysis._host.graphs import CapturedOps, CapturedStreams, lanes
 from mscodec.analysis._host.launches import Launches
-from mscodec.analysis._joining.join import Joined, task_keys
+from mscodec.analysis._joining.join import Joined
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex
+from mscodec.analysis._native.search import KeyIndex, task_keys
 from mscodec.analysis._source import Source
 from mscodec.records import BlockCount
 

@@ -11,7 +11,7 @@ from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._joining.lost_flips import reconcile_flips
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex
+from mscodec.analysis._native.search import KeyIndex, task_keys
 from mscodec.analysis._source import Source
 
 
@@ -21,13 +21,6 @@ class Joined(DeviceTasks):
     track: Array
     #: Whether this is the outer task of sub-tasks.
     is_outer: Array
-
-
-def task_keys(stream: Array, batch: Array, task: Array) -> Array:
-    halves = np.empty((len(task), 2), np.uint32)
-    halves[:, 0] = task
-    halves[:, 1] = stream << 16 | batch & 0xFFFF
-    return halves.view(np.uint64).reshape(-1)
 
 
 def join(source: Source, device: int, logs: DeviceLogs, tracks: Tracks) -> Joined:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import NONE, Array, Columns, Lists
+from mscodec.analysis._columns import Array, Columns, Lists
 from mscodec.analysis._device.tasks import device_type_name
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches
@@ -14,6 +14,7 @@ from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
 from mscodec.records import KernelInfo, SimtKernelInfo, TaskType
+from mscodec.records._families import NONE
 
 _MIX = ("KERNEL_MIX_AIC", "KERNEL_MIX_AIV")
 _WITH_CONTEXTS = ("KERNEL_AICORE", "KERNEL_AIVEC", "KERNEL_SIMT", "FFTS_PLUS", *_MIX)

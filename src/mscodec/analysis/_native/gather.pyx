@@ -52,6 +52,21 @@ def take(values, rows, fill=-1):
     return result
 
 
+def where(mask):
+    """The rows at which `mask` is true."""
+    mask = np.ascontiguousarray(mask, bool)
+    cdef Py_ssize_t i = 0, count = len(mask), found = 0, total = np.count_nonzero(mask)
+    result = np.empty(total, np.int32)
+    cdef const uint8_t* flag = <uint8_t*>items(mask, 1, count)
+    cdef int32_t* out = <int32_t*>items(result, 4, total)
+    with nogil:
+        while found < total and i < count:
+            out[found] = <int32_t>i
+            found += flag[i] != 0
+            i += 1
+    return result
+
+
 def put(Py_ssize_t size, rows, values=None, bint keep_first=False):
     """For each of `size` rows, the last value sent to it, or -1. By default, its position."""
     cdef Py_ssize_t i, j, count = len(rows)

@@ -2,10 +2,10 @@
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
-from mscodec._bytes cimport load
-from mscodec._columns cimport items
+from mscodec._bytes cimport load, load32
+from mscodec._columns cimport items, prefetch
 from mscodec.analysis._native.hashing cimport (
     Codes,
     Entry,
@@ -23,23 +23,28 @@ import numpy as np
 
 cdef enum:
     MOST_WORDS = 32
-    BLOCK = 128
+    BLOCK = 64
 
 
 def intern_rows(*columns):
     """A code for each row of these integer columns, in order of appearance; and each code's first
     row."""
     columns = [np.ascontiguousarray(column) for column in columns]
-    cdef Py_ssize_t i, j, start, size, width = len(columns), count = len(columns[0])
+    cdef Py_ssize_t i, j, start, size, column_count = len(columns), count = len(columns[0])
     cdef const uint8_t* data[MOST_WORDS]
     cdef Py_ssize_t sizes[MOST_WORDS]
-    cdef uint64_t values[BLOCK][MOST_WORDS]
+    cdef Py_ssize_t places[MOST_WORDS]  # in a row's bytes: narrow values share a word
+    cdef uint64_t values[MOST_WORDS][BLOCK]
     cdef uint64_t states[BLOCK]
-    if width > MOST_WORDS:
+    cdef uint32_t hashes[BLOCK]
+    cdef Py_ssize_t filled = 0
+    if column_count > MOST_WORDS:
         raise ValueError("too many columns")
-    for j in range(width):
-        sizes[j] = columns[j].itemsize
-        data[j] = <uint8_t*>items(columns[j], sizes[j], count)
+    for j, column in enumerate(sorted(columns, key=lambda column: -column.itemsize)):
+        sizes[j], places[j] = column.itemsize, filled
+        data[j] = <uint8_t*>items(column, sizes[j], count)
+        filled += sizes[j]
+    cdef Py_ssize_t width = (filled + 7) // 8
     codes = np.empty(count, np.int32)
     cdef int32_t* out = <int32_t*>items(codes, 4, count)
     # A row of the table is the values, and then the place of their first appearance.
@@ -51,12 +56,23 @@ def intern_rows(*columns):
             while start < count:
                 size = min(BLOCK, count - start)
                 memset(states, 0, sizeof(states))
+                memset(values, 0, width * sizeof(values[0]))
+                for j in range(column_count):
+                    pack(
+                        data[j] + start * sizes[j], sizes[j], size, values[places[j] // 8],
+                        places[j] % 8 * 8,
+                    )
                 for j in range(width):
                     for i in range(size):
-                        values[i][j] = load(data[j] + (start + i) * sizes[j], sizes[j])
-                        states[i] = absorb(states[i], values[i][j])
+                        states[i] = absorb(states[i], values[j][i])
                 for i in range(size):
-                    out[start + i] = row_code(&table, values[i], width, states[i], start + i)
+                    hashes[i] = finish(states[i])
+                    prefetch(&table.slots[hashes[i] & table.mask])
+                for i in range(size):
+                    j = max(table.slots[hashes[i] & table.mask].code, 0)
+                    prefetch(table.rows + j * (width + 1))
+                for i in range(size):
+                    out[start + i] = row_code(&table, &values[0][i], width, hashes[i], start + i)
                 start += size
         first = np.empty(table.count, np.int32)
         out = <int32_t*>items(first, 4, table.count)
@@ -67,10 +83,22 @@ def intern_rows(*columns):
         free_codes(&table)
 
 
+cdef inline void pack(
+    const uint8_t* data, Py_ssize_t size, Py_ssize_t count, uint64_t* words, int shift
+) noexcept nogil:
+    cdef Py_ssize_t i
+    if size == 4:  # as a constant, for the commonest columns
+        for i in range(count):
+            words[i] |= <uint64_t>load32(data + 4 * i) << shift
+    else:
+        for i in range(count):
+            words[i] |= load(data + size * i, size) << shift
+
+
 cdef inline int32_t row_code(
-    Codes* table, const uint64_t* values, Py_ssize_t width, uint64_t state, Py_ssize_t position
+    Codes* table, const uint64_t* values, Py_ssize_t width, uint32_t hash, Py_ssize_t position
 ) except -1 nogil:
-    cdef uint32_t hash = finish(state)
+    """`values` are `BLOCK` apart."""
     cdef uint32_t at = hash & table.mask
     cdef uint64_t differs
     cdef uint64_t* row
@@ -79,12 +107,13 @@ cdef inline int32_t row_code(
         if table.slots[at].hash == hash:
             row, differs = table.rows + table.slots[at].code * (width + 1), 0
             for j in range(width):
-                differs |= row[j] ^ values[j]
+                differs |= row[j] ^ values[j * BLOCK]
             if not differs:
                 return table.slots[at].code
         at = (at + 1) & table.mask
     row = table.rows + table.count * (width + 1)
-    memcpy(row, values, 8 * width)
+    for j in range(width):
+        row[j] = values[j * BLOCK]
     row[width] = position
     return add_code(table, at, hash)
 

@@ -15,6 +15,7 @@ def last_before(
     table: _Array | None = None,
     or_at: bool = False,
 ) -> _Array: ...
+def task_keys(streams: _Array, batches: _Array, tasks: _Array) -> _Array: ...
 
 @final
 class SpanIndex:

@@ -254,6 +254,21 @@ def last_before(keys, offsets, ticks, codes, table=None, bint or_at=False):
     return result
 
 
+def task_keys(streams, batches, tasks):
+    """One key from the low 16 bits of a stream and of a batch, and the 32 of a task id."""
+    cdef Py_ssize_t i, count = len(tasks)
+    columns = [np.require(c, "i4", "CA") for c in (streams, batches)]
+    tasks, result = np.require(tasks, "u4", "CA"), np.empty(count, np.uint64)
+    cdef const uint32_t* stream = <uint32_t*>items(columns[0], 4, count)
+    cdef const uint32_t* batch = <uint32_t*>items(columns[1], 4, count)
+    cdef const uint32_t* task = <uint32_t*>items(tasks, 4, count)
+    cdef uint64_t* out = <uint64_t*>items(result, 8, count)
+    with nogil:
+        for i in range(count):
+            out[i] = <uint64_t>(stream[i] << 16 | batch[i] & 0xFFFF) << 32 | task[i]
+    return result
+
+
 @cython.final
 cdef class KeyIndex:
     """Finds the last row that has a uint64 key. Keys that count up stay close in memory."""

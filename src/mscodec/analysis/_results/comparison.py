@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import Array, Columns, run_starts, where
+from mscodec.analysis._columns import Array, Columns, run_starts
+from mscodec.analysis._native.gather import where
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._results.summary import Row, summarize
 

@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from mscodec._text import as_utf8
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import NONE, NULL, Array, Lists, where
+from mscodec.analysis._columns import NULL, Array, Lists
 from mscodec.analysis._host.fusions import MEMORY
 from mscodec.analysis._joining.executions import Tasks
-from mscodec.analysis._native.gather import take, take_offsets
+from mscodec.analysis._native.gather import take, take_offsets, where
 from mscodec.analysis._results import arrow, host_tables
 from mscodec.analysis._results.arrow import names, numbers, optional, spread, times
 from mscodec.records import HcclDataType, Level, LinkType, RdmaType, ReduceOp, TransportType
+from mscodec.records._families import NONE
 
 #: Each value is an array, or a function that makes it: those may run on several threads.
 Recipe = dict[str, Any]

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, rank_in_group, where
+from mscodec.analysis._columns import Array, Columns, rank_in_group
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._intervals import Intervals
+from mscodec.analysis._native.gather import where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
 from mscodec.records import Api, Level, Record, RuntimeTrack

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, where
-from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._columns import Array
+from mscodec.analysis._native.gather import put, take, where
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.export.timeline._axis import Scene
 from mscodec.export.timeline._model import Links

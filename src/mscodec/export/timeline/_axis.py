@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from mscodec.analysis._columns import where
+from mscodec.analysis._native.gather import where
 from mscodec.analysis._source import Source
 from mscodec.analysis._timebase import Timebase
 from mscodec.export.timeline._model import Batch, Process

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, where
-from mscodec.analysis._native.gather import put, take
+from mscodec.analysis._columns import Array
+from mscodec.analysis._native.gather import put, take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._strings import Strings
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import Array, where
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._columns import Array
+from mscodec.analysis._native.gather import take, where
 from mscodec.export.timeline._model import (
     LAUNCHES,
     Arg,

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import NONE, Array, where
+from mscodec.analysis._columns import Array
 from mscodec.analysis._device.turns import PHASES, find_turns
 from mscodec.analysis._host.logical_streams import logical_streams
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.export.timeline._layers.cann import is_event_call
 from mscodec.export.timeline._model import (
@@ -23,6 +23,7 @@ from mscodec.export.timeline._model import (
     Text,
     kinds_in_use,
 )
+from mscodec.records._families import NONE
 
 
 def process(device: int) -> Process:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import NONE
 from mscodec.analysis._device.steps import Step
 from mscodec.export.timeline._layers.hardware import process
 from mscodec.export.timeline._model import MISSING, Arg, Lane, Links, Slices, Text
+from mscodec.records._families import NONE
 
 _FIRST_TID = 70000
 _DATA_WAIT = "Data_aug Bound"
