@@ -8,11 +8,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
+
+from mscodec.cli import main
 
 from support import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PACKAGES = sorted(f".{path.parent.name}" for path in ROOT.glob("src/mscodec/*/__init__.py"))
 BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -47,16 +51,29 @@ def test_examples(page, tmp_path, monkeypatch):
             names = test.globs
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
-@pytest.mark.parametrize(
-    "package", ["", ".capture", ".export", ".runtime", ".reporting", ".testing", ".records.fields"]
-)
+@pytest.mark.parametrize("package", ["", ".errors", ".records.fields", *PACKAGES])
 def test_the_reference_names_all_that_is_public(package):
     text = "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "records.md"))
     public = importlib.import_module(f"mscodec{package}").__all__
     assert [name for name in public if not re.search(rf"`{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("name", main.list_commands(click.Context(main)))
+def test_every_option_is_explained(name):
+    text = "".join(page.read_text() for page in PAGES)
+    command = main.get_command(click.Context(main), name)
+    options = [option.opts for option in command.params if isinstance(option, click.Option)]
+    assert [forms for forms in options if not any(f"`{form}" in text for form in forms)] == []
