@@ -1,7 +1,7 @@
 """The examples in the README and the docs run, and print what they say."""
 
 import doctest
-import importlib
+import importlib.util
 import os
 import re
 import subprocess
@@ -18,6 +18,7 @@ from support import DATA, ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PACKAGES = sorted(f".{path.parent.name}" for path in ROOT.glob("src/mscodec/*/__init__.py"))
 BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+OPTIONAL_IMPORT = re.compile(r"^import (pandas|polars)\b", re.MULTILINE)
 
 
 def run_session(text):
@@ -33,13 +34,18 @@ def run_session(text):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
-    """Blocks marked python, pycon and console run in order; those marked sh or text do not."""
+    """Blocks marked python, pycon and console run in order; those marked sh or text do not.
+
+    A block that needs pandas or Polars runs only where that is installed.
+    """
     (tmp_path / "tests").mkdir()
     (tmp_path / "tests" / "data").symlink_to(DATA)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for language, text in BLOCK.findall(page.read_text()):
+        if not all(map(importlib.util.find_spec, OPTIONAL_IMPORT.findall(text))):
+            continue
         if language == "python":
             exec(compile(text, page.name, "exec"), names)
         elif language == "console":
