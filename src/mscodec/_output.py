@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +19,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     # A pipe or a device must be written, not replaced.
     direct = path.exists() and not path.is_file()
     family = f".{zlib.crc32(os.fsencode(target.name)):08x}"
-    work = path if direct else target.with_name(f"{family}.{uuid.uuid4().hex}.partial")
+    work = path if direct else target.with_name(f"{family}.{os.urandom(16).hex()}.partial")
     with writing(path):
         try:
             work.parent.mkdir(parents=True, exist_ok=True)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mscodec.analysis._native.gather import take, take_items, take_offsets, where
+from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import sort_by
 
 if TYPE_CHECKING:
@@ -119,6 +120,11 @@ def packed(high: Array, low: Array) -> Array:
 def sortable(values: Array) -> Array:
     """int64 values as uint64 in the same order."""
     return np.asarray(values.view(np.uint64) ^ np.uint64(2**63))
+
+
+def distinct(values: Array) -> Array:
+    """As `np.unique`, which on first use spends 10 ms on importing masked arrays."""
+    return np.sort(take(values, intern_rows(values)[1]))
 
 
 def rank_in_group(groups: Array, keys: Array | None = None) -> Array:

@@ -187,13 +187,14 @@ class Source:
         room = sum(map(self.expected_bytes, streams)) // size
         codes, filled = np.empty(room, np.int32), 0
         columns = {name: np.empty(room, cls.dtype[name]) for name in plain}
+        offsets = {name: getattr(cls, name).offset for name in plain}
         for stream in streams:
             for view in self.views(stream, None if on_block else cls):
                 rows = slice(filled, filled := filled + len(view) // size)
                 if filled > len(codes):
                     codes = _grown(codes, filled)
                     columns = {name: _grown(column, filled) for name, column in columns.items()}
-                targets = [(columns[name][rows], getattr(cls, name).offset) for name in plain]
+                targets = [(columns[name][rows], offset) for name, offset in offsets.items()]
                 interner.feed(view, bool(stream.aging), codes[rows], targets)
                 if on_block:
                     on_block(view, [column for column, _ in targets])

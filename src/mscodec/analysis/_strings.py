@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from itertools import filterfalse
+from typing import cast
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex
 
 _EMPTY_NAME = 2**64 - 1
+#: The hashes that need no line in a dictionary.
+NO_NAMES = (0, _EMPTY_NAME)
 
 
 class Strings:
@@ -22,7 +26,8 @@ class Strings:
         self._names = names
         self._lock = threading.Lock()
         self.texts = list(dict.fromkeys(names.values()))
-        self._codes = dict(zip(self.texts, range(len(self.texts)), strict=True))
+        self._codes: dict[str | None, int] = {None: -1}
+        self._codes.update(zip(self.texts, range(len(self.texts)), strict=True))
         self._hashes = KeyIndex(np.fromiter(names, np.uint64, len(names)))
         self._hash_codes = np.fromiter(map(self._codes.get, names.values()), np.int32, len(names))
 
@@ -30,14 +35,12 @@ class Strings:
         return int(self.codes([text])[0])
 
     def codes(self, texts: Iterable[str | None]) -> Array:
-        known, result = self._codes, []
+        texts, known = list(texts), self._codes
         with self._lock:
-            for text in texts:
-                code = -1 if text is None else known.setdefault(text, len(known))
-                if code == len(self.texts):
-                    self.texts.append(text or "")
-                result.append(code)
-        return np.array(result, np.int32)
+            new = list(filterfalse(known.__contains__, dict.fromkeys(texts)))
+            self.texts += cast(list[str], new)
+            known.update(zip(new, range(len(self.texts) - len(new), len(self.texts)), strict=True))
+        return np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
 
     def labels(self, label: Callable[..., str | None], *columns: Array) -> Array:
         """The code of `label(*row)` for each row, asking once for each distinct one."""

@@ -23,6 +23,7 @@ class Timebase:
         if clock is None or not self.is_anchored:
             clock = Clock(clock.frequency if clock else Fraction(1000), 0, 0)
         self.clock = clock
+        self._most_ticks = np.uint64(min(int(_FAR * clock.frequency / 1000), 2**64 - 1))
         begin_ns = folder.start_ns if folder and self.is_anchored else None
         #: When collection began, or before any time if that is not known.
         self.begin_ns = -_FAR if begin_ns is None else max(-_FAR, min(begin_ns, _FAR))
@@ -40,8 +41,7 @@ class Timebase:
 
     def duration_ns(self, ticks: Array) -> Array:
         """Rounded down on its own, so it can be 1 below the difference of two times."""
-        longest = min(int(_FAR * self.clock.frequency / 1000), 2**64 - 1)
-        return self.clock.duration_ns(np.minimum(ticks, np.uint64(longest)))
+        return self.clock.duration_ns(np.minimum(ticks, self._most_ticks))
 
 
 class Timebases:

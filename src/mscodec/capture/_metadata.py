@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import stat
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -86,9 +87,10 @@ def _read_text(path: Path) -> str | None:
     try:
         if not path.exists():
             return None
-        if not path.is_file():  # opening a FIFO would wait for ever
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for ever
             raise UnreadableError("it is not a regular file")
-        if path.stat().st_size > _limits.METADATA_BYTES:
+        if status.st_size > _limits.METADATA_BYTES:
             raise UnreadableError(
                 f"it is larger than the limit of {_limits.METADATA_BYTES:,} bytes"
             )

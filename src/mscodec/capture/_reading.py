@@ -6,6 +6,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+import numpy as np
+
 from mscodec.capture._files import read_at
 from mscodec.capture._slices import Slice
 from mscodec.errors import CaptureError
@@ -58,7 +60,7 @@ class Window:
 
     def __init__(self, reader: SliceReader, least: int) -> None:
         self._reader, self._least = reader, least
-        self._buffer = memoryview(bytearray(min(max(BLOCK_BYTES, 2 * least), reader.size)))
+        self._buffer = np.empty(min(max(BLOCK_BYTES, 2 * least), reader.size), np.uint8).data
         self._start = self._end = 0
 
     def at(self, position: int) -> memoryview:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -57,7 +56,7 @@ class CaptureWriter:
         self._type_names: dict[tuple[int, int], bytes] = {}
         self._devices: set[int] = set()
         self._copied: set[int | None] = set()
-        self._work = self.path.parent / f".{uuid.uuid4().hex}{UNFINISHED}"
+        self._work = self.path.parent / f".{os.urandom(16).hex()}{UNFINISHED}"
         self._clean_up = remove_with(self, self._work)
         with self._writing():
             self._refuse_to_overwrite()

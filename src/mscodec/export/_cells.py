@@ -23,8 +23,8 @@ MISSING = b"N/A"
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
-_PLAIN = re.compile(r"\w[\w/.:; ()<>\[\]-]*")
-_PLAIN_BYTES = (string.ascii_letters + string.digits + "_/.:; ()<>[]-\n").encode()
+#: Names of only these need no care, unless they start with a space or a dash.
+_PLAIN = (string.ascii_letters + string.digits + "_/.:; ()<>[]-").encode()
 
 
 @dataclass
@@ -42,8 +42,6 @@ class CsvTable:
 
 def cell(text: str) -> bytes:
     """A name as one cell that a spreadsheet takes for text."""
-    if _PLAIN.fullmatch(text):
-        return text.encode()
     text = _CONTROL.sub(lambda match: printable(match[0]), text)
     if _FORMULA.match(text):
         text = f"'{text}"
@@ -55,20 +53,23 @@ def text(codes: Array, texts: Texts, suffix: bytes = b",") -> Part:
 
 
 def words(values: Iterable[str]) -> Part:
-    texts = Texts(map(cell, values))
+    texts = _texts(list(values))
     return text(np.arange(len(texts)), texts)
 
 
 def names(strings: Strings, codes: Array) -> Part:
     distinct, first = intern_rows(codes)
-    texts = ["N/A" if code < 0 else strings.texts[code] for code in codes[first].tolist()]
-    lines = as_utf8("\n".join(["", *texts]))  # names are nearly always plain: test them all at once
-    is_plain = (
-        not lines.translate(None, _PLAIN_BYTES) and b"\n " not in lines and b"\n-" not in lines
-    )
-    if is_plain and lines.count(b"\n") == len(texts):
-        return text(distinct, Texts(lines.split(b"\n")[1:]))
-    return text(distinct, Texts(map(cell, texts)))
+    known = strings.texts
+    return text(distinct, _texts([known[c] if c >= 0 else "N/A" for c in codes[first].tolist()]))
+
+
+def _texts(values: list[str]) -> Texts:
+    """Names are nearly always plain, so all are tested at once."""
+    lines = as_utf8("\n".join(["", *values]))
+    others = lines.translate(None, _PLAIN)
+    if len(others) == len(values) and b"\n " not in lines and b"\n-" not in lines:
+        return Texts(lines.split(b"\n")[1:])
+    return Texts(map(cell, values))
 
 
 def number(style: str, values: Array, suffix: bytes = b",") -> Part:

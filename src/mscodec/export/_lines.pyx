@@ -59,7 +59,12 @@ cdef class Texts:
 
     def __init__(self, values=()):
         values = list(values)
-        self.adopt(b"".join(values), np.cumsum([0, *map(len, values)], dtype=np.int64))
+        offsets = np.zeros(len(values) + 1, np.int64)
+        cdef int64_t* end = <int64_t*>items(offsets, 8, len(offsets))
+        cdef Py_ssize_t i
+        for i in range(len(values)):
+            end[i + 1] = end[i] + len(<bytes?>values[i])
+        self.adopt(b"".join(values), offsets)
 
     def __len__(self):
         return len(self.offsets) - 1

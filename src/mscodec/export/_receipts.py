@@ -5,6 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from mscodec import __version__
 from mscodec._output import remove, whole_file
 from mscodec.analysis._analysis import Analysis
 from mscodec.capture import Problem
+
+_DEPTH = 3  # as in host/data/<slice>
 
 
 class Receipt:
@@ -22,8 +26,7 @@ class Receipt:
         key = hashlib.sha256(os.fsencode(analysis.name)).hexdigest()[:32]
         self._path = folder / ".mscodec" / f"{key}.{kind}.json"
         root, rank = analysis.capture.path, analysis.capture.rank
-        files = sorted(path for depth in ("*", "*/*", "*/*/*") for path in root.glob(depth))
-        stamps = [(str(path.relative_to(root)), _stamp(path)) for path in files if path.is_file()]
+        stamps = sorted(_stamps(os.fspath(root), _DEPTH))
         facts = __version__, analysis.name, rank, analysis.selection, options, stamps
         self._source = hashlib.sha256(ascii(facts).encode()).hexdigest()
 
@@ -54,6 +57,17 @@ class Receipt:
             file.write(json.dumps(stored).encode())
 
 
-def _stamp(path: Path) -> list[int]:
+def _stamps(folder: str, depth: int, prefix: str = "") -> Iterator[tuple[str, list[int]]]:
+    """What cannot be read is left for the analysis to report."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(OSError):
+                if entry.is_file():
+                    yield prefix + entry.name, _stamp(entry)
+                elif depth > 1:
+                    yield from _stamps(entry.path, depth - 1, f"{prefix}{entry.name}/")
+
+
+def _stamp(path: Path | os.DirEntry[str]) -> list[int]:
     status = path.stat()
     return [status.st_size, status.st_mtime_ns]

@@ -16,18 +16,18 @@ from mscodec.analysis._columns import Array
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.analysis._source import Source
+from mscodec.analysis._strings import NO_NAMES
 from mscodec.capture import Capture, Stream
 from mscodec.capture._dictionaries import decode_name, lines
 from mscodec.capture._names import _NAME, _is_hash_of
 from mscodec.records import AicpuTask, Api, Event, Level
 
-_NO_NAME = (0, 2**64 - 1)
 #: What names a row of the tables. A group or a tag is often a hash alone, and serves as well.
 _VITAL_FIELDS = ("op_name", "op_type", "kernel_name", "item_id", "fusion_op_ids")
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    known = KeyIndex(np.array([*_NO_NAME, *analysis.capture.names], np.uint64))
+    known = KeyIndex(np.array([*NO_NAMES, *analysis.capture.names], np.uint64))
     yield from _dictionary(analysis.capture)
     yield from _calls(analysis, known)
     for stream in analysis.capture.streams:

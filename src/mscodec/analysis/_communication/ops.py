@@ -158,10 +158,13 @@ def extents(tasks: CommunicationTasks, op_count: int) -> dict[str, Array]:
 
 
 def op_names(strings: Strings, name: Array, group: Array, index: Array, run: Array) -> Array:
-    def label(name: int, group: int, index: int, run: int) -> str:
-        return f"{strings.text(name) or 'N/A'}_{str(group)[-3:] if group else 'N/A'}_{index}_{run}"
+    def stem(name: int, group: int) -> str:
+        return f"{strings.text(name) or 'N/A'}_{str(group)[-3:] if group else 'N/A'}"
 
-    return strings.labels(label, name, group, index, run)
+    kind, first = intern_rows(name, group)
+    stems = list(map(stem, name[first].tolist(), group[first].tolist()))
+    rows = zip(kind.tolist(), index.tolist(), run.tolist(), strict=True)
+    return strings.codes([f"{stems[kind]}_{index}_{run}" for kind, index, run in rows])
 
 
 def op_settings(infos: dict[str, Array], rows: Array) -> dict[str, Array]:

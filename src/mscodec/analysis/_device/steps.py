@@ -90,8 +90,9 @@ def _marks(source: Source, device: int) -> dict[int, list[Mark]]:
     order = np.argsort(read["timestamp"], kind="stable")
     read["timestamp"] = source.times[device].ns(read["timestamp"])
     by_model = defaultdict(list)
-    for ns, model_id, *rest in zip(*(read[name][order].tolist() for name in names), strict=True):
-        by_model[model_id].append(Mark(ns, *rest))
+    ns, model_ids, *rest = (read[name][order].tolist() for name in names)
+    for model_id, mark in zip(model_ids, zip(ns, *rest, strict=True), strict=True):
+        by_model[model_id].append(tuple.__new__(Mark, mark))  # `Mark()` takes thrice as long
     return by_model
 
 

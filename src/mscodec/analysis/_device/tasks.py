@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, run_starts
+from mscodec.analysis._columns import Array, Columns, distinct, run_starts
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.logs import LOG_DTYPE, LogPairer
@@ -128,7 +128,7 @@ def _read_logs(
         )
     strays = pairer.strays()
     # A stray end may mean logs out of order: pair the keys that have one again, by tick.
-    doubted = np.unique(strays["key"][strays["is_end"] == 1])
+    doubted = distinct(strays["key"][strays["is_end"] == 1])
     if not len(doubted):
         return pairs, strays
     redo = KeyIndex(doubted).find(pairs.key) >= 0
@@ -184,8 +184,8 @@ def _pair_exactly(logs: Array) -> tuple[Pairs, Array]:
 
 def _in_order(pairs: Pairs) -> DeviceTasks:
     order, begin, _ = sort_by(pairs.begin)
-    if len(ties := where(begin[1:] == begin[:-1])):  # by stream, task and context; outer ones last
-        tied = np.union1d(ties, ties + 1)
+    if (ties := begin[1:] == begin[:-1]).any():  # by stream, task and context; outer ones last
+        tied = where(np.append(ties, False) | np.append(False, ties))
         key = pairs.key[order[tied]]
         context = (key >> np.uint64(32)) - np.uint64(1) & np.uint64(0x1FFFF)
         by = (context, key.astype(np.uint32), key >> np.uint64(49), begin[tied])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
+from mscodec.analysis._columns import Array, distinct
 from mscodec.analysis._device.flips import Flips, count_batches
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._source import Source
@@ -26,17 +26,17 @@ class Tracks:
 
     def __init__(self, source: Source) -> None:
         self.records = records = source.interned(RuntimeTrack, _FIELDS, ("timestamp", "task_id"))
-        distinct, stored = records.distinct, records.plain.pop("task_id")
+        known, stored = records.distinct, records.plain.pop("task_id")
         self.code, self.tick = records.code, records.tick
         #: By code.
         self.host_type = source.strings.labels(
-            lambda kind: source.type_name(Level.RUNTIME, kind), distinct["task_type"]
+            lambda kind: source.type_name(Level.RUNTIME, kind), known["task_type"]
         )
         # A DPU has bits above the twelfth set, so its tracks fall to no device.
-        self._device = distinct["device_id"].astype(np.int32)
+        self._device = known["device_id"].astype(np.int32)
         self._is_flip = source.strings.among(self.host_type, "FLIP_TASK")
         self._is_task = ~self._is_flip & ~source.strings.among(self.host_type, "MAINTENANCE")
-        self.stream = take(distinct["stream_id"].astype(np.int32), self.code)
+        self.stream = take(known["stream_id"].astype(np.int32), self.code)
         if source.is_wide:
             self.task, self.number = stored, np.zeros(len(stored), np.uint16)
         else:
@@ -45,7 +45,7 @@ class Tracks:
             np.zeros(len(self), np.int32) if source.counts_flips else self.number.astype(np.int32)
         )
         for device in source.devices if source.counts_flips else ():
-            own = np.where(self._device == device, distinct["stream_id"].astype(np.int32), -1)
+            own = np.where(self._device == device, known["stream_id"].astype(np.int32), -1)
             flips = self.flips(device)
             self.batch += count_batches(flips, take(own, self.code), self.tick, self.task)
 
@@ -54,7 +54,7 @@ class Tracks:
 
     def devices(self) -> list[int]:
         """The NPUs that were given tasks."""
-        return [d for d in np.unique(self._device[self._is_task]).tolist() if d < 1 << 12]
+        return [d for d in distinct(self._device[self._is_task]).tolist() if d < 1 << 12]
 
     def is_task(self) -> Array:
         return take(self._is_task, self.code, False)

@@ -93,13 +93,13 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
     )
     del logs
     captured_ops = CapturedOps(source)
-    (kind, facts), start, end = source.run(
-        partial(gather_facts, source, ran, launches, captured_ops),
-        *(partial(source.times.ns, ran.device, ticks) for ticks in (ran.begin, ran.end)),
-    )
+    kind, facts = gather_facts(source, ran, launches, captured_ops)
     if not source.is_partial:
         report_absent_halves(source, launches, facts)
-    kinds, tensor_sets = describe(source, facts, launches, captured_ops)
+    (kinds, tensor_sets), start, end = source.run(
+        partial(describe, source, facts, launches, captured_ops),
+        *(partial(source.times.ns, ran.device, ticks) for ticks in (ran.begin, ran.end)),
+    )
     track = ran.track
     if ((facts.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list
         track = np.where(take(kinds.has_host, kind, False), track, np.int32(-1))

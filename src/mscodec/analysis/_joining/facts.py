@@ -5,6 +5,9 @@ Executions that agree in all of them are of one *kind*. The rules then run once 
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns, nowhere
@@ -18,6 +21,8 @@ from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex, task_keys
 from mscodec.analysis._source import Source
 from mscodec.records import BlockCount
+
+_BLOCK_ROWS = 1 << 18
 
 
 class Facts(Columns):
@@ -50,51 +55,77 @@ def gather_facts(
     source: Source, ran: Joined, launches: Launches, captured_ops: CapturedOps
 ) -> tuple[Array, Facts]:
     """The kind of each execution, and the facts of each kind."""
+    facts_of = _fact_finder(source, ran, launches, captured_ops)
+    kind = np.empty(len(ran), np.int32)
+
+    def number(rows: slice) -> dict[str, Array]:
+        facts = facts_of(rows)
+        kind[rows], first = intern_rows(*facts.values())
+        facts["device"] = ran.device[rows]
+        return {name: take(column, first) for name, column in facts.items()}
+
+    # Each block numbers its own kinds, and those few are then numbered together.
+    blocks = [slice(at, at + _BLOCK_ROWS) for at in range(0, max(len(ran), 1), _BLOCK_ROWS)]
+    found = source.run(*(partial(number, rows) for rows in blocks))
+    facts = {name: np.concatenate([own[name] for own in found]) for name in found[0]}
+    common, first = intern_rows(*facts.values())
+    for rows, own in zip(blocks, found, strict=True):
+        kind[rows], common = take(common, kind[rows]), common[len(own["device"]) :]
+
+    flags = ("is_outer", "node_has_contexts", "is_transfer")
+    absent = {name: nowhere(len(first)) for name in Facts.__annotations__}
+    absent |= {name: np.zeros(len(first), bool) for name in flags}
+    return kind, Facts(**absent | {name: take(column, first) for name, column in facts.items()})
+
+
+def _fact_finder(
+    source: Source, everything: Joined, launches: Launches, captured_ops: CapturedOps
+) -> Callable[[slice], dict[str, Array]]:
+    """It leaves out the facts that no execution of the capture has."""
     nodes, transfers, tracks = launches.nodes, launches.transfers, launches.tracks
-    slot = node = take(launches.node, ran.track)
-    facts = {
-        "stream": ran.stream,
-        "device_type": ran.type,
-        "track": take(tracks.code, ran.track),
-        "node": take(nodes.spans.code, node),
-    }
-    if len(source.devices) > 1:
-        facts["device"] = ran.device
-    if ran.context.max(initial=-1) >= 0:
-        facts |= {"context": np.minimum(ran.context, 1), "is_outer": ran.is_outer}
-    if nodes.has_contexts.any():
-        facts["node_has_contexts"] = take(nodes.has_contexts, node, False)
-        facts["listing"], slot = nodes.find_context(node, ran.context)
+    has_sub_tasks, has_lists = everything.context.max(initial=-1) >= 0, nodes.has_contexts.any()
+    streams, block_dims = CapturedStreams(source), _device_block_dims(source, everything)
     attached = {
         "basic": nodes.basic,
         "tensors": nodes.tensors.chain,
         "attributes": nodes.attributes,
     }
-    facts |= {name: take(codes, slot) for name, codes in attached.items() if len(codes)}
-    if len(launches.transfer):
-        transfer = take(launches.transfer, ran.track)
-        facts["transfer"] = take(transfers.spans.code, transfer)
-        facts["is_transfer"] = transfers.holds(transfer, ran.context) & (node >= 0)
-    if len(launches.model):
-        facts["model"] = take(launches.models.code, take(launches.model, ran.track))
-    if (streams := CapturedStreams(source)).columns:
-        launched = take(tracks.batch, ran.track), take(tracks.tick, ran.track, 0)
-        facts["captured_model_id"] = streams.model_ids(lanes(ran.device, ran.stream), *launched)
-    if captured_ops.columns:
-        facts["captured_op"] = captured_ops.find(
-            lanes(ran.device, ran.stream), ran.task, ran.track >= 0
-        )
-    if (block_dims := _device_block_dims(source, ran)) is not None:
-        facts["block_dim"] = block_dims
 
-    kind, first = intern_rows(*facts.values())
-    flags = ("is_outer", "node_has_contexts", "is_transfer")
-    absent = {name: nowhere(len(first)) for name in Facts.__annotations__}
-    absent |= {name: np.zeros(len(first), bool) for name in flags}
-    present = {
-        name: take(column, first) for name, column in {"device": ran.device, **facts}.items()
-    }
-    return kind, Facts(**absent | present)
+    def facts_of(rows: slice) -> dict[str, Array]:
+        ran = everything[rows]
+        slot = node = take(launches.node, ran.track)
+        facts = {
+            "stream": ran.stream,
+            "device_type": ran.type,
+            "track": take(tracks.code, ran.track),
+            "node": take(nodes.spans.code, node),
+        }
+        if len(source.devices) > 1:
+            facts["device"] = ran.device
+        if has_sub_tasks:
+            facts |= {"context": np.minimum(ran.context, 1), "is_outer": ran.is_outer}
+        if has_lists:
+            facts["node_has_contexts"] = take(nodes.has_contexts, node, False)
+            facts["listing"], slot = nodes.find_context(node, ran.context)
+        facts |= {name: take(codes, slot) for name, codes in attached.items() if len(codes)}
+        if len(launches.transfer):
+            transfer = take(launches.transfer, ran.track)
+            facts["transfer"] = take(transfers.spans.code, transfer)
+            facts["is_transfer"] = transfers.holds(transfer, ran.context) & (node >= 0)
+        if len(launches.model):
+            facts["model"] = take(launches.models.code, take(launches.model, ran.track))
+        if streams.columns:
+            launched = take(tracks.batch, ran.track), take(tracks.tick, ran.track, 0)
+            facts["captured_model_id"] = streams.model_ids(lanes(ran.device, ran.stream), *launched)
+        if captured_ops.columns:
+            facts["captured_op"] = captured_ops.find(
+                lanes(ran.device, ran.stream), ran.task, ran.track >= 0
+            )
+        if block_dims is not None:
+            facts["block_dim"] = block_dims[rows]
+        return facts
+
+    return facts_of
 
 
 def _device_block_dims(source: Source, ran: Joined) -> Array | None:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
+from mscodec.analysis._columns import Array, distinct
 from mscodec.analysis._source import Source
-
-_NO_NAME = (0, 2**64 - 1)
+from mscodec.analysis._strings import NO_NAMES
 
 
 def report_unnamed(source: Source, owners: str, *hashes: Array) -> None:
     names = source.capture.names
-    keys = np.unique(np.concatenate(hashes)).tolist()
-    if unnamed := [key for key in keys if key not in names and key not in _NO_NAME]:
+    keys = distinct(np.concatenate(hashes)).tolist()
+    if unnamed := [key for key in keys if key not in names and key not in NO_NAMES]:
         cause = "hash_dic" if names else "hash_dic is missing or empty, so the capture"
         source.report(
             "unnamed_hash",

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import Array
+from mscodec.analysis._columns import Array, distinct
 from mscodec.analysis._host.profile import op_totals
 from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._native.gather import take
@@ -121,7 +121,7 @@ def _links(analysis: Analysis) -> list[Row]:
     tasks = tasks.take((tasks.bandwidth > 0) & analysis.is_timed(tasks.device))
     link, size = take(details["link_type"], tasks.detail), take(details["data_size"], tasks.detail)
     rows = []
-    for value in np.unique(link).tolist():
+    for value in distinct(link).tolist():
         own = link == value
         moved = size[own].astype(np.float64)
         rows.append(
