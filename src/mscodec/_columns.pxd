@@ -10,6 +10,8 @@ cdef extern from *:
 
 cdef enum:
     LINE = 64  # bytes in a line of the cache
+    # On fewer rows, keep the GIL: getting it back from another thread costs more than the work.
+    MANY_ROWS = 1 << 14
 
 
 cdef inline void* items(object array, Py_ssize_t item_size, Py_ssize_t count) except NULL:

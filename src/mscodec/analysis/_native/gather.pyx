@@ -3,7 +3,7 @@
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from mscodec._columns cimport aligned, items
+from mscodec._columns cimport MANY_ROWS, aligned, items
 
 import numpy as np
 
@@ -25,6 +25,20 @@ cdef void gather(
         out[i] = values[rows[i]] if <size_t>rows[i] < size else fill
 
 
+cdef void gather_any(
+    Py_ssize_t width, const void* values, size_t size, const int32_t* rows, Py_ssize_t count,
+    uint64_t fill, void* out
+) noexcept nogil:
+    if width == 8:
+        gather(<uint64_t*>values, size, rows, count, fill, <uint64_t*>out)
+    elif width == 4:
+        gather(<uint32_t*>values, size, rows, count, <uint32_t>fill, <uint32_t*>out)
+    elif width == 2:
+        gather(<uint16_t*>values, size, rows, count, <uint16_t>fill, <uint16_t*>out)
+    else:
+        gather(<uint8_t*>values, size, rows, count, <uint8_t>fill, <uint8_t*>out)
+
+
 def take(values, rows, fill=-1):
     """`values[rows]`, with `fill` where a row is negative. For unsigned values, -1 is the most."""
     values = aligned(np.ascontiguousarray(values))
@@ -32,7 +46,9 @@ def take(values, rows, fill=-1):
     cdef Py_ssize_t size = len(values), count = len(rows), width = values.itemsize
     result = np.empty(count, values.dtype)
     cdef uint64_t blank = 0
-    if fill:
+    if fill == -1 and values.dtype.kind in "iu":
+        blank = <uint64_t>-1
+    elif fill:
         filler = np.array([fill]).astype(values.dtype)
         memcpy(&blank, items(filler, min(width, 8), 1), min(width, 8))
     cdef void* source = items(values, width, size)
@@ -40,30 +56,36 @@ def take(values, rows, fill=-1):
     cdef const int32_t* at = <int32_t*>items(rows, 4, count)
     if width not in (1, 2, 4, 8):
         raise ValueError(f"cannot take values of {width} bytes")
-    with nogil:
-        if width == 8:
-            gather(<uint64_t*>source, size, at, count, blank, <uint64_t*>out)
-        elif width == 4:
-            gather(<uint32_t*>source, size, at, count, <uint32_t>blank, <uint32_t*>out)
-        elif width == 2:
-            gather(<uint16_t*>source, size, at, count, <uint16_t>blank, <uint16_t*>out)
-        else:
-            gather(<uint8_t*>source, size, at, count, <uint8_t>blank, <uint8_t*>out)
+    if count < MANY_ROWS:
+        gather_any(width, source, size, at, count, blank, out)
+    else:
+        with nogil:
+            gather_any(width, source, size, at, count, blank, out)
     return result
+
+
+cdef void list_true(
+    const uint8_t* flag, Py_ssize_t count, int32_t* out, Py_ssize_t total
+) noexcept nogil:
+    cdef Py_ssize_t i = 0, found = 0
+    while found < total and i < count:
+        out[found] = <int32_t>i
+        found += flag[i] != 0
+        i += 1
 
 
 def where(mask):
     """The rows at which `mask` is true."""
     mask = np.ascontiguousarray(mask, bool)
-    cdef Py_ssize_t i = 0, count = len(mask), found = 0, total = np.count_nonzero(mask)
+    cdef Py_ssize_t count = len(mask), total = np.count_nonzero(mask)
     result = np.empty(total, np.int32)
     cdef const uint8_t* flag = <uint8_t*>items(mask, 1, count)
     cdef int32_t* out = <int32_t*>items(result, 4, total)
-    with nogil:
-        while found < total and i < count:
-            out[found] = <int32_t>i
-            found += flag[i] != 0
-            i += 1
+    if count < MANY_ROWS:
+        list_true(flag, count, out, total)
+    else:
+        with nogil:
+            list_true(flag, count, out, total)
     return result
 
 

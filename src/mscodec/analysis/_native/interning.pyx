@@ -5,7 +5,7 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from mscodec._bytes cimport load, load32
-from mscodec._columns cimport items, prefetch
+from mscodec._columns cimport MANY_ROWS, items, prefetch
 from mscodec.analysis._native.hashing cimport (
     Codes,
     Entry,
@@ -26,54 +26,33 @@ cdef enum:
     BLOCK = 64
 
 
+cdef struct Column:
+    const uint8_t* values
+    Py_ssize_t size, place  # in bytes; narrow values share a word of the row
+
+
 def intern_rows(*columns):
     """A code for each row of these integer columns, in order of appearance; and each code's first
     row."""
-    columns = [np.ascontiguousarray(column) for column in columns]
-    cdef Py_ssize_t i, j, start, size, column_count = len(columns), count = len(columns[0])
-    cdef const uint8_t* data[MOST_WORDS]
-    cdef Py_ssize_t sizes[MOST_WORDS]
-    cdef Py_ssize_t places[MOST_WORDS]  # in a row's bytes: narrow values share a word
-    cdef uint64_t values[MOST_WORDS][BLOCK]
-    cdef uint64_t states[BLOCK]
-    cdef uint32_t hashes[BLOCK]
-    cdef Py_ssize_t filled = 0
+    columns = sorted(map(np.ascontiguousarray, columns), key=lambda column: -column.itemsize)
+    cdef Py_ssize_t i, filled = 0, column_count = len(columns), count = len(columns[0])
+    cdef Column plan[MOST_WORDS]
     if column_count > MOST_WORDS:
         raise ValueError("too many columns")
-    for j, column in enumerate(sorted(columns, key=lambda column: -column.itemsize)):
-        sizes[j], places[j] = column.itemsize, filled
-        data[j] = <uint8_t*>items(column, sizes[j], count)
-        filled += sizes[j]
+    for i, column in enumerate(columns):
+        plan[i] = Column(<uint8_t*>items(column, column.itemsize, count), column.itemsize, filled)
+        filled += plan[i].size
     cdef Py_ssize_t width = (filled + 7) // 8
     codes = np.empty(count, np.int32)
     cdef int32_t* out = <int32_t*>items(codes, 4, count)
     # A row of the table is the values, and then the place of their first appearance.
     cdef Codes table = Codes(NULL, NULL, NULL, 8 * (width + 1), 0, 0)
     try:
-        with nogil:
-            grow_codes(&table)
-            start = 0
-            while start < count:
-                size = min(BLOCK, count - start)
-                memset(states, 0, sizeof(states))
-                memset(values, 0, width * sizeof(values[0]))
-                for j in range(column_count):
-                    pack(
-                        data[j] + start * sizes[j], sizes[j], size, values[places[j] // 8],
-                        places[j] % 8 * 8,
-                    )
-                for j in range(width):
-                    for i in range(size):
-                        states[i] = absorb(states[i], values[j][i])
-                for i in range(size):
-                    hashes[i] = finish(states[i])
-                    prefetch(&table.slots[hashes[i] & table.mask])
-                for i in range(size):
-                    j = max(table.slots[hashes[i] & table.mask].code, 0)
-                    prefetch(table.rows + j * (width + 1))
-                for i in range(size):
-                    out[start + i] = row_code(&table, &values[0][i], width, hashes[i], start + i)
-                start += size
+        if count < MANY_ROWS:
+            code_rows(&table, plan, column_count, count, out)
+        else:
+            with nogil:
+                code_rows(&table, plan, column_count, count, out)
         first = np.empty(table.count, np.int32)
         out = <int32_t*>items(first, 4, table.count)
         for i in range(table.count):
@@ -83,16 +62,45 @@ def intern_rows(*columns):
         free_codes(&table)
 
 
+cdef int code_rows(
+    Codes* table, const Column* columns, Py_ssize_t column_count, Py_ssize_t count, int32_t* out
+) except -1 nogil:
+    cdef Py_ssize_t i, j, size, start = 0, width = table.row_size // 8 - 1
+    cdef uint64_t words[MOST_WORDS][BLOCK]
+    cdef uint64_t states[BLOCK]
+    cdef uint32_t hashes[BLOCK]
+    grow_codes(table)
+    while start < count:
+        size = min(BLOCK, count - start)
+        memset(states, 0, sizeof(states))
+        memset(words, 0, width * sizeof(words[0]))
+        for j in range(column_count):
+            pack(columns[j], start, size, words[columns[j].place // 8])
+        for j in range(width):
+            for i in range(size):
+                states[i] = absorb(states[i], words[j][i])
+        for i in range(size):
+            hashes[i] = finish(states[i])
+            prefetch(&table.slots[hashes[i] & table.mask])
+        for i in range(size):
+            prefetch(table.rows + max(table.slots[hashes[i] & table.mask].code, 0) * (width + 1))
+        for i in range(size):
+            out[start + i] = row_code(table, &words[0][i], width, hashes[i], start + i)
+        start += size
+    return 0
+
+
 cdef inline void pack(
-    const uint8_t* data, Py_ssize_t size, Py_ssize_t count, uint64_t* words, int shift
+    Column column, Py_ssize_t first, Py_ssize_t count, uint64_t* words
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    if size == 4:  # as a constant, for the commonest columns
+    cdef const uint8_t* data = column.values + first * column.size
+    cdef Py_ssize_t i, shift = column.place % 8 * 8
+    if column.size == 4:  # as a constant, for the commonest columns
         for i in range(count):
             words[i] |= <uint64_t>load32(data + 4 * i) << shift
     else:
         for i in range(count):
-            words[i] |= load(data + size * i, size) << shift
+            words[i] |= load(data + column.size * i, column.size) << shift
 
 
 cdef inline int32_t row_code(
