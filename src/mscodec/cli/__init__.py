@@ -9,6 +9,7 @@ import pkgutil
 import stat
 import sys
 import warnings
+from functools import partial
 from typing import Any
 
 import click
@@ -20,6 +21,7 @@ from mscodec.errors import CaptureWarning, DamageError, Error
 
 __all__ = ["main"]
 
+_SWITCH_SECONDS = 3e-4
 _HELPERS = {"_terminal", "_options", "_selecting", "_bars"}
 
 
@@ -89,6 +91,9 @@ def main(ctx: click.Context) -> None:
     # `dump` prints as it reads, so a bar fits only while that goes to a file.
     prints_meanwhile = ctx.invoked_subcommand == "dump" and not _output_is_a_file()
     ctx.with_resource(progress_bars(not prints_meanwhile))
+    # A thread between two native loops needs the GIL only briefly, and should not wait 5 ms for it.
+    ctx.call_on_close(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(_SWITCH_SECONDS)
 
 
 def _output_is_a_file() -> bool:
