@@ -1,12 +1,14 @@
 """The native loops against plain Python."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mscodec.analysis._intervals import Intervals
-from mscodec.analysis._native.gather import put, take, take_items, take_offsets
+from mscodec.analysis._native.gather import put, take, take_items, take_offsets, where
 from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.records import RecordInterner
 from mscodec.analysis._native.search import KeyIndex, SpanIndex, sort_by
 
 many = settings(max_examples=150)
@@ -50,6 +52,35 @@ def test_keys_find_their_last_row(keys, others):
     index, last = KeyIndex(u64(keys)), {key: row for row, key in enumerate(keys)}
     assert index.find(u64(keys + others)).tolist() == [last.get(key, -1) for key in keys + others]
     assert index.repeats == (len(last) < len(keys))
+
+
+@pytest.mark.parametrize("size", [16, 40, 64, 96, 256])
+def test_records_share_a_code_if_they_agree_in_flag_and_under_their_mask(size):
+    random = np.random.default_rng(size)
+    masks = random.integers(256, size=(3, size), dtype=np.uint8)
+    masks[:, :4] = 0xFF
+    # Near twins, which differ in one bit that may or may not count.
+    records = np.repeat(random.integers(256, size=(1, size), dtype=np.uint8), 5000, axis=0)
+    records[np.arange(5000), random.integers(size, size=5000)] ^= 1 << random.integers(
+        8, size=5000, dtype=np.uint8
+    )
+    records[:, :4] = random.integers(5, size=(5000, 1), dtype=np.uint32).view(np.uint8)
+    interner, known = RecordInterner([bytes(mask) for mask in masks]), {}
+    for flag, block in zip((False, True, False), np.split(records, [1999, 4000]), strict=True):
+        codes, words = np.empty(len(block), np.int32), np.empty(len(block), np.uint64)
+        interner.feed(block.reshape(-1).data, flag, codes, [(words, 8)])
+        keys = [(flag, bytes(row & masks[min(row[0], 2)])) for row in block]
+        assert codes.tolist() == [known.setdefault(key, len(known)) for key in keys]
+        assert words.tobytes() == block[:, 8:16].tobytes()
+    rows, flags = interner.distinct()
+    assert rows == b"".join(row for _, row in known)
+    assert flags.tolist() == [flag for flag, _ in known]
+
+
+@pytest.mark.parametrize("count", [0, 1, 100, 50_000])
+def test_where_lists_the_true_rows(count):
+    mask = np.random.default_rng(count).random(count) < 0.7
+    assert where(mask).tolist() == [row for row in range(count) if mask[row]]
 
 
 def test_interning_numbers_rows_in_order_of_appearance():

@@ -5,7 +5,10 @@ from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
 from mscodec import records as r
+from mscodec.analysis._joining import facts
 from mscodec.records import RuntimeTaskType as Launched
+
+from support import SAMPLE
 
 OUT = ms.TensorType.OUTPUT
 
@@ -220,3 +223,11 @@ def test_fusions_within_a_model_span(scene):
         )
     columns = "model_name", "name", "original_ops", "total_bytes"
     assert rows(scene.load().fusions, *columns) == [("net", "ab", ["a", "b"], 9)]
+
+
+def test_kinds_are_the_same_however_the_tasks_are_cut_into_blocks(monkeypatch):
+    whole = ms.load(SAMPLE)
+    expected = whole.tasks, whole.operators
+    monkeypatch.setattr(facts, "_BLOCK_ROWS", 7)
+    cut = ms.load(SAMPLE)
+    assert (cut.tasks, cut.operators) == expected

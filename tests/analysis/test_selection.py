@@ -108,7 +108,7 @@ def test_ways_to_give_a_time(scene, start):
         ({"end": "1,5s"}, "with a unit"),
         ({"start": "2ms", "end": "1ms"}, "before its start"),
         ({"step": "two"}, "step must be an integer"),
-        ({"rank": 3}, "the ranks are none"),
+        ({"rank": 3}, "no capture states its rank"),
         ({"jobs": 0}, "jobs must be"),
     ],
 )

@@ -34,6 +34,21 @@ def test_times_are_exact_and_rounded_down(frequency, anchor_tick, steps):
         assert clock.to_unix_ns(clock.to_ticks(time)) == time
 
 
+@pytest.mark.parametrize("frequency", ["50", "49.999001", "0.000000007", "1e12"])
+@pytest.mark.parametrize("anchor_ns", [-(2**62), 0, 2**63 - 1])
+def test_arrays_are_exact_up_to_the_limits_of_64_bits(frequency, anchor_ns):
+    clock = Clock(Fraction(frequency), 2**63, anchor_ns)
+    edges = [clock.to_ticks(ns) for ns in (1 - 2**63, 2**63 - 1)]
+    for tick in {min(max(edge + step, 0), 2**64 - 1) for edge in edges for step in range(-2, 3)}:
+        time = anchor_ns + math.floor((tick - 2**63) * 1000 / Fraction(frequency))
+        ticks = np.array([[2**63, 0], [tick, 0]], np.uint64)[:, :1]
+        if abs(time) < 2**63:
+            assert clock.to_unix_ns(ticks).tolist() == [[anchor_ns], [time]]
+        else:
+            with pytest.raises(ms.UsageError, match="does not fit"):
+                clock.to_unix_ns(ticks)
+
+
 def test_what_cannot_be_converted():
     with pytest.raises(ms.CaptureError, match="no anchor"):
         Clock(Fraction(50)).to_unix_ns(1)

@@ -3,6 +3,7 @@
 import csv
 import errno
 import io
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -167,6 +168,17 @@ def test_integers_print_exactly(value):
     whole, rest = divmod(abs(value), 1000)
     assert printed("integer", value) == str(value)
     assert printed("micros", value) == f"{'-' * (value < 0)}{whole}.{rest:03d}"
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from([0, 10**9, 10**18, 2**63 - 1 - 10**10]),
+    st.lists(st.integers(-(10**10), 10**10) | st.sampled_from([-1, 0, 10**9 - 1, 10**9])),
+)
+def test_times_print_exactly_as_they_go_from_second_to_second(near, steps):
+    times = [near + step for step in steps]
+    text = Printer().print([("micros", np.array(times, np.int64), b" ", b"")], len(times))
+    assert bytes(text).decode().split() == [f"{Decimal(ns) / 1000:.3f}" for ns in times]
 
 
 @pytest.mark.parametrize(

@@ -143,14 +143,14 @@ cdef inline uint32_t hash_of(
     """A long record is first folded to a few words, in steps that vector units can do."""
     cdef uint64_t lanes[LANES]
     cdef uint64_t state = 0
-    cdef Py_ssize_t i, j
+    cdef Py_ssize_t j, _
     if words <= 2 * LANES or words % LANES:
         for j in range(words):
             state = absorb(state, load64(record + 8 * j) & mask[j])
         return finish(state)
     for j in range(LANES):
         lanes[j] = 0
-    for i in range(words // LANES):
+    for _ in range(words // LANES):
         for j in range(LANES):
             lanes[j] += (lanes[j] << 9) + (load64(record + 8 * j) & mask[j])
         record, mask = record + 8 * LANES, mask + LANES
