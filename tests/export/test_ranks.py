@@ -20,7 +20,7 @@ from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
 from mscodec.analysis import load
-from mscodec.capture import _reading
+from mscodec.capture import _finding, _reading
 from mscodec.export import write_csv, write_parquet
 
 from support import SAMPLE, cli
@@ -109,6 +109,57 @@ def test_summary_says_which_rank_arrives_last_at_each_collective(tmp_path):
     assert "last to arrive" in cli("summary", tmp_path).stdout
 
 
+@pytest.mark.parametrize("loss", ["emptied", "removed", "unlisted"])
+def test_what_is_left_of_a_rank_is_named(own_tree, tmp_path, monkeypatch, loss):
+    (capture,) = own_tree.glob("rank_1/PROF_*")
+    name = f"rank_1/{capture.name}" if loss == "emptied" else "rank_1"
+
+    def forbidding(folder, subfolders=_finding.subfolders):  # a file mode would not stop root
+        if folder.name == "rank_1":
+            raise PermissionError(errno.EACCES, "Permission denied", str(folder))
+        return subfolders(folder)
+
+    if loss == "unlisted":
+        monkeypatch.setattr(_finding, "subfolders", forbidding)
+    else:
+        shutil.rmtree(capture)
+    if loss == "emptied":
+        capture.mkdir()
+    result = cli("check", own_tree, "--json")
+    assert result.exit_code == 1
+    assert [c["capture"] for c in json.loads(result.stdout)["captures"] if not c["ok"]] == [name]
+    assert cli("export", own_tree, "-o", tmp_path / "strict", "--strict").exit_code == 1
+    profile = load(own_tree)
+    with pytest.warns(ms.CaptureWarning, match="left out") as warned:
+        assert set(rows(profile.tasks, "rank")) == {0, 2, 3}
+    assert warned[0].filename == __file__
+    assert [capture.rank for capture in profile.captures.values()] == [0, 2, 3]
+    for chosen, is_named in (("0-2", True), ("0,2", False)):
+        result = cli("summary", own_tree, "--rank", chosen)
+        assert (result.exit_code, "left out" in result.stderr) == (0, is_named)
+
+
+def test_a_lone_capture_beside_a_lost_one_is_exported_as_a_lone_one(sample_copy, tmp_path):
+    shutil.copytree(sample_copy, tmp_path / "run" / "kept")
+    (tmp_path / "run" / "PROF_000002_20250615150640123_AAAAAAAA").mkdir()
+    result = cli("export", tmp_path / "run", "-o", tmp_path / "out")
+    assert "PROF_000002" in result.stderr
+    assert (tmp_path / "out" / "op_summary.csv").exists()
+
+
+def test_a_rank_that_links_to_a_capture_found_elsewhere_is_not_lost(own_tree):
+    (capture,) = own_tree.glob("rank_1/PROF_*")
+    capture.symlink_to(capture.rename(own_tree / capture.name))
+    assert cli("check", own_tree).exit_code == 0
+
+
+def test_a_misspelt_scheduler_is_refused_before_a_client_is_made(tree, monkeypatch):
+    monkeypatch.delattr(pytest.importorskip("distributed"), "Client")
+    result = cli("summary", tree, "--scheduler", "tpc://127.0.0.1:8786")
+    assert result.exit_code == 2
+    assert "unknown address scheme 'tpc'" in result.stderr
+
+
 def test_one_bad_rank_is_named_and_the_rest_go_on(own_tree, tmp_path, monkeypatch):
     def fail_on_one_disk(path, buffer, offset):
         if bad in path.decode():
@@ -174,7 +225,7 @@ def test_any_executor_gives_the_same(tree, tmp_path):
 FORKED = """
 import multiprocessing, sys
 from mscodec.analysis import load
-from mscodec.capture import _reading
+from mscodec.capture import _finding, _reading
 def count():
     sys.exit(load(sys.argv[1]).tasks.num_rows != 2400)
 load(sys.argv[1]).operators

@@ -5,10 +5,12 @@ import pty
 import subprocess
 import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from scenes import Scene
 
+from mscodec.cli import _bars
 from mscodec.reporting import Profiler
 
 from support import SAMPLE, cli
@@ -85,6 +87,18 @@ def test_names_are_shown_as_text(tmp_path):
 
 
 IMPATIENT = "from mscodec.cli import _bars, main; _bars._PATIENCE_SECONDS = 0; main()"
+
+
+def test_short_tasks_within_a_long_one_get_no_bar(monkeypatch):
+    now = 0.0
+    monkeypatch.setattr(_bars, "time", SimpleNamespace(monotonic=lambda: now))
+    bars = _bars._Bars()
+    with bars("ranks", 3) as advance:
+        now = 60.0
+        advance(1)
+        with bars("reading", 2) as inner:
+            inner(1)
+            assert [task.description for task in bars._progress.tasks] == ["ranks"]
 
 
 def test_progress_shows_on_a_terminal_and_nowhere_else(tmp_path):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mscodec._lazy import cached_property
+from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._ranks import Part, Ranks
 from mscodec.analysis._selection import Contents, Moment, Numbers, Selection, listed, numbers
@@ -45,24 +45,28 @@ def load(
     """
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise UsageError(f"jobs must be 1 or more, not {jobs!r}")
-    parts = [Part(name, folder.absolute(), strict, Selection()) for name, folder in locate(path)]
-    by_clock, is_tree = (start, end) != (None, None), len(parts) > 1
+    folders, lost = locate(path)
+    parts = [Part(name, folder.absolute(), strict, Selection()) for name, folder in folders.items()]
+    by_clock, is_tree = (start, end) != (None, None), len(parts) - len(lost) > 1
     # The origin is that of all ranks, so a time means the same whichever are chosen.
     starts = [part.peek("start_ns") for part in parts] if by_clock else []
     origin = min((ns for ns in starts if ns is not None), default=None)
     selection = Selection.of(step, start, end, device, origin)
     if (ranks := numbers(rank, "rank")) is not None:
-        parts = _of_ranks(parts, ranks)
+        parts = _of_ranks(parts, ranks, lost)
     parts = [replace(part, selection=selection) for part in parts]
-    return Profile(Ranks(parts, executor, jobs), is_tree)
+    return Profile(Ranks(parts, executor, jobs), is_tree, lost)
 
 
-def _of_ranks(parts: list[Part], ranks: Sequence[int]) -> list[Part]:
-    found = [part.peek("rank") for part in parts]
-    if chosen := [part for part, rank in zip(parts, found, strict=True) if rank in ranks]:
-        return chosen
-    known = listed(rank for rank in found if rank is not None)
-    raise UsageError(f"the selection is empty: it holds no such rank; the ranks are {known}")
+def _of_ranks(parts: list[Part], ranks: Sequence[int], lost: Collection[str]) -> list[Part]:
+    found = {part.name: part.peek("rank") for part in parts}
+    known = {rank for rank in found.values() if rank is not None}
+    if not (chosen := {rank for rank in known if rank in ranks}):
+        reason = f"the ranks are {listed(known)}" if known else "no capture states its rank"
+        raise UsageError(f"the selection is empty: it holds no such rank; {reason}")
+    # A rank that is asked for and not found may be a lost capture, which must then be named.
+    doubted = () if all(rank in known for rank in ranks) else lost
+    return [part for part in parts if found[part.name] in chosen or part.name in doubted]
 
 
 def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
@@ -74,15 +78,16 @@ def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
 class Profile:
     """The tables of one or several captures, as `pyarrow.Table`. Get one from `load`."""
 
-    def __init__(self, ranks: Ranks, is_tree: bool) -> None:
-        self._ranks = ranks
+    def __init__(self, ranks: Ranks, is_tree: bool, lost: Collection[str] = ()) -> None:
+        self._ranks, self._lost = ranks, lost
         #: Whether several captures were found, even if only one was chosen.
         self._is_tree = is_tree
 
     @cached_property
     def captures(self) -> dict[str, Capture]:
         """The raw captures, by the name that they have in the tables."""
-        return {part.name: Capture(part.path, strict=part.strict) for part in self._ranks.parts}
+        parts = (part for part in self._ranks.parts if part.name not in self._lost)
+        return {part.name: Capture(part.path, strict=part.strict) for part in parts}
 
     @cached_property
     def tasks(self) -> pa.Table:
@@ -183,7 +188,7 @@ class Profile:
         results = dict(self._ranks.each(name, partial(_table_of, name=name)))
         tables, contents = zip(*(results[place] for place in sorted(results)), strict=True)
         if reason := self._ranks.parts[0].selection.why_empty(contents):
-            warnings.warn(reason, CaptureWarning, stacklevel=4)
+            warn(reason, CaptureWarning)
         if len(tables) == 1:
             return tables[0]
         # Grouping and joining need one dictionary for each column.

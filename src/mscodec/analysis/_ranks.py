@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
@@ -14,6 +13,7 @@ from typing import TypeVar
 from mscodec import _progress
 from mscodec._parallel import limited_threads, thread_count
 from mscodec._text import printable
+from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents, Selection
 from mscodec.capture import Capture, Problem
@@ -139,7 +139,7 @@ class Ranks:
             self._problems[name].update(dict.fromkeys(problems))
         if problems and is_first:
             text = f"{printable(name)}: {problems[0]} (`problems` lists any more)"
-            warnings.warn(text, CaptureWarning, stacklevel=2)
+            warn(text, CaptureWarning)
 
     def _fail(self, part: Part, error: Exception) -> None:
         """Raises unless the trouble is this one capture's, and others can go on."""

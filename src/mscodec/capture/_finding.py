@@ -6,6 +6,7 @@ import os
 import re
 from collections import deque
 from pathlib import Path
+from typing import NamedTuple
 
 from mscodec.capture._archives import Unpacked
 from mscodec.capture._slices import PART_NAME, RANK_FILE
@@ -13,6 +14,7 @@ from mscodec.errors import CaptureError
 
 #: Ends the name of a folder that a writer has not finished.
 UNFINISHED = ".partial"
+_CAPTURE_NAME = re.compile(r"PROF_[0-9]+_[0-9]+_\w+")
 
 
 def find_captures(path: str | os.PathLike[str]) -> list[Path]:
@@ -20,21 +22,34 @@ def find_captures(path: str | os.PathLike[str]) -> list[Path]:
 
     A .zip or .tar.gz is unpacked into a temporary folder, which lasts until the process ends.
     """
-    return _search(_lasting_folder(path))
+    return _search(_lasting_folder(path)).readable()
 
 
-def locate(path: str | os.PathLike[str]) -> list[tuple[str, Path]]:
-    """The name relative to `path`, and the folder, of each capture. There is at least one."""
+def locate(path: str | os.PathLike[str]) -> tuple[dict[str, Path], set[str]]:
+    """The folder of each capture, by its name relative to `path`; and the names of the lost ones.
+
+    A lost one cannot be opened: it cannot be listed, or is what is left of a capture. At least
+    one is not lost.
+    """
     top = _lasting_folder(path)
-    return [(_name(folder, top), folder) for folder in _required(top, path)]
+    found = _search(top)
+    if not found.captures:
+        _required(found, path)
+    folders = sorted({*found.captures, *found.emptied, *found.unlisted}, key=natural_order)
+    lost = {_name(folder, top) for folder in (*found.emptied, *found.unlisted)}
+    return {_name(folder, top): folder for folder in folders}, lost
 
 
 def only_capture(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
     """The folder, and what must be held for it to last."""
     top, unpacked = _folder(path)
-    first, *others = _required(top, path)
+    first, *others = _required(_search(top), path)
     if others:
-        advice = "open those that find_captures gives" if unpacked else f"name one, such as {first}"
+        advice = (
+            "unpack it and name one, or use find_captures"
+            if unpacked
+            else f"name one, such as {first}"
+        )
         raise CaptureError(f"{path} holds {len(others) + 1} captures: {advice}")
     return first, unpacked
 
@@ -42,8 +57,7 @@ def only_capture(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
 def rank_beside(folder: Path) -> int | None:
     """The number in the one `profiler_info_<rank>.json` beside a capture, or beside its target."""
     for parent in (Path(os.path.abspath(folder)).parent, folder.resolve().parent):  # noqa: PTH100
-        matches = (RANK_FILE.fullmatch(path.name) for path in parent.glob("profiler_info_*"))
-        if len(ranks := {int(match[1]) for match in matches if match}) == 1:
+        if len(ranks := _ranks_in(parent)) == 1:
             return ranks.pop()
     return None
 
@@ -82,31 +96,64 @@ def _lasting_folder(path: str | os.PathLike[str]) -> Path:
     return top
 
 
-def _required(top: Path, given: str | os.PathLike[str]) -> list[Path]:
-    if found := _search(top):
-        return found
+def _required(found: _Found, given: str | os.PathLike[str]) -> list[Path]:
+    if captures := found.readable():
+        return captures
     raise CaptureError(f"{given} holds no capture: no folder in it has a host/ or a device_<d>/")
 
 
-def _search(top: Path) -> list[Path]:
-    found, seen, waiting = [], set(), deque([top])
-    try:
-        if _is_part(top.resolve()):
-            return [top.resolve().parent]
-        while waiting:
-            folder = waiting.popleft()
+class _Found(NamedTuple):
+    captures: list[Path]
+    #: Folders with the name or the rank file of a capture, and no capture.
+    emptied: list[Path]
+    unlisted: dict[Path, OSError]
+
+    def readable(self) -> list[Path]:
+        for error in self.unlisted.values():
+            raise CaptureError(f"cannot read {error.filename}: {error.strerror}")
+        return sorted(self.captures, key=natural_order)
+
+
+def _search(top: Path) -> _Found:
+    found, seen, waiting = _Found([], [], {}), set(), deque([top])
+    signs: list[Path] = []
+    while waiting:
+        folder = waiting.popleft()
+        try:
+            if folder is top and _is_part(top.resolve()):
+                return _Found([top.resolve().parent], [], {})
             status = folder.stat()
             if (status.st_dev, status.st_ino) in seen:  # a link back, or a second way here
                 continue
             seen.add((status.st_dev, status.st_ino))
             children = subfolders(folder)
             if any(map(_is_part, children)):
-                found.append(folder)
-            else:
-                waiting += [child for child in children if not _is_litter(child.name)]
-    except OSError as error:
-        raise CaptureError(f"cannot read {error.filename}: {error.strerror}") from None
-    return sorted(found, key=natural_order)
+                found.captures.append(folder)
+                continue
+            waiting += [child for child in children if not _is_litter(child.name)]
+            if _CAPTURE_NAME.fullmatch(folder.name) or _ranks_in(folder):
+                signs.append(folder)
+        except OSError as error:
+            found.unlisted[folder] = error
+    accounted = {above for path in (*found.captures, *found.unlisted) for above in path.parents}
+    for folder in reversed(signs):  # the deepest first
+        if folder not in accounted and not _leads_to_a_capture(folder):
+            found.emptied.append(folder)
+            accounted.update(folder.parents)
+    return found
+
+
+def _leads_to_a_capture(folder: Path) -> bool:
+    """By a link to one that was found under its own name."""
+    try:
+        return any(map(_is_part, folder.glob("*/*")))
+    except OSError:
+        return False
+
+
+def _ranks_in(folder: Path) -> set[int]:
+    matches = (RANK_FILE.fullmatch(path.name) for path in folder.glob("profiler_info_*"))
+    return {int(match[1]) for match in matches if match}
 
 
 def _name(folder: Path, top: Path) -> str:

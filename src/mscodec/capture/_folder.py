@@ -81,8 +81,9 @@ class Folder:
             return self._facts.chip()
         first, *rest = [chip for facts in self._siblings if (chip := facts.chip())] or [{}]
         common = {k: v for k, v in first.items() if k != "id" and all(v == c.get(k) for c in rest)}
-        effect = "those of the other devices are used" if common else "they are unknown"
-        self._lacks("info.json", "DeviceInfo", f"of its cores and frequencies, {effect}")
+        taken = "for its cores and frequencies, those of the other devices are used"
+        effect = taken if common else "its cores and frequencies are unknown"
+        self._lacks("info.json", "DeviceInfo", effect)
         return common
 
     def _host_clock(self) -> Clock | None:

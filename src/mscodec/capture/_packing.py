@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import math
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 from mscodec._codec import hash_name
+from mscodec._warning import warn
 from mscodec.capture._dictionaries import encode_name
 from mscodec.errors import Error, FieldError, FieldTypeError
 from mscodec.records import Api
@@ -35,18 +35,16 @@ def pack_lines(lines: Iterable[str], source: str) -> Iterator[bytes]:
         if (kind := _kind_of_file(entry["record"])) and kind not in files:
             files.add(kind)
             if len(files) == 2:
-                warnings.warn(
+                warn(
                     f"{source}, line {number}: {entry['record']} does not belong in one file with "
                     "the records before it, so no reader can cut the result. Dump one slice, or "
-                    "one --tag",
-                    stacklevel=2,
+                    "one --tag"
                 )
         if not doubted and (field := _field_unlike_its_label(entry)):
             doubted = True
-            warnings.warn(
+            warn(
                 f"{source}, line {number}: {field} is not the hash of {field}{LABEL}. Only the "
-                "number is packed; some JSON tools round such large numbers",
-                stacklevel=2,
+                "number is packed; some JSON tools round such large numbers"
             )
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import threading
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 from mscodec._text import printable
+from mscodec._warning import warn
 from mscodec.capture._archives import Unpacked, as_given
 from mscodec.capture._remedies import REMEDIES
 from mscodec.errors import CaptureWarning, DamageError
@@ -63,7 +63,7 @@ class ProblemLog:
         if self.strict:
             raise DamageError(text, problem)
         if first and self.warns:
-            warnings.warn(f"{text} (`problems` lists any more)", CaptureWarning, stacklevel=2)
+            warn(f"{text} (`problems` lists any more)", CaptureWarning)
 
     def found(self) -> tuple[Problem, ...]:
         with self._lock:

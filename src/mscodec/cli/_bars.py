@@ -25,13 +25,13 @@ class _Bars:
 
     @contextmanager
     def __call__(self, label: str, total: int) -> Iterator[_progress.Advance]:
-        bar, done = None, 0
+        bar, done, began = None, 0, time.monotonic()
 
         def advance(amount: int) -> None:
             nonlocal bar, done
             with self._lock:
                 done += amount
-                if bar is None and done < total and self._is_due():
+                if bar is None and done < total and self._is_due(began):
                     bar = self._started().add_task(printable(label), total=total, completed=done)
                 elif bar is not None and self._progress:
                     self._progress.update(bar, completed=done)
@@ -52,8 +52,10 @@ class _Bars:
                 self._progress.stop()
             self._progress = None
 
-    def _is_due(self) -> bool:
-        return time.monotonic() - self._began > _PATIENCE_SECONDS
+    def _is_due(self, began: float) -> bool:
+        """The many short tasks within a long one get no bars of their own."""
+        now = time.monotonic()
+        return now - self._began > _PATIENCE_SECONDS and now - began > _PATIENCE_SECONDS / 5
 
     def _started(self) -> Any:
         if self._progress is None:

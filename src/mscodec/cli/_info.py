@@ -20,8 +20,8 @@ from mscodec.errors import CaptureError, DamageError
 @_options.strict
 def command(path: Path, as_json: bool, strict: bool) -> None:
     """Show the chip, duration and streams of each capture under PATH."""
-    found, overviews, failed = locate(path), [], []
-    for name, folder in found:
+    found, overviews, failed = locate(path)[0], [], []
+    for name, folder in found.items():
         prefix = f"{name}: " if len(found) > 1 else ""
         try:
             capture = Capture(folder, strict=strict)

@@ -57,8 +57,11 @@ def with_profile(command: Callable[..., None]) -> Callable[..., None]:
             try:
                 command(profile=profile, **options)
             finally:
-                for name, problems in profile._ranks.problems().items():
-                    _terminal.warn_of(problems, f"{name}: " if profile._is_tree else "")
+                found = profile._ranks.problems()
+                for name, problems in found.items():
+                    _terminal.warn_of(
+                        problems, f"{name}: " if profile._is_tree or len(found) > 1 else ""
+                    )
 
     return run
 
@@ -79,6 +82,8 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
     except ImportError:
         raise UsageError("--scheduler needs Dask: install mscodec with its `dask` extra") from None
     try:
+        # A client that fails on its address keeps the process alive for a minute.
+        distributed.comm.resolve_address(address)
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from None

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
-import warnings
 from collections.abc import Collection
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
 
 from mscodec._output import whole_file
+from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 
 #: Every file says which version of the schema it has.
@@ -27,10 +27,9 @@ def parquet_paths(capture: str, folder: Path) -> dict[str, Path]:
 def warn_of_strangers(folder: Path, own: Collection[Path]) -> None:
     """A folder is read as one dataset, whichever exports its files are from."""
     if others := sorted(set((folder / "tasks").glob("*.parquet")) - set(own)):
-        warnings.warn(
+        warn(
             f"{folder} also holds the tables of {len(others)} captures of an earlier export, such "
-            f"as {others[0].stem}; they are read together with this one's",
-            stacklevel=4,
+            f"as {others[0].stem}; they are read together with this one's"
         )
 
 

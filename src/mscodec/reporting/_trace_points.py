@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import threading
-import warnings
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from mscodec._warning import warn
 from mscodec.errors import UsageError
 
 COMMUNICATION_TYPES = frozenset(
@@ -116,7 +116,7 @@ def _choose(
     for point, variable in _OVERRIDES.items():
         if (name := (os.environ if environ is None else environ).get(variable)) is not None:
             if name not in names:
-                warnings.warn(f"{variable}={name!r} names no node of the graph", stacklevel=3)
+                warn(f"{variable}={name!r} names no node of the graph")
             points = replace(points, **{point: name})  # type: ignore[arg-type]
     return points
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mscodec._warning import warn
 from mscodec.errors import UsageError
 from mscodec.reporting._profiling import events
 from mscodec.reporting._profiling.events import Collect, Edge, Mode
@@ -30,7 +30,7 @@ class ProfilerManager:
         if not isinstance(name, str) or not isinstance(profiler, Profiler):
             raise UsageError(f"register takes a name and a Profiler, not {name!r} and {profiler!r}")
         if name in self._profilers:
-            warnings.warn(f"a profiler is registered as {name!r} already, and stays", stacklevel=2)
+            warn(f"a profiler is registered as {name!r} already, and stays")
         self._profilers.setdefault(name, profiler)
         return True
 
