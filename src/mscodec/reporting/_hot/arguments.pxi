@@ -68,12 +68,25 @@ cdef inline object checked_tensors(object tensors, str what):
             raise FieldTypeError(f"{what} must be a list of Tensor, not {type(tensors).__name__}")
         tensors = tuple(tensors)
     for i in range(PySequence_Fast_GET_SIZE(tensors)):
-        tensor_at(tensors, i, what)
+        if not is_tensor_or_none(PySequence_Fast_GET_ITEM(tensors, i)):
+            refuse_tensor(tensors[i], i, what)
     return tensors
 
 
-cdef inline PyObject* tensor_at(object tensors, Py_ssize_t i, str what) except NULL:
-    cdef PyObject* item = PySequence_Fast_GET_ITEM(tensors, i)
-    if type(<object>item) is not Tensor and item != <PyObject*>None:
-        raise FieldTypeError(f"{what}[{i}] must be a Tensor, not {type(<object>item).__name__}")
-    return item
+cdef inline bint is_tensor_or_none(PyObject* item) noexcept:
+    return item.ob_type == <PyTypeObject*>Tensor or item == <PyObject*>None
+
+
+cdef inline bint is_checked(PyObject* tensors) noexcept:
+    """Whether `checked_tensors` would give it back as it is."""
+    cdef Py_ssize_t i
+    if tensors.ob_type != <PyTypeObject*>list and tensors.ob_type != <PyTypeObject*>tuple:
+        return False
+    for i in range(PySequence_Fast_GET_SIZE(<object>tensors)):
+        if not is_tensor_or_none(PySequence_Fast_GET_ITEM(<object>tensors, i)):
+            return False
+    return True
+
+
+cdef int refuse_tensor(object item, Py_ssize_t i, str what) except -1:
+    raise FieldTypeError(f"{what}[{i}] must be a Tensor, not {type(item).__name__}")

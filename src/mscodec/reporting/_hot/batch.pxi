@@ -84,15 +84,13 @@ cdef class TensorColumn(Column):
 
     cdef int check(self, str what) except -1:
         cdef Py_ssize_t i
-        cdef PyObject* last = NULL
         if self.items is not None:
             for i in range(len(self.items)):
-                if PySequence_Fast_GET_ITEM(self.items, i) != last:
+                if not is_checked(PySequence_Fast_GET_ITEM(self.items, i)):
                     try:
                         self.items[i] = checked_tensors(self.items[i], what)
                     except FieldError as error:
                         raise self.in_row(error, what, i) from None
-                    last = PySequence_Fast_GET_ITEM(self.items, i)
         return 0
 
     cdef inline int add(

@@ -55,7 +55,9 @@ cdef inline int add_tensors(
     cdef Py_ssize_t i = 0
     cdef PyObject* item
     while i < PySequence_Fast_GET_SIZE(tensors):  # sending may let another thread at the list
-        item = tensor_at(tensors, i, "outputs" if output else "inputs")
+        item = PySequence_Fast_GET_ITEM(tensors, i)
+        if not is_tensor_or_none(item):
+            refuse_tensor(<object>item, i, "outputs" if output else "inputs")
         if item != <PyObject*>None:
             add_tensor(runtime, task, box, (<Tensor>item).packed, output)
         i += 1
