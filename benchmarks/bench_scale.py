@@ -18,21 +18,22 @@ def add_options(parser: ArgumentParser) -> None:
 def run(report: Report, options: Namespace) -> None:
     sizes = [1_000, 10_000] if options.quick else [100_000, 1_000_000]
     sizes += [10_000_000] * options.large
-    growth(report, sizes)
+    rounds = 1 if options.quick else 7
+    growth(report, sizes, rounds)
     window(report, sizes[-1], judged=options.large)
-    ranks(report, small=500 if options.quick else 100_000, many=8 if options.quick else 64)
-    importing(report, rounds=1 if options.quick else 15)
+    ranks(report, *((500, 8) if options.quick else (100_000, 64)), rounds)
+    importing(report, 3 * rounds)
 
 
-def growth(report: Report, sizes: list[int]) -> None:
+def growth(report: Report, sizes: list[int], rounds: int) -> None:
     report.heading("Time for each task, from one size to the next")
     loading, exporting, output = {}, {}, captures.WORK / "export"
     for tasks in sizes:
         path = captures.generated(tasks)
         names = {"load": load, "path": path}
-        loading[tasks] = best_times({"": "load(path).operators"}, names, rounds=3)[""] / tasks
-        wall, _ = captures.best_process("export", path, "-o", output, output=output, rounds=2)
-        exporting[tasks] = wall / tasks
+        loading[tasks] = best_times({"": "load(path).operators"}, names, rounds=rounds)[""] / tasks
+        runs = captures.best_processes({"": ["export", path, "-o", output]}, rounds)
+        exporting[tasks] = runs[""].seconds / tasks
     for name, times in (("load", loading), ("export", exporting)):
         for few, many in pairwise(sizes):
             detail = f"{seconds(times[many])} : {seconds(times[few])}"
@@ -59,20 +60,23 @@ def window(report: Report, tasks: int, judged: bool) -> None:
     report.ratio("time, against the full load", part / whole, f"{seconds(part)} : {seconds(whole)}")
 
 
-def export_ranks(tasks: int, count: int, jobs: int) -> tuple[float, int]:
-    path, output = captures.simulated(tasks, count), captures.WORK / "export"
-    return captures.best_process("export", path, "-o", output, "-j", jobs, output=output, rounds=3)
-
-
-def ranks(report: Report, small: int, many: int) -> None:
+def ranks(report: Report, small: int, many: int, rounds: int) -> None:
     report.heading("Exporting ranks, as a whole process")
-    (_, few_peak), (_, peak) = (export_ranks(small, count, 2) for count in (4, many))
+
+    def export(tasks: int, count: int) -> list[captures.Best]:
+        """With one worker, and with two."""
+        path, output = captures.simulated(tasks, count), captures.WORK / "export"
+        commands = {jobs: ["export", path, "-j", jobs, "-o", output] for jobs in "12"}
+        return list(captures.best_processes(commands, rounds).values())
+
+    runs = {size: export(*size) for size in ((small, 4), (small, many), (10 * small, 4))}
+    few_peak, peak = runs.pop((small, 4))[1].peak, runs[small, many][1].peak
     detail = f"{peak / 1e6:,.0f} MB : {few_peak / 1e6:,.0f} MB"
     report.ratio(f"memory of {many} ranks, against 4", peak / few_peak, detail, at_most=1.2)
-    for tasks, count in ((small, many), (10 * small, 4)):
-        one, two = (export_ranks(tasks, count, jobs)[0] for jobs in (1, 2))
+    for (tasks, count), (one, two) in runs.items():
         label = f"2 workers : 1, on {count} x {tasks:,} tasks"
-        report.ratio(label, one / two, f"{seconds(two)} : {seconds(one)}", at_least=1.6)
+        detail = f"{seconds(two.seconds)} : {seconds(one.seconds)}"
+        report.ratio(label, one.seconds / two.seconds, detail, at_least=1.6)
 
 
 def importing(report: Report, rounds: int) -> None:

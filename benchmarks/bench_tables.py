@@ -33,10 +33,14 @@ def large(report: Report, tasks: int, options: Namespace, judged: bool) -> None:
     label = "load(path).operators, in plain passes"
     report.ratio(label, loading / plain, seconds(loading), at_most=3 if judged else 6)
 
-    rounds = 1 if options.quick else 9
-    wall, peak = captures.best_process("export", path, "-o", output, output=output, rounds=rounds)
+    rounds = 1 if options.quick else 15
+    command = {"": ["export", path, "-o", output]}
+    plain, runs = captures.against_plain_pass(path, command, rounds)
+    wall, peak, _ = runs[""]
     label = "mscodec export, in plain passes"
-    report.ratio(label, wall / plain, seconds(wall), at_most=6 if judged else None)
+    report.ratio(
+        label, wall / plain, f"{seconds(wall)} : {seconds(plain)}", at_most=6 if judged else None
+    )
     label = "its peak memory, in sizes of the capture"
     report.ratio(label, peak / size, f"{peak / 1e6:,.0f} MB", at_most=0.5 if judged else None)
 

@@ -11,24 +11,20 @@ TARGETS = {".json": 20, ".pftrace": 12, ".json.gz": None}
 
 
 def run(report: Report, options: Namespace) -> None:
-    tasks, rounds = (10_000, 1) if options.quick else (1_000_000, 3)
+    tasks, rounds = (10_000, 1) if options.quick else (1_000_000, 5)
     path = captures.generated(tasks, hccl=True)
-    plain, size = captures.plain_pass(path), captures.size_of(path)
+    commands = {end: ["timeline", path, "-o", captures.WORK / f"timeline{end}"] for end in TARGETS}
+    plain, runs = captures.against_plain_pass(path, commands, rounds)
+    size = captures.size_of(path)
     report.heading(
         f"Timelines of {tasks:,} tasks with communication, {size / 1e6:,.0f} MB; "
         f"a plain pass takes {seconds(plain)}; {zlib.__name__} compresses"
     )
-    written = {}
     for suffix, target in TARGETS.items():
-        output, runs = captures.WORK / f"timeline{suffix}", []
-        for _ in range(rounds):
-            runs.append(captures.run_process("timeline", path, "-o", output))
-            written[suffix] = output.stat().st_size
-            output.unlink()
-        wall, peak = min(wall for wall, _ in runs), max(peak for _, peak in runs)
+        wall, peak, _ = runs[suffix]
         report.ratio(f"{suffix}, in plain passes", wall / plain, seconds(wall), at_most=target)
         label = "its peak memory, in sizes of the capture"
         report.ratio(label, peak / size, f"{peak / 1e6:,.0f} MB", at_most=1)
-    ours, json = written[".pftrace"], written[".json"]
+    ours, json = runs[".pftrace"].written, runs[".json"].written
     detail = f"{ours / 1e6:,.0f} MB : {json / 1e6:,.0f} MB"
     report.ratio("the size of .pftrace, in that of .json", ours / json, detail, at_most=0.25)

@@ -8,7 +8,9 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,14 +67,11 @@ def sum_files(files: list[Path]) -> None:
         np.fromfile(file, np.uint64).sum()
 
 
-def plain_pass(path: Path, rounds: int = 5) -> float:
-    """The least seconds to read each slice and sum it as uint64: the yardstick."""
-    files, best = slices_of(path), float("inf")
-    for _ in range(rounds):
-        start = time.perf_counter()
-        sum_files(files)
-        best = min(best, time.perf_counter() - start)
-    return best
+def plain_pass(path: Path) -> float:
+    """The seconds to read each slice and sum it as uint64: the yardstick."""
+    files, start = slices_of(path), time.perf_counter()
+    sum_files(files)
+    return time.perf_counter() - start
 
 
 def run_python(*arguments: object) -> tuple[float, int]:
@@ -84,15 +83,37 @@ def run_python(*arguments: object) -> tuple[float, int]:
     return seconds, peak if sys.platform == "darwin" else peak * 1024
 
 
-def run_process(*arguments: object) -> tuple[float, int]:
-    """The same for the command line."""
-    return run_python("-m", "mscodec", *arguments)
+class Best(NamedTuple):
+    """Of several runs of a command: the least seconds, and the most memory."""
+
+    seconds: float
+    peak: int
+    #: Bytes, if its output is one file.
+    written: int
 
 
-def best_process(*arguments: object, output: Path, rounds: int = 5) -> tuple[float, int]:
-    """The least seconds and the most memory of a command that writes the folder `output`."""
-    runs = []
-    for _ in range(rounds):
-        runs.append(run_process(*arguments))
-        shutil.rmtree(output)
-    return min(seconds for seconds, _ in runs), max(peak for _, peak in runs)
+def best_processes(
+    commands: Mapping[str, Sequence[object]],
+    rounds: int,
+    between: Callable[[], object] = lambda: None,
+) -> dict[str, Best]:
+    """Run these commands, which end in their output. They take turns, so noise hits all alike."""
+    best = dict.fromkeys(commands, Best(float("inf"), 0, 0))
+    for label in [*commands] * rounds:
+        between()
+        seconds, peak = run_python("-m", "mscodec", *commands[label])
+        output, so_far = Path(str(commands[label][-1])), best[label]
+        best[label] = Best(
+            min(seconds, so_far.seconds), max(peak, so_far.peak), output.stat().st_size
+        )
+        (shutil.rmtree if output.is_dir() else os.unlink)(output)
+    return best
+
+
+def against_plain_pass(
+    path: Path, commands: Mapping[str, Sequence[object]], rounds: int
+) -> tuple[float, dict[str, Best]]:
+    """The same, and the quickest of the plain passes that are made between them."""
+    passes: list[float] = []
+    best = best_processes(commands, rounds, lambda: passes.append(plain_pass(path)))
+    return min(passes), best

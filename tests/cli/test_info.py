@@ -4,7 +4,8 @@ import json
 import os
 import re
 import shutil
-from pathlib import Path
+
+from mscodec.capture import _slices
 
 from support import SAMPLE, cli
 
@@ -65,14 +66,13 @@ def test_no_capture(tmp_path):
 def test_a_tree_names_its_captures_and_goes_on_past_a_bad_one(sample_copy, tmp_path, monkeypatch):
     for rank in "abc":
         shutil.copytree(sample_copy, tmp_path / "run" / rank)
-    iterdir = Path.iterdir
 
-    def forbidding(path):  # a file mode would not stop root
-        if path == tmp_path / "run/a/host/data":
-            raise PermissionError(13, "Permission denied", str(path))
-        return iterdir(path)
+    def forbidding(path, entries=_slices.entries):  # a file mode would not stop root
+        if path == bytes(tmp_path / "run/a/host/data"):
+            raise PermissionError(13, "Permission denied", path.decode())
+        return entries(path)
 
-    monkeypatch.setattr(Path, "iterdir", forbidding)
+    monkeypatch.setattr(_slices, "entries", forbidding)
     result = cli("info", tmp_path / "run", "--strict", "--json")
     report = json.loads(result.stdout)
     assert [info["capture"] for info in report["captures"]] == ["b", "c"]

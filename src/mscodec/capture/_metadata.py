@@ -9,8 +9,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from mscodec._files import read_at
 from mscodec.capture import _limits
-from mscodec.capture._files import read_at
 
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?")
 _MARKER = re.compile(r"filesize:\s*([0-9]{1,19})\s")
@@ -74,12 +74,10 @@ def read_start_log(path: Path) -> dict[str, int]:
 
 def stated_size(path: Path) -> int | None:
     """The size of a file according to its `.done` marker."""
-    head = bytearray(_MARKER_BYTES)
     try:
-        del head[read_at(bytes(path) + b".done", head, 0) :]
+        match = _MARKER.match(_head(bytes(path) + b".done", _MARKER_BYTES))
     except OSError:
         return None
-    match = _MARKER.match(_decoded(head))
     return int(match[1]) if match else None
 
 
@@ -94,11 +92,12 @@ def _read_text(path: Path) -> str | None:
             raise UnreadableError(
                 f"it is larger than the limit of {_limits.METADATA_BYTES:,} bytes"
             )
-        data = path.read_bytes()
+        return _head(bytes(path), status.st_size)
     except OSError as error:
         raise UnreadableError(error.strerror) from None
-    return _decoded(data)
 
 
-def _decoded(data: bytes | bytearray) -> str:
+def _head(path: bytes, size: int) -> str:
+    data = bytearray(size)
+    del data[read_at(path, data, 0) :]
     return data.decode(json.detect_encoding(data), "replace")

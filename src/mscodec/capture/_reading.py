@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from mscodec.capture._files import read_at
+from mscodec._files import read_at
 from mscodec.capture._slices import Slice
 from mscodec.errors import CaptureError
 

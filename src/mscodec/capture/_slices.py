@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import stat
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from mscodec._files import entries
 from mscodec.capture._metadata import stated_size
 from mscodec.errors import CaptureError
 from mscodec.records._registry import device_tag
@@ -80,18 +80,22 @@ def split_slice_name(name: str) -> tuple[str, int] | None:
 
 def list_slices(data_folder: Path) -> Listing:
     try:
-        names = {path.name for path in data_folder.iterdir()} if data_folder.is_dir() else set()
-        slice_names = {name.removesuffix(".done") for name in names}
-        streams, absent = defaultdict(list), defaultdict(list)
-        for stem, number in sorted(filter(None, map(split_slice_name, slice_names))):
-            path = data_folder / f"{stem}.slice_{number}"
-            if (size := _regular_size(path)) is None:
-                absent[stem].append(path)
-            else:
-                streams[stem].append(Slice(path, number, size, f"{path.name}.done" in names))
-                absent.pop(stem, None)
+        found = entries(bytes(data_folder)) if data_folder.is_dir() else {}
     except OSError as error:
         raise CaptureError(f"cannot read {error.filename}: {error.strerror}") from None
+    slice_names = {name.removesuffix(".done") for name in found}
+    streams: dict[str, list[Slice]] = defaultdict(list)
+    absent: dict[str, list[Path]] = defaultdict(list)
+    for stem, number in sorted(filter(None, map(split_slice_name, slice_names))):
+        name = f"{stem}.slice_{number}"
+        path, entry = data_folder / name, found.get(name)
+        if entry == "forbidden":
+            raise CaptureError(f"cannot read {path}: Permission denied")
+        if isinstance(entry, tuple):
+            streams[stem].append(Slice(path, number, entry[0], f"{name}.done" in found))
+            absent.pop(stem, None)
+        else:
+            absent[stem].append(path)
     return Listing(dict(streams), dict(absent))
 
 
@@ -103,13 +107,3 @@ def consecutive(slices: Iterable[Slice]) -> list[list[Slice]]:
             groups.append([])
         groups[-1].append(piece)
     return groups
-
-
-def _regular_size(path: Path) -> int | None:
-    try:
-        status = path.stat()
-    except PermissionError:
-        raise
-    except OSError:  # gone since it was listed, or a link that leads nowhere
-        return None
-    return status.st_size if stat.S_ISREG(status.st_mode) else None

@@ -11,6 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from mscodec import __version__
+from mscodec._files import entries
 from mscodec._output import remove, whole_file
 from mscodec.analysis._analysis import Analysis
 from mscodec.capture import Problem
@@ -26,7 +27,7 @@ class Receipt:
         key = hashlib.sha256(os.fsencode(analysis.name)).hexdigest()[:32]
         self._path = folder / ".mscodec" / f"{key}.{kind}.json"
         root, rank = analysis.capture.path, analysis.capture.rank
-        stamps = sorted(_stamps(os.fspath(root), _DEPTH))
+        stamps = sorted(_stamps(root, _DEPTH))
         facts = __version__, analysis.name, rank, analysis.selection, options, stamps
         self._source = hashlib.sha256(ascii(facts).encode()).hexdigest()
 
@@ -57,17 +58,16 @@ class Receipt:
             file.write(json.dumps(stored).encode())
 
 
-def _stamps(folder: str, depth: int, prefix: str = "") -> Iterator[tuple[str, list[int]]]:
+def _stamps(folder: Path, depth: int, prefix: str = "") -> Iterator[tuple[str, list[int]]]:
     """What cannot be read is left for the analysis to report."""
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            with suppress(OSError):
-                if entry.is_file():
-                    yield prefix + entry.name, _stamp(entry)
-                elif depth > 1:
-                    yield from _stamps(entry.path, depth - 1, f"{prefix}{entry.name}/")
+    with suppress(OSError):
+        for name, entry in entries(bytes(folder)).items():
+            if isinstance(entry, tuple):
+                yield prefix + name, list(entry)
+            elif entry == "folder" and depth > 1:
+                yield from _stamps(folder / name, depth - 1, f"{prefix}{name}/")
 
 
-def _stamp(path: Path | os.DirEntry[str]) -> list[int]:
+def _stamp(path: Path) -> list[int]:
     status = path.stat()
     return [status.st_size, status.st_mtime_ns]

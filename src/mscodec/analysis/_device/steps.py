@@ -14,7 +14,7 @@ from mscodec.analysis._source import Source
 from mscodec.records import StepMark, WideStepMark
 
 _MODEL_START, _MODEL_END, _FORWARD_START, _BACKWARD_END, _ITERATION_END = range(5)
-_REDUCES, _FETCHES = range(10000, 20000), range(20000, 60000)
+_RANGES, _REDUCES = range(10000, 60000), range(10000, 20000)  # the other ranges fetch data
 _STEP_START, _STEP_END = 60000, 60001
 _MOST_OVERLAPPING = 64  # an iteration with this many begun after it will never end
 
@@ -100,6 +100,10 @@ def _iterations(device: int, model_id: int, marks: Iterable[Mark]) -> Iterator[S
     running: list[Step] = []  # oldest first; more than one only when iterations overlap
     count, has_ended_one, is_provisional = 0, False, False
     for mark in marks:
+        if mark.tag in _RANGES:
+            if running:
+                running[0 if mark.tag in _REDUCES else -1].note_range(mark)
+            continue
         ended = None
         if mark.tag == _MODEL_START:
             if is_provisional or (running and running[-1].phase == _MODEL_START):
@@ -125,8 +129,6 @@ def _iterations(device: int, model_id: int, marks: Iterable[Mark]) -> Iterator[S
                 running = [other for other in running if other is not step]
                 if not running:
                     running, is_provisional = [Step(device, model_id, mark.ns)], True
-        elif running and (mark.tag in _REDUCES or mark.tag in _FETCHES):
-            running[0 if mark.tag in _REDUCES else -1].note_range(mark)
         del running[:-_MOST_OVERLAPPING]
         if ended:
             count += 1

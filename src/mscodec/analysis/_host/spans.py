@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array, rank_in_group
+from mscodec.analysis._columns import Array, nowhere, rank_in_group
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import SpanIndex
@@ -130,6 +130,8 @@ class LevelSpans:
         self, records: Interned, rows: Array | None = None, *, outermost: bool = False
     ) -> Array:
         """The span that holds each of the records, or each of those in `rows`."""
+        if not len(records):
+            return nowhere(0)
         ticks = records.tick if rows is None else take(records.tick, rows)
         codes = records.code if rows is None else take(records.code, rows)
         found = self._index.find(
