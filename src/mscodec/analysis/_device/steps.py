@@ -4,26 +4,31 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
+from mscodec.analysis._columns import Array, Columns
+from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.search import sort_by
 from mscodec.analysis._source import Source
 from mscodec.records import StepMark, WideStepMark
 
 _MODEL_START, _MODEL_END, _FORWARD_START, _BACKWARD_END, _ITERATION_END = range(5)
-_RANGES, _REDUCES = range(10000, 60000), range(10000, 20000)  # the other ranges fetch data
+_FIRST_REDUCE, _FIRST_FETCH = 10000, 20000  # the tags of ranges, up to _STEP_START
 _STEP_START, _STEP_END = 60000, 60001
 _MOST_OVERLAPPING = 64  # an iteration with this many begun after it will never end
 
 
-class Mark(NamedTuple):
-    ns: int
-    tag: int
-    stream: int
-    index_id: int
+class Marks(Columns):
+    ns: Array
+    tag: Array
+    stream: Array
+    index_id: Array
+
+    def rows(self) -> Iterator[tuple[int, ...]]:
+        return zip(*(column.tolist() for column in vars(self).values()), strict=True)
 
 
 @dataclass
@@ -57,13 +62,13 @@ class Step:
     def refresh(self) -> int | None:
         return None if self.backward_end is None else self.end - self.backward_end
 
-    def note_range(self, mark: Mark) -> None:
+    def note_range(self, ns: int, tag: int, stream: int) -> None:
         """An even tag starts a range on its stream, and an odd one ends it."""
-        is_reduce = mark.tag in _REDUCES
-        if mark.tag % 2 == 0:
-            self.open_ranges[mark.stream, is_reduce] = mark.ns
-        elif (start := self.open_ranges.pop((mark.stream, is_reduce), None)) is not None:
-            (self.reduces if is_reduce else self.fetches).append((start, mark.ns))
+        is_reduce = tag < _FIRST_FETCH
+        if tag % 2 == 0:
+            self.open_ranges[stream, is_reduce] = ns
+        elif (start := self.open_ranges.pop((stream, is_reduce), None)) is not None:
+            (self.reduces if is_reduce else self.fetches).append((start, ns))
 
 
 def find_steps(source: Source) -> list[Step]:
@@ -71,7 +76,7 @@ def find_steps(source: Source) -> list[Step]:
     steps = []
     for device in source.devices:
         time, own = source.times[device], []
-        for model_id, marks in _marks(source, device).items():
+        for model_id, marks in _marks(source, device):
             own += [*_iterations(device, model_id, marks), *_marked_steps(device, model_id, marks)]
         own.sort(key=lambda step: step.end)
         ends = [step.end for step in own]
@@ -84,64 +89,64 @@ def find_steps(source: Source) -> list[Step]:
     return steps
 
 
-def _marks(source: Source, device: int) -> dict[int, list[Mark]]:
+def _marks(source: Source, device: int) -> Iterator[tuple[int, Marks]]:
+    """Each model's, in order of time."""
     names = ("timestamp", "model_id", "tag_id", "stream_id", "index_id")
     read = source.columns(WideStepMark if source.is_wide else StepMark, names, device)
     order = np.argsort(read["timestamp"], kind="stable")
-    read["timestamp"] = source.times[device].ns(read["timestamp"])
-    by_model = defaultdict(list)
-    ns, model_ids, *rest = (read[name][order].tolist() for name in names)
-    for model_id, mark in zip(model_ids, zip(ns, *rest, strict=True), strict=True):
-        by_model[model_id].append(tuple.__new__(Mark, mark))  # `Mark()` takes thrice as long
-    return by_model
+    ticks, model_ids, *rest = (read[name][order] for name in names)
+    model, first = intern_rows(model_ids)
+    rows, _, offsets = sort_by(ticks, model, len(first))
+    marks = Marks(source.times[device].ns(ticks), *rest).take(rows)
+    for number, model_id in enumerate(model_ids[first].tolist()):
+        yield model_id, marks[offsets[number] : offsets[number + 1]]
 
 
-def _iterations(device: int, model_id: int, marks: Iterable[Mark]) -> Iterator[Step]:
+def _iterations(device: int, model_id: int, marks: Marks) -> Iterator[Step]:
     running: list[Step] = []  # oldest first; more than one only when iterations overlap
     count, has_ended_one, is_provisional = 0, False, False
-    for mark in marks:
-        if mark.tag in _RANGES:
+    for ns, tag, stream, index_id in marks.rows():
+        if _FIRST_REDUCE <= tag < _STEP_START:
             if running:
-                running[0 if mark.tag in _REDUCES else -1].note_range(mark)
+                running[0 if tag < _FIRST_FETCH else -1].note_range(ns, tag, stream)
             continue
         ended = None
-        if mark.tag == _MODEL_START:
+        if tag == _MODEL_START:
             if is_provisional or (running and running[-1].phase == _MODEL_START):
                 running.pop()  # it never got under way, so this mark moves its start
-            running.append(Step(device, model_id, mark.ns))
+            running.append(Step(device, model_id, ns))
             has_ended_one = is_provisional = False
-        elif mark.tag == _MODEL_END and running and not has_ended_one:
+        elif tag == _MODEL_END and running and not has_ended_one:
             ended = running.pop()
-        elif _FORWARD_START <= mark.tag <= _ITERATION_END:
-            step = next((step for step in running if step.phase < mark.tag), None)
-            if step is None and mark.tag == _FORWARD_START and running:
-                running.append(step := Step(device, model_id, mark.ns))
+        elif _FORWARD_START <= tag <= _ITERATION_END:
+            step = next((step for step in running if step.phase < tag), None)
+            if step is None and tag == _FORWARD_START and running:
+                running.append(step := Step(device, model_id, ns))
             if step is None:
                 continue
-            step.phase = mark.tag
+            step.phase = tag
             is_provisional = is_provisional and step is not running[-1]
-            if mark.tag == _FORWARD_START:
-                step.forward_start = mark.ns
-            elif mark.tag == _BACKWARD_END:
-                step.backward_end = mark.ns
+            if tag == _FORWARD_START:
+                step.forward_start = ns
+            elif tag == _BACKWARD_END:
+                step.backward_end = ns
             else:
                 ended, has_ended_one = step, True
                 running = [other for other in running if other is not step]
                 if not running:
-                    running, is_provisional = [Step(device, model_id, mark.ns)], True
+                    running, is_provisional = [Step(device, model_id, ns)], True
         del running[:-_MOST_OVERLAPPING]
         if ended:
             count += 1
-            ended.end, ended.number, ended.index_id = mark.ns, count, mark.index_id
+            ended.end, ended.number, ended.index_id = ns, count, index_id
             yield ended
 
 
-def _marked_steps(device: int, model_id: int, marks: Iterable[Mark]) -> Iterator[Step]:
+def _marked_steps(device: int, model_id: int, marks: Marks) -> Iterator[Step]:
     """Steps that the application marked itself: exactly two marks with one index."""
     by_index = defaultdict(list)
-    for mark in marks:
-        if mark.tag in (_STEP_START, _STEP_END):
-            by_index[mark.index_id].append(mark.ns)
+    for ns, _, _, index in marks.take((marks.tag == _STEP_START) | (marks.tag == _STEP_END)).rows():
+        by_index[index].append(ns)
     for index, times in by_index.items():
         if len(times) == 2:
             yield Step(device, model_id, times[0], times[1], index, index)
