@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from itertools import cycle, islice
 
 from mscodec.records import HcclDataType, TraceUserData
-from mscodec.reporting import _step_tags as tags
+from mscodec.records import _step_tags as tags
 from mscodec.reporting import _transformer as model
 from mscodec.reporting._reporter import Reporter
 from mscodec.runtime import FakeRuntime, Group, Task

@@ -60,8 +60,7 @@ def _incomplete_launches(analysis: Analysis) -> tuple[Array, Array]:
     no_task = is_launch & ~has_track & take(needs_task, nodes.first_basic, False)
     no_task &= bool(len(tracks) or len(analysis.executions.tasks))  # not if only the host was seen
 
-    is_kernel = strings.test(tracks.host_type, lambda name: name.startswith("KERNEL"))
-    holders = take(launches.node, where(take(is_kernel, tracks.code, False)))
+    holders = take(launches.node, where(tracks.is_kernel()))
     no_info = is_launch & (put(count, holders) >= 0) & (nodes.first_basic < 0)
     no_info &= not source.is_level_0
     items = strings.names(launches.spans.calls["item_id"][spans.code[no_info]])

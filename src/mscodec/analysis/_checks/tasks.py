@@ -94,8 +94,7 @@ class _Device:
 
     def kernels_that_never_ran(self) -> Iterator[Finding]:
         tracks, ran = self._tracks, self._tasks.track[self._tasks.track >= 0]
-        is_kernel = self._source.strings.test(tracks.host_type, lambda t: t.startswith("KERNEL"))
-        waiting = take(is_kernel, tracks.code, False)
+        waiting = tracks.is_kernel()
         waiting[ran] = False
         rows = tracks.on_device(self._number)
         rows = rows[waiting[rows]]

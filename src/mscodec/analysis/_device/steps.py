@@ -14,10 +14,8 @@ from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import sort_by
 from mscodec.analysis._source import Source
 from mscodec.records import StepMark, WideStepMark
+from mscodec.records import _step_tags as tags
 
-_MODEL_START, _MODEL_END, _FORWARD_START, _BACKWARD_END, _ITERATION_END = range(5)
-_FIRST_REDUCE, _FIRST_FETCH = 10000, 20000  # the tags of ranges, up to _STEP_START
-_STEP_START, _STEP_END = 60000, 60001
 _MOST_OVERLAPPING = 64  # an iteration with this many begun after it will never end
 
 
@@ -49,7 +47,7 @@ class Step:
     reduces: list[tuple[int, int]] = field(default_factory=list)
     fetches: list[tuple[int, int]] = field(default_factory=list)
     #: While the step is open: the highest of its marks 0 to 4, and its unended ranges.
-    phase: int = _MODEL_START
+    phase: int = tags.MODEL_START
     open_ranges: dict[tuple[int, bool], int] = field(default_factory=dict)
 
     @property
@@ -63,8 +61,7 @@ class Step:
         return None if self.backward_end is None else self.end - self.backward_end
 
     def note_range(self, ns: int, tag: int, stream: int) -> None:
-        """An even tag starts a range on its stream, and an odd one ends it."""
-        is_reduce = tag < _FIRST_FETCH
+        is_reduce = tag < tags.FIRST_FETCH
         if tag % 2 == 0:
             self.open_ranges[stream, is_reduce] = ns
         elif (start := self.open_ranges.pop((stream, is_reduce), None)) is not None:
@@ -106,29 +103,29 @@ def _iterations(device: int, model_id: int, marks: Marks) -> Iterator[Step]:
     running: list[Step] = []  # oldest first; more than one only when iterations overlap
     count, has_ended_one, is_provisional = 0, False, False
     for ns, tag, stream, index_id in marks.rows():
-        if _FIRST_REDUCE <= tag < _STEP_START:
+        if tags.FIRST_REDUCE <= tag < tags.STEP_START:
             if running:
-                running[0 if tag < _FIRST_FETCH else -1].note_range(ns, tag, stream)
+                running[0 if tag < tags.FIRST_FETCH else -1].note_range(ns, tag, stream)
             continue
         ended = None
-        if tag == _MODEL_START:
-            if is_provisional or (running and running[-1].phase == _MODEL_START):
+        if tag == tags.MODEL_START:
+            if is_provisional or (running and running[-1].phase == tags.MODEL_START):
                 running.pop()  # it never got under way, so this mark moves its start
             running.append(Step(device, model_id, ns))
             has_ended_one = is_provisional = False
-        elif tag == _MODEL_END and running and not has_ended_one:
+        elif tag == tags.MODEL_END and running and not has_ended_one:
             ended = running.pop()
-        elif _FORWARD_START <= tag <= _ITERATION_END:
+        elif tags.FP_START <= tag <= tags.ITERATION_END:
             step = next((step for step in running if step.phase < tag), None)
-            if step is None and tag == _FORWARD_START and running:
+            if step is None and tag == tags.FP_START and running:
                 running.append(step := Step(device, model_id, ns))
             if step is None:
                 continue
             step.phase = tag
             is_provisional = is_provisional and step is not running[-1]
-            if tag == _FORWARD_START:
+            if tag == tags.FP_START:
                 step.forward_start = ns
-            elif tag == _BACKWARD_END:
+            elif tag == tags.BP_END:
                 step.backward_end = ns
             else:
                 ended, has_ended_one = step, True
@@ -145,7 +142,8 @@ def _iterations(device: int, model_id: int, marks: Marks) -> Iterator[Step]:
 def _marked_steps(device: int, model_id: int, marks: Marks) -> Iterator[Step]:
     """Steps that the application marked itself: exactly two marks with one index."""
     by_index = defaultdict(list)
-    for ns, _, _, index in marks.take((marks.tag == _STEP_START) | (marks.tag == _STEP_END)).rows():
+    is_edge = (marks.tag == tags.STEP_START) | (marks.tag == tags.STEP_END)
+    for ns, _, _, index in marks.take(is_edge).rows():
         by_index[index].append(ns)
     for index, times in by_index.items():
         if len(times) == 2:

@@ -28,10 +28,11 @@ class Tracks:
         self.records = records = source.interned(RuntimeTrack, _FIELDS, ("timestamp", "task_id"))
         known, stored = records.distinct, records.plain.pop("task_id")
         self.code, self.tick = records.code, records.tick
-        #: By code.
+        #: By code, as is `of_kernel`.
         self.host_type = source.strings.labels(
             lambda kind: source.type_name(Level.RUNTIME, kind), known["task_type"]
         )
+        self.of_kernel = source.strings.test(self.host_type, lambda n: n.startswith("KERNEL"))
         # A DPU has bits above the twelfth set, so its tracks fall to no device.
         self._device = known["device_id"].astype(np.int32)
         self._is_flip = source.strings.among(self.host_type, "FLIP_TASK")
@@ -58,6 +59,9 @@ class Tracks:
 
     def is_task(self) -> Array:
         return take(self._is_task, self.code, False)
+
+    def is_kernel(self) -> Array:
+        return take(self.of_kernel, self.code, False)
 
     def on_device(self, device: int) -> Array:
         """The rows that are tasks of a device."""

@@ -43,21 +43,20 @@ def report_absent_halves(source: Source, launches: Launches, facts: Facts) -> No
             )
 
     nodes, tracks, basics = launches.nodes, launches.tracks, launches.nodes.records.basics
-    is_kernel = source.strings.test(tracks.host_type, lambda name: name.startswith("KERNEL"))
     described = nodes.first_basic >= 0
     if half_is_absent(RuntimeTrack) and (facts.track < 0).any():
         count = _unless_few(described & (put(len(described), launches.node) < 0))
         report(
             RuntimeTrack, count, "operators' launches have no track", "their tasks have no names"
         )
-    kernel_kinds = take(is_kernel, facts.track, False)
+    kernel_kinds = take(tracks.of_kernel, facts.track, False)
     if (
         half_is_absent(NodeBasicInfo)
         and not source.is_level_0
         and (kernel_kinds & (facts.basic < 0)).any()
     ):
         agings = {stream.aging for stream in source.streams(NodeBasicInfo)}
-        of_that_half = is_kernel & (tracks.records.aging != agings.pop())
+        of_that_half = tracks.of_kernel & (tracks.records.aging != agings.pop())
         bare = take(of_that_half, tracks.code, False) & take(~described, _each(launches), False)
         count = _unless_few(bare)
         report(NodeBasicInfo, count, "launches have no basic info", "they are no operators")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from mscodec.records import TraceUserData
-from mscodec.reporting import _step_tags as tags
+from mscodec.records import _step_tags as tags
 from mscodec.reporting._codes import require
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
