@@ -3,7 +3,7 @@ system call and each entry, and after each a thread may have to wait for another
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
-from libc.errno cimport EACCES, EINTR, ENOMEM, errno
+from libc.errno cimport EACCES, EAGAIN, EINTR, ENOMEM, errno
 from libc.stdlib cimport calloc, free
 from posix.fcntl cimport O_CLOEXEC, O_NONBLOCK, O_RDONLY, open
 from posix.stat cimport S_ISDIR, S_ISREG, struct_stat
@@ -28,27 +28,46 @@ cdef extern from "<sys/stat.h>" nogil:
 
 
 def read_at(bytes path not None, buffer, off_t offset):
-    """Read into `buffer` from `offset` on; returns how much. A FIFO is an error, not a wait."""
+    """Fill `buffer` from `offset` on, or until the file ends; returns how much was read.
+
+    A FIFO is an error, not a wait.
+    """
     cdef const char* name = path
-    cdef Py_ssize_t count
-    cdef int descriptor, error
+    cdef Py_ssize_t filled = 0
+    cdef int error, flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK
     cdef Py_buffer view
     PyObject_GetBuffer(buffer, &view, PyBUF_WRITABLE)
     try:
         while True:
             with nogil:
-                descriptor = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                count = pread(descriptor, view.buf, view.len, offset) if descriptor >= 0 else -1
-                error = errno
-                if descriptor >= 0:
-                    close(descriptor)
-            if count >= 0:
-                return count
-            if error != EINTR:
+                error = fill(name, flags, &view, offset, &filled)
+            if not error:
+                return filled
+            if error == EAGAIN and flags & O_NONBLOCK:  # a file server has to give up its lease
+                flags &= ~O_NONBLOCK
+            elif error != EINTR:
                 raise failure(error, path)
             PyErr_CheckSignals()
     finally:
         PyBuffer_Release(&view)
+
+
+cdef int fill(
+    const char* path, int flags, Py_buffer* view, off_t offset, Py_ssize_t* filled
+) noexcept nogil:
+    """Goes on from `filled`. Returns the number of the error, or 0."""
+    cdef int descriptor = open(path, flags)
+    cdef Py_ssize_t count = 1
+    if descriptor < 0:
+        return errno
+    while count > 0 and filled[0] < view.len:
+        count = pread(
+            descriptor, <char*>view.buf + filled[0], view.len - filled[0], offset + filled[0]
+        )
+        filled[0] += max(count, 0)
+    cdef int error = errno if count < 0 else 0
+    close(descriptor)
+    return error
 
 
 def entries(bytes folder not None):

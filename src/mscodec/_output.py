@@ -15,7 +15,7 @@ from mscodec.errors import OutputError
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which takes the name `path` only if the block ends without an error."""
-    target = Path(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114
+    target = Path(os.path.realpath(path))
     # A pipe or a device must be written, not replaced.
     direct = path.exists() and not path.is_file()
     family = f".{zlib.crc32(os.fsencode(target.name)):08x}"

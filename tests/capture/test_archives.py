@@ -74,7 +74,7 @@ def test_several_captures_with_their_ranks(sample_copy, tmp_path, scratch, form)
         shutil.copytree(sample_copy, tmp_path / "job" / f"w{rank}_ascend_pt" / "PROF")
         (tmp_path / "job" / f"w{rank}_ascend_pt" / f"profiler_info_{rank}.json").write_text("{}")
     archive = pack(form, tmp_path / "job")
-    found = [(name, ms.Capture(folder).rank) for name, folder in locate(archive)[0].items()]
+    found = [(name, ms.Capture(folder).rank) for name, folder, _ in locate(archive)]
     assert found == [("w9_ascend_pt/PROF", 9), ("w10_ascend_pt/PROF", 10)]
     assert len(find_captures(archive)) == 2
     assert len(list(scratch.iterdir())) == 1

@@ -22,14 +22,14 @@ def test_captures_come_in_natural_order_with_relative_names(tmp_path):
     folders = [make(tmp_path / name) for name in names]
     make(tmp_path / "__MACOSX" / "rank_2" / "PROF_1")
     make(tmp_path / ".0123.partial")
-    assert list(locate(tmp_path)[0].items()) == list(zip(names, folders, strict=True))
+    assert locate(tmp_path) == list(zip(names, folders, [None] * 3, strict=True))
     assert find_captures(tmp_path) == folders
 
 
 @pytest.mark.parametrize("path", [".", "host", "host/..", "../PROF_7/"])
 def test_a_capture_given_directly_has_its_own_name(tmp_path, monkeypatch, path):
     monkeypatch.chdir(make(tmp_path / "PROF_7"))
-    ((name, folder),) = locate(path)[0].items()
+    ((name, folder, _),) = locate(path)
     assert (name, folder.resolve()) == ("PROF_7", tmp_path / "PROF_7")
 
 

@@ -20,7 +20,7 @@ from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
 from mscodec.analysis import load
-from mscodec.capture import _finding, _reading
+from mscodec.capture import _reading, _searching
 from mscodec.export import write_csv, write_parquet
 
 from support import SAMPLE, cli
@@ -109,18 +109,23 @@ def test_summary_says_which_rank_arrives_last_at_each_collective(tmp_path):
     assert "last to arrive" in cli("summary", tmp_path).stdout
 
 
+def forbid(monkeypatch, name):
+    """A file mode would not stop root."""
+
+    def forbidding(folder, subfolders=_searching.subfolders):
+        if folder.name == name:
+            raise PermissionError(errno.EACCES, "Permission denied", str(folder))
+        return subfolders(folder)
+
+    monkeypatch.setattr(_searching, "subfolders", forbidding)
+
+
 @pytest.mark.parametrize("loss", ["emptied", "removed", "unlisted"])
 def test_what_is_left_of_a_rank_is_named(own_tree, tmp_path, monkeypatch, loss):
     (capture,) = own_tree.glob("rank_1/PROF_*")
     name = f"rank_1/{capture.name}" if loss == "emptied" else "rank_1"
-
-    def forbidding(folder, subfolders=_finding.subfolders):  # a file mode would not stop root
-        if folder.name == "rank_1":
-            raise PermissionError(errno.EACCES, "Permission denied", str(folder))
-        return subfolders(folder)
-
     if loss == "unlisted":
-        monkeypatch.setattr(_finding, "subfolders", forbidding)
+        forbid(monkeypatch, "rank_1")
     else:
         shutil.rmtree(capture)
     if loss == "emptied":
@@ -133,7 +138,13 @@ def test_what_is_left_of_a_rank_is_named(own_tree, tmp_path, monkeypatch, loss):
     with pytest.warns(ms.CaptureWarning, match="left out") as warned:
         assert set(rows(profile.tasks, "rank")) == {0, 2, 3}
     assert warned[0].filename == __file__
-    assert [capture.rank for capture in profile.captures.values()] == [0, 2, 3]
+    with pytest.warns(ms.CaptureWarning, match="left out"):
+        assert [capture.rank for capture in load(own_tree).captures.values()] == [0, 2, 3]
+    with pytest.raises(ms.DamageError, match="left out"):
+        _ = load(own_tree, strict=True).captures
+    assert rows(profile.problems, "capture", "rank") == [(name, 1)]
+    result = cli("summary", own_tree, "--rank", 1)
+    assert (result.exit_code, name in result.stderr) == (2, True)
     for chosen, is_named in (("0-2", True), ("0,2", False)):
         result = cli("summary", own_tree, "--rank", chosen)
         assert (result.exit_code, "left out" in result.stderr) == (0, is_named)
@@ -145,6 +156,28 @@ def test_a_lone_capture_beside_a_lost_one_is_exported_as_a_lone_one(sample_copy,
     result = cli("export", tmp_path / "run", "-o", tmp_path / "out")
     assert "PROF_000002" in result.stderr
     assert (tmp_path / "out" / "op_summary.csv").exists()
+
+
+def test_an_export_inside_the_tree_is_not_taken_for_lost_ranks(own_tree):
+    out = own_tree / "out"
+    assert cli("export", own_tree, "-o", out).exit_code == 0
+    shutil.rmtree(own_tree / "rank_3")
+    for file in out.glob("rank_0/*/*"):  # as a broken-off export leaves it
+        file.unlink()
+    assert cli("check", own_tree).exit_code == 0
+    assert "skipped 2 of 3" in cli("export", own_tree, "-o", out, "--strict").stderr
+
+
+def test_a_frameworks_forbidden_logs_are_no_lost_rank(own_tree, monkeypatch):
+    (own_tree / "rank_1" / "logs").mkdir()
+    forbid(monkeypatch, "logs")
+    assert cli("check", own_tree).exit_code == 0
+
+
+def test_a_lost_rank_in_an_archive_is_named_as_its_user_knows_it(own_tree, tmp_path):
+    shutil.rmtree(next(own_tree.glob("rank_1/PROF_*")))
+    archive = shutil.make_archive(tmp_path / "job", "zip", own_tree)
+    assert f"{archive}/rank_1 holds no capture" in cli("summary", archive).stderr
 
 
 def test_a_rank_that_links_to_a_capture_found_elsewhere_is_not_lost(own_tree):
@@ -225,7 +258,7 @@ def test_any_executor_gives_the_same(tree, tmp_path):
 FORKED = """
 import multiprocessing, sys
 from mscodec.analysis import load
-from mscodec.capture import _finding, _reading
+from mscodec.capture import _searching, _reading
 def count():
     sys.exit(load(sys.argv[1]).tasks.num_rows != 2400)
 load(sys.argv[1]).operators

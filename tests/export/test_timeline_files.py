@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from scenes import Scene
 
 import mscodec as ms
-from mscodec.export import write_timeline
+from mscodec.export import _chunks, write_timeline
 from mscodec.export._lines import Printer
 from mscodec.export.timeline import _deflate, _json, _protobuf
 from mscodec.export.timeline._layers import LAYERS
@@ -112,8 +112,7 @@ def test_a_new_layer_needs_only_the_model(name, tmp_path, monkeypatch):
 @each_format
 def test_neither_chunks_nor_the_compressor_change_the_content(name, tmp_path, monkeypatch):
     usual = drawn(ms.load(SAMPLE), tmp_path / name)
-    monkeypatch.setattr(_json, "_CHUNK_ROWS", 7)
-    monkeypatch.setattr(_protobuf, "_CHUNK_ROWS", 7)
+    monkeypatch.setattr(_chunks, "CHUNK_ROWS", 7)
     monkeypatch.setattr(_deflate, "zlib", zlib)
     assert drawn(ms.load(SAMPLE), tmp_path / name) == usual
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -45,28 +45,35 @@ def load(
     """
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise UsageError(f"jobs must be 1 or more, not {jobs!r}")
-    folders, lost = locate(path)
-    parts = [Part(name, folder.absolute(), strict, Selection()) for name, folder in folders.items()]
-    by_clock, is_tree = (start, end) != (None, None), len(parts) - len(lost) > 1
+    places = locate(path)
+    parts = [Part(p.name, p.folder.absolute(), strict, Selection(), bool(p.fault)) for p in places]
+    # An empty folder beside a lone capture must not move that one's files.
+    is_tree = sum(place.fault != "emptied" for place in places) > 1
+    by_clock = (start, end) != (None, None)
     # The origin is that of all ranks, so a time means the same whichever are chosen.
     starts = [part.peek("start_ns") for part in parts] if by_clock else []
     origin = min((ns for ns in starts if ns is not None), default=None)
     selection = Selection.of(step, start, end, device, origin)
     if (ranks := numbers(rank, "rank")) is not None:
-        parts = _of_ranks(parts, ranks, lost)
+        parts = _of_ranks(parts, ranks)
     parts = [replace(part, selection=selection) for part in parts]
-    return Profile(Ranks(parts, executor, jobs), is_tree, lost)
+    return Profile(Ranks(parts, executor, jobs), is_tree)
 
 
-def _of_ranks(parts: list[Part], ranks: Sequence[int], lost: Collection[str]) -> list[Part]:
-    found = {part.name: part.peek("rank") for part in parts}
-    known = {rank for rank in found.values() if rank is not None}
-    if not (chosen := {rank for rank in known if rank in ranks}):
-        reason = f"the ranks are {listed(known)}" if known else "no capture states its rank"
-        raise UsageError(f"the selection is empty: it holds no such rank; {reason}")
+def _of_ranks(parts: list[Part], ranks: Sequence[int]) -> list[Part]:
+    found = [part.peek("rank") for part in parts]
+    known = {rank for rank in found if rank is not None}
+    wanted = {rank for rank in known if rank in ranks}
     # A rank that is asked for and not found may be a lost capture, which must then be named.
-    doubted = () if all(rank in known for rank in ranks) else lost
-    return [part for part in parts if found[part.name] in chosen or part.name in doubted]
+    is_short = any(rank not in known for rank in ranks)
+    if chosen := [
+        part
+        for part, rank in zip(parts, found, strict=True)
+        if rank in wanted or (is_short and part.is_lost and rank is None)
+    ]:
+        return chosen
+    reason = f"the ranks are {listed(known)}" if known else "no capture states its rank"
+    raise UsageError(f"the selection is empty: it holds no such rank; {reason}")
 
 
 def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
@@ -78,16 +85,15 @@ def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
 class Profile:
     """The tables of one or several captures, as `pyarrow.Table`. Get one from `load`."""
 
-    def __init__(self, ranks: Ranks, is_tree: bool, lost: Collection[str] = ()) -> None:
-        self._ranks, self._lost = ranks, lost
+    def __init__(self, ranks: Ranks, is_tree: bool) -> None:
+        self._ranks = ranks
         #: Whether several captures were found, even if only one was chosen.
         self._is_tree = is_tree
 
     @cached_property
     def captures(self) -> dict[str, Capture]:
         """The raw captures, by the name that they have in the tables."""
-        parts = (part for part in self._ranks.parts if part.name not in self._lost)
-        return {part.name: Capture(part.path, strict=part.strict) for part in parts}
+        return self._ranks.captures()
 
     @cached_property
     def tasks(self) -> pa.Table:
@@ -151,8 +157,12 @@ class Profile:
 
         ranks = dict(self._ranks.each("checking", Analysis.find_problems))
         found = self._ranks.problems()
-        parts = enumerate(self._ranks.parts)
-        return problem_table([(p.name, ranks.get(place), found[p.name]) for place, p in parts])
+        return problem_table(
+            [
+                (part.name, ranks[place] if place in ranks else part.peek("rank"), found[part.name])
+                for place, part in enumerate(self._ranks.parts)
+            ]
+        )
 
     def summary(
         self, top: int = 10, name: str | None = None, *, by_type: bool = False

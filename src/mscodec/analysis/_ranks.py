@@ -17,6 +17,8 @@ from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents, Selection
 from mscodec.capture import Capture, Problem
+from mscodec.capture._finding import rank_of_lost
+from mscodec.capture._problems import left_out
 from mscodec.errors import CaptureError, CaptureWarning, DamageError, OutputError, UsageError
 
 Result = TypeVar("Result")
@@ -30,6 +32,8 @@ class Part:
     path: Path
     strict: bool
     selection: Selection
+    #: Whether it is known beforehand that it cannot be opened.
+    is_lost: bool = False
 
     def open(self) -> Analysis:
         capture = Capture(self.path, strict=self.strict)
@@ -38,6 +42,8 @@ class Part:
 
     def peek(self, name: str) -> int | None:
         """A fact from the metadata. What is wrong with that is for the real work to say."""
+        if self.is_lost:
+            return rank_of_lost(self.path) if name == "rank" else None
         try:
             fact: int | None = getattr(replace(self, strict=False).open().capture, name)
         except CaptureError:
@@ -66,6 +72,15 @@ class Ranks:
     def problems(self) -> dict[str, list[Problem]]:
         """By capture, those that any work has met so far."""
         return {name: list(found) for name, found in self._problems.items()}
+
+    def captures(self) -> dict[str, Capture]:
+        found = {}
+        for part in self.parts:
+            try:
+                found[part.name] = Capture(part.path, strict=part.strict)
+            except CaptureError as error:
+                self._fail(part, error)
+        return found
 
     def refuse_empty(self, contents: Sequence[Contents]) -> None:
         if reason := self.parts[0].selection.why_empty(contents):
@@ -148,7 +163,7 @@ class Ranks:
         ):
             raise error
         reason = str(error) if isinstance(error, CaptureError) else repr(error)
-        problem = Problem(kind="failed_capture", message=reason, effect="it is left out")
+        problem = left_out(reason)
         if part.strict:
             raise DamageError(f"{printable(part.name)}: {problem}", problem) from error
         self._note(part.name, (problem,))

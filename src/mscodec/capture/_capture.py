@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 from mscodec._lazy import cached_property
 from mscodec.capture import _layouts
 from mscodec.capture._facts import Facts
-from mscodec.capture._finding import only_capture, rank_beside, subfolders
+from mscodec.capture._finding import only_capture, rank_beside
 from mscodec.capture._folder import Folder
 from mscodec.capture._following import Follower
 from mscodec.capture._metadata import CHIP_NAMES, integer
 from mscodec.capture._names import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
+from mscodec.capture._searching import subfolders
 from mscodec.capture._slices import PART_NAME, Slice, list_slices
 from mscodec.capture._stream import Stream, column_names
 from mscodec.errors import CaptureError, FieldTypeError, UsageError

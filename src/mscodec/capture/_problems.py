@@ -39,6 +39,11 @@ class Problem:
         return printable(f"{text}; {self.effect}" if self.effect else text)
 
 
+def left_out(reason: str) -> Problem:
+    """Of a capture that cannot be read, among others that can."""
+    return Problem(kind="failed_capture", message=reason, effect="it is left out")
+
+
 class ProblemLog:
     """Keeps each problem once, however often its file is read, and warns of the first."""
 

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from mscodec._codec import Schema, flat_bytes, hash_name
 from mscodec.capture._capture import Capture
 from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES, decode_name, encode_name
-from mscodec.capture._finding import UNFINISHED
 from mscodec.capture._scratch import remove_with
+from mscodec.capture._searching import UNFINISHED
 from mscodec.capture._settings import CaptureSettings, metadata_files
 from mscodec.capture._slices import DICTIONARY_TAGS, StreamName
 from mscodec.capture._slicing import SLICE_BYTES, SliceWriter, write_with_marker

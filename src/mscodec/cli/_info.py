@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from mscodec._text import printable
-from mscodec.capture import Capture, Problem
+from mscodec.capture import Capture
 from mscodec.capture._finding import locate
 from mscodec.capture._overview import overview
+from mscodec.capture._problems import left_out
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError, DamageError
 
@@ -20,8 +21,8 @@ from mscodec.errors import CaptureError, DamageError
 @_options.strict
 def command(path: Path, as_json: bool, strict: bool) -> None:
     """Show the chip, duration and streams of each capture under PATH."""
-    found, overviews, failed = locate(path)[0], [], []
-    for name, folder in found.items():
+    found, overviews, failed = locate(path), [], []
+    for name, folder, _ in found:
         prefix = f"{name}: " if len(found) > 1 else ""
         try:
             capture = Capture(folder, strict=strict)
@@ -29,7 +30,7 @@ def command(path: Path, as_json: bool, strict: bool) -> None:
         except CaptureError as error:
             if len(found) == 1 or isinstance(error, DamageError):
                 raise
-            problem = Problem(kind="failed_capture", message=str(error), effect="it is left out")
+            problem = left_out(str(error))
             failed.append({"capture": name, **asdict(problem)})
             _terminal.warn_of([problem], prefix)
             continue

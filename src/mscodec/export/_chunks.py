@@ -22,7 +22,7 @@ def write_rows(file: BinaryIO, count: int, parts: Callable[[slice], Parts]) -> N
     def text(printer: Printer, rows: slice) -> Printer:
         return printer.print(parts(rows), rows.stop - rows.start)
 
-    write_chunks(count, Printer, text, file.write, CHUNK_ROWS)
+    write_chunks(count, Printer, text, file.write)
 
 
 def write_chunks(
@@ -30,7 +30,6 @@ def write_chunks(
     new_tool: Callable[[], Tool],
     make: Callable[[Tool, slice], Any],
     write: Callable[[Any], object],
-    chunk_rows: int,
 ) -> None:
     """`make` each chunk of `count` rows, with a tool for each thread, and `write` them in order."""
     tools, turn = threading.local(), threading.Condition()
@@ -41,7 +40,7 @@ def write_chunks(
         try:
             if not hasattr(tools, "own"):
                 tools.own = new_tool()
-            rows = slice(start, min(start + chunk_rows, count))
+            rows = slice(start, min(start + CHUNK_ROWS, count))
             chunk = make(tools.own, rows)
             with turn:
                 turn.wait_for(lambda: next_start == start or failed)
@@ -57,4 +56,4 @@ def write_chunks(
             raise
 
     with _progress.task("writing", count) as advance:
-        parallel_map(work, range(0, count, chunk_rows))
+        parallel_map(work, range(0, count, CHUNK_ROWS))

@@ -81,7 +81,8 @@ def export(
 
 
 def refuse_to_write_into(profile: Profile, *targets: Path) -> None:
-    captures = {Path(os.path.realpath(part.path)) for part in profile._ranks.parts}
+    parts = (part for part in profile._ranks.parts if not part.is_lost)
+    captures = {Path(os.path.realpath(part.path)) for part in parts}
     for target in targets:
         real = Path(os.path.realpath(target))
         if inside := captures.intersection([real, *real.parents]):

@@ -19,7 +19,6 @@ from mscodec.export.timeline._deflate import Sink
 from mscodec.export.timeline._model import Arg, Text
 from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
 
-_CHUNK_ROWS = 1 << 14
 _STYLES = {"i": "integer", "u": "unsigned", "f": "real"}
 
 
@@ -161,7 +160,7 @@ class JsonWriter:
         def piece(printer: Printer, rows: slice) -> Any:
             return self._sink.prepare(printer.print(parts(rows), rows.stop - rows.start))
 
-        write_chunks(count, Printer, piece, self._sink.write, _CHUNK_ROWS)
+        write_chunks(count, Printer, piece, self._sink.write)
 
     def _put(self, text: bytes) -> None:
         self._sink.write(self._sink.prepare(text))

@@ -15,7 +15,6 @@ from mscodec.export.timeline._model import Arg, Text
 from mscodec.export.timeline._packets import Encoder, Events, field
 from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
 
-_CHUNK_ROWS = 1 << 14
 _ROOT = 1
 
 # TracePacket
@@ -89,7 +88,7 @@ class ProtobufWriter:
             return _compressed(encoder.encode(events, order[rows]))
 
         self._file.write(_compressed(interned.packet()))
-        write_chunks(len(order), Encoder, packet, self._file.write, _CHUNK_ROWS)
+        write_chunks(len(order), Encoder, packet, self._file.write)
 
 
 class _Interned:
