@@ -8,6 +8,11 @@ from benchmarks.harness import Report, best_times, seconds
 from mscodec.analysis import load
 
 LOAD = "import sys, mscodec; assert len(mscodec.load(sys.argv[1], **{}).operators)"
+IN_PROCESSES = """
+import concurrent.futures, sys, mscodec.export
+with concurrent.futures.ProcessPoolExecutor(int(sys.argv[1])) as pool:
+    mscodec.export.write_csv(mscodec.load(sys.argv[2], executor=pool, jobs=1), sys.argv[3])
+"""
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -69,14 +74,19 @@ def ranks(report: Report, small: int, many: int, rounds: int) -> None:
         commands = {jobs: ["export", path, "-j", jobs, "-o", output] for jobs in "12"}
         return list(captures.best_processes(commands, rounds).values())
 
+    def compare(label: str, one: captures.Best, two: captures.Best) -> None:
+        detail = f"{seconds(two.seconds)} : {seconds(one.seconds)}"
+        report.ratio(label, one.seconds / two.seconds, detail, at_least=1.6)
+
     runs = {size: export(*size) for size in ((small, 4), (small, many), (10 * small, 4))}
     few_peak, peak = runs.pop((small, 4))[1].peak, runs[small, many][1].peak
     detail = f"{peak / 1e6:,.0f} MB : {few_peak / 1e6:,.0f} MB"
     report.ratio(f"memory of {many} ranks, against 4", peak / few_peak, detail, at_most=1.2)
-    for (tasks, count), (one, two) in runs.items():
-        label = f"2 workers : 1, on {count} x {tasks:,} tasks"
-        detail = f"{seconds(two.seconds)} : {seconds(one.seconds)}"
-        report.ratio(label, one.seconds / two.seconds, detail, at_least=1.6)
+    for (tasks, count), both in runs.items():
+        compare(f"2 threads : 1, on {count} x {tasks:,} tasks", *both)
+    commands = {n: [n, captures.simulated(small, many), captures.WORK / "export"] for n in "12"}
+    both = list(captures.best_processes(commands, rounds, program=("-c", IN_PROCESSES)).values())
+    compare(f"2 processes : 1, on {many} x {small:,} tasks", *both)
 
 
 def importing(report: Report, rounds: int) -> None:

@@ -96,12 +96,13 @@ def best_processes(
     commands: Mapping[str, Sequence[object]],
     rounds: int,
     between: Callable[[], object] = lambda: None,
+    program: Sequence[str] = ("-m", "mscodec"),
 ) -> dict[str, Best]:
     """Run these commands, which end in their output. They take turns, so noise hits all alike."""
     best = dict.fromkeys(commands, Best(float("inf"), 0, 0))
     for label in [*commands] * rounds:
         between()
-        seconds, peak = run_python("-m", "mscodec", *commands[label])
+        seconds, peak = run_python(*program, *commands[label])
         output, so_far = Path(str(commands[label][-1])), best[label]
         best[label] = Best(
             min(seconds, so_far.seconds), max(peak, so_far.peak), output.stat().st_size

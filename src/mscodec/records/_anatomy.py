@@ -44,6 +44,7 @@ def bit_span(field: Field, size: int | None = None) -> int:
 class Anatomy:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
+        self.tail: Field | None = layout.growing if layout.variable else None
         split = {field.offset for field in layout.fields if field.width}
         #: Whole-byte fields, without the trailing array of a variable record.
         self.stored = [f for f in layout.fields if not f.width and f is not self.tail]
@@ -57,10 +58,6 @@ class Anatomy:
             message = f"{self.layout.name} has no field {name!r}; it has {', '.join(self.shown)}"
             raise FieldTypeError(message, self.layout.name, name)
         return self._by_name[name]
-
-    @property
-    def tail(self) -> Field | None:
-        return self.layout.growing if self.layout.variable else None
 
     @cached_property
     def dtype(self) -> np.dtype[np.void]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mscodec._codec import Field, Layout, RecordBase, RecordClass, Schema, split_variable
 from mscodec.errors import UsageError
-from mscodec.records import _column_packing, _columns, _registry
+from mscodec.records import _registry
 from mscodec.records._anatomy import Anatomy, bit_span
 
 if TYPE_CHECKING:
@@ -125,12 +125,13 @@ def _refuse_overlaps(anatomy: Anatomy) -> None:
     taken = 0
     for field in anatomy.layout.fields:
         if field not in anatomy.words:
-            if taken & bit_span(field, None if field is not anatomy.tail else 1):
+            bits = bit_span(field, 1 if field is anatomy.tail else None)
+            if taken & bits:
                 raise UsageError(
                     f"{anatomy.layout.name}.{field.name} overlaps another field; "
                     "offsets count from the start of the record"
                 )
-            taken |= bit_span(field, None if field is not anatomy.tail else 1)
+            taken |= bits
 
 
 class Record(RecordBase, metaclass=RecordType):
@@ -165,6 +166,8 @@ class Record(RecordBase, metaclass=RecordType):
     @classmethod
     def view(cls, buffer: _Bytes, /) -> NDArray[np.void]:
         """A structured array over the bytes, with no copy. Only the length is checked."""
+        from mscodec.records import _columns  # as those who only pack records can do without
+
         return _columns.view(cls._declared(), buffer)
 
     @classmethod
@@ -176,11 +179,15 @@ class Record(RecordBase, metaclass=RecordType):
         Without `fields`, a column `spare` is added if any bit outside the fields is set,
         so that `from_columns` gives back the same bytes.
         """
+        from mscodec.records import _columns
+
         return _columns.to_columns(cls._declared(), buffer, fields)
 
     @classmethod
     def from_columns(cls, /, **columns: Any) -> bytes:
         """Check the columns and pack them. A single value stands for every row."""
+        from mscodec.records import _column_packing
+
         return _column_packing.from_columns(cls._declared(), columns)
 
     @property
