@@ -17,12 +17,12 @@ def add_options(parser: ArgumentParser) -> None:
 def run(report: Report, options: Namespace) -> None:
     full = 10_000 if options.quick else 1_000_000
     for tasks in (full // 10, full):
-        large(report, tasks, options, judged=tasks == full)
+        large(report, tasks, options, is_full=tasks == full)
     small(report, calls=1 if options.quick else 20)
 
 
-def large(report: Report, tasks: int, options: Namespace, judged: bool) -> None:
-    """The targets are for the full size: at a tenth, starting Python is most of a process."""
+def large(report: Report, tasks: int, options: Namespace, is_full: bool) -> None:
+    """The targets are tighter at the full size than at a tenth of it."""
     path, output = captures.generated(tasks), captures.WORK / "export"
     assert load(path).operators.num_rows
     names = {"load": load, "path": path, "files": captures.slices_of(path), **vars(captures)}
@@ -31,7 +31,7 @@ def large(report: Report, tasks: int, options: Namespace, judged: bool) -> None:
     size = captures.size_of(path)
     report.heading(f"{tasks:,} tasks, {size / 1e6:,.0f} MB; a plain pass takes {seconds(plain)}")
     label = "load(path).operators, in plain passes"
-    report.ratio(label, loading / plain, seconds(loading), at_most=3 if judged else 6)
+    report.ratio(label, loading / plain, seconds(loading), at_most=3 if is_full else 6)
 
     rounds = 1 if options.quick else 15
     command = {"": ["export", path, "-o", output]}
@@ -39,10 +39,10 @@ def large(report: Report, tasks: int, options: Namespace, judged: bool) -> None:
     wall, peak, _ = runs[""]
     label = "mscodec export, in plain passes"
     report.ratio(
-        label, wall / plain, f"{seconds(wall)} : {seconds(plain)}", at_most=6 if judged else None
+        label, wall / plain, f"{seconds(wall)} : {seconds(plain)}", at_most=6 if is_full else 12
     )
     label = "its peak memory, in sizes of the capture"
-    report.ratio(label, peak / size, f"{peak / 1e6:,.0f} MB", at_most=0.5 if judged else None)
+    report.ratio(label, peak / size, f"{peak / 1e6:,.0f} MB", at_most=0.5 if is_full else 1)
 
     if options.vendor:
         (original,) = load(path).captures.values()
