@@ -49,6 +49,14 @@ cdef inline int grow_codes(Codes* table) except -1 nogil:
     return 0
 
 
+cdef inline uint32_t probe(const Codes* table, uint32_t at, uint32_t hash) noexcept nogil:
+    """From `at` on, the next slot that has this hash or is free."""
+    at &= table.mask
+    while table.slots[at].code >= 0 and table.slots[at].hash != hash:
+        at = (at + 1) & table.mask
+    return at
+
+
 cdef inline int32_t add_code(Codes* table, uint32_t at, uint32_t hash) except -1 nogil:
     """Gives the row that was just stored the free slot `at`."""
     table.slots[at] = Slot(hash, table.count)

@@ -17,6 +17,7 @@ from mscodec.analysis._native.hashing cimport (
     grow_codes,
     map_find,
     map_reserve,
+    probe,
 )
 
 import numpy as np
@@ -107,18 +108,17 @@ cdef inline int32_t row_code(
     Codes* table, const uint64_t* values, Py_ssize_t width, uint32_t hash, Py_ssize_t position
 ) except -1 nogil:
     """`values` are `BLOCK` apart."""
-    cdef uint32_t at = hash & table.mask
+    cdef uint32_t at = probe(table, hash, hash)
     cdef uint64_t differs
     cdef uint64_t* row
     cdef Py_ssize_t j
     while table.slots[at].code >= 0:
-        if table.slots[at].hash == hash:
-            row, differs = table.rows + table.slots[at].code * (width + 1), 0
-            for j in range(width):
-                differs |= row[j] ^ values[j * BLOCK]
-            if not differs:
-                return table.slots[at].code
-        at = (at + 1) & table.mask
+        row, differs = table.rows + table.slots[at].code * (width + 1), 0
+        for j in range(width):
+            differs |= row[j] ^ values[j * BLOCK]
+        if not differs:
+            return table.slots[at].code
+        at = probe(table, at + 1, hash)
     row = table.rows + table.count * (width + 1)
     for j in range(width):
         row[j] = values[j * BLOCK]

@@ -12,6 +12,7 @@ from mscodec.analysis._native.hashing cimport (
     finish,
     free_codes,
     grow_codes,
+    probe,
 )
 
 import numpy as np
@@ -162,18 +163,17 @@ cdef inline uint32_t hash_of(
 cdef inline int32_t code_of(
     Codes* table, const uint8_t* record, const uint64_t* mask, Py_ssize_t words, uint32_t hash
 ) except -1 nogil:
-    cdef uint32_t at = hash & table.mask
+    cdef uint32_t at = probe(table, hash, hash)
     cdef uint64_t differs
     cdef uint64_t* row
     cdef Py_ssize_t j
     while table.slots[at].code >= 0:
-        if table.slots[at].hash == hash:
-            row, differs = table.rows + table.slots[at].code * words, 0
-            for j in range(words):
-                differs |= load64(record + 8 * j) & mask[j] ^ row[j]
-            if not differs:
-                return table.slots[at].code
-        at = (at + 1) & table.mask
+        row, differs = table.rows + table.slots[at].code * words, 0
+        for j in range(words):
+            differs |= load64(record + 8 * j) & mask[j] ^ row[j]
+        if not differs:
+            return table.slots[at].code
+        at = probe(table, at + 1, hash)
     row = table.rows + table.count * words
     for j in range(words):
         row[j] = load64(record + 8 * j) & mask[j]

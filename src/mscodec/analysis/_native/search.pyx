@@ -257,8 +257,8 @@ def last_before(keys, offsets, ticks, codes, table=None, bint or_at=False):
 def task_keys(streams, batches, tasks):
     """One key from the low 16 bits of a stream and of a batch, and the 32 of a task id."""
     cdef Py_ssize_t i, count = len(tasks)
-    columns = [np.require(c, "i4", "CA") for c in (streams, batches)]
-    tasks, result = np.require(tasks, "u4", "CA"), np.empty(count, np.uint64)
+    columns = [aligned(np.ascontiguousarray(c, np.int32)) for c in (streams, batches)]
+    tasks, result = aligned(np.ascontiguousarray(tasks, np.uint32)), np.empty(count, np.uint64)
     cdef const uint32_t* stream = <uint32_t*>items(columns[0], 4, count)
     cdef const uint32_t* batch = <uint32_t*>items(columns[1], 4, count)
     cdef const uint32_t* task = <uint32_t*>items(tasks, 4, count)
