@@ -95,8 +95,18 @@ class Selection:
             chosen = [
                 (s.start, s.end) for s in steps if s.device == device and s.number in self.steps
             ]
-        low = EVER[0] if self.start is None else self.start
-        high = EVER[1] if self.end is None else self.end
+        return self.clipped(chosen)
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        return (
+            EVER[0] if self.start is None else self.start,
+            EVER[1] if self.end is None else self.end,
+        )
+
+    def clipped(self, chosen: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        """What is left of these stretches between `start` and `end`."""
+        low, high = self.bounds
         cut = [(max(start, low), min(end, high)) for start, end in chosen]
         return [(start, end) for start, end in cut if start < end]
 

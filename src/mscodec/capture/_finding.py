@@ -58,19 +58,21 @@ def only_capture(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
 def rank_beside(folder: Path) -> int | None:
     """The number in the one `profiler_info_<rank>.json` beside a capture, or beside its target."""
     for parent in (Path(os.path.abspath(folder)).parent, folder.resolve().parent):  # noqa: PTH100
-        if len(ranks := ranks_in(parent)) == 1:
-            return ranks.pop()
+        if (rank := _only_rank_in(parent)) is not None:
+            return rank
     return None
 
 
 def rank_of_lost(folder: Path) -> int | None:
     """A capture that is gone may have left its rank file."""
     try:
-        if folder.name.startswith("PROF_"):
-            return rank_beside(folder)
-        return ranks.pop() if len(ranks := ranks_in(folder)) == 1 else None
+        return rank_beside(folder) if folder.name.startswith("PROF_") else _only_rank_in(folder)
     except OSError:
         return None
+
+
+def _only_rank_in(folder: Path) -> int | None:
+    return ranks.pop() if len(ranks := ranks_in(folder)) == 1 else None
 
 
 def _folder(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:

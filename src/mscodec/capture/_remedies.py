@@ -47,6 +47,9 @@ REMEDIES = {
         "from the runtime's hash_name, which registers the name."
     ),
     "missing_type_names": "Copy all slices of type_info_dic, once profiling has stopped.",
+    # Of timelines.
+    "unplaced_clock": _COPY_ALL,
+    "impossible_time": "Copy the capture again. If a program of yours wrote it, check its ticks.",
     # Of `mscodec check`.
     "hash_collision": "Rename one of the two; a character more or less will do.",
     "wrong_hash": (

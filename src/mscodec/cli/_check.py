@@ -19,7 +19,7 @@ _MOST_OF_A_KIND = 10
 @click.command("check")
 @_options.path
 @_options.as_json
-@click.option("-j", "--jobs", type=click.IntRange(1), help="Threads.  [default: the cores]")
+@_options.jobs
 def command(path: Path, as_json: bool, jobs: int | None) -> None:
     """Say what is damaged, missing or wrongly written, and what to do. Exit with 1 if any is."""
     report = load(path, jobs=jobs).check()

@@ -46,7 +46,7 @@ def with_profile(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--to", "end", metavar="TIME", help="Likewise. Both also take Unix nanoseconds.")
     @click.option("--device", type=Numbers(), multiple=True, help="Only these devices.")
     @click.option("--rank", type=Numbers(), multiple=True, help="Only these ranks.")
-    @click.option("-j", "--jobs", type=click.IntRange(1), help="Threads.  [default: the cores]")
+    @_options.jobs
     @_options.strict
     @functools.wraps(command)
     def run(path: Path, **options: Any) -> None:

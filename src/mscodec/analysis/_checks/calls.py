@@ -35,9 +35,8 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     yield from found(spans.unpaired, "unpaired_event", "Event", "with no partner", left_out)
     backward = where(spans.end < spans.begin)
     yield from found(backward, "backward_span", "call", "with the end before the begin", left_out)
-    unbegun = where((spans.begin == 0) & (spans.end != 0))
     fault = "with begin 0, as when collection starts during a call"
-    yield from found(unbegun, "unbegun_span", "call", fault, "", "note")
+    yield from found(spans.unbegun(), "unbegun_span", "call", fault, "", "note")
 
     no_task, no_info = _incomplete_launches(analysis)
     fault, effect = "with no task track in the span", "no task gets the operator's name"

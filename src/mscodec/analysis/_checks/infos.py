@@ -102,7 +102,7 @@ def _outside(
 
 def _unbegun_ends(spans: Spans, level: Level) -> Array:
     """By thread, the end of the call that was under way when collection began; else 0."""
-    rows = where((spans.begin == 0) & (spans.end != 0))
+    rows = spans.unbegun()
     rows = rows[spans.calls["level"][spans.code[rows]] == level]
     rows = rows[np.argsort(spans.end[rows])[::-1]]
     ends = np.zeros(len(spans.threads), np.uint64)

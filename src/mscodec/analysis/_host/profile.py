@@ -88,12 +88,11 @@ def _select(analysis: Analysis, profile: HostProfile) -> HostData:
         row = (np.searchsorted(begins, time, "right") - 1).astype(np.int32)
         return np.where(time < take(ends, row), take(numbers, row), ABSENT)
 
-    low = EVER[0] if selection.start is None else selection.start
-    high = EVER[1] if selection.end is None else selection.end
+    low, high = selection.bounds
     windows, chosen = [(low, high)], is_chosen(numbers)
     if selection.steps is not None:
         spans = zip(begins[chosen].tolist(), ends[chosen].tolist(), strict=True)
-        windows = [(max(a, low), min(b, high)) for a, b in spans if max(a, low) < min(b, high)]
+        windows = selection.clipped(spans)
 
     def cut(rows: Rows, start: Array, end: Array) -> HostRows:
         keep = overlaps(windows, start, end) if selection.cuts_time else slice(None)

@@ -14,6 +14,7 @@ from mscodec.records import Api, Event, Level
 from mscodec.records._families import EVENT_FLAG
 
 _EVENT_FLAG = np.uint64(EVENT_FLAG)
+_CALL_FIELDS = ("level", "type", "thread_id", "item_id")
 
 
 class Spans:
@@ -31,8 +32,7 @@ class Spans:
             if columns[1].max() == _EVENT_FLAG:
                 requests.append(Event.view(view)["request_id"][columns[1] == _EVENT_FLAG])
 
-        fields = ("level", "type", "thread_id", "item_id")
-        read = source.interned(Api, fields, ("begin_time", "end_time"), on_block=note_events)
+        read = source.interned(Api, _CALL_FIELDS, ("begin_time", "end_time"), on_block=note_events)
         self.code, self.calls = read.code, read.distinct
         self.begin, self.end = read.plain["begin_time"], read.plain["end_time"]
         self.threads, thread_codes = np.unique(self.calls["thread_id"], return_inverse=True)
@@ -75,6 +75,10 @@ class Spans:
     def thread_codes(self, thread_ids: Array) -> Array:
         return thread_places(self.threads, thread_ids)
 
+    def unbegun(self) -> Array:
+        """The rows of calls that were under way when collection began."""
+        return where((self.begin == 0) & (self.end != 0))
+
     def shown(self) -> Array:
         """Which rows are spans that were not over before collection began, or load a model."""
         sound = (self.begin != 0) & (self.end >= self.begin)
@@ -94,18 +98,13 @@ class Spans:
         return np.asarray(sound)
 
     def _pair_events(self, requests: Array) -> None:
-        """Of the Events with one key, the first opens a span and the second closes it."""
         rows = where(self.end == _EVENT_FLAG)
         calls = self.calls[self.code[rows]]  # codes also tell aging from unaging; keys do not
-        keys, _ = intern_rows(
-            requests, *(calls[n] for n in ("level", "type", "thread_id", "item_id"))
-        )
-        order = np.argsort(keys, kind="stable")
-        rows, ticks = rows[order], self.begin[rows[order]]
-        closing = where(rank_in_group(keys)[order] % 2 == 1)
+        opening, closing = event_pairs(requests, calls)
+        ticks = self.begin[rows]
         self.begin[rows] = self.end[rows] = 0
-        self.begin[rows[closing]], self.end[rows[closing]] = ticks[closing - 1], ticks[closing]
-        self.unpaired = np.delete(rows, np.concatenate([closing - 1, closing]))
+        self.begin[rows[closing]], self.end[rows[closing]] = ticks[opening], ticks[closing]
+        self.unpaired = np.delete(rows, np.concatenate([opening, closing]))
 
 
 class LevelSpans:
@@ -138,6 +137,14 @@ class LevelSpans:
             ticks, codes, thread_places(self._threads, records.distinct["thread_id"])
         )
         return take(self.root, found) if outermost and self.root is not None else found
+
+
+def event_pairs(requests: Array, calls: Array) -> tuple[Array, Array]:
+    """The rows that open spans, and those that close them: the Events of one key take turns."""
+    keys, _ = intern_rows(requests, *(calls[name] for name in _CALL_FIELDS))
+    order = np.argsort(keys, kind="stable")
+    closing = where(rank_in_group(keys)[order] % 2 == 1)
+    return order[closing - 1], order[closing]
 
 
 def thread_places(threads: Array, thread_ids: Array) -> Array:

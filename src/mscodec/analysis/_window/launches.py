@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, rank_in_group
+from mscodec.analysis._columns import Array, Columns
 from mscodec.analysis._device.flips import Flips
+from mscodec.analysis._host.spans import event_pairs
 from mscodec.analysis._intervals import Intervals
-from mscodec.analysis._native.gather import where
-from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
 from mscodec.records import Api, Level, Record, RuntimeTrack
 from mscodec.records._families import EVENT_FLAG
@@ -114,13 +113,9 @@ def _calls(source: Source) -> Iterator[tuple[Array, Array]]:
 
 def _paired(events: Array) -> Array:
     """Seen as an Api, an Event has its request in `reserve` and its tick in `begin_time`."""
-    keys, _ = intern_rows(
-        *(events[n] for n in ("reserve", "level", "type", "thread_id", "item_id"))
-    )
-    order = np.argsort(keys, kind="stable")
-    closing = where(rank_in_group(keys)[order] % 2 == 1)
-    spans: Array = events[order[closing - 1]]
-    spans["end_time"] = events["begin_time"][order[closing]]
+    opening, closing = event_pairs(events["reserve"], events)
+    spans: Array = events[opening]
+    spans["end_time"] = events["begin_time"][closing]
     return spans
 
 

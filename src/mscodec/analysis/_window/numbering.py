@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array, Columns
+from mscodec.analysis._columns import Array, Columns, distinct
 from mscodec.analysis._communication.ops import number_ops
 from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
 from mscodec.analysis._host.spans import thread_places
@@ -124,14 +124,14 @@ def _op_spans(source: Source) -> Array:
     begins: dict[int, list[Array]] = {}
     ends: dict[int, list[Array]] = {}
     for spans in span_blocks(source, Level.COMMUNICATION):
-        for thread in np.unique(spans["thread_id"]).tolist():
+        for thread in distinct(spans["thread_id"]).tolist():
             is_own = spans["thread_id"] == thread
             begins.setdefault(thread, []).append(spans["begin_time"][is_own])
             ends.setdefault(thread, []).append(spans["end_time"][is_own])
     edges = {t: (_in_order(begins.pop(t)), _in_order(ends.pop(t))) for t in list(ends)}
     found = []
     for nodes in span_blocks(source, Level.NODE):
-        for thread in edges.keys() & set(np.unique(nodes["thread_id"]).tolist()):
+        for thread in edges.keys() & set(distinct(nodes["thread_id"]).tolist()):
             own, (begin, end) = nodes[nodes["thread_id"] == thread], edges[thread]
             begun = np.searchsorted(begin, own["end_time"], "left")
             over = np.searchsorted(end, own["begin_time"], "right")

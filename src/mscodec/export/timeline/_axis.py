@@ -10,7 +10,6 @@ from mscodec.analysis._timebase import Timebase
 from mscodec.export.timeline._model import Batch, Process
 
 _LATEST = 2**62  # in the year 2116
-_CLOCK_REMEDY = "Copy the whole PROF folder, with the small files beside each data folder."
 
 
 class Scene:
@@ -54,7 +53,7 @@ class Scene:
         else:
             return True
         message = f"the clock of {owner} {fault}"
-        self.source.report("unplaced_clock", message, effect, remedy=_CLOCK_REMEDY)
+        self.source.report("unplaced_clock", message, effect)
         return time.has_rate
 
     def _add(self, batch: Batch) -> None:
@@ -68,7 +67,6 @@ class Scene:
                 f"{count} events of {batch.process.name} have an impossible time",
                 "the timeline leaves them out",
                 count,
-                remedy="Copy the capture again. If a program of yours wrote it, check its ticks.",
             )
             batch = batch.take(where(sound))
         if len(batch.start):

@@ -13,8 +13,6 @@ from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
 from mscodec.runtime import Switch
 
-_BEGUN = 0
-
 
 class StepMarks:
     """A step of the application: a start and an end."""
@@ -49,7 +47,7 @@ class TracedStep(StepMarks):
         self._points = points
         self._phase_names = {points.fp_start, points.bp_end, points.iter_end} - {""}
         self._reduces = {name: index for index, name in enumerate(points.communication)}
-        self._phase = _BEGUN
+        self._phase = tags.MODEL_START
         self._lock = threading.Lock()
 
     def begin(self) -> None:
