@@ -32,6 +32,10 @@ class UsageError(Error, ValueError):
     """A call or a record declaration that cannot work, such as an unknown family."""
 
 
+class _ArgumentTypeError(UsageError, TypeError):
+    """The UsageError for an argument of the wrong type. Catch it as either of its bases."""
+
+
 class FieldError(Error, ValueError):
     """A value does not fit its field."""
 
