@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mscodec.errors import _ArgumentTypeError, UsageError
+from mscodec.errors import UsageError, _ArgumentTypeError
 
 _T = TypeVar("_T")
 
