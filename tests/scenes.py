@@ -1,5 +1,7 @@
 """Small captures written record by record. One tick is one ns, and time 0 is `EPOCH`."""
 
+import pytest
+
 import mscodec as ms
 from mscodec import records as r
 from mscodec.analysis import load
@@ -9,6 +11,10 @@ EPOCH = 1_700_000_000_000_000_000
 _ZERO = 10**9
 NONE = 2**32 - 1
 KERNEL = r.RuntimeTaskType.KERNEL_AICORE
+#: For a scene whose kernels run with no launch, because their names are beside the point.
+nameless = pytest.mark.filterwarnings(
+    "ignore:.*(with no host record|host/data has no records):mscodec.CaptureWarning"
+)
 
 
 def tick(time):

@@ -3,7 +3,7 @@ import json
 from decimal import Decimal
 
 import pytest
-from scenes import Scene, rows, tick
+from scenes import Scene, nameless, rows, tick
 
 import mscodec as ms
 from mscodec import records as r
@@ -54,6 +54,7 @@ def test_rdma_payloads_are_timed_to_the_task_that_confirms_them(scene, name, clo
     assert rows(scene.load().communication_tasks, "bandwidth") == [shared, shared, 0, 0, 0, 0, 50]
 
 
+@nameless
 def test_a_range_of_contexts_is_never_expanded(scene):
     scene.span(10000, 5, 100, 150, "hcom_")
     scene.span(5500, 65537, 110, 140, "hcom_")

@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scenes import Scene, rows, tick
+from scenes import Scene, nameless, rows, tick
 
 import mscodec as ms
 from mscodec import records as r
@@ -30,6 +30,7 @@ def paired(folder, logs):
     return [(start, start + lasted) for start, lasted in rows(tasks, "start", "duration_ns")][:-1]
 
 
+@nameless
 @pytest.mark.parametrize(
     ("begins", "ends", "pairs"),
     [
@@ -45,16 +46,19 @@ def test_pairing(tmp_path, begins, ends, pairs):
     assert paired(tmp_path, logs) == pairs
 
 
+@nameless
 @given(st.lists(st.tuples(st.integers(1, 60), st.booleans()), unique_by=lambda log: log[0]))
 def test_logs_in_time_order_pair_as_the_format_says(tmp_path_factory, logs):
     expected = plain_pairs(*([time for time, is_end in logs if is_end == side] for side in (0, 1)))
     assert paired(tmp_path_factory.mktemp("logs"), sorted(logs)) == expected
 
 
+@nameless
 def test_an_end_written_before_its_begin_still_pairs(tmp_path):
     assert paired(tmp_path, [(8, True), (5, False), (1, False), (2, True)]) == [(1, 2), (5, 8)]
 
 
+@nameless
 @pytest.mark.parametrize(
     ("status", "words", "entry", "ids"),
     [
@@ -82,6 +86,7 @@ def test_a_task_with_no_host_record_keeps_its_row(scene):
     ]
 
 
+@nameless
 def test_what_ended_before_collection_began_is_left_out(scene):
     for task, (begin, end) in enumerate([(-30, -20), (-10, 0), (5, 9)]):
         scene.run(begin, end, task)
@@ -161,7 +166,7 @@ def test_an_old_driver_joins_in_order_and_shows_the_stored_batch(tmp_path):
             scene.run(time + offset, time + 50, task, stream)
     assert rows(scene.load().tasks, "name", "batch") == [
         *[("first", 3), ("single", 0), ("graph", 0)],
-        *[("second", 4), (None, 0), ("graph", 0)],
+        *[("second", 4), (None, None), ("graph", 0)],
     ]
 
 
@@ -203,9 +208,11 @@ def test_a_jump_of_the_counter_is_reported(scene):
         log = r.StarsLog(counter=counter, function=counter % 2, timestamp=tick(counter))
         scene.writer.add(log)
     with pytest.warns(ms.CaptureWarning, match="at least 3"):
-        assert rows(scene.load().problems, "kind", "count") == [("counter_gap", 3)]
+        found = rows(scene.load().problems, "kind", "count")
+    assert found == [("counter_gap", 3), ("no_host_data", 1)]
 
 
+@nameless
 def test_attaching_to_a_process_drops_a_graphs_first_run(tmp_path):
     scene = Scene(tmp_path, sample={"dynamic": "on"})
     for time, task in ((10, 1), (20, 2), (30, 1), (40, 1)):

@@ -13,6 +13,7 @@ from support import SAMPLE
 OUT = ms.TensorType.OUTPUT
 
 
+@pytest.mark.filterwarnings("ignore:.*in a launch with no NodeBasicInfo")
 @pytest.mark.parametrize(("stamp", "names"), [(100, []), (101, ["op"]), (110, ["op"]), (111, [])])
 def test_a_span_holds_its_end_but_not_its_begin(scene, stamp, names):
     scene.span(10000, 5, 100, 110, "op")
@@ -73,7 +74,8 @@ def test_level_0_keeps_only_the_name(tmp_path):
     scene.track(105, 1)
     scene.run(200, 300, 1)
     columns = "name", "op_type", "task_type", "blocks", "input_shapes"
-    assert rows(scene.load().operators, *columns) == [("from_the_span", None, None, None, None)]
+    expected = [("from_the_span", None, "KERNEL_AICORE", None, None)]
+    assert rows(scene.load().operators, *columns) == expected
 
 
 def test_a_bare_kernel_is_named_by_its_track_and_leads_to_the_outer_call(scene):
@@ -213,7 +215,7 @@ def test_a_copy_is_shared_out_over_its_tasks(scene):
     ]
 
 
-def test_fusions_within_a_model_span(scene):
+def test_fusions_have_a_model_only_within_its_span(scene):
     scene.model(3, 50, 150)
     scene.info(ms.GraphIdInfo, 60, model_id=3, model_name=scene.name("net"))
     for time in (100, 500):
@@ -222,7 +224,9 @@ def test_fusions_within_a_model_span(scene):
             ms.FusionOpInfo, time, op_name=scene.name("ab"), fusion_op_ids=fused, total_mem_size=9
         )
     columns = "model_name", "name", "original_ops", "total_bytes"
-    assert rows(scene.load().fusions, *columns) == [("net", "ab", ["a", "b"], 9)]
+    assert rows(scene.load().fusions, *columns) == [
+        (model, "ab", ["a", "b"], 9) for model in ("net", None)
+    ]
 
 
 def test_kinds_are_the_same_however_the_tasks_are_cut_into_blocks(monkeypatch):

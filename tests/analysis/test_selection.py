@@ -5,7 +5,7 @@ import tracemalloc
 from datetime import timedelta
 
 import pytest
-from scenes import EPOCH, rows
+from scenes import EPOCH, nameless, rows
 
 import mscodec as ms
 from mscodec.analysis import load
@@ -71,6 +71,7 @@ def test_several_steps(training):
     assert both == first + last
 
 
+@nameless
 def test_a_collective_that_straddles_the_window_keeps_its_extent(scene):
     for first in (1, 3):
         scene.collective(100 * first, "op_", [(first, 1, {}), (first + 1, 1, {})])
@@ -92,6 +93,7 @@ def test_batches_before_the_window_still_count(scene):
     assert rows(scene.load(start="21.5us", end="22.5us").tasks, "name", "batch") == [("op2", 2)]
 
 
+@nameless
 @pytest.mark.parametrize(
     "start", [EPOCH + 2000, str(EPOCH + 2000), "2us", "0.002 ms", timedelta(microseconds=2)]
 )

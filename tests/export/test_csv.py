@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scenes import Scene
+from scenes import Scene, nameless
 
 import mscodec as ms
 from mscodec import records as r
@@ -67,6 +67,7 @@ def test_a_line_break_stays_in_its_cell(name):
     assert list(csv.reader(line)) == [[name, "1"]]
 
 
+@nameless
 @pytest.mark.parametrize("contexts", [(0, 1, 2), (2, 1, 0)])
 def test_sub_tasks_hide_their_outer_task_in_any_order_and_only_on_their_device(scene, contexts):
     scene.run(100, 200, 1)
@@ -81,6 +82,7 @@ def test_sub_tasks_hide_their_outer_task_in_any_order_and_only_on_their_device(s
     assert exported(scene, "task_time", "Device_id", sub_tasks=False) == [("1",)]
 
 
+@nameless
 def test_starts_sort_as_numbers_and_ties_by_ids(tmp_path):
     scene = Scene(tmp_path, start_ns=10**9)
     for begin, task, stream in ((9 * 10**9, 1, 1), (5, 9, 2), (5, 8, 2), (5, 10, 1)):
@@ -98,6 +100,7 @@ def test_waits_are_exact_and_start_anew_on_each_device(scene, monkeypatch):
     assert exported(scene, "op_summary", "Task Wait Time(us)") == waits * 2
 
 
+@nameless
 def test_step_trace_pads_short_rows_with_a_pair_for_each_reduce(scene):
     for mark in [
         (10, 0),
@@ -126,9 +129,10 @@ def test_only_communication_gives_the_short_op_summary(tmp_path):
     assert {path.stem for path in files} == {"task_time", "op_summary", "api_statistic"}
     header, row = (tmp_path / "out" / "op_summary.csv").read_text().splitlines()
     assert header.split(",")[10:] == ["Task Wait Time(us)", "Context ID"]
-    assert row.endswith(",N/A,N/A,COMMUNICATION,1700000000000000.200\t,0.100,0,N/A")
+    assert row.endswith(",hcom_,N/A,COMMUNICATION,1700000000000000.200\t,0.100,0,N/A")
 
 
+@nameless
 def test_a_table_that_is_now_empty_does_not_linger(scene, tmp_path):
     write_csv(load(SAMPLE), tmp_path / "out")
     scene.run(1, 2, 1)

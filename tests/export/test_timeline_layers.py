@@ -2,7 +2,7 @@
 
 import pytest
 from export.traces import drawn
-from scenes import EPOCH, NONE, Scene, tick
+from scenes import EPOCH, NONE, Scene, nameless, tick
 
 import mscodec as ms
 from mscodec import records as r
@@ -21,6 +21,7 @@ def draw(request, scene, tmp_path):
     return lambda **cut: drawn(scene.load(**cut), tmp_path / f"t{request.param}")
 
 
+@nameless
 def test_calls_are_named_by_their_level(scene, draw):
     scene.call("aclrtFree", 10, 20)
     scene.call("MemCopy", 30, 40, level=5000)
@@ -38,6 +39,7 @@ def test_calls_are_named_by_their_level(scene, draw):
     ]
 
 
+@nameless
 def test_physical_streams_share_their_logical_lane(scene, draw):
     scene.info(r.LogicStreamInfo, 1, logic_stream_id=70, physic_stream_ids=[3, 4])
     for stream in (3, 4, 5):
@@ -67,6 +69,7 @@ def test_only_copies_have_sizes_and_only_simt_kernels_dims(scene, draw):
     assert found[0].args["Task Type"] == "SDMA_SQE"
 
 
+@nameless
 @pytest.mark.parametrize("contexts", [(0, 1, 2), (2, 1, 0)])
 def test_sub_tasks_hide_their_outer_task_whichever_starts_first(scene, draw, contexts):
     scene.run(100, 900, task=1)
@@ -75,6 +78,7 @@ def test_sub_tasks_hide_their_outer_task_whichever_starts_first(scene, draw, con
     assert tuple(s.args["Subtask Id"] for s in draw().of(HARDWARE)) == contexts
 
 
+@nameless
 def test_a_sub_task_hides_nothing_on_another_device(scene, draw):
     scene.run(100, 900, task=1)
     scene.run(200, 800, task=1, context=0)
@@ -109,6 +113,7 @@ def test_lost_logs_make_no_negative_duration(scene, draw):
     assert [(s.start, s.end) for s in draw().of(HARDWARE)] == [(200, 300)]
 
 
+@nameless
 def test_turns_are_cut_into_phases_beside_their_stream(scene, draw):
     moments = ("server_start", "wait", "orchestration", "launch", "launch_done", "execution_done")
     server = {f"{name}_time": tick(100 + 10 * i) for i, name in enumerate((*moments, "server_end"))}
@@ -135,11 +140,12 @@ def test_turns_are_cut_into_phases_beside_their_stream(scene, draw):
 def test_a_turn_that_runs_backwards_is_left_out_and_reported(scene, draw):
     times = {"wait_time": tick(200), "start_time": tick(100), "end_time": tick(300)}
     scene.note(r.AicpuComputeTurn, 1, **times)
-    scene.run(0, 1, task=1)
+    scene.run(0, 1, task=1, kind=r.EntryType.EVENT_RECORD_SQE)
     with pytest.warns(ms.CaptureWarning, match="1 events of Ascend Hardware have an impossible"):
-        assert [s.name for s in draw().of(HARDWARE)] == ["Compute 0", "AI_CORE"]
+        assert [s.name for s in draw().of(HARDWARE)] == ["Compute 0", "EVENT_RECORD_SQE"]
 
 
+@nameless
 @pytest.mark.parametrize(
     ("cut", "expected"),
     [
@@ -155,6 +161,7 @@ def test_the_frequency_follows_its_history(scene, draw, cut, expected):
     assert draw(**cut).counters == [("NPU 0", "AI Core Freq MHz", *point) for point in expected]
 
 
+@nameless
 def test_without_end_info_the_frequency_lasts_until_the_last_task(tmp_path):
     scene = Scene(tmp_path, core_frequency="1200.5")
     scene.run(700, 800, task=1)
@@ -164,6 +171,7 @@ def test_without_end_info_the_frequency_lasts_until_the_last_task(tmp_path):
         assert [point[2:] for point in counters] == [(0, 1200.5), (800, 1200.5)]
 
 
+@nameless
 def test_steps_lead_the_streams_and_show_their_phases(scene, draw):
     for base in (1000, 2000):
         marks = {0: 0, 10: 20000, 20: 20001, 100: 2, 500: 10000, 600: 3, 700: 10001, 800: 4}

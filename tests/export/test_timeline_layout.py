@@ -12,7 +12,7 @@ import pytest
 from export.traces import drawn, read, strict_json
 from hypothesis import example, given
 from hypothesis import strategies as st
-from scenes import EPOCH, Scene
+from scenes import EPOCH, Scene, nameless
 
 import mscodec as ms
 from mscodec.export import write_timeline
@@ -37,6 +37,7 @@ def calls_drawn(extents, name):
         return drawn(scene.load(), Path(folder, name)).of("CANN")
 
 
+@nameless
 @each_format
 def test_only_what_does_not_nest_gets_another_lane(name):
     found = calls_drawn([(10, 20), (10, 50), (20, 50), (40, 60), (50, 70), (55, 65)], name)
@@ -46,6 +47,7 @@ def test_only_what_does_not_nest_gets_another_lane(name):
     ]
 
 
+@nameless
 @each_format
 @given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12)).map(sorted), max_size=40))
 @example([[i, i + 50] for i in range(200)])
@@ -100,6 +102,7 @@ def test_a_call_may_have_very_many_arrows(scene, name, tmp_path):
     assert [(a.start, b.start) for a, b in trace.arrows] == [(1, t) for t in range(100, 18100, 2)]
 
 
+@nameless
 @each_format
 @pytest.mark.parametrize(("begin", "origin"), [(40, 0), (-300, -300)])
 def test_the_origin_is_the_start_or_the_earliest_event(scene, name, tmp_path, begin, origin):
@@ -211,6 +214,7 @@ def test_captures_are_analysed_once_and_one_at_a_time(tmp_path, monkeypatch):
     assert len(seen) == 3
 
 
+@nameless
 def test_the_vendors_pids_do_not_collide_on_high_devices(scene, tmp_path):
     scene.call("aclInit", 1, 5)
     for scene.device in (0, 31, 32):

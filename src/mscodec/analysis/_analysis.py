@@ -24,6 +24,7 @@ from mscodec.analysis._host.spans import Spans
 from mscodec.analysis._host.tensors import Side, split_sides
 from mscodec.analysis._joining.executions import Executions, Tasks, find_executions
 from mscodec.analysis._joining.kinds import Kinds
+from mscodec.analysis._losses import report_losses
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.search import sort_by
 from mscodec.analysis._selection import EVER, Contents, Selection, overlaps
@@ -82,7 +83,9 @@ class Analysis:
 
     @cached_property
     def executions(self) -> Executions:
-        return find_executions(self.source, vars(self).get("spans"))
+        executions = find_executions(self.source, vars(self).get("spans"))
+        report_losses(self.source, executions, self.expanded_streams.of_tasks != 0)
+        return executions
 
     @property
     def kinds(self) -> Kinds:
@@ -194,7 +197,14 @@ class Analysis:
 
     def problems(self) -> list[Problem]:
         """All that bear on the results, so this makes those that can find one."""
-        _ = self.communication, self.counters, self.copies, self.all_steps, self.fusions
+        _ = (
+            self.task_rows,
+            self.communication,
+            self.counters,
+            self.copies,
+            self.all_steps,
+            self.fusions,
+        )
         host_data(self)
         return list(self.capture.problems)
 

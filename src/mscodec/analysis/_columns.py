@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec.analysis._native.gather import take, take_items, take_offsets, where
+from mscodec.analysis._native.gather import put, take, take_items, take_offsets, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import sort_by
 
@@ -125,6 +125,12 @@ def sortable(values: Array) -> Array:
 def distinct(values: Array) -> Array:
     """As `np.unique`, which on first use spends 10 ms on importing masked arrays."""
     return np.sort(take(values, intern_rows(values)[1]))
+
+
+def look_up(known: Sequence[Array], wanted: Sequence[Array]) -> Array:
+    """The last row of the `known` columns that equals each row of the `wanted` ones."""
+    codes, first = intern_rows(*map(np.append, known, wanted))
+    return take(put(len(first), codes[: len(known[0])]), codes[len(known[0]) :])
 
 
 def rank_in_group(groups: Array, keys: Array | None = None) -> Array:

@@ -109,9 +109,14 @@ class Source:
             effect = "types get the names of a recent CANN where known, and else show as numbers"
             self.report("missing_type_names", "type_info_dic is missing or empty", effect)
         name = self._type_names.get((level, kind))
-        if name is None and level == Level.RUNTIME:
-            return RuntimeTaskType.label_of(kind)
-        return str(kind) if name is None else name
+        if level != Level.RUNTIME:
+            return str(kind) if name is None else name
+        usual = RuntimeTaskType.label_of(kind)
+        if name and usual.startswith("KERNEL") and _is_one_byte_off(name, usual):
+            message = f"type_info_dic has a damaged name for {usual}"  # which every kernel needs
+            self.report("bad_dictionary_line", message, "the usual name is used")
+            return usual
+        return usual if name is None else name
 
     def report(self, kind: str, message: str, effect: str, count: int = 1, **where: Any) -> None:
         problem = Problem(kind=kind, message=message, effect=effect, count=int(count), **where)
@@ -140,6 +145,10 @@ class Source:
     def sieve(self, device: int) -> Any:
         """What thins out a device's tasks as they are paired, if anything does."""
         return None
+
+    def is_in_view(self, device: Array, begin_tick: Array, end_tick: Array) -> Array:
+        """Whether all records of each of these tasks are read."""
+        return np.ones(len(device), bool)
 
     def connection_ids(self, span_rows: Array) -> Array:
         """The places of spans among all the API records of the capture."""
@@ -201,6 +210,13 @@ class Source:
         distinct, aging = interner.distinct()
         columns = {name: column[:filled] for name, column in columns.items()}
         return Interned(codes[:filled], columns, cls.view(distinct), aging)
+
+
+def _is_one_byte_off(name: str, usual: str) -> bool:
+    """A letter is changed, or the end of the line, so that the next line has joined the name."""
+    if len(name) == len(usual):
+        return sum(map(str.__ne__, name, usual)) == 1
+    return name.startswith(usual) and ":" in name
 
 
 def _grown(column: Array, least: int) -> Array:

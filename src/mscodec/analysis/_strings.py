@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterable, Mapping
 from itertools import filterfalse
 from typing import cast
 
 import numpy as np
 
+from mscodec._locks import new_lock
 from mscodec.analysis._columns import Array
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
@@ -24,7 +24,7 @@ class Strings:
 
     def __init__(self, names: Mapping[int, str]) -> None:
         self._names = names
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         self.texts = list(dict.fromkeys(names.values()))
         self._codes: dict[str | None, int] = {None: -1}
         self._codes.update(zip(self.texts, range(len(self.texts)), strict=True))

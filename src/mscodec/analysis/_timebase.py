@@ -10,6 +10,8 @@ from mscodec.analysis._columns import NULL, Array
 from mscodec.capture import Clock, Folder
 from mscodec.errors import UsageError
 
+#: The host's and a device's clock are anchored apart, and can disagree by up to so much.
+SKEW_NS = 100_000
 _FAR = 2**62
 
 

@@ -39,6 +39,11 @@ class Problem:
         return printable(f"{text}; {self.effect}" if self.effect else text)
 
 
+def counted(count: int, noun: str) -> str:
+    plural = "es" if noun.endswith(("ch", "sh")) else "s"
+    return f"{count:,} {noun}{'' if count == 1 else plural}"
+
+
 def left_out(reason: str) -> Problem:
     """Of a capture that cannot be read, among others that can."""
     return Problem(kind="failed_capture", message=reason, effect="it is left out")

@@ -47,6 +47,14 @@ REMEDIES = {
         "from the runtime's hash_name, which registers the name."
     ),
     "missing_type_names": "Copy all slices of type_info_dic, once profiling has stopped.",
+    "clock_mismatch": "Restore start_info and the start logs from the original capture.",
+    "wrong_task_type": f"{_UNLESS_DAMAGED} must give a kernel's track a KERNEL_ task type.",
+    "wrong_id_packing": COPY_AGAIN,
+    "stray_context": "Report a ContextIdInfo only for a MIX kernel or a fused graph.",
+    "overlapping_launches": (
+        "End each launch before the next one on its thread, or inside it. In a coroutine, do not "
+        "await within a launch."
+    ),
     # Of timelines.
     "unplaced_clock": _COPY_ALL,
     "impossible_time": "Copy the capture again. If a program of yours wrote it, check its ticks.",
@@ -57,6 +65,7 @@ REMEDIES = {
         "dictionary, or have its writer use hash_name."
     ),
     "unnamed_type": "Register a name for each level and type that you report.",
+    "unregistered_type": "Register a name for the level and type, after profiling has started.",
     "unpaired_event": (
         "Report two Events with the same level, type, thread_id, request_id and item_id, also "
         "when the call fails."

@@ -22,7 +22,7 @@ from mscodec.errors import CaptureWarning, DamageError, Error
 __all__ = ["main"]
 
 _SWITCH_SECONDS = 3e-4
-_HELPERS = {"_terminal", "_options", "_selecting", "_bars"}
+_HELPERS = {"_terminal", "_options", "_selecting", "_bars", "_labels"}
 
 
 class _Commands(click.Group):

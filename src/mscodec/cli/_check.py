@@ -8,7 +8,7 @@ import click
 
 from mscodec._text import printable
 from mscodec.analysis import load
-from mscodec.analysis._checks.findings import counted
+from mscodec.capture._problems import counted
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError
 
@@ -46,7 +46,7 @@ def _show(capture: dict[str, Any]) -> None:
     ]
     seen: Counter[str] = Counter()
     for finding in findings:
-        seen[finding["kind"]] += 1
+        seen[finding["kind"]] += finding["kind"] != "unread_stream"  # each of those is named
         if seen[finding["kind"]] <= _MOST_OF_A_KIND:
             lines += ["", *_lines(finding)]
     for kind, count in seen.items():

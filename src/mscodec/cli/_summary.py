@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,10 +9,13 @@ import click
 from mscodec._text import printable
 from mscodec.analysis import Profile
 from mscodec.cli import _options
+from mscodec.cli._labels import shortened, telling_parts
 from mscodec.cli._selecting import scheduler, with_profile
-from mscodec.cli._terminal import bar, date, duration, print_json, print_table, shortened, size
+from mscodec.cli._terminal import bar, date, duration, print_json, print_table, size
 
 Row = dict[str, Any]
+#: By capture and device.
+Labels = dict[tuple[str, int], str]
 
 _FEW = 5
 
@@ -32,13 +36,14 @@ def command(
         print_json(summary)
         return
     captures = summary["captures"]
+    labels = _device_labels(captures)
     _heading(captures)
     if summary["kernels"] or not summary["host_ops"]:
         _kernels(summary["kernels"], name)
-    _devices(captures, bool(summary["collectives"]))
-    _collectives(summary["collectives"], top or _FEW)
+    _devices(captures, labels, bool(summary["collectives"]))
+    _collectives(summary["collectives"], labels, top or _FEW)
     _links(captures)
-    _steps(captures)
+    _steps(captures, labels)
     _host_ops(summary["host_ops"][: top or _FEW])
     _host_calls(summary["host_calls"][: top or _FEW])
 
@@ -53,20 +58,21 @@ def _times(row: Row, *names: str) -> list[str]:
     return ["" if row[f"{name}_ns"] is None else duration(row[f"{name}_ns"]) for name in names]
 
 
-def _kernels(kernels: list[Row], name: str | None) -> None:
+def _kernels(kernels: list[Row], pattern: str | None) -> None:
     if not kernels:
-        click.echo(f"\nNo kernel matches {printable(name)}." if name else "\nNo kernel ran.")
+        click.echo(f"\nNo kernel matches {printable(pattern)}." if pattern else "\nNo kernel ran.")
         return
     longest = max(kernels[0]["share"], 1e-9)
+    names = shortened([row["name"] or f"(unnamed {row['task_type']})" for row in kernels], 56)
     rows = [
         (
-            shortened(row["name"] or f"(unnamed {row['task_type']})", 56),
+            name,
             f"{row['count']:,}",
             *_times(row, "total", "mean"),
             f"{row['share']:.1%}",
             bar(row["share"] / longest, 10),
         )
-        for row in kernels
+        for name, row in zip(names, kernels, strict=True)
     ]
     _section(("kernel", "count", "total", "mean", "share", ""), rows)
 
@@ -84,17 +90,22 @@ def _heading(captures: list[Row]) -> None:
     click.echo(f"{title}\n{', '.join(facts)}")
 
 
-def _who(captures: list[Row], capture: Row, device: int) -> str:
-    """The least that tells a device from the others."""
-    if len(captures) == 1:
-        return f"device {device}"
-    is_only = sum(other["rank"] == capture["rank"] for other in captures) == 1
-    named = is_only and capture["rank"] is not None
-    name = f"rank {capture['rank']}" if named else shortened(capture["capture"], 40)
-    return name if len(capture["devices"]) == 1 else f"{name}, device {device}"
+def _device_labels(captures: list[Row]) -> Labels:
+    """The least that tells each device from the others."""
+    ranks = Counter(capture["rank"] for capture in captures)
+    folders = telling_parts([capture["capture"] for capture in captures])
+    labels = {}
+    for capture, folder in zip(captures, folders, strict=True):
+        has_own_rank = capture["rank"] is not None and ranks[capture["rank"]] == 1
+        name = f"rank {capture['rank']}" if has_own_rank else folder
+        for device in (row["device"] for row in capture["devices"]):
+            parts = [name] * (len(captures) > 1)
+            parts += [f"device {device}"] * (len(captures) == 1 or len(capture["devices"]) > 1)
+            labels[capture["capture"], device] = ", ".join(parts)
+    return labels
 
 
-def _devices(captures: list[Row], compared: bool) -> None:
+def _devices(captures: list[Row], labels: Labels, compared: bool) -> None:
     devices = [(c, d) for c in captures for d in c["devices"] if d["span_ns"] is not None]
     parts = {"busy": "busy", "idle": "idle"}
     if any(device["communication_ns"] for _, device in devices):
@@ -106,7 +117,7 @@ def _devices(captures: list[Row], compared: bool) -> None:
 
     rows = [
         (
-            _who(captures, capture, device["device"]),
+            labels[capture["capture"], device["device"]],
             *(figure(device, name) for name in parts),
             *([f"{device['arrived_last']:,}"] if compared else []),
         )
@@ -115,15 +126,17 @@ def _devices(captures: list[Row], compared: bool) -> None:
     _section(("", *parts.values(), *["arrived last"] * compared), rows)
 
 
-def _collectives(collectives: list[Row], top: int) -> None:
-    def last(row: Row) -> str:
-        if row["last_rank"] is not None:
-            return f"rank {row['last_rank']}"
-        return f"{shortened(row['last_capture'], 30)}, device {row['last_device']}"
-
+def _collectives(collectives: list[Row], labels: Labels, top: int) -> None:
+    longest = sorted(collectives, key=lambda row: -row["spread_ns"])[:top]
+    groups = shortened([row["group"] or "" for row in longest], 30)
     rows = [
-        (row["name"], shortened(row["group"] or "", 30), last(row), duration(row["spread_ns"]))
-        for row in sorted(collectives, key=lambda row: -row["spread_ns"])[:top]
+        (
+            row["name"],
+            group,
+            labels[row["last_capture"], row["last_device"]],
+            duration(row["spread_ns"]),
+        )
+        for row, group in zip(longest, groups, strict=True)
     ]
     _section(("longest waits", "group", "last to arrive", "after the first"), rows, left=3)
 
@@ -140,10 +153,10 @@ def _links(captures: list[Row]) -> None:
     _section(("link", "transfers", "moved", "bandwidth"), rows)
 
 
-def _steps(captures: list[Row]) -> None:
+def _steps(captures: list[Row], labels: Labels) -> None:
     rows = [
         (
-            f"{_who(captures, capture, row['device'])}, model {row['model_id']}",
+            f"{labels[capture['capture'], row['device']]}, model {row['model_id']}",
             f"{row['count']:,}",
             *_times(row, "median", "min"),
             f"{duration(row['max_ns'])} (#{row['slowest_step']})",
@@ -157,20 +170,15 @@ def _steps(captures: list[Row]) -> None:
 
 def _host_ops(ops: list[Row]) -> None:
     rows = [
-        (shortened(row["name"], 40), f"{row['count']:,}", *_times(row, "total", "mean", "max"))
-        for row in ops
+        (name, f"{row['count']:,}", *_times(row, "total", "mean", "max"))
+        for name, row in zip(shortened([row["name"] for row in ops], 40), ops, strict=True)
     ]
     _section(("host op", "count", "total", "mean", "max"), rows)
 
 
 def _host_calls(calls: list[Row]) -> None:
     rows = [
-        (
-            shortened(row["name"], 40),
-            row["level"],
-            f"{row['count']:,}",
-            *_times(row, "total", "mean", "max"),
-        )
-        for row in calls
+        (name, row["level"], f"{row['count']:,}", *_times(row, "total", "mean", "max"))
+        for name, row in zip(shortened([row["name"] for row in calls], 40), calls, strict=True)
     ]
     _section(("host call", "level", "count", "total", "mean", "max"), rows, left=2)

@@ -76,9 +76,3 @@ def size(count: float) -> str:
 def bar(fraction: float, width: int) -> str:
     unicode = "utf" in (getattr(sys.stdout, "encoding", None) or "").lower()
     return ("█" if unicode else "#") * max(round(fraction * width), 1)
-
-
-def shortened(name: str, width: int) -> str:
-    """Both ends of a long name, as either may be what tells it from the next."""
-    half = (width - 3) // 2
-    return name if len(name) <= width else f"{name[:half]}...{name[-half:]}"

@@ -10,6 +10,7 @@ import numpy as np
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import NULL, Array
 from mscodec.analysis._host.fusions import MEMORY
+from mscodec.analysis._native.gather import where
 from mscodec.export import _cells
 
 _STEP_COLUMNS = [
@@ -20,20 +21,21 @@ _STEP_COLUMNS = [
 
 
 def fusion_op(analysis: Analysis) -> _cells.CsvTable:
+    """The vendor has only the records within a model span."""
     fusions, strings = analysis.fusions, analysis.source.strings
-    originals = [strings.text(code) or "" for code in fusions.originals.values.tolist()]
+    rows = where(fusions.in_model)
+    lists = fusions.originals.take(rows)
+    originals = [strings.text(code) or "" for code in lists.values.tolist()]
     header = ["Device_id", "Model Name", "Model ID", "Fusion Op", "Original Ops"]
     return _cells.whole(
         header + [f"Memory {part.title()}(KB)" for part in MEMORY],
-        len(fusions.name),
+        len(rows),
         b"host,",
-        _cells.names(strings, fusions.model_name),
-        _cells.integer(fusions.model_id),
-        _cells.names(strings, fusions.name),
-        _cells.words(
-            ";".join(originals[a:b]) for a, b in pairwise(fusions.originals.offsets.tolist())
-        ),
-        *(_cells.words(map(repr, (fusions.memory[part] / 1024).tolist())) for part in MEMORY),
+        _cells.names(strings, fusions.model_name[rows]),
+        _cells.integer(fusions.model_id[rows]),
+        _cells.names(strings, fusions.name[rows]),
+        _cells.words(";".join(originals[a:b]) for a, b in pairwise(lists.offsets.tolist())),
+        *(_cells.words(map(repr, (fusions.memory[part][rows] / 1024).tolist())) for part in MEMORY),
     )
 
 

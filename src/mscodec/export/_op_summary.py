@@ -7,7 +7,7 @@ import numpy as np
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._columns import NULL, Array, nowhere
 from mscodec.analysis._communication.ops import CommunicationOps
-from mscodec.analysis._counters.columns import Column
+from mscodec.analysis._counters.columns import Column, Values
 from mscodec.analysis._host.tensors import Side
 from mscodec.analysis._native.gather import take
 from mscodec.export import _cells
@@ -129,9 +129,9 @@ def _tensor_cells(analysis: Analysis, side: Side) -> list[_cells.Part]:
     return cells
 
 
-def _counter_cells(columns: dict[Column, Array], present: Array) -> list[_cells.Part]:
+def _counter_cells(columns: dict[Column, Values], present: Array) -> list[_cells.Part]:
     cells = []
-    for column, values in columns.items():
+    for column, (values, _) in columns.items():
         if column.unit == "cycles":
             cycles = np.minimum(values, np.uint64(2**63 - 1)).view(np.int64)
             cells.append(_cells.integer(np.where(present, cycles, NULL)))

@@ -30,7 +30,8 @@ def communication_statistic(analysis: Analysis) -> _cells.CsvTable:
     ops = ops.take(~ops.is_fused & analysis.is_timed(ops.device))
     by, everything = (ops.device, ops.op_type), np.ones(len(ops), bool)
     groups = totals(by, everything, [(np.arange(len(ops), dtype=np.int32), ops.end - ops.start)])
-    return _by_type(analysis, ["OP Type"], groups, by, ops.op_type < 0)
+    hidden = (ops.op_type < 0) | analysis.source.is_level_0
+    return _by_type(analysis, ["OP Type"], groups, by, hidden)
 
 
 def _by_type(

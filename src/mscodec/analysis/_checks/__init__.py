@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks import calls, files, infos, names, tasks
+from mscodec.analysis._checks import calls, files, infos, names, shapes, tasks, unread
 from mscodec.analysis._checks.findings import Finding, Severity
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._ranks import Ranks
@@ -32,7 +32,8 @@ def _check_capture(analysis: Analysis) -> dict[str, Any]:
     records = files.read_everything(analysis.capture)
     records += sum(map(len, host_data(analysis).profile.rows.values()))
     analysis.problems()
-    mistakes = [found for topic in (names, calls, infos, tasks) for found in topic.check(analysis)]
+    topics = names, calls, infos, tasks, shapes, unread
+    mistakes = [found for topic in topics for found in topic.check(analysis)]
     # Where both know of a thing, the finding has an example that the problem lacks.
     told = {mistake.kind for mistake in mistakes if mistake.severity == "error"}
     losses = [loss for loss in files.check(analysis) if loss.kind not in told]

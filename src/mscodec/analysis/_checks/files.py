@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding, counted
+from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.capture import Capture
 from mscodec.capture._metadata import stated_size
+from mscodec.capture._problems import counted
 
 _METADATA = (
     *("info.json", "sample.json", "start_info", "end_info"),

@@ -26,8 +26,3 @@ class Finding(Problem):
     @classmethod
     def of(cls, problem: Problem, severity: Severity) -> Finding:
         return cls(**asdict(problem), severity=severity)
-
-
-def counted(count: int, noun: str) -> str:
-    plural = "es" if noun.endswith(("ch", "sh")) else "s"
-    return f"{count:,} {noun}{'' if count == 1 else plural}"

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding, counted
+from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._checks.places import place_of
 from mscodec.analysis._columns import Array
 from mscodec.analysis._host.spans import LevelSpans, Spans
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Interned
+from mscodec.capture._problems import counted
 from mscodec.records import (
     AttrInfo,
     ContextIdInfo,
@@ -48,8 +49,8 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     launches = analysis.executions.launches
     read, spans = launches.nodes.records, launches.spans
 
-    def more(cls: type[Record]) -> Interned:
-        return analysis.source.interned(cls, ("thread_id",))
+    def more(cls: type[Record], *fields: str) -> Interned:
+        return analysis.source.interned(cls, ("thread_id", *fields))
 
     basics = _Infos(NodeBasicInfo, Level.NODE, read.basics)
     tensors = _Infos(TensorInfo, Level.NODE, read.tensors)
@@ -67,7 +68,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         _Infos(HcclOpInfo, Level.NODE, more(HcclOpInfo)),
         _Infos(HcclOpInfoLegacy, Level.NODE, more(HcclOpInfoLegacy)),
         _Infos(HcclInfo, Level.COMMUNICATION, launches.transfers.infos),
-        _Infos(FusionOpInfo, Level.MODEL, more(FusionOpInfo)),
+        _Infos(FusionOpInfo, Level.MODEL, more(FusionOpInfo, "op_name")),
     ):
         yield from _outside(analysis, infos, spans, by_level[infos.level])
     if len(tensors.records) and len(basics.records):
@@ -80,6 +81,9 @@ def _outside(
     rows = where(level.around(infos.records) < 0)
     if infos.cls is ContextIdInfo:
         rows = rows[infos.column("level", rows) == infos.level]
+    if infos.cls is FusionOpInfo:  # a single operator's follows its launch, and bears its name
+        launched = spans.calls["item_id"][spans.calls["level"] == Level.NODE]
+        rows = rows[~np.isin(infos.column("op_name", rows), launched)]
     if not len(rows):
         return
     threads, ticks = infos.column("thread_id", rows), infos.column("timestamp", rows)
@@ -94,7 +98,7 @@ def _outside(
     yield Finding(
         kind="info_outside_span",
         message=f"{counted(count, f'{infos.cls.__name__} record')} in no {what} span",
-        effect="such a record is ignored",
+        effect="it belongs to no call, and the vendor's analyser ignores it",
         count=count,
         **place,
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from mscodec._codec import Field
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding, counted
+from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._checks.places import Place, place_in, place_of
 from mscodec.analysis._columns import Array
 from mscodec.analysis._native.gather import take, where
@@ -20,6 +20,7 @@ from mscodec.analysis._strings import NO_NAMES
 from mscodec.capture import Capture, Stream
 from mscodec.capture._dictionaries import decode_name, lines
 from mscodec.capture._names import _NAME, _is_hash_of
+from mscodec.capture._problems import counted
 from mscodec.records import AicpuTask, Api, Event, Level
 
 #: What names a row of the tables. A group or a tag is often a hash alone, and serves as well.

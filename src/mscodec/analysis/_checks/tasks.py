@@ -1,8 +1,4 @@
-"""The devices' tasks, against the host's tracks.
-
-Collection starts and stops while work is under way, so loose ends are normal at either edge of a
-stream. In the middle they are not.
-"""
+"""The devices' tasks, against the host's tracks."""
 
 from __future__ import annotations
 
@@ -11,12 +7,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding, Severity, counted
+from mscodec.analysis._checks.findings import Finding, Severity
 from mscodec.analysis._checks.places import place_of
 from mscodec.analysis._columns import Array
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.tasks import log_streams, read_flips, split_keys
+from mscodec.analysis._losses.streams import DeviceStreams
 from mscodec.analysis._native.gather import take, where
+from mscodec.capture._problems import counted
 from mscodec.records import RuntimeTrack
 
 _STREAMS = 1 << 16
@@ -33,81 +31,46 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 yield from device.flips()
 
 
-class _Extents:
-    """By stream, the first and the last of some ticks."""
-
-    def __init__(self, stream: Array, tick: Array) -> None:
-        self.first = np.full(_STREAMS, 2**64 - 1, np.uint64)
-        self.last = np.zeros(_STREAMS, np.uint64)
-        np.minimum.at(self.first, stream, tick)
-        np.maximum.at(self.last, stream, tick)
-
-
 class _Device:
     def __init__(self, analysis: Analysis, number: int) -> None:
-        self._analysis, self._number, self._source = analysis, number, analysis.source
-        executions = analysis.executions
+        self._number, self._source, executions = number, analysis.source, analysis.executions
         self._kinds, self._tracks = executions.kinds, executions.launches.tracks
-        own = take(self._kinds.device == number, executions.tasks.kind, False)
-        self._tasks = executions.tasks.take(own)
-        self._stream = take(self._kinds.stream, self._tasks.kind)
-        #: By stream, whether the AI CPU queues its tasks, so that the host knows of none.
         self._is_expanded = analysis.expanded_streams.of_tasks != 0
+        self._streams = DeviceStreams(self._source, executions, number, self._is_expanded)
 
     def unpaired_logs(self) -> Iterator[Finding]:
-        logs = self._analysis.executions.strays[self._number]
+        logs = self._streams.strays
         if not len(logs):
             return
         stream, task, _ = split_keys(np.ascontiguousarray(logs["key"]))
-        tick, is_end = logs["tick"], logs["is_end"] == 1
-        # A stream runs one task at a time. The logs of the wide chips do not say which it is.
-        outer = (self._tasks.context < 0) & (not self._source.is_wide)
-        begins = _Extents(self._stream[outer], self._tasks.begin_tick[outer])
-        ends = _Extents(self._stream[outer], self._tasks.end_tick[outer])
-        inner = np.where(is_end, ends.first[stream] < tick, begins.last[stream] > tick)
-        columns, lost = (stream, task, tick), "such a task is left out"
+        is_end, inner = logs["is_end"] == 1, self._streams.is_inner_stray()
+        columns, lost = (stream, task, logs["tick"]), "such a task is left out"
         for chosen, fault in ((~is_end, "a begin but no end"), (is_end, "an end but no begin")):
             fault = f"with {fault}, in the middle of a stream"
-            yield from self._found(inner & chosen, columns, "unpaired_log", fault, lost)
+            yield from self._found(where(inner & chosen), columns, "unpaired_log", fault, lost)
         for chosen, when in ((~is_end, "stopped"), (is_end, "started")):
-            fault = f"under way when collection {when}"
-            yield from self._found(~inner & chosen, columns, "running_task", fault, lost, "note")
+            fault, rows = f"under way when collection {when}", where(~inner & chosen)
+            yield from self._found(rows, columns, "running_task", fault, lost, "note")
 
     def tasks_without_tracks(self) -> Iterator[Finding]:
-        tasks, stream = self._tasks, self._stream
-        tick, known = tasks.begin_tick, tasks.track >= 0
-        unknown = ~known & ~take(self._is_expanded, stream, False)
-        if not unknown.any():
-            return
-        span = _Extents(stream[known], tick[known])
-        first, last = span.first[stream], span.last[stream]
-        inner = (first <= tick) & (tick <= last)
-        # On a stream that the host never mentions, only the collector's own marks are expected.
+        tasks, stream = self._streams.tasks, self._streams.stream
         is_mark = self._source.strings.among(self._kinds.device_type, "PLACE_HOLDER_SQE")
-        inner |= (first > last) & ~take(is_mark, tasks.kind, False)
-        columns, effect = (stream, tasks.task, tick), "such a task has a time, but no name"
-        yield from self._found(
-            unknown & inner, columns, "task_without_track", "with no host record", effect
-        )
+        lost, explained = self._streams.tasks_without_tracks(self._streams.is_launched)
+        rows = np.sort(np.append(lost, explained))
+        # On a stream that the host never mentions, only the collector's own marks are expected.
+        is_unknown = ~np.isin(stream[rows], stream[tasks.track >= 0])
+        is_wrong = np.where(is_unknown, ~is_mark[tasks.kind[rows]], np.isin(rows, lost))
+        columns = take(self._kinds.stream, tasks.kind), tasks.task, tasks.begin_tick
+        fault, effect = "with no host record", "such a task has a time, but no name"
+        yield from self._found(rows[is_wrong], columns, "task_without_track", fault, effect)
         fault = "launched just before or after the host was recorded"
-        yield from self._found(unknown & ~inner, columns, "edge_task", fault, effect, "note")
+        yield from self._found(rows[~is_wrong], columns, "edge_task", fault, effect, "note")
 
     def kernels_that_never_ran(self) -> Iterator[Finding]:
-        tracks, ran = self._tracks, self._tasks.track[self._tasks.track >= 0]
-        waiting = tracks.is_kernel()
-        waiting[ran] = False
-        rows = tracks.on_device(self._number)
-        rows = rows[waiting[rows]]
-        rows = rows[~tracks.is_static(rows)]  # a graph may be loaded and never run
-        if not len(rows):
-            return
-        passed = (
-            tracks.tick[rows]
-            < _Extents(tracks.stream[ran], tracks.tick[ran]).last[tracks.stream[rows]]
-        )
+        lost, explained = self._streams.kernels_without_tasks()
         cases: tuple[tuple[Array, Severity, str, str], ...] = (
-            (rows[passed], "warning", "track_without_task", "though later tasks of the stream are"),
-            (rows[~passed], "note", "queued_task", "as when collection stops before it is done"),
+            (lost, "error", "track_without_task", "though collection was under way"),
+            (explained, "note", "queued_task", "as when collection starts or stops meanwhile"),
         )
         for chosen, severity, kind, why in cases:
             if count := len(chosen):
@@ -116,6 +79,7 @@ class _Device:
                     kind=kind,
                     message=f"{counted(count, 'kernel')} launched on device {self._number} "
                     f"and not seen to run, {why}",
+                    effect="such a kernel has no row",
                     count=count,
                     **place_of(self._source, RuntimeTrack, int(chosen[0])),
                 )
@@ -151,15 +115,15 @@ class _Device:
 
     def _found(
         self,
-        chosen: Array,
+        rows: Array,
         columns: tuple[Array, Array, Array],
         kind: str,
         fault: str,
         effect: str,
         severity: Severity = "error",
     ) -> Iterator[Finding]:
-        if count := int(chosen.sum()):
-            stream, task, tick = (column[chosen.argmax()] for column in columns)
+        if count := len(rows):
+            stream, task, tick = (column[rows[0]] for column in columns)
             place = f"device {self._number}" + (f", stream {stream}" if stream >= 0 else "")
             yield Finding(
                 severity=severity,

@@ -16,7 +16,7 @@ from mscodec.analysis._communication.ops import (
 )
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.tasks import read_flips
-from mscodec.analysis._host.graphs import CapturedStreams
+from mscodec.analysis._host.graphs import captured_streams
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
@@ -45,7 +45,8 @@ class ExpandedStreams:
         for record in records:
             self.of_kernels[record.aicpu_kfc_stream_id % _STREAMS] = record.group_name
             self.of_tasks[[s % _STREAMS for s in record.comm_stream_ids]] = record.group_name
-        if records and (captured := CapturedStreams(source).columns):
+        if records:
+            captured = captured_streams(source)
             inherited = self.of_kernels[captured["original_stream_id"]]
             self.of_kernels[captured["model_stream_id"][inherited != 0]] = inherited[inherited != 0]
 
@@ -215,7 +216,7 @@ class _Expansion:
             **extents(tasks, len(kernels)),
             is_fused=~self.is_collective,
             name=op_names(self.source.strings, kinds.op_name[kernels.kind], self.group, index, run),
-            op_type=kinds.op_type[kernels.kind],
+            op_type=(kinds.op_name if self.source.is_level_0 else kinds.op_type)[kernels.kind],
             group=self.group,
             index=index,
             run=run,

@@ -135,7 +135,7 @@ def host_communication(source: Source, executions: Executions) -> Communication:
         **extents(tasks, len(first)),
         is_fused=np.zeros(len(first), bool),
         name=op_names(strings, node_name[first], group[first], index[first], run[first]),
-        op_type=np.full_like(op_type, -1) if source.is_level_0 else op_type,
+        op_type=node_name[first] if source.is_level_0 else op_type,
         group=group[first],
         index=index[first],
         run=run[first],

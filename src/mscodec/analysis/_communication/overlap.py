@@ -53,7 +53,9 @@ def find_overlap(
     computing = Intervals.merged(tasks.start[rows], tasks.end[rows])
     communication = Intervals.merged(ops.start[ops.device == device], ops.end[ops.device == device])
     busy = computing | communication
-    rows = take(here & ~strings.among(kinds.host_type, *_OUTSIDE_THE_RANGE), tasks.kind, False)
+    # The vendor does not know the host type of a bare MIX kernel's outer task, so that counts.
+    in_range = ~strings.among(kinds.host_type, *_OUTSIDE_THE_RANGE) | kinds.is_bare & kinds.is_outer
+    rows = take(here & in_range, tasks.kind, False)
     starts, ends = (
         np.append(tasks.start[rows], busy.start[:1]),
         np.append(tasks.end[rows], busy.end[-1:]),

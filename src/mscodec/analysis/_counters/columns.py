@@ -27,6 +27,13 @@ class Column(NamedTuple):
     unit: Unit | Literal["us", "cycles", "%"]
 
 
+class Values(NamedTuple):
+    """As the vendor computes them, which gives 0 for what is not known."""
+
+    values: Array
+    is_known: Array
+
+
 @dataclass
 class _Side:
     prefix: str
@@ -53,63 +60,77 @@ class _DeviceCounters:
 
     def compute(
         self, rows: Array, blocks: Array, mix_blocks: Array, duration_ns: Array
-    ) -> dict[Column, Array]:
+    ) -> dict[Column, Values]:
         readings, nominal = self.readings.take(self.reading_of[rows]), self.frequency.nominal
         mhz = self.frequency.at(readings.end_tick) if self.is_two_sided else np.float64(nominal)
-        result: dict[Column, Array] = {}
+        # A MIX kernel's other side is the sum of its block records, unless it has no blocks there.
+        has_other = ~readings.is_mix | (readings.other >= 0) | (blocks > 0) & (mix_blocks == 0)
+        result: dict[Column, Values] = {}
         for side in self.sides:
             is_main = readings.on_vector == (side.prefix == "aiv_") if side.prefix else True
             raw = self.values[np.where(is_main, readings.main, readings.other)]
-            cycles, counts = (
-                raw[:, 0].astype(np.float64),
-                raw[:, 1:].T.astype(np.float64, order="C"),
-            )
+            floats = raw.T.astype(np.float64, order="C")
+            cycles = Values(floats[0], has_other | is_main)
             used = np.where(is_main, blocks, mix_blocks)
             rounds = np.ceil(used / side.cores) if side.cores > 0 else 0
-            time = _divide(cycles * rounds, mhz * used)
+            time = Values(
+                _divide(cycles.values * rounds, mhz * used),
+                cycles.is_known & (blocks > 0) & (mhz > 0) & (side.cores > 0),
+            )
             result[Column("aiv_time" if side.prefix == "aiv_" else "aicore_time", "us")] = time
-            result[Column(f"{side.prefix}total_cycles", "cycles")] = raw[:, 0]
-            events = dict(zip(side.events, counts, strict=False))
-            for name, unit, values in _metrics(side.metrics, events, cycles, time, nominal):
+            total = Values(raw[:, 0], cycles.is_known)
+            result[Column(f"{side.prefix}total_cycles", "cycles")] = total
+            events = dict(zip(side.events, floats[1:], strict=False))
+            for (name, unit), values in _metrics(side.metrics, events, cycles, time, nominal):
                 if not LACKS[side.prefix](name):
-                    result[Column(side.prefix + name, unit)] = values  # type: ignore[arg-type]
-        by_name = {column.name: values for column, values in result.items()}
+                    result[Column(side.prefix + name, unit)] = values
+        return result | self._derived({c.name: values for c, values in result.items()}, duration_ns)
+
+    def _derived(self, columns: dict[str, Values], duration_ns: Array) -> dict[Column, Values]:
+        result = {}
         for suffix in ("_ratio", "_exe_ratio"):
-            if all(pipe + suffix in by_name for pipe in ("vec", "mac", "mte2")):
-                vec, mac, mte2 = (
-                    by_name[pipe + suffix].round(3) for pipe in ("vec", "mac", "mte2")
-                )
-                result[Column("memory_bound", "ratio")] = _divide(mte2, np.maximum(vec, mac))
+            if all(pipe + suffix in columns for pipe in ("vec", "mac", "mte2")):
+                pipes = [columns[pipe + suffix] for pipe in ("vec", "mac", "mte2")]
+                vec, mac, mte2 = (pipe.values.round(3) for pipe in pipes)
+                computing = np.maximum(vec, mac)
+                is_known = np.all([computing > 0, *(pipe.is_known for pipe in pipes)], axis=0)
+                result[Column("memory_bound", "ratio")] = Values(_divide(mte2, computing), is_known)
         cube = self.sides[0]
-        if f"{cube.prefix}mac_ratio" in by_name:
-            possible = nominal * cube.cores * duration_ns / 1000
-            busy = _divide(100.0 * by_name[f"{cube.prefix}total_cycles"], possible)
-            result[Column("cube_utilization", "%")] = busy if self.is_timed else busy * np.nan
+        if f"{cube.prefix}mac_ratio" in columns:
+            cycles = columns[f"{cube.prefix}total_cycles"]
+            possible = self.frequency.nominal * cube.cores * duration_ns / 1000
+            busy = _divide(100.0 * cycles.values, possible)
+            result[Column("cube_utilization", "%")] = Values(
+                busy if self.is_timed else busy * np.nan,
+                cycles.is_known & (possible > 0) & self.is_timed,
+            )
         return result
 
 
 def _metrics(
-    metrics: list[Metric], events: dict[int, Array], cycles: Array, time: Array, mhz: float
-) -> Iterator[tuple[str, str, Array]]:
-    nothing, per_cycle = np.zeros(len(cycles)), _divide(np.ones(len(cycles)), cycles)
+    metrics: list[Metric], events: dict[int, Array], cycles: Values, time: Values, mhz: float
+) -> Iterator[tuple[Column, Values]]:
+    count = len(cycles.values)
+    nothing, per_cycle = np.zeros(count), _divide(np.ones(count), cycles.values)
     for metric in metrics:
         terms = (weight * events.get(event, nothing) for event, weight in metric.weights.items())
         total = sum(terms, nothing)
+        was_counted = all(event in events for event in (*metric.weights, metric.per) if event)
+        is_known = cycles.is_known & was_counted
         if metric.unit == "ratio":
-            ratio = _divide(total, cycles)
+            ratio = _divide(total, cycles.values)
             if metric.timed:
-                yield f"{metric.name}_time", "us", ratio * time
-            yield f"{metric.name}_ratio", "ratio", ratio
+                lasted = Values(ratio * time.values, is_known & time.is_known)
+                yield Column(f"{metric.name}_time", "us"), lasted
+            yield Column(f"{metric.name}_ratio", "ratio"), Values(ratio, is_known)
         elif metric.per is not None:
-            yield (
-                metric.name,
-                "ratio",
-                _divide(total, events.get(metric.per, nothing)) * (cycles > 0),
-            )
+            rate = _divide(total, events.get(metric.per, nothing)) * (cycles.values > 0)
+            yield Column(metric.name, "ratio"), Values(rate, is_known)
         elif metric.unit == "GB/s":
-            yield metric.name, metric.unit, total * per_cycle * (mhz * 1e6 / 2**33)
+            bandwidth = total * per_cycle * (mhz * 1e6 / 2**33)
+            yield Column(metric.name, metric.unit), Values(bandwidth, is_known & (mhz > 0))
         else:
-            yield metric.name, metric.unit, total
+            yield Column(metric.name, metric.unit), Values(total, is_known)
 
 
 def _divide(above: Array, below: Array) -> Array:
@@ -128,12 +149,9 @@ class Counters:
             if (read := read_counters(source, device, tasks, kinds))
         ]
 
-    def __bool__(self) -> bool:
-        return bool(self._devices)
-
-    def at(self, rows: Array) -> tuple[dict[Column, Array], Array]:
+    def at(self, rows: Array) -> tuple[dict[Column, Values], Array]:
         """The columns for these executions, and which have counters. Row -1 has none."""
-        result: dict[Column, Array] = {}
+        result: dict[Column, Values] = {}
         present = np.zeros(len(rows), bool)
         for device in self._devices:
             own = where(take(device.reading_of, rows) >= 0)
@@ -141,12 +159,14 @@ class Counters:
             at = rows[own]
             kind, duration = self._tasks.kind[at], self._tasks.end[at] - self._tasks.start[at]
             blocks = self._kinds.blocks[kind], self._kinds.mix_blocks[kind]
-            for column, values in device.compute(at, *blocks, duration).items():
+            for column, (values, is_known) in device.compute(at, *blocks, duration).items():
                 if len(own) == len(rows):
-                    result[column] = np.ascontiguousarray(values)
+                    result[column] = Values(np.ascontiguousarray(values), is_known)
                     continue
                 if column not in result:
-                    blank = 0 if column.unit == "cycles" else np.nan
-                    result[column] = np.full(len(rows), blank, values.dtype)
-                result[column][own] = values
+                    blank = np.full(
+                        len(rows), 0 if column.unit == "cycles" else np.nan, values.dtype
+                    )
+                    result[column] = Values(blank, np.zeros(len(rows), bool))
+                result[column].values[own], result[column].is_known[own] = values, is_known
         return result, present

@@ -29,6 +29,7 @@ class Readings(Columns):
     end_tick: Array
     #: Whether the task's own record is of the vector side.
     on_vector: Array
+    is_mix: Array
     #: Rows of `values`: for the task's own side, and for the other side of a MIX kernel.
     main: Array
     other: Array
@@ -93,11 +94,11 @@ def _read_ffts(
     task, tick, on_vector, is_mix, values = (np.concatenate(c) for c in zip(*found, strict=True))
     main, other = np.arange(len(task), dtype=np.int32), nowhere(len(task))
     if len(sums):
-        mixed = where(is_mix)
+        slot = 2 * task + np.where(on_vector, _CUBE, _VECTOR)
+        mixed = where(is_mix & (summed[slot] > 0) & (mix_blocks[task] > 0))
         other[mixed] = len(values) + np.arange(len(mixed))
-        side = np.where(on_vector[mixed], _CUBE, _VECTOR)
-        values = np.concatenate([values, sums[task[mixed], side]])
-    return Readings(rows[task], tick, on_vector, main, other), values
+        values = np.concatenate([values, sums.reshape(-1, 9)[slot[mixed]]])
+    return Readings(rows[task], tick, on_vector, is_mix, main, other), values
 
 
 def _read_ai_core(
@@ -125,4 +126,4 @@ def _read_ai_core(
 def _readings(task: Array, tick: Array) -> Readings:
     count = len(task)
     main = np.arange(count, dtype=np.int32)
-    return Readings(task, tick, np.zeros(count, bool), main, nowhere(count))
+    return Readings(task, tick, np.zeros(count, bool), np.zeros(count, bool), main, nowhere(count))

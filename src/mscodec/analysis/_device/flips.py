@@ -12,6 +12,7 @@ DESTROYED = 0xFFFF
 _HALF = 0x8000
 # Racing threads put ids out of order by a few. A larger step back is a new round.
 _MOST_DISORDER = 64
+_HIGHEST_RACING_ID = 0xFFF
 
 
 class Flips(Columns):
@@ -24,6 +25,15 @@ class Flips(Columns):
     @property
     def destroys(self) -> Array:
         return np.asarray((self.task == DESTROYED) & (self.number == DESTROYED))
+
+    @property
+    def is_late(self) -> Array:
+        """Threads race for ids, so a wrap may come after the first few tasks of its round."""
+        return np.asarray((self.task > 0) & (self.task <= _HIGHEST_RACING_ID))
+
+    @property
+    def is_damaged(self) -> Array:
+        return np.asarray((self.task > _HIGHEST_RACING_ID) & ~self.destroys)
 
     def counts(self) -> dict[int, int]:
         streams, counts = np.unique(self.stream, return_counts=True)
@@ -41,9 +51,7 @@ def count_batches(flips: Flips, stream: Array, tick: Array, task: Array) -> Arra
     ordinal = (np.arange(1, len(flips) + 1) - offsets[flips.stream]).astype(np.int32)
     batch = take(ordinal, last_before(ticks, offsets, tick + (task < _HALF), stream), 0)
 
-    # Threads race for ids, so a flip may come after the first few tasks of its round.
-    late = (flips.task > 0) & ~flips.destroys
-    if late.any():
+    if (late := flips.is_late).any():
         upcoming = take(offsets[:-1], stream) + batch
         upcoming[upcoming >= take(offsets[1:], stream)] = -1
         rows = where(take(late, upcoming, False))

@@ -9,7 +9,7 @@ import numpy as np
 from mscodec.analysis._columns import Array, Lists
 from mscodec.analysis._host.spans import Spans
 from mscodec.analysis._joining.unnamed import report_unnamed
-from mscodec.analysis._native.gather import take, where
+from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.analysis._source import Source
 from mscodec.records import FusionOpInfo, GraphIdInfo, Level
@@ -19,8 +19,10 @@ MEMORY = ("input", "output", "weight", "workspace", "total")
 
 @dataclass
 class Fusions:
-    """A row for each record within a model span; more than eight operators take several."""
+    """A row for each record; more than eight operators take several."""
 
+    #: Whether a model span holds the record. Without one, `model_id` is NONE.
+    in_model: Array
     model_id: Array
     model_name: Array
     name: Array
@@ -32,18 +34,17 @@ class Fusions:
 def find_fusions(source: Source, spans: Spans) -> Fusions:
     read, models = source.columns(FusionOpInfo), spans.level(Level.MODEL)
     model = models.find(read["thread_id"], read["timestamp"])
-    rows = where(model >= 0)
-    model_id = take(spans.calls["item_id"], models.code[model[rows]])
+    model_id = take(spans.calls["item_id"], take(models.code, model)).astype(np.uint32)
     graphs = source.columns(GraphIdInfo, ("model_id", "model_name"))
-    name = take(
-        graphs["model_name"], KeyIndex(graphs["model_id"].astype(np.uint64)).find(model_id), 0
-    )
-    originals = Lists.from_slots(read["fusion_op_ids"][rows], read["fusion_op_num"][rows])
-    report_unnamed(source, "fusions", name, read["op_name"][rows], originals.values)
+    graph = np.where(model >= 0, KeyIndex(graphs["model_id"]).find(model_id), -1)
+    name = take(graphs["model_name"], graph, 0)
+    originals = Lists.from_slots(read["fusion_op_ids"], read["fusion_op_num"])
+    report_unnamed(source, "fusions", name, read["op_name"], originals.values)
     return Fusions(
-        model_id.astype(np.uint32),
+        model >= 0,
+        model_id,
         source.strings.names(name),
-        source.strings.names(read["op_name"][rows]),
+        source.strings.names(read["op_name"]),
         Lists(originals.offsets, source.strings.names(originals.values)),
-        {part: read[f"{part}_mem_size"][rows] for part in MEMORY},
+        {part: read[f"{part}_mem_size"] for part in MEMORY},
     )

@@ -4,39 +4,68 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Lists, nowhere, packed, rank_in_group
+from mscodec.analysis._columns import Array, Lists, look_up, nowhere, packed, run_starts
 from mscodec.analysis._host.tensors import RAW_TENSOR
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex
+from mscodec.analysis._host.tracks import Tracks
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.search import KeyIndex, last_before, sort_by
 from mscodec.analysis._source import Source
 from mscodec.records import CaptureOpInfo, CaptureStreamInfo, VariableCaptureOpInfo
+from mscodec.records._families import NONE
 
 
 def lanes(device: Array, stream: Array) -> Array:
     return device.astype(np.int32) << 16 | stream.astype(np.int32) & 0xFFFF
 
 
-class CapturedStreams:
-    """The streams of captured graphs. The n-th model on a stream id is its batch n."""
+def captured_streams(source: Source) -> dict[str, Array]:
+    """A row for each time that a graph was given a stream."""
+    names = ("timestamp", "device_id", "model_stream_id", "original_stream_id", "model_id")
+    read = source.columns(CaptureStreamInfo, ("capture_status", *names))
+    return {name: read[name][read["capture_status"] == 0] for name in names}
 
-    def __init__(self, source: Source) -> None:
-        self.columns: dict[str, Array] = {}
-        if not source.streams(CaptureStreamInfo):
-            return
-        names = ("timestamp", "device_id", "model_stream_id", "original_stream_id", "model_id")
-        read = source.columns(CaptureStreamInfo, ("capture_status", *names))
-        rows = intern_rows(*(read[name] for name in ("capture_status", *names)))[1]
-        rows = rows[read["capture_status"][rows] == 0]
-        self.columns = {name: read[name][rows] for name in names}
-        lane = lanes(self.columns["device_id"], self.columns["model_stream_id"])
-        batch = rank_in_group(intern_rows(lane)[0], self.columns["timestamp"])
-        self._index = KeyIndex(packed(lane, batch))
 
-    def model_ids(self, lane: Array, batch: Array, launch_tick: Array) -> Array:
-        row = self._index.find(packed(lane, batch))
-        row[launch_tick < take(self.columns["timestamp"], row)] = -1
-        return take(self.columns["model_id"].astype(np.int32), row)
+class StreamLives:
+    """A stream id is given out again once its stream is destroyed. Each use of it is a *life*.
+
+    A life ends with a destruction, or where another graph is given the id.
+    """
+
+    def __init__(self, source: Source, tracks: Tracks) -> None:
+        made = captured_streams(source)
+        lane, tick = [lanes(made["device_id"], made["model_stream_id"])], [made["timestamp"]]
+        for device in source.devices:
+            flips = tracks.flips(device)
+            flips = flips.take(flips.destroys | (flips.task == NONE))  # 32-bit ids have no number
+            lane.append(lanes(np.full(len(flips), device), flips.stream))
+            tick.append(flips.tick + np.uint64(1))
+        every_lane = np.concatenate(lane)
+        self._lanes = KeyIndex(every_lane)
+        order, self._ticks, self._offsets = sort_by(
+            np.concatenate(tick), self._lanes.find(every_lane), len(every_lane)
+        )
+        # By event, in order of lane and time. A destruction has no model.
+        self._model_id = model_id = take(made["model_id"].astype(np.int32), order)
+        model_id[order >= len(made["model_id"])] = -1
+        is_first = run_starts(every_lane[order])
+        before = np.where(is_first, -1, np.roll(model_id, 1))
+        begins_life = (model_id < 0) | (before >= 0) & (before != model_id)
+        # The first life of a lane is -1, and a later one is known by the event that began it.
+        began = np.maximum.accumulate(np.where(begins_life | is_first, np.arange(len(order)), 0))
+        self._life = np.where(begins_life[began], began, -1).astype(np.int32)
+        self._by_model = KeyIndex(packed(every_lane[order], model_id))
+
+    def at(self, lane: Array, tick: Array) -> tuple[Array, Array]:
+        """The life of each lane at a host tick, and the model id of its graph or -1."""
+        event = last_before(self._ticks, self._offsets, tick, self._lanes.find(lane), or_at=True)
+        return take(self._life, event), take(self._model_id, event)
+
+    def of_model(self, lane: Array, tick: Array, model_id: Array) -> Array:
+        """The life in which a lane served a model. The tick decides where the id was used again."""
+        life, current = self.at(lane, tick)
+        model_id = model_id & 0xFFFF  # a stream's record holds no more
+        event = self._by_model.find(packed(lane, model_id))
+        return np.where((current == model_id) | (event < 0), life, take(self._life, event))
 
 
 class CapturedOps:
@@ -55,16 +84,25 @@ class CapturedOps:
             ]
         )
         self.columns = {name: np.concatenate([fixed[name], variable[name]]) for name in fixed}
-        self._order = np.argsort(self.columns["timestamp"], kind="stable").astype(np.int32)
-        task = self.columns["task_id"] if source.is_wide else self.columns["task_id"] & 0xFFFF
-        lane = lanes(self.columns["device_id"], self.columns["stream_id"])
-        self._index = KeyIndex(packed(lane, task)[self._order])
 
-    def find(self, lane: Array, task: Array, wanted: Array) -> Array:
-        """The last record of each wanted task."""
-        found, rows = nowhere(len(lane)), where(wanted)
-        found[rows] = take(self._order, self._index.find(packed(lane[rows], task[rows])))
-        return found
+    def by_track(self, source: Source, tracks: Tracks) -> tuple[Array, Array]:
+        """For each track, the model id of its graph and the row of its last record; or -1.
+
+        Both are empty if the capture has no graph.
+        """
+        if not self.columns and not source.streams(CaptureStreamInfo):
+            return nowhere(0), nowhere(0)
+        lives, lane = StreamLives(source, tracks), lanes(tracks.device_ids(), tracks.stream)
+        life, model_id = lives.at(lane, tracks.tick)
+        if not self.columns:
+            return model_id, nowhere(0)
+        order = np.argsort(self.columns["timestamp"], kind="stable").astype(np.int32)
+        ops = {name: column[order] for name, column in self.columns.items()}
+        op_lane = lanes(ops["device_id"], ops["stream_id"])
+        op_life = lives.of_model(op_lane, ops["timestamp"], ops["model_id"])
+        op_task = ops["task_id"] if source.is_wide else ops["task_id"] & 0xFFFF
+        rows = look_up((op_lane, op_life, op_task), (lane, life, tracks.task))
+        return model_id, take(order, rows)
 
     def column(self, name: str, rows: Array, otherwise: Array) -> Array:
         """The field of the records in `rows`, and `otherwise` where there is none."""

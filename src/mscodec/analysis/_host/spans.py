@@ -116,6 +116,7 @@ class LevelSpans:
         self.code = take(spans.code, index.rows)
         #: The outermost span around each, or None if none nests.
         self.root = index.outermost()
+        self.crossings = index.crossings
 
     def __len__(self) -> int:
         return len(self.row)

@@ -57,6 +57,9 @@ class Tracks:
         """The NPUs that were given tasks."""
         return [d for d in distinct(self._device[self._is_task]).tolist() if d < 1 << 12]
 
+    def device_ids(self) -> Array:
+        return take(self._device, self.code)
+
     def is_task(self) -> Array:
         return take(self._is_task, self.code, False)
 

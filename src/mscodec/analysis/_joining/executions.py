@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from mscodec.analysis._columns import Array, Columns, Lists, rank_in_group
-from mscodec.analysis._device.tasks import DeviceLogs, log_streams, read_device
+from mscodec.analysis._device.tasks import DeviceLogs, read_device
 from mscodec.analysis._host import nodes
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches, read_hccl_infos
 from mscodec.analysis._host.spans import Spans
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._joining.absent import report_absent_halves, report_absent_streams
 from mscodec.analysis._joining.facts import gather_facts
 from mscodec.analysis._joining.join import Joined, join
 from mscodec.analysis._joining.kinds import Kinds, describe
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._source import Source
-from mscodec.capture._host_profile import is_host_profile
+from mscodec.analysis._timebase import SKEW_NS
+from mscodec.capture._problems import counted
 
 _NO_DEVICE = -1
-# No machine has more, but damaged tracks can name thousands.
-_MOST_DEVICES = 16
+_MANY_UNMATCHED = 8
 
 
 class Tasks(Columns):
@@ -51,6 +51,8 @@ class Executions:
     launches: Launches
     #: By device, the begins and ends that have no partner.
     strays: dict[int, Array]
+    #: By device, the rows of the tracks that no task belongs to.
+    idle_tracks: dict[int, Array]
 
     def shown(self, source: Source) -> Array:
         """Which tasks belong to the capture."""
@@ -59,6 +61,7 @@ class Executions:
         begins = source.times.begin_ns(kinds.device)
         if tasks.end.min(initial=2**62) < begins.max(initial=-(2**62)):
             keep = tasks.end >= take(begins, tasks.kind)
+            keep[self._misdated(source, where(~keep))] = True
         attached = [d for d, f in source.capture.devices.items() if f.sample.get("dynamic") == "on"]
         if attached:  # on attaching to a process, a graph's first run is only partly seen
             rows = where(take(np.isin(kinds.device, attached), tasks.kind, False))
@@ -67,6 +70,21 @@ class Executions:
             key = intern_rows(*ids, own.context)[0]
             keep[rows[(rank_in_group(key) == 0) & (np.bincount(key)[key] > 1)]] = False
         return keep
+
+    def _misdated(self, source: Source, early: Array) -> Array:
+        """Of the tasks that seem over before collection began, those launched after it did."""
+        tasks, host = self.tasks.take(early), source.host_time
+        launched = host.ns(take(self.launches.tracks.tick, tasks.track, 0))
+        begins = take(source.times.begin_ns(self.kinds.device), tasks.kind)
+        rows = early[(tasks.track >= 0) & (launched > begins + SKEW_NS) & host.is_anchored]
+        if len(early) == len(self.tasks) > 1 and not source.is_partial:  # also a graph's runs
+            rows = early
+        if count := len(rows):
+            message = (
+                f"{counted(count, 'task')} dated before collection began, and before the launch"
+            )
+            source.report("clock_mismatch", message, "the start times are wrong", count)
+        return np.asarray(rows)
 
 
 def find_executions(source: Source, spans: Spans | None = None) -> Executions:
@@ -83,19 +101,17 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
         partial(nodes.read_contexts, source),
     )
     assert spans is not None
-    _report_absent_devices(source, tracks)
-    report_absent_streams(source)
     strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
     records = nodes.NodeRecords(basics, tensors, attributes, contexts)
-    launches, ran = source.run(
+    launches, (ran, idle_tracks) = source.run(
         partial(Launches, source, spans, tracks, records, infos),
         partial(_join_devices, source, dict(zip(devices, logs, strict=True)), tracks),
     )
     del logs
+    if other := _with_other_packing(source, ran, idle_tracks, tracks):
+        ran, idle_tracks, strays = other
     captured_ops = CapturedOps(source)
     kind, facts = gather_facts(source, ran, launches, captured_ops)
-    if not source.is_partial:
-        report_absent_halves(source, launches, facts)
     (kinds, tensor_sets), start, end = source.run(
         partial(describe, source, facts, launches, captured_ops),
         *(partial(source.times.ns, ran.device, ticks) for ticks in (ran.begin, ran.end)),
@@ -104,7 +120,7 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
     if ((facts.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list
         track = np.where(take(kinds.has_host, kind, False), track, np.int32(-1))
     tasks = Tasks(kind, ran.task, ran.batch, ran.context, track, ran.begin, ran.end, start, end)
-    return Executions(tasks, kinds, tensor_sets, launches, strays)
+    return Executions(tasks, kinds, tensor_sets, launches, strays, idle_tracks)
 
 
 def _read_spans(source: Source, known: Spans | None) -> Spans:
@@ -113,29 +129,30 @@ def _read_spans(source: Source, known: Spans | None) -> Spans:
     return spans
 
 
-def _join_devices(source: Source, logs: dict[int, DeviceLogs], tracks: Tracks) -> Joined:
+def _with_other_packing(
+    source: Source, ran: Joined, idle_tracks: dict[int, Array], tracks: Tracks
+) -> tuple[Joined, dict[int, Array], dict[int, Array]] | None:
+    """One bit of one host record says how logs pack their ids. The join shows if it is wrong."""
+    idle = sum(map(len, idle_tracks.values()))
+    if not idle or source.is_partial or source.is_wide or not source.is_stars:
+        return None
+    if min(idle, untracked := np.count_nonzero(ran.track < 0)) < _MANY_UNMATCHED:
+        return None
+    trial = copy(source)
+    trial.is_expanded, trial.report = not source.is_expanded, lambda *_, **__: None  # type: ignore[method-assign]
+    logs = {device: read_device(trial, device) for device in source.devices}
+    if 2 * np.count_nonzero(_join_devices(trial, logs, tracks)[0].track < 0) > untracked:
+        return None
+    source.is_expanded = trial.is_expanded
+    message = "expand_stream_spec is missing or wrong: the logs do not fit the launches by it"
+    source.report("wrong_id_packing", message, "the other way to pack their ids is used")
+    return *_join_devices(source, logs, tracks), {d: own.strays for d, own in logs.items()}
+
+
+def _join_devices(
+    source: Source, logs: dict[int, DeviceLogs], tracks: Tracks
+) -> tuple[Joined, dict[int, Array]]:
     # With no device, there are still columns of the right types.
     logs = logs or {_NO_DEVICE: read_device(source, _NO_DEVICE)}
-    return Joined.concat([join(source, device, own, tracks) for device, own in logs.items()])
-
-
-def _report_absent_devices(source: Source, tracks: Tracks) -> None:
-    logged = [device for device in source.capture.devices if log_streams(source, device)]
-    absent = sorted(set(tracks.devices()) - set(logged))
-    if source.chosen_devices is not None:
-        absent = [device for device in absent if device in source.chosen_devices]
-    for device in absent[:_MOST_DEVICES]:
-        what = "has no task logs" if device in source.capture.devices else "is missing"
-        source.report(
-            "no_device_data",
-            f"the host launched tasks on device {device}, but device_{device}/ {what}",
-            "there are no tasks or operators for it",
-        )
-    if rest := len(absent[_MOST_DEVICES:]):
-        message = f"the host's tracks name {rest:,} more devices that have no task logs"
-        source.report("no_device_data", message, "the tracks may be damaged", rest)
-    if logged and not source.capture.host:
-        source.report("no_host_data", "host/ is missing", "tasks have times, but no names")
-    if not logged and not tracks.devices() and not is_host_profile(source.capture):
-        message = "this is a host-only capture: no device folder has task logs"
-        source.report("no_device_data", message, "there are no tasks or operators")
+    joined, idle = zip(*(join(source, *item, tracks) for item in logs.items()), strict=True)
+    return Joined.concat(joined), dict(zip(logs, idle, strict=True))

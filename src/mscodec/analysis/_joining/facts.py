@@ -13,7 +13,7 @@ import numpy as np
 from mscodec.analysis._columns import Array, Columns, nowhere
 from mscodec.analysis._device.flips import count_batches
 from mscodec.analysis._device.tasks import read_flips, track_streams
-from mscodec.analysis._host.graphs import CapturedOps, CapturedStreams, lanes
+from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches
 from mscodec.analysis._joining.join import Joined
 from mscodec.analysis._native.gather import take
@@ -84,7 +84,9 @@ def _fact_finder(
     """It leaves out the facts that no execution of the capture has."""
     nodes, transfers, tracks = launches.nodes, launches.transfers, launches.tracks
     has_sub_tasks, has_lists = everything.context.max(initial=-1) >= 0, nodes.has_contexts.any()
-    streams, block_dims = CapturedStreams(source), _device_block_dims(source, everything)
+    block_dims = _device_block_dims(source, everything)
+    model_ids, ops = captured_ops.by_track(source, tracks)
+    captured = {"captured_model_id": model_ids, "captured_op": ops}
     attached = {
         "basic": nodes.basic,
         "tensors": nodes.tensors.chain,
@@ -114,13 +116,7 @@ def _fact_finder(
             facts["is_transfer"] = transfers.holds(transfer, ran.context) & (node >= 0)
         if len(launches.model):
             facts["model"] = take(launches.models.code, take(launches.model, ran.track))
-        if streams.columns:
-            launched = take(tracks.batch, ran.track), take(tracks.tick, ran.track, 0)
-            facts["captured_model_id"] = streams.model_ids(lanes(ran.device, ran.stream), *launched)
-        if captured_ops.columns:
-            facts["captured_op"] = captured_ops.find(
-                lanes(ran.device, ran.stream), ran.task, ran.track >= 0
-            )
+        facts |= {name: take(codes, ran.track) for name, codes in captured.items() if len(codes)}
         if block_dims is not None:
             facts["block_dim"] = block_dims[rows]
         return facts

@@ -8,8 +8,8 @@ from mscodec.analysis._columns import Array, packed, rank_in_group
 from mscodec.analysis._device.flips import count_batches
 from mscodec.analysis._device.tasks import DeviceLogs, DeviceTasks
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._joining.lost_flips import reconcile_flips
-from mscodec.analysis._native.gather import take
+from mscodec.analysis._joining.lost_flips import FlipMender
+from mscodec.analysis._native.gather import put, take, where
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex, task_keys
 from mscodec.analysis._source import Source
@@ -23,12 +23,14 @@ class Joined(DeviceTasks):
     is_outer: Array
 
 
-def join(source: Source, device: int, logs: DeviceLogs, tracks: Tracks) -> Joined:
+def join(source: Source, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple[Joined, Array]:
+    """The tasks with their tracks, and the rows of the tracks that are left over."""
     tasks, rows = logs.tasks, tracks.on_device(device)
     batch = np.zeros(len(tasks), np.int32)
     if source.counts_flips:
         batch = count_batches(logs.flips, tasks.stream, tasks.begin, tasks.task)
-        reconcile_flips(source, device, logs, batch, tracks, rows)
+        mender = FlipMender(source, device, logs, batch, tracks, rows)
+        mender.restore_lost()
     blank = np.zeros(len(rows), np.int32)
     host_keys = task_keys(
         blank if source.is_wide else take(tracks.stream, rows),
@@ -37,8 +39,14 @@ def join(source: Source, device: int, logs: DeviceLogs, tracks: Tracks) -> Joine
     )
     keys, index = task_keys(tasks.stream, batch, tasks.task), KeyIndex(host_keys)
     found = index.find(keys)
+    idle = where(put(len(rows), found) < 0)
+    if len(idle) and source.counts_flips and mender.move_misplaced(rows[idle]):
+        keys = task_keys(tasks.stream, batch, tasks.task)
+        found = index.find(keys)
     if index.repeats or not source.counts_flips:
         found = _pair_in_order(source, device, tasks, found, index.find(host_keys), tracks, rows)
+    if len(idle) or not source.counts_flips:
+        idle = where(put(len(rows), found) < 0)
     track = take(rows, found)
 
     is_outer = np.zeros(len(tasks), bool)
@@ -51,7 +59,9 @@ def join(source: Source, device: int, logs: DeviceLogs, tracks: Tracks) -> Joine
         "stream": take(tracks.stream, track) if source.is_wide else tasks.stream,
     }
     devices = np.full(len(tasks), device, np.int32)
-    return Joined(**columns, device=devices, batch=batch, track=track, is_outer=is_outer)
+    return Joined(**columns, device=devices, batch=batch, track=track, is_outer=is_outer), rows[
+        idle
+    ]
 
 
 def _pair_in_order(

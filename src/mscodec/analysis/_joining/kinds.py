@@ -16,6 +16,8 @@ from mscodec.analysis._source import Source
 from mscodec.records import KernelInfo, SimtKernelInfo, TaskType
 from mscodec.records._families import NONE
 
+#: The device's types of a task that runs on a core.
+CORE_TYPES = ("AI_CORE", "AI_CPU", "AIV_SQE", "AIC", "AIV", "MIX_AIC", "MIX_AIV")
 _MIX = ("KERNEL_MIX_AIC", "KERNEL_MIX_AIV")
 _WITH_CONTEXTS = ("KERNEL_AICORE", "KERNEL_AIVEC", "KERNEL_SIMT", "FFTS_PLUS", *_MIX)
 _BARE_TASK_TYPES = {
@@ -36,6 +38,8 @@ class Kinds(Columns):
     stream: Array
     device_type: Array
     is_outer: Array
+    #: By the host's type, or with no host record by the device's.
+    is_kernel: Array
     #: The first that there is of the description's, the host's and the device's type.
     display_type: Array
 
@@ -45,6 +49,8 @@ class Kinds(Columns):
     kernel_name: Array
     #: 2**32 - 1 outside a model, as is `op_model_id`.
     model_id: Array
+    #: Whether it is a kernel that no launch span holds, as in a captured graph.
+    is_bare: Array
     is_transfer: Array
     #: The name of the communication span around the launch.
     transfer_name: Array
@@ -58,6 +64,7 @@ class Kinds(Columns):
     task_type: Array
     op_model_id: Array
     state: Array
+    #: 0 where no record tells; `mix_blocks` is then unknown too.
     blocks: Array
     mix_blocks: Array
     hf32: Array
@@ -70,10 +77,6 @@ class Kinds(Columns):
         """The kernel's name, else the operator's, else that of the communication task."""
         name = np.where(self.op_name >= 0, self.op_name, self.transfer_name)
         return np.where(self.kernel_name >= 0, self.kernel_name, name)
-
-    @property
-    def has_blocks(self) -> Array:
-        return np.asarray((self.hf32 >= 0) | (self.blocks > 0))
 
 
 def describe(
@@ -90,18 +93,14 @@ def describe(
         strings.among(host_type, "FFTS_PLUS"),
         strings.among(host_type, "KERNEL_AICPU"),
     )
+    launched_as_kernel = take(launches.tracks.of_kernel, facts.track, False)
 
     # Which case is it: a kernel of an operator, a bare kernel, or neither?
     in_operator = (
         (facts.node >= 0)
         & ~strings.among(take(launches.spans.type_names, facts.node), "step_info")
         & ~strings.test(strings.names(node_item), lambda name: name.startswith("Lccl"))
-        & (
-            strings.test(
-                host_type, lambda name: name.startswith("KERNEL") or name == "STARS_COMMON"
-            )
-            | is_graph & ~in_transfer
-        )
+        & (launched_as_kernel | strings.among(host_type, "STARS_COMMON") | is_graph & ~in_transfer)
     )
     bare_type = np.full(len(facts), -1, np.int64)
     for launched_as, runs_as in _BARE_TASK_TYPES.items():
@@ -160,7 +159,7 @@ def describe(
     fallback_type = np.where(has_host & ~is_graph, host_type, device_type)
     block_dim = np.where(is_detailed, field("block_dim"), 0)
     blocks, mix_blocks, grid, block = _blocks(
-        source, facts, track, host_type, in_operator, block_dim
+        source, facts, track, host_type, in_operator | is_bare, block_dim
     )
     chain = _only(is_detailed & (op < 0), facts.tensors)
     tensors, sets = _tensor_sets(launches, captured, chain, _only(is_detailed, op))
@@ -169,12 +168,14 @@ def describe(
         stream=facts.stream,
         device_type=device_type,
         is_outer=facts.is_outer,
+        is_kernel=np.where(has_host, launched_as_kernel, strings.among(device_type, *CORE_TYPES)),
         display_type=np.where(op_task_type >= 0, op_task_type, fallback_type),
         has_host=has_host,
         thread_id=_only(has_host, take(track["thread_id"], facts.track).astype(np.int64)),
         host_type=host_type,
         kernel_name=_only(has_host, strings.names(kernel)),
         model_id=model_id,
+        is_bare=is_bare,
         is_transfer=facts.is_transfer,
         transfer_name=_only(facts.is_transfer, transfer_name),
         grid_dim=grid,
@@ -199,7 +200,7 @@ def _only(condition: Array, values: Array) -> Array:
 
 
 def _blocks(
-    source: Source, facts: Facts, track: Array, host_type: Array, in_operator: Array, stated: Array
+    source: Source, facts: Facts, track: Array, host_type: Array, is_kernel: Array, stated: Array
 ) -> tuple[Array, Array, Array, Array]:
     """Block counts: the device's, else a long track's, else the operator's. And SIMT dims."""
     block_dim = np.where(facts.block_dim >= 0, facts.block_dim, stated).astype(np.int64)
@@ -209,7 +210,7 @@ def _blocks(
     dims = [np.full(len(facts), -1, np.int32) for _ in range(2)]
     if has_ext.any():
         ext = np.ascontiguousarray(track["ext_info"])
-        own = has_ext & in_operator & ~is_simt & (facts.block_dim < 0)
+        own = has_ext & is_kernel & ~is_simt & (facts.block_dim < 0)
         kernels = KernelInfo.to_columns(ext, ("num_blocks", "ratio"))
         blocks[own] = kernels["num_blocks"][facts.track[own]]
         ratio[own] = kernels["ratio"][facts.track[own]]

@@ -1,94 +1,133 @@
-"""Mending the batch ids of streams on which host and device count different flips."""
+"""Mending the batch ids of streams on which a flip is lost or damaged.
+
+One wrong flip would shift every later task of its stream onto another's name, or onto none.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from mscodec.analysis._columns import Array, sortable
+from mscodec.analysis._columns import Array, packed, sortable
 from mscodec.analysis._device.flips import restore_flips
-from mscodec.analysis._device.tasks import DeviceLogs, DeviceTasks
+from mscodec.analysis._device.tasks import DeviceLogs
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._native.gather import take
-from mscodec.analysis._native.search import last_before, sort_by
+from mscodec.analysis._native.search import KeyIndex, last_before, sort_by
 from mscodec.analysis._source import Source
+from mscodec.analysis._timebase import SKEW_NS
+from mscodec.capture._problems import counted
 
-# The two clocks are anchored apart, and can disagree by some microseconds.
-_SKEW_NS = 100_000
+_INFERRED = "batches are inferred from task ids and times"
 
 
-def reconcile_flips(
-    source: Source, device: int, logs: DeviceLogs, batch: Array, tracks: Tracks, rows: Array
-) -> None:
-    """A flip that one side lost would shift every later task onto another's name."""
-    tasks, here, there = logs.tasks, logs.flips.counts(), tracks.flips(device).counts()
-    streams = sorted({stream for stream, _ in here.items() ^ there.items()})
-    if not streams:
-        return
-    mended = {}
-    groups = _rows_of(streams, tasks.stream), _rows_of(streams, take(tracks.stream, rows))
-    for stream, own, places in zip(streams, *groups, strict=True):
-        lacking, launched = there.get(stream, 0) - here.get(stream, 0), rows[places]
-        if not len(own) or not len(launched):
-            continue
-        if lacking < 0:
-            restored = restore_flips(launched, tracks.tick, tracks.task, tracks.batch, -lacking)
-        elif tracks.is_static(launched).any():  # a graph's ids step back on every run
-            restored = 0
-        else:
-            restored = restore_flips(own, tasks.begin, tasks.task, batch, lacking)
-        moved = _settle_by_time(source, device, tasks.take(own), own, batch, tracks, launched)
-        if restored or moved:  # otherwise the flips in question come after all tasks
-            mended[stream] = abs(lacking)
-    if mended:
-        stream, *others = mended
-        source.report(
-            "flip_mismatch",
-            f"stream {stream} of device {device} has {there.get(stream, 0)} flips on the host "
-            f"and {here.get(stream, 0)} on the device"
-            + (f", and {len(others):,} more of its streams differ too" if others else ""),
-            "batches are inferred from task ids and times",
-            sum(mended.values()),
+class FlipMender:
+    """It changes `batch`, the batches of one device's tasks, and those of its tracks at `rows`."""
+
+    def __init__(
+        self,
+        source: Source,
+        device: int,
+        logs: DeviceLogs,
+        batch: Array,
+        tracks: Tracks,
+        rows: Array,
+    ) -> None:
+        self._source, self._device, self._batch = source, device, batch
+        self._tasks, self._tracks, self._rows = logs.tasks, tracks, rows
+        self._sides = logs.flips, tracks.flips(device)
+        if count := sum(int(flips.is_damaged.sum()) for flips in self._sides):
+            message = f"device {device} has {counted(count, 'flip')} with an impossible task id"
+            source.report("flip_mismatch", message, "the id is ignored", count)
+
+    def restore_lost(self) -> None:
+        """Where host and device count different flips."""
+        tasks, tracks, batch = self._tasks, self._tracks, self._batch
+        here, there = (flips.counts() for flips in self._sides)
+        mended = {}
+        for stream, own, launched in self._each({s for s, _ in here.items() ^ there.items()}):
+            lacking = there.get(stream, 0) - here.get(stream, 0)
+            if lacking < 0:
+                restored = restore_flips(launched, tracks.tick, tracks.task, tracks.batch, -lacking)
+            elif tracks.is_static(launched).any():  # a graph's ids step back on every run
+                restored = 0
+            else:
+                restored = restore_flips(own, tasks.begin, tasks.task, batch, lacking)
+            settled = self._settled_by_time(own, launched)
+            if restored or (settled != batch[own]).any():  # else those flips come after all tasks
+                batch[own], mended[stream] = settled, abs(lacking)
+        if mended:
+            stream, *others = mended
+            self._source.report(
+                "flip_mismatch",
+                f"stream {stream} of device {self._device} has {there.get(stream, 0)} flips on the "
+                f"host and {here.get(stream, 0)} on the device"
+                + (f", and {len(others):,} more of its streams differ too" if others else ""),
+                _INFERRED,
+                sum(mended.values()),
+            )
+
+    def move_misplaced(self, idle_tracks: Array) -> bool:
+        """Where other batches would give more launches their task. Returns whether any do."""
+        tracks, task, batch = self._tracks, self._tasks.task, self._batch
+        flipped = {stream for flips in self._sides for stream in flips.counts()}
+        moved = []
+        for stream, own, launched in self._each(flipped & {*tracks.stream[idle_tracks].tolist()}):
+            settled = self._settled_by_time(own, launched, on_trial=True)
+            settled = np.where(settled < 0, batch[own], settled)
+            launches = packed(tracks.batch[launched], tracks.task[launched])
+            before, after = (
+                np.count_nonzero(KeyIndex(packed(batches, task[own])).find(launches) >= 0)
+                for batches in (batch[own], settled)
+            )
+            if after > before:
+                batch[own] = settled
+                moved.append(stream)
+        if moved:
+            message = f"stream {moved[0]} of device {self._device} has a flip at the wrong time"
+            self._source.report("flip_mismatch", message, _INFERRED, len(moved))
+        return bool(moved)
+
+    def _each(self, streams: set[int]) -> Iterator[tuple[int, Array, Array]]:
+        """Those of the streams that have both, with the rows of their tasks and of their tracks."""
+        if not streams:
+            return
+        codes = np.full(1 << 16, -1, np.int32)
+        codes[sorted(streams)] = np.arange(len(streams))
+
+        def grouped(column: Array) -> list[Array]:
+            rows, _, offsets = sort_by(
+                np.zeros(len(column), np.uint64), column, len(streams), codes
+            )
+            return np.split(rows, offsets[1:-1])
+
+        groups = grouped(self._tasks.stream), grouped(take(self._tracks.stream, self._rows))
+        for stream, own, places in zip(sorted(streams), *groups, strict=True):
+            if len(own) and len(places):
+                yield stream, own, self._rows[places]
+
+    def _settled_by_time(self, own: Array, launched: Array, on_trial: bool = False) -> Array:
+        """The batches of one stream's tasks, at `own`, by the launches of that stream.
+
+        A task runs after its launch, and no queue is a whole round deep: so a task belongs to the
+        latest launch of its id that precedes it.
+        """
+        host, clock, tracks = self._source.host_time, self._source.times[self._device], self._tracks
+        current, rounds = self._batch[own], tracks.batch[launched]
+        if not (host.is_anchored and clock.is_anchored and (current.any() or rounds.any())):
+            return np.asarray(current)
+        ids = KeyIndex(tracks.task[launched])
+        times = sortable(host.ns(tracks.tick[launched]))
+        order, times, offsets = sort_by(times, ids.find(tracks.task[launched]), len(launched))
+        ran, task = clock.ns(self._tasks.end[own]), ids.find(self._tasks.task[own])
+        surely, perhaps, ever = (
+            take(rounds[order], last_before(times, offsets, sortable(limit), task, or_at=True))
+            for limit in (ran, ran + SKEW_NS, np.full_like(ran, 2**62))
         )
-
-
-def _rows_of(streams: list[int], column: Array) -> list[Array]:
-    """The rows of each of these streams, found in one pass."""
-    codes = np.full(1 << 16, -1, np.int32)
-    codes[streams] = np.arange(len(streams))
-    rows, _, offsets = sort_by(np.zeros(len(column), np.uint64), column, len(streams), codes)
-    return np.split(rows, offsets[1:-1])
-
-
-def _settle_by_time(
-    source: Source,
-    device: int,
-    tasks: DeviceTasks,
-    own: Array,
-    batch: Array,
-    tracks: Tracks,
-    launched: Array,
-) -> bool:
-    """Correct the batches of one stream's tasks, at `own`; returns whether any was wrong.
-
-    A task runs after its launch, and no queue is a whole round deep: so a task belongs to the
-    latest launch of its id that precedes it.
-    """
-    current, rounds = batch[own], tracks.batch[launched]
-    if not (source.host_time.is_anchored and source.times[device].is_anchored):
-        return False
-    if not current.any() and not rounds.any():
-        return False
-    times, ids = sortable(source.host_time.ns(tracks.tick[launched])), tracks.task[launched]
-    order, times, offsets = sort_by(times, ids.view(np.int32), int(ids.max()) + 1)
-    ran, task = source.times[device].ns(tasks.end), tasks.task.view(np.int32)
-    surely, perhaps, ever = (
-        take(rounds[order], last_before(times, offsets, sortable(limit), task, or_at=True))
-        for limit in (ran, ran + _SKEW_NS, np.full_like(ran, 2**62))
-    )
-    too_high = (current > perhaps) & (ever >= 0)
-    # A few tasks of a round that has no launch for them have just lost their tracks.
-    if 2 * (too_high & (perhaps >= 0)).sum() <= len(own):
-        too_high &= current <= ever
-    wrong = (current < surely) | too_high
-    batch[own[wrong]] = np.where(surely >= 0, surely, perhaps)[wrong]
-    return bool(wrong.any())
+        too_high = (current > perhaps) & (ever >= 0)
+        # A few tasks of a round that has no launch for them have just lost their tracks.
+        if not on_trial and 2 * (too_high & (perhaps >= 0)).sum() <= len(own):
+            too_high &= current <= ever
+        wrong = (current < surely) | too_high
+        return np.where(wrong, np.where(surely >= 0, surely, perhaps), current)

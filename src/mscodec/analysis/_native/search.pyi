@@ -21,6 +21,7 @@ def task_keys(streams: _Array, batches: _Array, tasks: _Array) -> _Array: ...
 class SpanIndex:
     rows: _Array
     parents: _Array | None
+    crossings: int
     def __init__(
         self,
         begins: _Array,

@@ -127,7 +127,9 @@ cdef class SpanIndex:
     """
 
     cdef readonly object rows, parents
-    cdef object begins, ends, offsets
+    #: How many begin inside an earlier span and end after it.
+    cdef readonly Py_ssize_t crossings
+    cdef object begins, ends, offsets, jumps
     cdef bint closed
 
     def __init__(
@@ -143,7 +145,7 @@ cdef class SpanIndex:
         cdef int32_t* parent = <int32_t*>items(parents, 4, count)
         cdef uint64_t* begin = <uint64_t*>items(ordered, 8, count)
         cdef uint64_t* end = <uint64_t*>items(own_ends, 8, count)
-        cdef bint any_parent = False
+        cdef bint crosses, any_parent = False
         with nogil:
             for i in range(count):
                 end[i] = given_end[row[i]]
@@ -157,14 +159,18 @@ cdef class SpanIndex:
                     if not nested and kept > first and begin[i] <= end[kept - 1]:
                         continue
                     j = kept - 1 if kept > first else -1
+                    crosses = False
                     while j >= 0 and end[j] < end[i]:
+                        crosses |= end[j] > begin[i]
                         j = parent[j]
+                    self.crossings += crosses
                     begin[kept], end[kept], row[kept], parent[kept] = begin[i], end[i], row[i], j
                     any_parent |= j >= 0
                     kept += 1
                 offset[group + 1] = kept
         self.rows, self.begins, self.ends = rows[:kept], ordered[:kept], own_ends[:kept]
         self.parents = parents[:kept] if any_parent else None
+        self.jumps = jumps_up(self.parents) if any_parent else None
         self.closed = closed
 
     def __len__(self):
@@ -178,12 +184,19 @@ cdef class SpanIndex:
         cdef const uint64_t* tick = <uint64_t*>items(ticks, 8, count)
         cdef const uint64_t* end = <uint64_t*>items(self.ends, 8, size)
         cdef const int32_t* parent = NULL
+        cdef const int32_t* jump = NULL
+        cdef int32_t far
         if self.parents is not None:
             parent = <int32_t*>items(self.parents, 4, size)
+            jump = <int32_t*>items(self.jumps, 4, size)
         with nogil:
             for i in range(count):
                 while span[i] >= 0 and end[span[i]] < tick[i]:
-                    span[i] = parent[span[i]] if parent else -1
+                    if not parent:
+                        span[i] = -1
+                        break
+                    far = jump[span[i]]
+                    span[i] = far if far != span[i] and end[far] < tick[i] else parent[span[i]]
         return found
 
     def outermost(self):
@@ -197,6 +210,28 @@ cdef class SpanIndex:
             for i in range(size):
                 root[i] = i if root[i] < 0 else root[root[i]]
         return roots
+
+
+cdef jumps_up(parents):
+    """For each span one further out, such that any depth is left in a logarithmic number of steps.
+
+    Where two jumps in a row are equally long, the next covers both.
+    """
+    cdef Py_ssize_t i, size = len(parents)
+    jumps, depths = np.empty(size, np.int32), np.empty(size, np.int32)
+    cdef const int32_t* parent = <int32_t*>items(parents, 4, size)
+    cdef int32_t* jump = <int32_t*>items(jumps, 4, size)
+    cdef int32_t* depth = <int32_t*>items(depths, 4, size)
+    cdef int32_t up, far
+    with nogil:
+        for i in range(size):
+            up = parent[i]
+            if up < 0:
+                jump[i], depth[i] = i, 0
+                continue
+            far, depth[i] = jump[up], depth[up] + 1
+            jump[i] = jump[far] if depth[up] - depth[far] == depth[far] - depth[jump[far]] else up
+    return jumps
 
 
 cdef void longest_first(

@@ -20,7 +20,8 @@ from mscodec.records import Level, LinkType
 
 Row = dict[str, Any]
 
-_CORE_TYPES = ("AI_CORE", "AI_CPU", "AIV_SQE", "AIC", "AIV", "MIX_AIC", "MIX_AIV")
+_COPY_CALLS = ("MEMCPY_ASYNC", "MEMSET_ASYNC")
+_COPY_TYPES = ("SDMA_SQE", "PCIE_DMA_SQE", "SDMA")
 
 
 def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
@@ -38,7 +39,7 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
         "level": capture.level,
         "start_ns": start,
         "duration_ns": None if start is None or end is None else end - start,
-        "tasks": len(analysis.tasks),
+        "tasks": int(take(~analysis.kinds.is_outer, analysis.tasks.kind, False).sum()),
         **_kernels(analysis, is_kernel, wanted, by_type),
         "devices": [_device(analysis, device, is_kernel) for device in analysis.devices],
         "links": _links(analysis),
@@ -50,13 +51,8 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
 
 def kernel_kinds(analysis: Analysis) -> Array:
     """Operators, and what ran on a core but has lost its description."""
-    kinds, strings = analysis.kinds, analysis.source.strings
-    on_a_core = np.where(
-        kinds.has_host,
-        strings.test(kinds.host_type, lambda name: name.startswith("KERNEL")),
-        strings.among(kinds.device_type, *_CORE_TYPES),
-    )
-    unnamed = on_a_core & ~kinds.is_described & ~kinds.is_outer & ~kinds.is_transfer
+    kinds = analysis.kinds
+    unnamed = kinds.is_kernel & ~kinds.is_described & ~kinds.is_outer & ~kinds.is_transfer
     return np.asarray((analysis.is_operator | unnamed) & analysis.is_timed(kinds.device))
 
 
@@ -97,21 +93,23 @@ def _kernels(
 
 
 def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
+    """Kernels, copies and collectives are work. Events and the profiler's own tasks are none."""
     tasks, kinds, overlap = analysis.tasks, analysis.kinds, analysis.overlap.get(device)
-    here = take(kinds.device == device, tasks.kind, False)
-    row: Row = {"device": device, "tasks": int(here.sum())}
+    strings, here = analysis.source.strings, (kinds.device == device) & ~kinds.is_outer
+    row: Row = {"device": device, "tasks": int(take(here, tasks.kind, False).sum())}
     names = ("span_ns", "busy_ns", "idle_ns", "communication_ns", "exposed_communication_ns")
     if overlap is None or not row["tasks"] or not analysis.source.times[device].has_rate:
         return row | dict.fromkeys(names)
-    kernels = here & take(is_kernel, tasks.kind, False)
+    is_copy = strings.among(kinds.host_type, *_COPY_CALLS)
+    is_copy |= strings.among(kinds.device_type, *_COPY_TYPES)
+    works = take(here & (is_kernel | is_copy), tasks.kind, False)
     outside = Intervals.merged(*np.array(analysis.windows(device), np.int64).T).gaps(*EVER)
     busy = (
-        Intervals.merged(tasks.start[kernels], tasks.end[kernels]) | overlap.communication
+        Intervals.merged(tasks.start[works], tasks.end[works]) | overlap.communication
     ) - outside
-    span = Intervals.merged(
-        tasks.start[here].min(keepdims=True), tasks.end[here].max(keepdims=True)
-    )
-    span = (span | busy) - outside
+    if not len(busy):
+        return row | dict.fromkeys(names)
+    span = Intervals(busy.start[:1], busy.end[-1:]) - outside
     figures = span, busy, span - busy, overlap.communication, overlap.exposed
     return row | {name: figure.total for name, figure in zip(names, figures, strict=True)}
 

@@ -51,12 +51,16 @@ def _extent(analysis: Analysis, device: Array, start: Array, end: Array) -> Reci
 
 
 def _identity(analysis: Analysis, tasks: Tasks, device: Array) -> Recipe:
-    stream = analysis.kinds.stream
+    stream, source = analysis.kinds.stream, analysis.source
+    # An old driver's batch stands only in the host's record.
+    has_batch = source.counts_flips or source.is_wide
     return {
         "device": numbers(device),
         "stream": partial(spread, stream, tasks.kind, stream >= 0),
         "task": numbers(tasks.task),
-        "batch": partial(optional, tasks.batch),
+        "batch": lambda: optional(
+            tasks.batch if has_batch else np.where(tasks.track < 0, np.int32(-1), tasks.batch)
+        ),
         "context": partial(optional, tasks.context),
     }
 
@@ -126,14 +130,14 @@ def _operators(analysis: Analysis) -> Recipe:
         **_identity(analysis, tasks, device),
         "name": named(kinds.op_name),
         "op_type": named(kinds.op_type),
-        "task_type": named(kinds.task_type),
+        "task_type": named(kinds.display_type),
         **_extent(analysis, device, tasks.start, tasks.end),
         **tensors,
         "kernel_name": named(kinds.kernel_name),
         "state": named(kinds.state),
         "model_id": partial(spread, kinds.op_model_id, tasks.kind, kinds.op_model_id != NONE),
-        "blocks": counted(kinds.blocks.astype(np.int32), kinds.has_blocks),
-        "mix_blocks": counted(kinds.mix_blocks.astype(np.uint32), kinds.has_blocks),
+        "blocks": counted(kinds.blocks.astype(np.int32), kinds.blocks > 0),
+        "mix_blocks": counted(kinds.mix_blocks.astype(np.uint32), kinds.blocks > 0),
         "hf32": counted(kinds.hf32 > 0, kinds.hf32 >= 0),
         "attributes": named(kinds.attributes),
         "connection_id": lambda: _connection_ids(analysis, analysis.calls(tasks.track)),
@@ -142,13 +146,11 @@ def _operators(analysis: Analysis) -> Recipe:
 
 
 def _counters(analysis: Analysis, rows: Array) -> Recipe:
-    columns, present = analysis.counters.at(rows) if analysis.counters else ({}, rows)
     recipe = {}
-    for (name, unit), values in columns.items():
-        valid = present if unit == "cycles" else values == values
+    for (name, unit), (values, is_known) in analysis.counters.at(rows)[0].items():
         if unit == "us":
             name, values = f"{name}_ns", np.rint(np.fmin(values * 1000, 2.0**62)).astype(np.int64)
-        recipe[name] = numbers(values, valid)
+        recipe[name] = numbers(values, is_known)
     return recipe
 
 
@@ -194,7 +196,7 @@ def _communication_ops(analysis: Analysis) -> Recipe:
         "index": numbers(ops.index),
         "run": numbers(ops.run),
         "is_mc2": numbers(ops.is_fused),
-        "rank_size": optional(ops.rank_size),
+        "rank_size": numbers(ops.rank_size, (ops.rank_size > 0) & (ops.rank_size != NONE)),
         "data_type": _labels(analysis, HcclDataType, ops.data_type),
         "count": optional(ops.count),
         "algorithm": names(strings, ops.algorithm),
@@ -210,6 +212,7 @@ def _communication_tasks(analysis: Analysis) -> Recipe:
     tasks, known = analysis.executions.tasks.take(own.execution), own.detail >= 0
     details = {n: take(c, own.detail) for n, c in analysis.communication.details.items()}
     model_id = analysis.kinds.model_id
+    is_timed = analysis.is_timed(own.device) & ((own.end > own.start) | (own.bandwidth > 0))
 
     def unless_none(name: str) -> Any:
         values = details[name]
@@ -226,7 +229,7 @@ def _communication_tasks(analysis: Analysis) -> Recipe:
         "is_master": numbers(own.is_master),
         "is_mc2": numbers(own.is_fused),
         "bytes": unless_none("data_size"),
-        "bandwidth": numbers(own.bandwidth, known & analysis.is_timed(own.device)),
+        "bandwidth": numbers(own.bandwidth, known & is_timed),
         "estimated_us": numbers(details["duration_estimated"], known),
         **{name: unless_none(name) for name in ("local_rank", "remote_rank", "notify_id")},
         **{name: _labels(analysis, enum, details[name]) for name, enum in enums.items()},
@@ -275,7 +278,7 @@ def _fusions(analysis: Analysis) -> Recipe:
     fusions, strings = analysis.fusions, analysis.source.strings
     originals = names(strings, fusions.originals.values)
     return {
-        "model_id": numbers(fusions.model_id),
+        "model_id": numbers(fusions.model_id, fusions.model_id != NONE),
         "model_name": names(strings, fusions.model_name),
         "name": names(strings, fusions.name),
         "original_ops": arrow.lists(fusions.originals.offsets, originals),

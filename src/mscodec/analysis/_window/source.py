@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array
+from mscodec.analysis._columns import Array, look_up
 from mscodec.analysis._communication.expansion import ExpandedStreams
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.tasks import read_flips, read_pairs, split_keys
-from mscodec.analysis._native.gather import put, take
-from mscodec.analysis._native.interning import intern_rows
+from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.search import KeyIndex
 from mscodec.analysis._source import Source
 from mscodec.analysis._timebase import Timebase
@@ -101,6 +100,13 @@ class WindowSource(Source):
             self._sieves[device] = self._sieve(device, self._plan[1][device])
         return self._sieves.get(device)
 
+    def is_in_view(self, device: Array, begin_tick: Array, end_tick: Array) -> Array:
+        result = np.zeros(len(device), bool)
+        for number, (low, high) in self._hulls.items():
+            is_inside = (end_tick >= np.uint64(low)) & (begin_tick <= np.uint64(high))
+            result |= (device == number) & is_inside
+        return result
+
     def connection_ids(self, span_rows: Array) -> Array:
         return take(self._all_span_ids, span_rows)
 
@@ -111,7 +117,7 @@ class WindowSource(Source):
             streams = stream[own] * (not self.is_wide)
             ids = self._rounds[1][number].keys(streams, tasks.begin_tick[own], tasks.task[own])
             for skipped_ids, key, runs in sieve.skipped:
-                row = _look_up((skipped_ids, split_keys(key)[2]), (ids, tasks.context[own]))
+                row = look_up((skipped_ids, split_keys(key)[2]), (ids, tasks.context[own]))
                 result[own] += take(runs, row, 0)
         return result
 
@@ -119,7 +125,7 @@ class WindowSource(Source):
         if not len(device):
             return None
         ops = self._numbered_ops
-        rows = _look_up((ops.device, ops.began), (device, began))
+        rows = look_up((ops.device, ops.began), (device, began))
         return take(ops.index, rows), take(ops.turn, rows)
 
     @cached_property
@@ -210,9 +216,3 @@ class WindowSource(Source):
 
 def _kept(view: memoryview, keep: Array) -> memoryview:
     return np.frombuffer(view, np.uint8).reshape(len(keep), -1)[keep].reshape(-1).data
-
-
-def _look_up(known: Sequence[Array], wanted: Sequence[Array]) -> Array:
-    """The row of the `known` columns that equals each row of the `wanted` ones."""
-    codes, first = intern_rows(*map(np.append, known, wanted))
-    return take(put(len(first), codes[: len(known[0])]), codes[len(known[0]) :])

@@ -30,7 +30,7 @@ class Rounds:
         #: By stream, how far this side's batch ids may be from the other's.
         self._slack = np.where(self._is_lost, 0, slack).astype(np.uint8)
         for side in (flips, others):
-            self._is_doubted[side.stream[(side.task > 0) & ~side.destroys]] = True
+            self._is_doubted[side.stream[side.is_late]] = True
         task = np.where(flips.destroys, flips.task, 0)
         self._flips = Flips(flips.stream, flips.tick, task, flips.number)
 

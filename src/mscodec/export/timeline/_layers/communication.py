@@ -41,7 +41,7 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
             )
             op_lanes, plane_lanes = _lanes(analysis, ops.take(first_ops), tasks.take(first_tasks))
             yield _tasks(analysis, process, tasks, plane_lanes, plane_key)
-            yield _ops(analysis, process, ops, op_lanes, op_key)
+            yield _ops(analysis, process, ops, op_lanes, op_key, vendor)
 
 
 def _lanes(
@@ -103,7 +103,12 @@ def _tasks(
 
 
 def _ops(
-    analysis: Analysis, process: Process, ops: CommunicationOps, lanes: list[Lane], lane: Array
+    analysis: Analysis,
+    process: Process,
+    ops: CommunicationOps,
+    lanes: list[Lane],
+    lane: Array,
+    vendor: bool,
 ) -> Slices:
     strings, ids = analysis.source.strings, analysis.connection_ids(analysis.op_calls(ops))
 
@@ -113,8 +118,9 @@ def _ops(
     def answer(flags: Array) -> Text:
         return Text((flags == 1).astype(np.int32), ["no", "yes"])
 
+    unknown_size = 0 if vendor and analysis.source.is_level_0 else -1
     args = [
-        Arg("rank_size", ops.rank_size),
+        Arg("rank_size", np.maximum(ops.rank_size, unknown_size)),
         Arg("connection_id", ids),
         Arg("model id", ops.model_id),
         Arg("data_type", Text.labels(data_type, ops.data_type)),

@@ -1,0 +1,37 @@
+"""Why operators have no shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._checks.findings import Finding
+from mscodec.analysis._native.gather import take
+from mscodec.capture._problems import counted
+from mscodec.records import TensorInfo
+
+
+def check(analysis: Analysis) -> Iterator[Finding]:
+    kinds, source = analysis.kinds, analysis.source
+    lacking = analysis.is_operator & (kinds.tensors < 0)
+    if source.is_level_0:
+        reasons = {"they are not collected at level 0": lacking}
+    else:
+        in_launch = "the launch has no TensorInfo record"
+        if not source.streams(TensorInfo):
+            in_launch = "the capture has no tensor_info stream, as when shapes are not asked for"
+        bare = (
+            "the kernel has no launch span and no capture_op_info, as when it is launched directly"
+        )
+        reasons = {in_launch: lacking & ~kinds.is_bare, bare: lacking & kinds.is_bare}
+    for reason, chosen in reasons.items():
+        rows = take(chosen, analysis.tasks.kind, False)
+        if count := int(rows.sum()):
+            name = source.strings.text(kinds.op_name[analysis.tasks.kind[rows.argmax()]])
+            yield Finding(
+                severity="note",
+                kind="missing_shapes",
+                message=f"{counted(count, 'operator')} with no shapes: {reason}",
+                count=count,
+                example=f"'{name}'",
+            )

@@ -1,0 +1,57 @@
+"""Streams that no table and no timeline is made from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mscodec import records as r
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._checks.findings import Finding
+from mscodec.capture import Stream
+from mscodec.capture._problems import counted
+
+_READ = (
+    *(r.Api, r.NodeBasicInfo, r.TensorInfo, r.AttrInfo, r.ContextIdInfo, r.FusionOpInfo),
+    *(r.GraphIdInfo, r.LogicStreamInfo, r.RuntimeTrack, r.MemcpyInfo, r.StreamExpandSpecInfo),
+    *(r.CaptureStreamInfo, r.CaptureOpInfo, r.VariableCaptureOpInfo),
+    *(r.HcclInfo, r.HcclOpInfo, r.HcclOpInfoLegacy, r.ProfilingDeviceCommResInfo),
+    *(r.StarsLog, r.WideStarsLog, r.HwtsLog, r.TaskFlip, r.FftsProfile, r.AiCoreProfile),
+    *(r.PowerHistory, r.AicpuTaskInfo),
+)
+_READ_DICTIONARIES = ("hash_dic", "type_info_dic")
+
+
+def check(analysis: Analysis) -> Iterator[Finding]:
+    for stream in analysis.capture.streams:
+        if not stream.size or stream.tag in _READ_DICTIONARIES:
+            continue
+        file = analysis.capture._log.relative(stream.paths[0])
+        if stream.tag == "invalid" and stream.has_records:
+            yield from _unregistered(stream, file)
+        elif not _is_read(stream):
+            fate = "no table is made from it" if stream.has_records else "it is not decoded"
+            message = f"the stream {stream.name} is passed over: {fate}"
+            yield Finding(severity="note", kind="unread_stream", message=message, file=file)
+
+
+def _is_read(stream: Stream) -> bool:
+    """A stream with an unknown tag may hold any class, so its records have to be looked at."""
+    classes = [cls for cls in _READ if stream._holds(cls)]
+    if any(cls.record_tag == stream.tag or stream.device is not None for cls in classes):
+        return True
+    return any(next(stream._views(cls), None) for cls in classes)
+
+
+def _unregistered(stream: Stream, file: str) -> Iterator[Finding]:
+    """The collector files a record under `invalid` if no name is registered for its type."""
+    if first := next(stream.records(), None):
+        count = stream.count()
+        yield Finding(
+            severity="error" if _is_read(stream) else "warning",
+            kind="unregistered_type",
+            message=f"{counted(count, 'record')} filed under invalid, as the type has no name",
+            effect="the vendor's analyser ignores that file",
+            count=count,
+            file=file,
+            example=f"{type(first).__name__} of level {int(first.level)}, type {first.type}",
+        )

@@ -1,0 +1,70 @@
+"""Folders and streams that are gone with their markers. Only what depends on them can tell."""
+
+from __future__ import annotations
+
+from mscodec.analysis._device.tasks import log_streams
+from mscodec.analysis._joining.executions import Executions
+from mscodec.analysis._native.gather import take
+from mscodec.analysis._source import Source
+from mscodec.capture._host_profile import is_host_profile
+from mscodec.records import Api, NodeBasicInfo, Record, RuntimeTrack, TensorInfo
+
+# No machine has more, but damaged tracks can name thousands.
+_MOST_DEVICES = 16
+_NO_NAMES = "tasks have times, but no names"
+
+
+def report_absent_parts(source: Source, executions: Executions) -> bool:
+    """The result is whether the host lacks so much that no launch can be judged."""
+    capture, kinds = source.capture, executions.kinds
+    logged = [d for d in capture.devices if any(s.size for s, _ in log_streams(source, d))]
+    _report_absent_devices(source, executions, logged)
+    if not set(logged) & set(source.devices):
+        return True
+
+    def report(kind: str, message: str, effect: str) -> bool:
+        kernels = take(kinds.is_kernel & ~kinds.is_outer, executions.tasks.kind, False).sum()
+        source.report(kind, message, effect, max(kernels, 1))
+        return True
+
+    if not capture.host:
+        return report("no_host_data", "host/ is missing", _NO_NAMES)
+    if not any(s.size for s in capture.streams if s.device is None and s.has_records):
+        if kinds.is_kernel.any():  # of steps and other marks the host has nothing to say
+            report("no_host_data", "host/data has no records", _NO_NAMES)
+        return True
+    needs: list[tuple[type[Record], str, type[Record], str]] = [
+        (RuntimeTrack, "task_track", NodeBasicInfo, _NO_NAMES),
+        (Api, "api_event", NodeBasicInfo, "there are no calls, and no operator gets its info"),
+    ]
+    if capture.level != 0:
+        needs.append((NodeBasicInfo, "node_basic_info", TensorInfo, "no kernel is an operator"))
+    absent = [
+        report(
+            "missing_stream", f"host/data has {seen[0].tag}, but no {name} stream for it", effect
+        )
+        for cls, name, witness, effect in needs
+        if (seen := source.streams(witness)) and not source.streams(cls)
+    ]
+    return any(absent)
+
+
+def _report_absent_devices(source: Source, executions: Executions, logged: list[int]) -> None:
+    tracks = executions.launches.tracks
+    absent = sorted(set(tracks.devices()) - set(logged))
+    if source.chosen_devices is not None:
+        absent = [device for device in absent if device in source.chosen_devices]
+    for device in absent[:_MOST_DEVICES]:
+        what = "has no task logs" if device in source.capture.devices else "is missing"
+        source.report(
+            "no_device_data",
+            f"the host launched tasks on device {device}, but device_{device}/ {what}",
+            "there are no tasks or operators for it",
+            len(tracks.on_device(device)),
+        )
+    if rest := len(absent[_MOST_DEVICES:]):
+        message = f"the host's tracks name {rest:,} more devices that have no task logs"
+        source.report("no_device_data", message, "the tracks may be damaged", rest)
+    if not logged and not tracks.devices() and not is_host_profile(source.capture):
+        message = "this is a host-only capture: no device folder has task logs"
+        source.report("no_device_data", message, "there are no tasks or operators")

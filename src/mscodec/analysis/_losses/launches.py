@@ -1,0 +1,135 @@
+"""Launches that lack one of their three records: the span, the basic info or the track."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mscodec._lazy import cached_property
+from mscodec.analysis._columns import Array, nowhere
+from mscodec.analysis._joining.executions import Executions
+from mscodec.analysis._joining.kinds import CORE_TYPES
+from mscodec.analysis._losses.edges import FEW, LooseEnds
+from mscodec.analysis._native.gather import put, take, where
+from mscodec.analysis._source import Source
+from mscodec.records import TaskType
+
+#: These may be done without any task on a device.
+_WITHOUT_TASKS = (TaskType.COMMUNICATION, TaskType.INVALID)
+
+
+@dataclass
+class Orphans:
+    """Records that have lost their partners."""
+
+    count: int = 0
+    #: "aging" or "unaging", if they are all the records of that half of their stream.
+    whole_half: str | None = None
+
+
+class IncompleteLaunches:
+    """A mask is by node span. Orphans count only if some kernel is worse off for them."""
+
+    def __init__(self, source: Source, executions: Executions) -> None:
+        self._source, self._tasks, self._kinds = source, executions.tasks, executions.kinds
+        self._launches, self._nodes = executions.launches, executions.launches.nodes
+        kinds = executions.kinds
+        self._is_kernel = kinds.is_kernel & ~kinds.is_outer & ~kinds.is_transfer
+        self._has_strays = bool((self._is_kernel & (kinds.is_bare | ~kinds.has_host)).any())
+
+    @cached_property
+    def is_launch(self) -> Array:
+        spans, strings = self._launches.spans, self._source.strings
+        is_launch = strings.among(spans.type_names, "launch")
+        names = strings.names(spans.calls["item_id"][is_launch])
+        is_launch[is_launch] = ~strings.test(names, lambda name: name.startswith("Lccl"))
+        return take(is_launch, self._nodes.spans.code, False)
+
+    def lacks_track(self) -> Array:
+        nodes = self._nodes
+        has_track = put(len(nodes.spans), self._launches.node) >= 0
+        if nodes.spans.root is not None:  # the task of an outer launch may lie in an inner one
+            has_track[nodes.spans.root[has_track]] = True
+        return np.asarray(self._needs_track & ~has_track)
+
+    def lacks_info(self) -> Array:
+        holders = take(self._launches.node, where(self._launches.tracks.is_kernel()))
+        lacks = self.is_launch & (put(len(self.is_launch), holders) >= 0)
+        return np.asarray(lacks & (self._nodes.first_basic < 0) & (not self._source.is_level_0))
+
+    def spans_without_tracks(self) -> Orphans:
+        if not self._has_strays or self._source.is_partial:  # a window reads only some tracks
+            return Orphans()
+        nodes = self._nodes
+        rows = where(self._needs_track)
+        aging = nodes.records.basics.aging[nodes.first_basic[rows]]
+        ticks = self._launches.spans.begin[nodes.spans.row[rows]]
+        return _orphans(self.lacks_track()[rows], ticks, aging)
+
+    def infos_without_spans(self) -> Orphans:
+        if not self._has_strays or self._source.is_level_0:
+            return Orphans()
+        basics = self._nodes.records.basics
+        aging = take(basics.aging, basics.code, False)
+        return _orphans(self._nodes.spans.around(basics) < 0, basics.tick, aging)
+
+    def kernels_without_infos(self) -> Orphans:
+        if not len(self._undescribed_nodes):
+            return Orphans()
+        tracks, track = self._launches.tracks, self._tracks_of(self._is_kernel)
+        track = track[take(self.is_launch, take(self._launches.node, track), False)]
+        lacks = self.lacks_info()[self._launches.node[track]]
+        return _orphans(lacks, tracks.tick[track], ~tracks.is_static(track))
+
+    def kernels_with_stray_contexts(self) -> int:
+        """A context record moves the description to a sub-task, so there has to be one."""
+        if not len(nodes := self._undescribed_nodes):
+            return 0
+        described = self._tasks.track[take(self._kinds.is_described, self._tasks.kind, False)]
+        is_used = put(len(self.is_launch), take(self._launches.node, described)) >= 0
+        is_stray = take(self._nodes.has_contexts, nodes, False) & ~is_used[nodes]
+        return int(np.count_nonzero(is_stray & ~self.lacks_info()[nodes]))
+
+    def kernels_of_other_types(self) -> int:
+        """They have a kernel's name and ran on a core."""
+        kinds = self._kinds
+        is_odd = (kinds.kernel_name >= 0) & ~(kinds.is_kernel | kinds.is_described | kinds.is_outer)
+        is_odd &= self._source.strings.among(kinds.device_type, *CORE_TYPES) & ~kinds.is_transfer
+        is_odd &= ~self._source.strings.among(kinds.host_type, "FFTS_PLUS", "STARS_COMMON")
+        return len(self._tracks_of(is_odd)) if is_odd.any() else 0
+
+    @cached_property
+    def _needs_track(self) -> Array:
+        needs = ~np.isin(self._nodes.records.basics.distinct["task_type"], _WITHOUT_TASKS)
+        return np.asarray(self.is_launch & take(needs, self._nodes.first_basic, False))
+
+    @cached_property
+    def _undescribed_nodes(self) -> Array:
+        """The launch of each kernel that has one, and is still no operator."""
+        kinds = self._is_kernel & self._kinds.has_host & ~self._kinds.is_described
+        if not kinds.any():
+            return nowhere(0)
+        nodes = take(self._launches.node, self._tracks_of(kinds))
+        return np.asarray(nodes[take(self.is_launch, nodes, False)])
+
+    def _tracks_of(self, kinds: Array) -> Array:
+        tasks = self._tasks.take(take(kinds, self._tasks.kind, False))
+        device = take(self._kinds.device, tasks.kind)
+        return np.asarray(
+            tasks.track[self._source.is_in_view(device, tasks.begin_tick, tasks.end_tick)]
+        )
+
+
+def _orphans(is_orphan: Array, tick: Array, aging: Array) -> Orphans:
+    """Between sound records each one counts; before and after them, only more than a few."""
+    if not len(rows := where(is_orphan)):
+        return Orphans()
+    sound = tick[~is_orphan]
+    is_inner = np.ones(len(rows), bool)
+    if len(sound):
+        is_inner = (sound.min() < tick[rows]) & (tick[rows] < sound.max())
+    count = len(LooseEnds.of(rows, is_inner, ~is_inner).lost)
+    if count > FEW and (is_orphan == (aging == aging[rows[0]])).all():
+        return Orphans(count, "aging" if aging[rows[0]] else "unaging")
+    return Orphans(count)

@@ -1,0 +1,139 @@
+"""One device's tasks against the host's tracks, stream by stream.
+
+In the middle of a stream, whatever lacks its partner is lost. At its ends, the times tell whether
+the start or the stop of collection can explain it.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec._lazy import cached_property
+from mscodec.analysis._columns import Array
+from mscodec.analysis._device.tasks import device_type_name, split_keys
+from mscodec.analysis._joining.executions import Executions, Tasks
+from mscodec.analysis._joining.kinds import CORE_TYPES
+from mscodec.analysis._losses.edges import Extents, LooseEnds
+from mscodec.analysis._native.gather import take, where
+from mscodec.analysis._source import Source
+from mscodec.analysis._timebase import SKEW_NS
+
+
+class DeviceStreams:
+    def __init__(
+        self, source: Source, executions: Executions, device: int, is_expanded: Array
+    ) -> None:
+        self.device, self._source, self._executions = device, source, executions
+        self._kinds, self._tracks = executions.kinds, executions.launches.tracks
+        self._time, self.strays = source.times[device], executions.strays[device]
+        self._is_timed = self._time.is_anchored and source.host_time.is_anchored
+        #: By kind: the tasks that the host should know of.
+        self.is_launched = self._kinds.device == device
+        self.is_launched &= ~take(is_expanded, self._kinds.stream, False)
+        self.is_kernel = self.is_launched & self._kinds.is_kernel & ~self._kinds.is_outer
+
+    @cached_property
+    def tasks(self) -> Tasks:
+        tasks = self._executions.tasks
+        return tasks.take(take(self._kinds.device == self.device, tasks.kind, False))
+
+    @cached_property
+    def stream(self) -> Array:
+        """By task. The logs of the wide chips name no stream, so there all count as one."""
+        return np.asarray(take(self._kinds.stream, self.tasks.kind) * (not self._source.is_wide))
+
+    def is_inner_stray(self) -> Array:
+        """By log with no partner: whether its stream, which runs one task at a time, went on."""
+        outer = (self.tasks.context < 0) & (not self._source.is_wide)
+        begins = Extents(self.stream[outer], self.tasks.begin_tick[outer])
+        ends = Extents(self.stream[outer], self.tasks.end_tick[outer])
+        stream, tick = self._stray_streams, self.strays["tick"]
+        return np.where(
+            self.strays["is_end"], ends.first[stream] < tick, begins.last[stream] > tick
+        )
+
+    def unended_kernels(self) -> int:
+        if not len(self.strays):
+            return 0
+        types = self.strays["type"][self.is_inner_stray() & (self.strays["is_end"] == 0)]
+        names = self._source.strings.labels(lambda t: device_type_name(self._source, t), types)
+        return int(np.count_nonzero(self._source.strings.among(names, *CORE_TYPES)))
+
+    def tasks_without_tracks(self, kinds: Array) -> LooseEnds:
+        """Rows of `tasks`, among those of these kinds."""
+        if not (kinds := kinds & ~self._kinds.has_host).any():
+            return _NONE
+        tasks, known = self.tasks, self.tasks.track >= 0
+        rows = where(take(kinds, tasks.kind, False) & (tasks.end >= self._time.begin_ns))
+        ticks = tasks.begin_tick[rows], tasks.end_tick[rows]
+        rows = rows[self._source.is_in_view(np.full(len(rows), self.device), *ticks)]
+        stream, tick = self.stream[rows], tasks.begin_tick[rows]
+        if not known.any():  # unless this is a window, which may hold only what was queued before
+            is_sure = np.full(len(rows), not self._source.is_partial)
+            return LooseEnds.of(rows, is_sure, ~is_sure)
+        own = Extents(self.stream[known], tasks.begin_tick[known])
+        earliest, latest = own.first.min(), own.last.max()
+        is_unknown = own.first[stream] > own.last[stream]
+        was_busy = np.isin(stream, self._stray_streams[self.strays["is_end"] == 1])
+        is_early = tick < np.where(is_unknown, earliest, own.first[stream])
+        is_early |= is_unknown & was_busy
+        is_late = ~is_early & (tick > np.where(is_unknown, latest, own.last[stream]))
+        # What was queued before the start keeps its stream busy from the first log on.
+        first_run = self._time.ns(Extents(stream, tick).first[stream])
+        is_backlog = was_busy | (first_run <= self._logged[0] + self._slack)
+        is_doubtful = is_early & ~is_backlog | is_late & (not self._ran("PROFILING_DISABLE"))
+        return LooseEnds.of(rows, ~is_early & ~is_late, is_doubtful & (not self._source.is_partial))
+
+    def kernels_without_tasks(self) -> LooseEnds:
+        """Rows of the tracks. A graph may be loaded and never run, so its own do not count."""
+        tracks, host = self._tracks, self._source.host_time
+        rows = self._executions.idle_tracks[self.device]
+        rows = rows[take(tracks.of_kernel, tracks.code[rows], False) & ~tracks.is_static(rows)]
+        if not len(rows):
+            return _NONE
+        known = self.tasks.take(self.tasks.track >= 0)
+        known_stream, stream, tick = (
+            tracks.stream[known.track],
+            tracks.stream[rows],
+            tracks.tick[rows],
+        )
+        own = Extents(known_stream, tracks.tick[known.track])
+        is_late = tick > own.last[stream]
+        is_early = ~is_late & (tick < own.first[stream])
+        is_inner = ~is_early & ~is_late
+        if not self._is_timed or not len(self.tasks):
+            return LooseEnds.of(rows, is_inner, ~is_inner & (not len(self.tasks)))
+        launched, (first_log, last_log) = host.ns(tick), self._logged
+        is_inner |= is_early & (launched > first_log + SKEW_NS)
+        is_doubtful = is_early & (launched > host.begin_ns) & (not self._ran("PROFILING_ENABLE"))
+
+        # A stream's last kernels may still have been queued, unless it stood idle as others ran.
+        idle_since = self._time.ns(Extents(known_stream, known.end_tick).last[stream])
+        is_blocked = np.isin(stream, self._stray_streams[self.strays["is_end"] == 0])
+        is_overdue = ~is_blocked & (np.maximum(launched, idle_since) + self._slack < last_log)
+        last_launch = host.ns(tracks.tick[tracks.on_device(self.device)].max(keepdims=True))[0]
+        is_cut = last_launch > last_log + self._slack and not self._ran("PROFILING_DISABLE")
+        return LooseEnds.of(rows, is_inner, is_doubtful | is_late & (is_overdue | is_cut))
+
+    @cached_property
+    def _stray_streams(self) -> Array:
+        return split_keys(np.ascontiguousarray(self.strays["key"]))[0]
+
+    @cached_property
+    def _logged(self) -> tuple[int, int]:
+        """The times of the device's first and last task."""
+        return int(self.tasks.start.min()), int(self.tasks.end.max())
+
+    @cached_property
+    def _slack(self) -> int:
+        """How long a working device may go without a log."""
+        kernels = self.tasks.take(take(self._kinds.is_kernel, self.tasks.kind, False))
+        return min(2 * int((kernels.end - kernels.start).max(initial=0)) + SKEW_NS, 2**60)
+
+    def _ran(self, host_type: str) -> bool:
+        """The collector's own first and last task show that both sides recorded that edge."""
+        is_it = self._source.strings.among(self._kinds.host_type, host_type)
+        return bool((is_it & (self._kinds.device == self.device)).any())
+
+
+_NONE = LooseEnds(np.zeros(0, np.int32), np.zeros(0, np.int32))

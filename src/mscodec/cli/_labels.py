@@ -1,0 +1,27 @@
+"""Short labels for the rows of a table. Different names never get the same label."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+
+def shortened(names: Sequence[str], width: int) -> list[str]:
+    """Both ends of each long name; or all of it, where those do not tell it from another."""
+    half = (width - 3) // 2
+    short = {n: n if len(n) <= width else f"{n[:half]}...{n[-half:]}" for n in names}
+    uses = Counter(short.values())
+    return [short[name] if uses[short[name]] == 1 else name for name in names]
+
+
+def telling_parts(paths: Sequence[str]) -> list[str]:
+    """Of each path, the folders from the first in which the paths differ until it stands alone."""
+    split = [tuple(path.split("/")) for path in paths]
+    uses = Counter(parts[:end] for parts in split for end in range(1, len(parts) + 1))
+    first = sum(uses[split[0][:end]] == len(split) for end in range(1, min(map(len, split))))
+
+    def label(parts: tuple[str, ...]) -> str:
+        ends = range(first + 1, len(parts))
+        return "/".join(parts[first : next((e for e in ends if uses[parts[:e]] == 1), None)])
+
+    return list(map(label, split))
