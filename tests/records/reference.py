@@ -237,6 +237,19 @@ for _vendor_name, _layout in LAYOUTS.items():
 *_fixed, _tensors = STRUCTS["CaptureOpInfo"].slots
 _add("VariableCaptureOpInfo", 88, [*_fixed, _tensors], ("variable", "capture_op_info", None))
 _add("CaptureOpInfo", 256, [*_fixed, replace(_tensors, length=3)], STRUCTS["CaptureOpInfo"].file)
+# CANN 8.5 lacks two fields of 8 bytes.
+*_fixed, _tensors = (
+    replace(slot, offset=slot.offset - 16) if slot.offset >= 80 else slot
+    for slot in (*_fixed, _tensors)
+    if not 64 <= slot.offset < 80
+)
+_add("VariableCaptureOpInfoLegacy", 72, [*_fixed, _tensors], STRUCTS["VariableCaptureOpInfo"].file)
+_add(
+    "CaptureOpInfoLegacy",
+    256,
+    [*_fixed, replace(_tensors, length=4)],
+    STRUCTS["CaptureOpInfo"].file,
+)
 _entries = Slot("entries", 24, "AicTimestamp", 9, "data_len", 24)
 _add("AicTimestampInfo", 256, [*_HEADER, _entries], ("additional", None, None))
 

@@ -146,6 +146,9 @@ def test_any_chunking_gives_the_same_records(ref, rng, data):
         class_of(ref).unpack(random_record(rng, ref)).replace(**header.get(ref.name, {}))
         for _ in range(4)
     ]
+    if tag == "capture_op_info":  # the length selects the form
+        least = ref.slot("tensors").offset - 24
+        expected = [r.replace(data_len=least + 44 * r.tensor_num) for r in expected]
     raw = ms.pack_many(expected)
     cuts = sorted(data.draw(st.lists(st.integers(0, len(raw)), max_size=12)))
     decoder, records = ms.Decoder(family, tag, platform=platform), []

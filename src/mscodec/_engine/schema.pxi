@@ -4,6 +4,8 @@ cdef struct Choice:
     uint64_t key
     PyObject* layout
     const Framing* framing
+    const Choice* older  # an older form of the record, which its length gives away; or NULL
+    Py_ssize_t length_offset, least_length, item_size, capacity  # of such a form
 
 cdef enum:
     SCAN_BATCH = 128
@@ -12,7 +14,11 @@ cdef enum:
 
 @cython.final
 cdef class Schema:
-    """Records are of class `default`, unless the integer at `key_offset` is in `choices`."""
+    """Records are of class `default`, unless the integer at `key_offset` is in `choices`.
+
+    `older_forms` gives some classes a second one. A record is of that if its length is one
+    that a new record of it can have.
+    """
 
     cdef readonly tuple classes  # the default is last
     cdef readonly Py_ssize_t stride  # of every record, or 0 when they vary
@@ -20,18 +26,28 @@ cdef class Schema:
     cdef uint64_t key_mask
     cdef Choice* choices
 
-    def __cinit__(self, default, dict choices=None, key_offset=0, key_size=8, key_mask=2**64 - 1):
+    def __cinit__(
+        self, default, dict choices=None, key_offset=0, key_size=8, key_mask=2**64 - 1,
+        dict older_forms=None
+    ):
         cdef Layout layout
-        choices = choices or {}
-        self.classes = (*choices.values(), default)
+        cdef Choice* spare
+        choices, older_forms = choices or {}, older_forms or {}
+        chosen = (*choices.values(), default)
+        self.classes = (*[older_forms[cls] for cls in chosen if cls in older_forms], *chosen)
         self.key_offset, self.key_size, self.key_mask = key_offset, key_size, key_mask
         self.choice_count = len(choices)
         self.choices = <Choice*>PyMem_Calloc(len(self.classes), sizeof(Choice))
         if not self.choices:
             raise MemoryError
-        for i, (key, cls) in enumerate(zip((*choices, 0), self.classes)):
+        spare = self.choices + <Py_ssize_t>len(chosen)
+        for i, (key, cls) in enumerate(zip((*choices, 0), chosen)):
             layout = layout_of(cls)
-            self.choices[i] = Choice(key, <PyObject*>layout, &layout.framing)
+            self.choices[i] = Choice(key, <PyObject*>layout, &layout.framing, NULL, 0, 0, 0, 0)
+            if cls in older_forms:
+                spare[0] = older_choice(layout_of(older_forms[cls]))
+                self.choices[i].older = spare
+                spare += 1
         sizes = {0 if c._layout.variable else c._layout.size for c in self.classes}
         self.stride = sizes.pop() if len(sizes) == 1 else 0
 
@@ -111,7 +127,30 @@ cdef class Schema:
         return decode_error(<Layout>choice.layout, source.data + at, source.size - at, at)
 
 
+cdef Choice older_choice(Layout layout) except *:
+    cdef Field array = layout.growing
+    if array is None or layout.length is None:
+        raise UsageError(f"the length of a {layout.name} says nothing of its form")
+    return Choice(
+        0, <PyObject*>layout, &layout.framing, NULL,
+        layout.length.offset, array.offset - layout.length_origin, array.size, array.capacity,
+    )
+
+
 cdef inline const Choice* choose(
+    Schema schema, const uint8_t* data, Py_ssize_t available
+) noexcept nogil:
+    cdef const Choice* choice = choose_by_key(schema, data, available)
+    cdef const Choice* older = choice.older
+    cdef Py_ssize_t used
+    if older and older.length_offset + 4 <= available:
+        used = load32(data + older.length_offset) - older.least_length
+        if 0 <= used <= older.capacity * older.item_size and used % older.item_size == 0:
+            return older
+    return choice
+
+
+cdef inline const Choice* choose_by_key(
     Schema schema, const uint8_t* data, Py_ssize_t available
 ) noexcept nogil:
     cdef Py_ssize_t i
@@ -128,7 +167,7 @@ cdef inline bint are_all_default(Schema schema, const uint8_t* batch) noexcept n
     """Whether a batch of records are all sound and of the default class: the usual case."""
     cdef Py_ssize_t row, stride = schema.stride
     cdef uint64_t key = schema.choices[0].key, mask = schema.key_mask
-    cdef bint chosen = False
+    cdef bint chosen = schema.choices[schema.choice_count].older != NULL
     if schema.choice_count:
         if schema.key_size != 8 or schema.key_offset + 8 > stride:
             return False

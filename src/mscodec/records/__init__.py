@@ -75,10 +75,12 @@ from mscodec.records._memory import (
 )
 from mscodec.records._model import (
     CaptureOpInfo,
+    CaptureOpInfoLegacy,
     ExeomLoadInfo,
     GraphIdInfo,
     LogicStreamInfo,
     VariableCaptureOpInfo,
+    VariableCaptureOpInfoLegacy,
 )
 from mscodec.records._node import AttrInfo, ContextIdInfo, FusionOpInfo, NodeBasicInfo, TensorInfo
 from mscodec.records._record import Record
@@ -117,6 +119,7 @@ __all__ = [
     "AttrInfo",
     "BlockCount",
     "CaptureOpInfo",
+    "CaptureOpInfoLegacy",
     "CaptureStreamInfo",
     "CaptureStreamInfoV2",
     "CcuGroupInfo",
@@ -189,6 +192,7 @@ __all__ = [
     "TsTrack",
     "TxInfo",
     "VariableCaptureOpInfo",
+    "VariableCaptureOpInfoLegacy",
     "WideStarsLog",
     "WideStepMark",
     "fields",

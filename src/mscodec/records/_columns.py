@@ -46,7 +46,9 @@ def to_columns(anatomy: Anatomy, buffer: _Bytes, names: Iterable[str] | None) ->
     if columns is None:
         raise _registry.first_error(anatomy.layout.cls._schema, buffer)
     if tail and tail in fields:
-        columns[tail.name] = np.frombuffer(items, item_dtype(tail))
+        # Like every column it owns its memory, so that it can be resized.
+        columns[tail.name] = np.empty(len(items) // tail.size, item_dtype(tail))
+        flat_bytes(columns[tail.name])[:] = items
     if tail and names is None and ("spare" in columns or slack.count(0) < len(slack)):
         columns.pop("spare", None)
         columns["spare"] = np.append(_spare(anatomy, buffer), np.frombuffer(slack, np.uint8))

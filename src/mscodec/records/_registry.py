@@ -27,6 +27,8 @@ device_schemas: dict[str, dict[bool, Schema]] = {}
 _plain: dict[str, Any] = {}
 _by_tag: dict[tuple[str, str], Any] = {}
 _by_id: dict[str, dict[int, Any]] = {family: {} for family in INFO_FAMILIES}
+_older_forms: dict[Any, Any] = {}
+_schemas_of_both_forms: dict[Any, Schema] = {}
 _FAMILY_OF_SIZE = {40: "api_event", 64: "compact", 256: "additional"}
 _LEVEL_AND_TYPE = 0xFFFF_FFFF_FFFF_0000
 
@@ -56,8 +58,21 @@ def _claim(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
             raise UsageError(f"{cls.__name__} cannot take {what}: {table[key].__name__} has it")
     for table, key, _ in claims:
         table[key] = cls
-    plain = _plain.setdefault(family, cls)
-    set_family_schema(family, Schema(plain, _by_id[family], 0, 8, _LEVEL_AND_TYPE))
+    _plain.setdefault(family, cls)
+    _renew_schema(family)
+
+
+def add_older_form(cls: Any, older: Any) -> None:
+    """Wherever `cls` is chosen, a record with a `data_len` that suits `older` becomes that."""
+    older.record_tag = cls.record_tag
+    _older_forms[cls] = older
+    _schemas_of_both_forms[cls] = Schema(cls, older_forms=_older_forms)
+    _renew_schema(cls.record_family)
+
+
+def _renew_schema(family: str) -> None:
+    schema = Schema(_plain[family], _by_id[family], 0, 8, _LEVEL_AND_TYPE, _older_forms)
+    set_family_schema(family, schema)
 
 
 def set_family_schema(family: str, schema: Schema) -> None:
@@ -77,7 +92,7 @@ def schema_for(family: str, tag: str | None = None, platform: int | None = None)
     if family not in FAMILIES:
         raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
     cls = _by_tag.get((family, tag or ""))
-    return cls._schema if cls else family_schemas[family]
+    return _schemas_of_both_forms.get(cls, cls._schema) if cls else family_schemas[family]
 
 
 def device_tag(name: str) -> str:
