@@ -4,6 +4,7 @@ import json
 import struct
 
 import pytest
+from scenes import Scene
 
 import mscodec as ms
 
@@ -125,3 +126,21 @@ def test_a_stored_dump_that_shows_the_old_form_as_the_later_one_still_packs():
         '"tensors":[{"tensor_type":10,"format":"NCHW","data_type":"FLOAT","shape":[]}]}'
     )
     assert cli("pack", input=line).stdout_bytes == op(True, 1, "additional")
+
+
+def test_the_analysis_has_names_and_shapes(tmp_path):
+    scene = Scene(tmp_path)
+    scene.aging = False
+    scene.info(ms.CaptureStreamInfo, 10, model_stream_id=5, model_id=48)
+    counts = {ms.CaptureOpInfoLegacy: (1, 4, 7), ms.CaptureOpInfo: (2, 5)}
+    for cls, own in counts.items():
+        for n in own:
+            scene.track(100 + n, n, stream=5, kernel="k")
+            names = {"op_name": scene.name(f"op{n}"), "op_type": scene.name("Add")}
+            tensors = [ms.Tensor((1, n))] * n
+            scene.info(cls, 110, model_id=48, stream_id=5, task_id=n, tensors=tensors, **names)
+            scene.run(200 + 10 * n, 205 + 10 * n, n, stream=5)
+    profile = scene.load()
+    found = [(row["name"], row["input_shapes"]) for row in profile.operators.to_pylist()]
+    assert found == [(f"op{n}", [[1, n]] * n) for n in (1, 2, 4, 5, 7)]
+    assert cli("check", tmp_path).exit_code == 0

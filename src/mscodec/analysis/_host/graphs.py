@@ -10,7 +10,13 @@ from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.search import KeyIndex, last_before, sort_by
 from mscodec.analysis._source import Source
-from mscodec.records import CaptureOpInfo, CaptureStreamInfo, VariableCaptureOpInfo
+from mscodec.records import (
+    CaptureOpInfo,
+    CaptureOpInfoLegacy,
+    CaptureStreamInfo,
+    VariableCaptureOpInfo,
+    VariableCaptureOpInfoLegacy,
+)
 from mscodec.records._families import NONE
 
 
@@ -76,14 +82,15 @@ class CapturedOps:
         self.tensors = Lists.of(np.zeros(0, np.int32), np.zeros(0, RAW_TENSOR))
         if not source.streams(CaptureOpInfo):
             return
-        fixed, variable = source.columns(CaptureOpInfo), source.columns(VariableCaptureOpInfo)
+        fixed = [source.columns(cls) for cls in (CaptureOpInfo, CaptureOpInfoLegacy)]
+        variable = [source.columns(c) for c in (VariableCaptureOpInfo, VariableCaptureOpInfoLegacy)]
         self.tensors = Lists.concat(
-            [
-                Lists.from_slots(fixed.pop("tensors").view(RAW_TENSOR), fixed["tensor_num"]),
-                Lists.of(variable["tensor_num"], variable.pop("tensors").view(RAW_TENSOR)),
-            ]
+            [Lists.from_slots(p.pop("tensors").view(RAW_TENSOR), p["tensor_num"]) for p in fixed]
+            + [Lists.of(p["tensor_num"], p.pop("tensors").view(RAW_TENSOR)) for p in variable]
         )
-        self.columns = {name: np.concatenate([fixed[name], variable[name]]) for name in fixed}
+        for legacy in (fixed[1], variable[1]):
+            legacy["attr_id"] = legacy["reserve"] = np.zeros_like(legacy["op_name"])
+        self.columns = {n: np.concatenate([p[n] for p in fixed + variable]) for n in fixed[0]}
 
     def by_track(self, source: Source, tracks: Tracks) -> tuple[Array, Array]:
         """For each track, the model id of its graph and the row of its last record; or -1.
