@@ -62,8 +62,8 @@ class Field:
     count: str | None
     unit: int
     counter: Field | None
-    def __init__(
-        self,
+    def __new__(
+        cls,
         kind: str,
         offset: int,
         size: int,
@@ -81,7 +81,7 @@ class Field:
         grows: bool = False,
         count: str | None = None,
         unit: int = 1,
-    ) -> None: ...
+    ) -> Self: ...
     def bind(self, name: str, counter: Field | None) -> None: ...
 
 class RecordClass(type):

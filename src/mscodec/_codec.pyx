@@ -13,17 +13,22 @@ from cpython.bytes cimport (
 from cpython.exc cimport PyErr_CheckSignals, PyErr_Clear, PyErr_Occurred
 from cpython.long cimport PyLong_CheckExact
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from cpython.number cimport PyNumber_Index
-from cpython.object cimport PyObject, PyTypeObject
+from cpython.object cimport PyObject, PyObject_TypeCheck, PyTypeObject
 from cpython.pyport cimport PY_SSIZE_T_MAX
+from cpython.ref cimport Py_INCREF
 from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memchr, memcmp, memcpy, memset
+from libc.string cimport memchr, memcmp, memcpy, memset, strcmp
 
 from mscodec._bytes cimport load, load32, name_hash, store, store32
 
+import re
 from enum import IntEnum, IntFlag
+from functools import lru_cache
+from itertools import islice
 from numbers import Number, Real
 
 from mscodec.errors import (
@@ -35,6 +40,7 @@ from mscodec.errors import (
 )
 
 include "_engine/buffers.pxi"
+include "_engine/item_types.pxi"
 include "_engine/names.pxi"
 include "_engine/tensor.pxi"
 include "_engine/field.pxi"

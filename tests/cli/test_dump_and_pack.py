@@ -181,6 +181,18 @@ def test_a_lone_slice_of_collectives_in_their_old_layout(tmp_path):
     round_trip(path)
 
 
+@pytest.mark.parametrize("name", ["record", "unused", "key_text"])
+def test_a_field_named_like_a_key_of_the_dump_comes_as_bytes(name, tmp_path):
+    class Odd(ms.CompactInfo, tag="test_odd"):
+        vars()[name] = ms.records.fields.u8(24)
+        key = ms.records.fields.name_id(32)
+
+    (path := tmp_path / "aging.compact.test_odd.slice_0").write_bytes(Odd(**{name: 1}).pack() * 2)
+    assert [json.loads(line)["record"] for line in round_trip(path).stdout.splitlines()] == [
+        "Bytes"
+    ] * 2
+
+
 def test_counters_of_an_unknown_layout_come_as_bytes(sample_copy):
     def kinds(*options):
         round_trip(path, *options)

@@ -1,5 +1,6 @@
 """Bad values name the field and the limit. Bad bytes name the offset, and whether more would do."""
 
+import itertools
 import pickle
 
 import numpy as np
@@ -8,7 +9,8 @@ from records.generators import class_of, each_struct
 from records.reference import CODES, STRUCTS
 
 import mscodec as ms
-from mscodec.records import Dim3, KernelInfo, PowerHistory, SimtKernelInfo, StarsLog
+from mscodec import testing
+from mscodec.records import Dim3, KernelInfo, PowerHistory, SimtKernelInfo, StarsLog, fields
 
 NODE = ms.NodeBasicInfo(thread_id=7).pack()
 TENSOR = ms.Tensor((2, 3))
@@ -276,6 +278,51 @@ def test_a_field_of_a_larger_class_reads_nothing_out_of_bounds():
 def test_wrong_use(call, message):
     with pytest.raises(ms.Error, match=message):
         call()
+
+
+#: Calls that work, and whose every argument is then given wrongly.
+CALLS = [
+    (ms.unpack, {"data": NODE, "tag": "node_basic_info", "family": "compact", "platform": 5}),
+    (lambda platform: ms.unpack(ms.ShapeInfo(), platform=platform), {"platform": 5}),
+    (lambda platform: ms.unpack(NODE, platform=platform), {"platform": 5}),
+    (ms.unpack_many, {"buffer": NODE, "family": "compact", "tag": "x", "platform": 5}),
+    (ms.Decoder, {"family": "device", "tag": "stars_soc", "platform": 15}),
+    (ms.Decoder("compact").skip, {"count": 0}),
+    (lambda fields: ms.Api.to_columns(b"", fields), {"fields": ["type"]}),
+    (lambda signed: ms.hash_name("a", signed=signed), {"signed": True}),
+    (ms.join_tensors, {"records": []}),
+    (ms.split_tensors, {"tensors": [], "op_name": 1}),
+    (ms.Tensor, {"shape": [1], "data_type": 1, "format": 2, "tensor_type": 0}),
+    (ms.records.format_name, {"value": 2}),
+    (ms.Level.label_of, {"value": 2}),
+    (ms.records.CopyDirection.label_of, {"value": 2}),
+    (
+        ms.records.stream_and_task,
+        {"stream_word": 1, "task_word": 2, "expand_status": 0, "entry_type": 3},
+    ),
+    (fields.u8, {"offset": 0, "enum": ms.TaskType, "default": 1}),
+    (fields.constant, {"field": fields.u8(0), "value": 1, "hidden": True}),
+    (fields.bits, {"word": fields.u8(0), "shift": 0, "width": 1}),
+    (fields.raw, {"offset": 0, "size": 1, "grows": True}),
+    (fields.nested, {"offset": 0, "record_class": Dim3}),
+    (fields.array, {"item": fields.u8(0), "capacity": 2, "count": "n", "unit": 1}),
+    (testing.names, {"max_size": 2}),
+    (testing.tensors, {"tensor_type": 1}),
+]
+
+
+@pytest.mark.parametrize(("call", "arguments"), CALLS)
+def test_arguments_of_a_wrong_type(call, arguments):
+    call(**arguments)
+    for name, right in arguments.items():
+        for wrong in (1.5, object(), list, 7 if isinstance(right, str) else "15"):
+            with pytest.raises((ms.UsageError, ms.FieldTypeError)):
+                call(**{**arguments, name: wrong})
+
+
+def test_an_endless_array_is_refused_at_once():
+    with pytest.raises(ms.FieldError, match="has over 55 items"):
+        ms.ContextIdInfo(context_ids=itertools.count())
 
 
 def test_errors_cross_processes_whole():

@@ -47,6 +47,9 @@ BUFFERS = {
     "structured": Node.view,
     "row": lambda data: Node.view(data)[0],
     "record": Node.unpack,
+    "view of another class": ms.RuntimeTrack.view,
+    "some fields in place": lambda data: Node.view(data)[["thread_id", "op_name"]],
+    "a struct of one's own": lambda data: np.frombuffer(data, [("head", "V24"), ("data", "V40")]),
 }
 
 
@@ -66,6 +69,53 @@ def test_some_rows_of_a_view_keep_their_padding():
 def test_what_is_no_buffer(read, value):
     with pytest.raises(ms.FieldTypeError, match="expected bytes or another buffer"):
         read(value)
+
+
+def converted(dtype):
+    """The values of ONE in another dtype, field by field."""
+    source, result = Node.view(ONE), np.zeros(1, dtype)
+    for name in set(source.dtype.names) & set(result.dtype.names):
+        result[name] = source[name]
+    return result
+
+
+def retyped(**changes):
+    parts = dict(sorted({**Node.dtype.fields, **changes}.items(), key=lambda item: item[1][1]))
+    formats, offsets = zip(*parts.values(), strict=True)
+    return np.dtype({"names": list(parts), "formats": formats, "offsets": offsets, "itemsize": 64})
+
+
+SWAPPED = converted(Node.dtype.newbyteorder(">"))
+MISLEADING = {
+    "big-endian": SWAPPED,
+    "its row": SWAPPED[0],
+    "its memoryview": memoryview(SWAPPED),
+    "big-endian, strided": SWAPPED.repeat(2)[::2],
+    "big-endian words": np.frombuffer(ONE, "<u4").astype(">u4"),
+    "big-endian subarray": np.zeros(1, [("words", ">u4", 16)]),
+    "big-endian ctypes": (ctypes.c_uint32.__ctype_be__ * 16)(),
+    "no padding": converted([(name, Node.dtype[name]) for name in Node.dtype.names]),
+    "some fields": converted([("timestamp", "u8"), ("op_name", "u8")]).repeat(4),
+    "one more field": converted([("rank", "u4"), *((n, Node.dtype[n]) for n in Node.dtype.names)]),
+    "moved": converted(retyped(op_name=("u8", 36), op_type=("u8", 24))),
+    "moved, in a memoryview": memoryview(converted(retyped(op_flag=("u4", 56)))),
+    "floats": converted(retyped(timestamp=("f8", 16))),
+    "objects in a memoryview": memoryview(np.array([None] * 8)),
+    "text": np.str_("x" * 16),
+    "a number": np.uint64(0x5A5A),
+}
+
+
+@each_reader
+@pytest.mark.parametrize("value", MISLEADING.values(), ids=MISLEADING)
+def test_what_would_be_misread(read, value):
+    with pytest.raises(ms.FieldTypeError, match=r"big-endian|not in their places|expected bytes"):
+        read(value)
+
+
+@pytest.mark.parametrize("values", [np.array([7, 8], ">u2"), memoryview(np.array([7, 8], ">u8"))])
+def test_a_big_endian_column_keeps_its_values(values):
+    assert Node.from_columns(thread_id=values) == Node.from_columns(thread_id=[7, 8])
 
 
 @each_reader

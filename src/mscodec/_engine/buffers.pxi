@@ -17,6 +17,7 @@ cdef extern from *:
 
 
 @cython.final
+@cython.internal
 @cython.no_gc
 @cython.freelist(4)
 cdef class Source:
@@ -30,7 +31,12 @@ cdef class Source:
         PyBuffer_Release(&self.view)
 
 
-cdef Source open_source(object buffer):
+cdef inline Source open_source(object buffer):
+    """The bytes of records."""
+    return open_buffer(buffer, True)
+
+
+cdef Source open_buffer(object buffer, bint holds_records):
     cdef Source source = Source.__new__(Source)
     try:
         PyObject_GetBuffer(buffer, &source.view, PyBUF_SIMPLE)
@@ -40,8 +46,8 @@ cdef Source open_source(object buffer):
         ) from None
     except (BufferError, ValueError):  # a strided view: its items, one after the other
         PyObject_GetBuffer(gathered(buffer), &source.view, PyBUF_SIMPLE)
-    if not PyBytes_CheckExact(buffer) and getattr(getattr(buffer, "dtype", None), "hasobject", 0):
-        raise FieldTypeError("expected bytes or another buffer, not an array of Python objects")
+    if not has_plain_bytes(buffer):
+        check_items(buffer, holds_records)
     source.data = <const uint8_t*>source.view.buf
     source.size = source.view.len
     return source
@@ -67,10 +73,11 @@ def flat_bytes(buffer):
 
 
 @cython.final
+@cython.internal
 cdef class FlatBytes:
     cdef Source source
 
-    def __init__(self, Source source not None):
+    def __cinit__(self, Source source not None):
         self.source = source
 
     def __getbuffer__(self, Py_buffer* view, int flags):

@@ -94,11 +94,18 @@ cdef class Transposer:
     cdef readonly bint saw_spare
 
     def __cinit__(
-        self, Layout layout not None, Py_ssize_t rows, list columns, buffer, bytes template,
-        Py_ssize_t[::1] spare_offsets, uint64_t[::1] spare_masks
+        self, Layout layout not None, Py_ssize_t rows, list columns not None, buffer,
+        bytes template not None, Py_ssize_t[::1] spare_offsets not None,
+        uint64_t[::1] spare_masks not None
     ):
         cdef Source source
         cdef Column column
+        if not 0 <= rows <= PY_SSIZE_T_MAX // layout.size:
+            raise UsageError(f"no buffer holds {rows} records")
+        if len(spare_offsets) != len(spare_masks) or not all(
+            [0 <= at <= layout.size - 8 for at in spare_offsets]
+        ):
+            raise UsageError("the spare words do not fit these records")
         self.layout, self.rows, self.sources = layout, rows, []
         self.block_rows = max(1, BLOCK_BYTES // layout.size)
         self.spare_offsets, self.spare_masks = spare_offsets, spare_masks
@@ -115,10 +122,10 @@ cdef class Transposer:
         if not self.columns:
             raise MemoryError
         for array, offset, shift, width in columns:
-            source = open_source(array)
+            source = open_buffer(array, False)
             size = source.size // max(rows, 1)
             column = Column(<uint8_t*>source.data, offset, size, shift, width)
-            if column.size * rows != source.size or column.offset + column.size > layout.size:
+            if size * rows != source.size or not 0 <= column.offset <= layout.size - column.size:
                 raise UsageError("a column does not fit these records")
             self.sources.append(source)
             self.columns[self.column_count] = column
@@ -134,7 +141,7 @@ cdef class Transposer:
         cdef Column column
         cdef uint64_t seen, spare = 0
         cdef bint sound = True
-        last = min(last, self.rows)
+        first, last = max(first, 0), min(last, self.rows)
         with nogil:
             while sound and first < last:
                 count, block = min(self.block_rows, last - first), self.records + first * stride
@@ -163,7 +170,7 @@ cdef class Transposer:
         cdef uint8_t* block
         cdef Column column
         cdef bint sound = True
-        last = min(last, self.rows)
+        first, last = max(first, 0), min(last, self.rows)
         with nogil:
             while first < last:
                 count, block = min(self.block_rows, last - first), self.records + first * stride

@@ -58,13 +58,19 @@ cdef class Field:
     cdef readonly Field counter
     cdef dict members
 
-    def __init__(
+    def __cinit__(
         self, str kind, offset, size, *, capacity=0, shift=0, width=0, limits=None, default=None,
         enum=None, item_type=None, is_name=False, is_flag=False, hidden=False, grows=False,
         count=None, unit=1
     ):
-        if self.kind is not None:
-            raise UsageError("a field cannot be changed")
+        numbers = dict(
+            offset=offset, size=size, capacity=capacity, shift=shift, width=width, unit=unit
+        )
+        offset, size, capacity, shift, width, unit = [
+            as_integer(value, None, "Field", name) for name, value in numbers.items()
+        ]
+        if count is not None and not isinstance(count, str):
+            raise FieldTypeError(f"count must be a field's name, not {type(count).__name__}")
         self.code = <Kind><int>KIND_NAMES.index(kind)
         sizes = {SIGNED: (1, 2, 4, 8), UNSIGNED: (1, 2, 4, 8), FLOAT: (8,), TENSOR: (TENSOR_BYTES,)}
         if (
@@ -78,15 +84,25 @@ cdef class Field:
         self.kind, self.offset, self.size, self.capacity = kind, offset, size, capacity
         self.shift, self.width = shift, width
         if self.code == UNSIGNED:
-            self.low, self.high = limits or (0, (1 << (width or 8 * size)) - 1)
+            most = (1 << (width or 8 * size)) - 1
+            for limit in limits or ():
+                if not 0 <= as_integer(limit, None, "constant", "value") <= most:
+                    raise UsageError(
+                        f"a constant of {size} bytes is from 0 to {most}, not {shown(int(limit))}"
+                    )
+            self.low, self.high = limits or (0, most)
         self.default, self.enum, self.item_type = default, enum, item_type
-        self.is_name, self.is_flag, self.hidden, self.grows = is_name, is_flag, hidden, grows
-        self.count, self.unit = count, unit
+        self.is_name, self.is_flag = is_name, is_flag
+        self.hidden = as_flag(hidden, "Field", "hidden")
+        self.grows = as_flag(grows, "Field", "grows")
+        self.count, self.unit = str.__str__(count) if count else None, unit
         self.members = {member.value: member for member in enum} if enum else None
 
     def bind(self, str name not None, Field counter):
-        """Give the field its name and its count field, once."""
+        """Give the field its name and its count field. They never change."""
         if self.name is not None:
+            if self.name == name and self.counter is counter:
+                return
             raise UsageError(f"the field {name} is in use as {self.name}: make a new one")
         if counter is not None and (
             counter.code != UNSIGNED or counter.capacity or counter.width
@@ -235,7 +251,12 @@ cdef int write_item(Field field, uint8_t* at, object value, str record) except -
         number = as_double(field, value, record)
         memcpy(at, &number, 8)
     elif field.code == NESTED:
-        if not isinstance(value, field.item_type) or (<RecordBase>value).size != field.size:
+        item_type = layout_of(field.item_type).cls
+        # Not isinstance, which believes a proxy or a mock.
+        if (
+            not PyObject_TypeCheck(value, <PyTypeObject*>item_type)
+            or (<RecordBase>value).size != field.size
+        ):
             raise wrong_type(field, record, f"a {field.item_type.__name__}", value)
         memcpy(at, record_data(value), field.size)
     else:
@@ -258,7 +279,7 @@ cdef Source bytes_of(Field field, object value, str record):
     try:
         if field.code == TEXT and isinstance(value, str):
             value = value.encode("utf-8", "surrogateescape")
-        return open_source(value)
+        return open_buffer(value, False)
     except UnicodeEncodeError as error:
         raise refusal(field, record, f"has no UTF-8 form: {error.reason}") from None
     except FieldTypeError:
@@ -283,7 +304,15 @@ cdef object items_of(Field field, object value, str record):
         return value
     if not is_sequence(value):
         raise wrong_type(field, record, "a sequence", value)
-    return tuple(value)
+    items = tuple(islice(value, field.capacity + 1))
+    if len(items) > field.capacity:
+        count = len(value) if hasattr(value, "__len__") else f"over {field.capacity}"
+        raise too_many(field, record, count, field.capacity)
+    return items
+
+
+cdef object too_many(Field field, str record, count, Py_ssize_t room):
+    return refusal(field, record, f"has {count} items, and the limit is {room} a record")
 
 
 cdef int write_array(Field field, uint8_t* data, Py_ssize_t size, value, str record) except -1:
@@ -301,7 +330,7 @@ cdef int write_array(Field field, uint8_t* data, Py_ssize_t size, value, str rec
             items = tuple(items)  # converting an item runs code that could change a list
         count = PySequence_Fast_GET_SIZE(items)
         if count > room:
-            raise refusal(field, record, f"has {count} items, and the limit is {room} a record")
+            raise too_many(field, record, count, room)
         item = PySequence_Fast_ITEMS(items)
         for i in range(count):
             if field.code == TENSOR:
@@ -311,5 +340,7 @@ cdef int write_array(Field field, uint8_t* data, Py_ssize_t size, value, str rec
         if before > count:
             memset(at + count * field.size, 0, (before - count) * field.size)
     if field.counter is not None and count != before:
+        if <uint64_t>(count * field.unit) < field.counter.low:
+            raise refusal(field, record, f"has {count} items, but {field.count} is a constant")
         store(data + field.counter.offset, field.counter.size, count * field.unit)
     return 0

@@ -23,6 +23,7 @@ cdef struct Keyword:  # a whole unsigned field, which a constructor sets with no
 cdef enum:
     INCOMPLETE = 0
     BROKEN = -1
+    LARGEST_RECORD = 1 << 28
 
 
 cdef inline Py_ssize_t broken_rule(
@@ -80,10 +81,12 @@ cdef class Layout:
         Field length, Py_ssize_t length_origin, length_limit
     ):
         cdef Field field
-        if cls._layout is not None or not issubclass(cls, RecordBase):
+        if not issubclass(cls, RecordBase):
             raise UsageError(f"{cls.__name__} cannot take a layout")
         if not holds_only_bytes(<PyTypeObject*>cls, <PyTypeObject*>RecordBase):
             raise UsageError(f"{cls.__name__} can hold only its bytes: no slots and no __dict__")
+        if not 0 < size <= LARGEST_RECORD:
+            raise UsageError(f"{cls.__name__} must have from 1 to {LARGEST_RECORD} bytes")
         self.cls, self.name, self.size, self.fields = cls, cls.__name__, size, fields
         self.length, self.length_origin = length, length_origin
         self.variable, self.length_limit = length_limit is not None, length_limit or 0
@@ -94,22 +97,15 @@ cdef class Layout:
         ])
         self.growing = next((f for f in fields if f.grows), None)
         check_arrays(self)
+        check_length(self)
         for field in fields:
             items = 0 if self.variable and field.grows else field.capacity or 1
             if field.offset + items * field.size > size:
                 raise UsageError(f"{self.name}.{field.name} ends past the record's {size} bytes")
         set_framing(self)
         set_keywords(self)
-        template = bytearray(size)
-        for name, value in defaults.items():
-            field = fields[self.positions[name]]
-            write_item(field, <uint8_t*>template + field.offset, value, self.name)
-        if self.growing is not None and length is not None:
-            store(<uint8_t*>template + length.offset, length.size, nominal_length(self, template))
-        self.template = bytes(template)
-        cls._layout = self
-        adopt_record_class(<PyTypeObject*>cls, <PyTypeObject*>RecordBase, <void*>construct)
-        cls.pack = method_for(cls, cls.pack)
+        self.template = make_template(self, defaults)
+        give_layout(cls, self)
 
     def __dealloc__(self):
         PyMem_Free(self.keywords)
@@ -148,6 +144,11 @@ cdef int check_arrays(Layout layout) except -1:
         raise UsageError(f"{layout.name} can have only one field with grows=True")
     if sum([f.counter is not None for f in layout.fields]) > len(layout.arrays_by_count):
         raise UsageError(f"each array of {layout.name} needs a count field of its own")
+    for counter, array in layout.arrays_by_count.items():
+        if counter not in layout.fields:
+            raise UsageError(
+                f"{layout.name}.{counter.name} counts {array.name}: declare both again, or neither"
+            )
     if layout.variable and (
         layout.length is None or tail is None or tail.counter is None or tail.offset != layout.size
     ):
@@ -155,6 +156,48 @@ cdef int check_arrays(Layout layout) except -1:
             f"{layout.name} must derive from ShapeInfo and end in a counted array with grows=True"
         )
     return 0
+
+
+cdef int check_length(Layout layout) except -1:
+    cdef Field length = layout.length, growing = layout.growing
+    if length is None or growing is None:
+        return 0
+    where = f"{layout.name}.{length.name}"
+    if (
+        length not in layout.fields or length.code != UNSIGNED or length.capacity
+        or (length.size, length.low, length.high) != (4, 0, U32_MAX)
+    ):
+        raise UsageError(f"{where} follows {growing.name}, so it must be a plain u32")
+    array = layout.arrays_by_count.get(length)
+    if array is not None and (
+        array is not growing or array.offset != layout.length_origin or array.unit != array.size
+    ):
+        raise UsageError(
+            f"{where} follows {growing.name}, so it can count only that array, and only if it "
+            f"starts at {layout.length_origin} and its unit is the size of an item"
+        )
+    return 0
+
+
+cdef bytes make_template(Layout layout, dict defaults):
+    """The bytes of a new record, which must be sound: all writing relies on that."""
+    cdef bytearray template = bytearray(layout.size)
+    cdef uint8_t* data = template
+    cdef Field field
+    for name, value in defaults.items():
+        field = layout.fields[layout.positions[name]]
+        if layout.variable and field.grows:
+            raise UsageError(f"{layout.name}.{name} trails the record, and cannot have a default")
+        if field.capacity:
+            write_array(field, data, layout.size, value, layout.name)
+        else:
+            write_item(field, data + field.offset, value, layout.name)
+    if layout.growing is not None and layout.length is not None:
+        store32(data + layout.length.offset, nominal_length(layout, data))
+    if measure(&layout.framing, data, layout.size) != layout.size:
+        reason = decode_error(layout, data, layout.size, 0).reason
+        raise UsageError(f"the defaults of {layout.name} make no sound record: {reason}")
+    return bytes(template)
 
 
 cdef int set_keywords(Layout layout) except -1:
@@ -297,7 +340,9 @@ cdef inline object build(Layout layout, RecordBase original, tuple names, PyObje
 cdef object build_variable(Layout layout, RecordBase original, tuple names, PyObject** passed):
     cdef dict given = dict(zip(names, [<object>passed[i] for i in range(len(names))]))
     cdef Field tail = layout.growing, length = layout.length
-    cdef bytes start = layout.template if original is None else layout.unpack(original).pack()
+    cdef bytes start = layout.template
+    if original is not None:  # checked again: `__class__` can be assigned
+        start = RecordBase.pack(unpack_exactly(layout, record_data(original), original.size))
     cdef Py_ssize_t count = 0, limit = layout.length_origin + layout.length_limit
     if tail.name in given and tail.code == RAW:
         count = bytes_of(tail, given[tail.name], layout.name).size

@@ -8,6 +8,7 @@ cdef extern from "Python.h":
         return self ? PyObject_Init(self, cls) : PyErr_NoMemory();
     }
     static void free_record(PyObject *self) {
+        if (Py_TYPE(self)->tp_finalize && PyObject_CallFinalizerFromDealloc(self) < 0) return;
         PyTypeObject *cls = Py_TYPE(self);
         PyObject_Free(self);
         Py_DECREF(cls);
@@ -16,29 +17,43 @@ cdef extern from "Python.h":
         return cls->tp_basicsize == base->tp_basicsize
             && !cls->tp_dictoffset && !cls->tp_weaklistoffset;
     }
-    static void adopt_record_class(PyTypeObject *cls, PyTypeObject *base, void *construct) {
+    static void adopt_record_class(PyTypeObject *cls, void *construct) {
         cls->tp_flags &= ~Py_TPFLAGS_HAVE_GC;
         cls->tp_free = PyObject_Free;
-        if (!cls->tp_finalize) cls->tp_dealloc = free_record;
-        if (cls->tp_new == base->tp_new && cls->tp_init == base->tp_init)
-            cls->tp_vectorcall = (vectorcallfunc)construct;
+        cls->tp_dealloc = free_record;
+        cls->tp_vectorcall = (vectorcallfunc)construct;
         if (Py_TYPE(cls)->tp_call == PyType_Type.tp_call)
             Py_TYPE(cls)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
     }
+    /* A class with a __new__ or __init__ of its own must be called in the ordinary way. */
+    static inline int leaves_fast_path(PyTypeObject *cls, PyTypeObject *base) {
+        if (cls->tp_new == base->tp_new && cls->tp_init == base->tp_init) return 0;
+        cls->tp_vectorcall = NULL;
+        return 1;
+    }
     /* The interpreter calls a C method directly only if it is of the object's exact class. */
-    static PyObject *method_for(PyObject *cls, PyObject *method) {
-        if (!Py_IS_TYPE(method, &PyMethodDescr_Type)) return Py_NewRef(method);
+    static PyObject *method_for(PyObject *cls, PyObject *method, PyObject *original) {
+        if (!Py_IS_TYPE(method, &PyMethodDescr_Type) || !Py_IS_TYPE(original, &PyMethodDescr_Type)
+            || ((PyMethodDescrObject *)method)->d_method
+                != ((PyMethodDescrObject *)original)->d_method
+        ) return Py_NewRef(method);
         return PyDescr_NewMethod((PyTypeObject *)cls, ((PyMethodDescrObject *)method)->d_method);
     }
     static void set_constructor(PyTypeObject *cls, void *new_record) {
         cls->tp_new = (newfunc)new_record;
         cls->tp_vectorcall = NULL;
     }
+    static inline PyObject **layout_slot(PyObject *cls) {
+        return (PyObject **)((char *)cls + sizeof(PyHeapTypeObject));
+    }
     """
     object allocate_record(PyTypeObject* cls, size_t size)
     bint holds_only_bytes(PyTypeObject* cls, PyTypeObject* base)
-    void adopt_record_class(PyTypeObject* cls, PyTypeObject* base, void* construct)
-    object method_for(object cls, object method)
+    void adopt_record_class(PyTypeObject* cls, void* construct)
+    bint leaves_fast_path(PyTypeObject* cls, PyTypeObject* base)
+    object method_for(object cls, object method, object original)
+    PyObject** layout_slot(object cls)
+    object PyObject_Vectorcall(object function, PyObject** values, size_t flags, PyObject* names)
     void set_constructor(PyTypeObject* cls, void* new_record)
     Py_ssize_t PyVectorcall_NARGS(size_t flags)
 
@@ -48,13 +63,40 @@ cdef Py_ssize_t HEADER_BYTES = (<PyTypeObject*>RecordBase).tp_basicsize
 cdef class RecordClass(type):
     """The type of record classes: each carries its layout."""
 
-    cdef readonly Layout _layout
+    # NULL until the class is declared, so it is reached only through `layout_slot`.
+    cdef Layout layout
+
+    @property
+    def _layout(self):
+        return layout_if_any(self)
+
+
+# Cython's constructor would reset the slot, which is filled while `type.__new__` still runs.
+set_constructor(<PyTypeObject*>RecordClass, <void*>(<PyTypeObject*>type).tp_new)
+
+
+cdef inline Layout layout_if_any(object cls):
+    if isinstance(cls, RecordClass) and layout_slot(cls)[0]:
+        return <Layout>layout_slot(cls)[0]
+    return None
 
 
 cdef Layout layout_of(object cls):
-    if not isinstance(cls, RecordClass) or (<RecordClass>cls)._layout is None:
-        raise UsageError(f"{cls.__name__} has no layout: declare it with a size and fields")
-    return (<RecordClass>cls)._layout
+    cdef Layout layout = layout_if_any(cls)
+    if layout is None:
+        name = getattr(cls, "__name__", type(cls).__name__)
+        raise UsageError(f"{name} has no layout: declare it with a size and fields")
+    return layout
+
+
+cdef int give_layout(RecordClass cls, Layout layout) except -1:
+    if layout_slot(cls)[0]:
+        raise UsageError(f"{cls.__name__} has a layout already")
+    Py_INCREF(layout)
+    layout_slot(cls)[0] = <PyObject*>layout
+    adopt_record_class(<PyTypeObject*>cls, <void*>construct)
+    cls.pack = method_for(cls, cls.pack, (<object>RecordBase).pack)
+    return 0
 
 
 cdef class RecordBase:
@@ -118,9 +160,11 @@ cdef object keywords_only(object cls):
 
 
 cdef object construct(object cls, PyObject** values, size_t flags, PyObject* names):
+    if leaves_fast_path(<PyTypeObject*>cls, <PyTypeObject*>RecordBase):
+        return PyObject_Vectorcall(cls, values, flags, names)
     if PyVectorcall_NARGS(flags):
         raise keywords_only(cls)
-    return build((<RecordClass>cls)._layout, None, <tuple>names if names else (), values)
+    return build(<Layout>layout_slot(cls)[0], None, <tuple>names if names else (), values)
 
 
 cdef object construct_from_dict(object cls, tuple arguments, PyObject* keywords):

@@ -32,7 +32,9 @@ cdef class Schema:
     ):
         cdef Layout layout
         cdef Choice* spare
-        choices, older_forms = choices or {}, older_forms or {}
+        if not 0 <= key_offset < LARGEST_RECORD or key_size not in (1, 2, 4, 8):
+            raise UsageError("no key can have this offset or size")
+        choices, older_forms = dict(choices or {}), dict(older_forms or {})
         chosen = (*choices.values(), default)
         self.classes = (*[older_forms[cls] for cls in chosen if cls in older_forms], *chosen)
         self.key_offset, self.key_size, self.key_mask = key_offset, key_size, key_mask
@@ -48,7 +50,7 @@ cdef class Schema:
                 spare[0] = older_choice(layout_of(older_forms[cls]))
                 self.choices[i].older = spare
                 spare += 1
-        sizes = {0 if c._layout.variable else c._layout.size for c in self.classes}
+        sizes = {0 if layout_of(c).variable else layout_of(c).size for c in self.classes}
         self.stride = sizes.pop() if len(sizes) == 1 else 0
 
     def __dealloc__(self):
@@ -102,7 +104,7 @@ cdef class Schema:
     def select(self, buffer, cls):
         """The bytes of those sound records at the start of `buffer` that are of class `cls`."""
         cdef Source source = open_source(buffer)
-        cdef PyObject* wanted = <PyObject*>(<RecordClass?>cls)._layout
+        cdef PyObject* wanted = layout_slot(<RecordClass?>cls)[0]
         cdef bytes result = new_bytes(source.size)
         cdef char* out = PyBytes_AS_STRING(result)
         cdef Py_ssize_t size, at = 0, kept = 0

@@ -6,10 +6,16 @@ cdef inline Py_ssize_t item_bytes(const Framing* framing, const uint8_t* head) n
     return count // framing.count_unit * framing.item_size
 
 
+cdef const Framing* variable_framing(Layout layout) except NULL:
+    if not layout.variable:
+        raise UsageError(f"{layout.name} is no variable record")
+    return &layout.framing
+
+
 def split_variable(Layout layout not None, buffer):
     """The (heads, items, slack) of the records in `buffer`, which must all be sound."""
     cdef Source source = open_source(buffer)
-    cdef const Framing* framing = &layout.framing
+    cdef const Framing* framing = variable_framing(layout)
     cdef bytearray heads = bytearray(), items = bytearray(), slack = bytearray()
     cdef const uint8_t* record
     cdef Py_ssize_t size, used, at = 0
@@ -19,6 +25,8 @@ def split_variable(Layout layout not None, buffer):
         if size <= 0:
             raise decode_error(layout, record, source.size - at, at)
         used = framing.size + item_bytes(framing, record)
+        if not framing.size <= used <= size:
+            raise UsageError("the buffer changed while it was read")
         append_bytes(heads, record, framing.size)
         append_bytes(items, record + framing.size, used - framing.size)
         append_bytes(slack, record + used, size - used)
@@ -38,8 +46,8 @@ cdef inline int append_bytes(bytearray to, const uint8_t* data, Py_ssize_t size)
 
 def join_variable(Layout layout not None, bytes heads not None, items_buffer, slack_buffer):
     """The reverse of `split_variable`."""
-    cdef Source items = open_source(items_buffer), slack = open_source(slack_buffer)
-    cdef const Framing* framing = &layout.framing
+    cdef Source items = open_buffer(items_buffer, False), slack = open_buffer(slack_buffer, False)
+    cdef const Framing* framing = variable_framing(layout)
     cdef bytes result = new_bytes(len(heads) + items.size + slack.size)
     cdef char* out = PyBytes_AS_STRING(result)
     cdef const uint8_t* head = heads

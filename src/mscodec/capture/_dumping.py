@@ -11,11 +11,12 @@ from mscodec._codec import Field
 from mscodec.capture._archives import as_given
 from mscodec.capture._capture import Capture
 from mscodec.capture._dictionaries import decode_name, lines
+from mscodec.capture._packing import can_pack
 from mscodec.capture._slices import DICTIONARY_TAGS
 from mscodec.capture._stream import Stream
 from mscodec.errors import CaptureError, UsageError
 from mscodec.records import Level, RuntimeTaskType
-from mscodec.records._json import to_json
+from mscodec.records._json import Labeller, to_json
 
 # Only a line that packs back to the same bytes is shown by its parts.
 _NAME = re.compile(rb"(0|[1-9][0-9]{0,18}|1[0-9]{19}):([^\r\n]*)\n")
@@ -78,7 +79,8 @@ def follow_capture(
 
     for stream, record in capture.follow(timeout=timeout, on_name=on_name):
         if not tags or stream.tag in tags:
-            emit({"record": type(record).__name__, "stream": stream.name, **to_json(record, label)})
+            entry = _record_entry(record, label)
+            emit({"record": entry["record"], "stream": stream.name, **entry})
 
 
 def json_line(entry: Mapping[str, Any]) -> bytes:
@@ -108,7 +110,13 @@ def stream_entries(stream: Stream, labels: Labels, start: int = 0) -> Iterator[d
                 yield bytes_entry(run.data)
                 continue
             for record in stream._record_schema().decode(run.data)[0]:
-                yield {"record": type(record).__name__, **to_json(record, labels)}
+                yield _record_entry(record, labels)
+
+
+def _record_entry(record: Any, label: Labeller) -> dict[str, Any]:
+    if not can_pack(type(record)):
+        return bytes_entry(bytes(record))
+    return {"record": type(record).__name__, **to_json(record, label)}
 
 
 def _dictionary_entry(line: bytes) -> dict[str, Any]:

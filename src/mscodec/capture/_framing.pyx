@@ -27,6 +27,7 @@ cdef struct Span:
 
 
 cdef inline Span span_of(memoryview data) except *:
+    """Without the GIL, pass a view of your own: another thread could release the caller's."""
     cdef Py_buffer* view = PyMemoryView_GET_BUFFER(data)
     if not data.c_contiguous:  # which also raises if it was released
         raise ValueError("the bytes must be contiguous")
@@ -59,12 +60,14 @@ cdef class Framing:
         self.smallest = stride or HEADER_BYTES
         self.largest = stride or HEADER_BYTES + length_limit
         self.reach = (LOOKAHEAD + CHAIN + 2) * stride or CHAIN * self.largest
-        if self.smallest < (8 + 16 * POWER_SAMPLES if style == POWER else HEADER_BYTES):
+        least = 8 + 16 * POWER_SAMPLES if style == POWER else HEADER_BYTES
+        if stride < least and (stride or style != HOST):
             raise ValueError(f"no such record has {stride} bytes")
 
     def scan(self, memoryview data not None):
         """How many marked records start `data`, and the offset at which they end."""
-        cdef Span span = span_of(data)
+        cdef memoryview held = memoryview(data)
+        cdef Span span = span_of(held)
         cdef Py_ssize_t at = 0, count = 0
         with nogil:
             while self.is_whole(span, at) and self.is_marked(span, at):
@@ -93,7 +96,8 @@ cdef class Framing:
 
         Had no byte been added or removed, one would start at `grid`.
         """
-        cdef Span span = span_of(data)
+        cdef memoryview held = memoryview(data)
+        cdef Span span = span_of(held)
         cdef Py_ssize_t at
         with nogil:
             at = self.next_candidate(span, 0, min(stop, span.size), grid, False)

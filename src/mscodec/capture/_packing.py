@@ -6,7 +6,6 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import Any
 
 from mscodec._codec import hash_name
@@ -14,7 +13,7 @@ from mscodec._warning import warn
 from mscodec.capture._dictionaries import encode_name
 from mscodec.errors import Error, FieldError, FieldTypeError
 from mscodec.records import Api
-from mscodec.records._json import LABEL, from_json
+from mscodec.records._json import LABEL, from_json, has_json_form
 from mscodec.records._registry import classes
 
 _LINE_KEYS = {"Bytes": {"data"}, "Name": {"id", "name"}, "TypeName": {"level", "type", "name"}}
@@ -48,7 +47,13 @@ def pack_lines(lines: Iterable[str], source: str) -> Iterator[bytes]:
             )
 
 
-@cache
+def can_pack(cls: Any) -> bool:
+    """Whether a line that names this class, and gives its fields, packs to a record of it."""
+    name = cls.__name__
+    is_known = name not in _LINE_KEYS and not name.startswith("_") and classes.get(name) is cls
+    return is_known and has_json_form(cls)
+
+
 def _kind_of_file(name: str) -> tuple[str | None, str | None] | None:
     """What all the records of one file have in common. Plain `Bytes` may be in any."""
     if name in _LINE_KEYS:
@@ -98,7 +103,7 @@ def _pack(entry: dict[str, Any]) -> bytes:
         raise FieldError(f"there is no record class {name!r}")
     if "stream" in entry and "stream" in classes[name].record_fields:
         values["stream"] = entry["stream"]
-    return from_json(classes[name], values).pack()
+    return bytes(from_json(classes[name], values))
 
 
 def _pack_line(kind: str, values: dict[str, Any]) -> bytes:

@@ -56,10 +56,15 @@ def _split(cls: type[_R], name: str, items: Iterable[Any], fields: dict[str, Any
         message = f"{cls.__name__}.{name} must be a sequence, not {type(items).__name__}"
         raise FieldTypeError(message, cls.__name__, name)
     values, step = list(items), getattr(cls, name).capacity
+    if not values:
+        cls(**fields)  # a wrong field is an error, with or without items
     return [cls(**fields, **{name: values[at : at + step]}) for at in range(0, len(values), step)]
 
 
 def _join(cls: type[Record], name: str, records: Iterable[Any]) -> dict[OpKey, list[Any]]:
+    if not is_sequence(records) and not isinstance(records, set | frozenset | dict):
+        given = type(records).__name__
+        raise FieldTypeError(f"expected {cls.__name__} records in a list, not {given}")
     joined: dict[OpKey, list[Any]] = {}
     for record in records:
         if not issubclass(type(record), cls):

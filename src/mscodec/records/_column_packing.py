@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Set, Sized
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ def from_columns(anatomy: Anatomy, given: Mapping[str, Any]) -> bytes:
     if layout.length and layout.length.name not in given:
         _derive_lengths(anatomy, layout.length, columns, rows)
 
-    template = layout.cls(**single).pack()[: layout.size]
+    template = bytes(layout.cls(**single))[: layout.size]
     if not tail:
         return _scatter(anatomy, columns, template, spare, rows)
     items = np.ascontiguousarray(columns.pop(tail.name, np.zeros(0, np.uint8)))
@@ -46,7 +46,7 @@ def from_columns(anatomy: Anatomy, given: Mapping[str, Any]) -> bytes:
 
 
 def _is_single(field: Field, value: Any) -> bool:
-    if isinstance(value, str | bytes | RecordBase | Set | Mapping) or not hasattr(value, "__len__"):
+    if isinstance(value, str | bytes | RecordBase | Set | Mapping) or not isinstance(value, Sized):
         return True  # or no column at all, which the constructor will say
     if isinstance(value, bytearray | memoryview):
         return field.kind in ("raw", "text")

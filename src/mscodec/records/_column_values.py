@@ -26,7 +26,8 @@ def checked(anatomy: Anatomy, field: Field, values: Any) -> tuple[NDArray[Any], 
         raise FieldError(f"{record}.{field.name} has masked values", record, field.name)
     if field is anatomy.tail and is_flat(values):
         return _converted(record, field, values), None
-    array = np.asarray(values) if hasattr(values, "__array__") else None
+    is_array = hasattr(values, "__array__") or isinstance(values, memoryview)
+    array = np.asarray(values) if is_array else None
     if array is not None and array.dtype.kind not in "OU":
         return _from_array(anatomy, field, array)
     if field in anatomy.counters:  # the constructor takes no count without its array

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec._codec import Field, Transposer, flat_bytes, split_variable
+from mscodec._arguments import wrong_type
+from mscodec._codec import Field, Transposer, flat_bytes, is_sequence, split_variable
 from mscodec._parallel import parallel_map
 from mscodec.errors import TruncatedError, UsageError
 from mscodec.records import _registry
@@ -38,6 +39,8 @@ def view(anatomy: Anatomy, buffer: _Bytes) -> NDArray[np.void]:
 
 def to_columns(anatomy: Anatomy, buffer: _Bytes, names: Iterable[str] | None) -> Columns:
     names = [names] if isinstance(names, str) else names
+    if not (names is None or is_sequence(names) or isinstance(names, set | frozenset | dict)):
+        raise wrong_type("fields", "a list of names", names)
     fields = [anatomy.field(name) for name in (anatomy.shown if names is None else names)]
     tail = anatomy.tail
     if tail:

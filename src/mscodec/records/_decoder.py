@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from mscodec._arguments import integer
 from mscodec._codec import flat_bytes
 from mscodec.errors import DecodeError, TruncatedError, UsageError
 from mscodec.records._registry import decode_all, schema_for
@@ -63,7 +64,8 @@ class Decoder:
 
     def skip(self, count: int) -> None:
         """Drop `count` pending bytes. The next `feed`, even of nothing, goes on after them."""
-        if not 0 <= count <= self.pending:
+        count = integer("count", count)
+        if count > self.pending:
             raise UsageError(f"cannot skip {count} bytes: {self.pending} are pending")
         del self._pending[:count]
         self._offset += count

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mscodec._arguments import integer
 from mscodec._codec import Schema
 from mscodec.records._device_enums import EntryType, HwtsEntryType, StarsFunction, SubTaskType
 from mscodec.records._record import Record
@@ -19,7 +20,9 @@ def stream_and_task(
     `expand_status` is that of the capture's `StreamExpandSpecInfo`. Pass the `entry_type` of a
     `StarsLog`; other records have none.
     """
-    if expand_status == 1:
+    stream_word, task_word = integer("stream_word", stream_word), integer("task_word", task_word)
+    entry_type = None if entry_type is None else integer("entry_type", entry_type)
+    if integer("expand_status", expand_status) == 1:
         plain = entry_type in (EntryType.PLACE_HOLDER_SQE, EntryType.EVENT_RECORD_SQE)
         if stream_word & 0x8000 and not plain:
             return task_word & 0x7FFF, task_word & 0x8000 | stream_word & 0x7FFF

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from numbers import Integral
+
+from mscodec._arguments import wrong_type
 
 
 class _Labelled(int):
@@ -37,4 +40,6 @@ class VendorEnum(IntEnum):
     @classmethod
     def label_of(cls, value: int) -> str:
         """How `value` prints: by its name, or in decimal if it has none."""
+        if not isinstance(value, int | Integral):
+            raise wrong_type("value", "an integer", value)
         return str(cls._value2member_map_.get(value, value))

@@ -114,4 +114,5 @@ class CopyDirection(VendorEnum):
     @classmethod
     def label_of(cls, value: int) -> str:
         """How `value` prints. This is the one table in which an unknown value is `other`."""
-        return str(cls._value2member_map_.get(value, "other"))
+        label = super().label_of(value)
+        return label if value in cls._value2member_map_ else "other"

@@ -8,10 +8,11 @@ import struct
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from mscodec._codec import Field, Tensor
 from mscodec.errors import FieldError, FieldTypeError
-from mscodec.records._anatomy import bit_span
+from mscodec.records._anatomy import Anatomy, bit_span
 from mscodec.records._enum import VendorEnum
 from mscodec.records._host_enums import RuntimeTaskType
 from mscodec.records._record import Record
@@ -34,7 +35,8 @@ _TENSOR_ENUMS: dict[str, type[VendorEnum]] = {
 
 def to_json(record: Record, label: Labeller) -> dict[str, Any]:
     result: dict[str, Any] = {}
-    for name, field, is_plain, has_label in _plan(type(record)):
+    plan = _plan(type(record))
+    for name, field, is_plain, has_label in plan.steps:
         value = getattr(record, name)
         if is_plain:
             result[name] = value
@@ -44,9 +46,9 @@ def to_json(record: Record, label: Labeller) -> dict[str, Any]:
             result[name] = _item_to_json(field, value, label)
         if has_label and (text := label(record, field, value)) is not None:
             result[name + LABEL] = text
-    if unused := int.from_bytes(record, "little") & ~_shown_bits(record):
+    if unused := int.from_bytes(record, "little") & ~_shown_bits(record, plan):
         runs = re.finditer(
-            rb"[^\0]+(?:\0{1,7}[^\0]+)*", unused.to_bytes(len(record.pack()), "little")
+            rb"[^\0]+(?:\0{1,7}[^\0]+)*", unused.to_bytes(len(bytes(record)), "little")
         )
         result[UNUSED] = {str(run.start()): run[0].hex() for run in runs}
     return result
@@ -69,31 +71,45 @@ def from_json(cls: Any, values: Mapping[str, Any]) -> Record:
     return _with_unused(record, values[UNUSED]) if UNUSED in values else record
 
 
-@cache
-def _plan(cls: Any) -> list[tuple[str, Field, bool, bool]]:
-    plan = []
-    for name, field in cls._anatomy.shown.items():
-        is_plain = field.kind in ("unsigned", "signed") and not field.capacity and not field.enum
-        has_label = field.is_name or name == "type" or field.enum is RuntimeTaskType
-        plan.append((name, field, is_plain, has_label))
-    return plan
+class _Plan:
+    """How the records of one class are shown."""
+
+    def __init__(self, anatomy: Anatomy) -> None:
+        #: Each field with its name, whether it is a plain integer, and whether it has a label.
+        self.steps: list[tuple[str, Field, bool, bool]] = []
+        for name, f in anatomy.shown.items():
+            is_plain = f.kind in ("unsigned", "signed") and not f.capacity and not f.enum
+            has_label = f.is_name or name == "type" or f.enum is RuntimeTaskType
+            self.steps.append((name, f, is_plain, has_label))
+        #: The bits that every record shows, and the fields whose extent varies.
+        self.fixed_bits = 0
+        self.varying: list[Field] = []
+        for field in anatomy.layout.fields:
+            if field.count or field.kind == "text":
+                self.varying.append(field)
+            elif field not in anatomy.words:
+                self.fixed_bits |= bit_span(field)
+        keys = {"record", UNUSED, *(name + LABEL for name, *_, labelled in self.steps if labelled)}
+        nested = [field.item_type for field in anatomy.shown.values() if field.kind == "nested"]
+        self.is_unambiguous = keys.isdisjoint(anatomy.shown) and all(map(has_json_form, nested))
 
 
-@cache
-def _coverage(cls: Any) -> tuple[int, list[Field]]:
-    """The bits that every record of a class shows, and the fields whose extent varies."""
-    fixed, varying = 0, []
-    for field in cls._layout.fields:
-        if field.count or field.kind == "text":
-            varying.append(field)
-        elif field not in cls._anatomy.words:
-            fixed |= bit_span(field)
-    return fixed, varying
+# Weak, so that a class that was dumped can still be freed.
+_plans: WeakKeyDictionary[type, _Plan] = WeakKeyDictionary()
 
 
-def _shown_bits(record: Record) -> int:
-    bits, varying = _coverage(type(record))
-    for field in varying:
+def _plan(cls: Any) -> _Plan:
+    return _plans.get(cls) or _plans.setdefault(cls, _Plan(cls._anatomy))
+
+
+def has_json_form(cls: Any) -> bool:
+    """Not if a user's field has a name that means something else in a dump."""
+    return _plan(cls).is_unambiguous
+
+
+def _shown_bits(record: Record, plan: _Plan) -> int:
+    bits = plan.fixed_bits
+    for field in plan.varying:
         count = len(getattr(record, field.name))
         size = min(count + 1, field.size) if field.kind == "text" else count * field.size
         bits |= bit_span(field, size)
@@ -101,7 +117,7 @@ def _shown_bits(record: Record) -> int:
 
 
 def _with_unused(record: Record, runs: Any) -> Record:
-    name, size = type(record).__name__, len(record.pack())
+    name, size = type(record).__name__, len(bytes(record))
     try:
         image = bytearray(size)
         for offset, digits in runs.items():
@@ -112,7 +128,8 @@ def _with_unused(record: Record, runs: Any) -> Record:
     except (AttributeError, TypeError, ValueError):
         message = f"{name}.{UNUSED} must map offsets within its {size} bytes to hex digits"
         raise FieldError(message, name, UNUSED) from None
-    bits = int.from_bytes(record, "little") | int.from_bytes(image, "little") & ~_shown_bits(record)
+    unused = int.from_bytes(image, "little") & ~_shown_bits(record, _plan(type(record)))
+    bits = int.from_bytes(record, "little") | unused
     return record.unpack(bits.to_bytes(size, "little"))
 
 
@@ -163,14 +180,15 @@ def _item_from_json(cls: Any, field: Field, value: Any) -> Any:
 
 
 @cache
-def _members(enum: Any) -> dict[int | str, int]:
+def _vendor_members(enum: Any) -> dict[int | str, int]:
     return {**{_enum_to_json(member): member for member in enum}, **enum.__members__}
 
 
 def _enum_from_json(enum: Any, value: Any, where: str) -> Any:
     if not isinstance(value, str):
         return value
-    if value not in _members(enum):
+    members = _vendor_members(enum) if issubclass(enum, VendorEnum) else enum.__members__
+    if value not in members:
         names = ", ".join(str(_enum_to_json(member)) for member in list(enum)[:12])
         raise FieldError(f"{where} must be a number or a name such as {names}; not {value!r}")
-    return _members(enum)[value]
+    return members[value]

@@ -51,7 +51,7 @@ class _CapturedOp(AdditionalInfo):
 
     if not TYPE_CHECKING:  # type checkers derive the constructor from the fields
 
-        def __new__(cls, *arguments: Any, **fields: Any) -> _CapturedOp:
+        def __new__(cls, /, *arguments: Any, **fields: Any) -> _CapturedOp:
             tensors = fields.get("tensors")
             if cls in _VARIABLE_FORMS and isinstance(tensors, Sequence):
                 cls = _VARIABLE_FORMS[cls] if len(tensors) > cls.tensors.capacity else cls

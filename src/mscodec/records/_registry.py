@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
+from mscodec._arguments import wrong_type
 from mscodec._codec import Schema, flat_bytes
-from mscodec.errors import DecodeError, UsageError
+from mscodec._warning import warn
+from mscodec.errors import DecodeError, UsageError, _ArgumentTypeError
 
 if TYPE_CHECKING:
     from mscodec._codec import _Bytes
 
 INFO_FAMILIES = ("compact", "additional", "variable")
 FAMILIES = ("api_event", *INFO_FAMILIES, "device")
+SIZE_OF_FAMILY: dict[str | None, int] = {"api_event": 40, "compact": 64, "additional": 256}
+#: Files with these tags hold text.
+DICTIONARY_TAGS = ("hash_dic", "type_info_dic", "data_format_dic")
 #: Chips whose task ids take 32 bits, which changes two device records.
 WIDE_PLATFORMS = (15, 16)
 
 #: Every record class by name, which is how a dump refers to it.
-classes: dict[str, Any] = {}
+classes: WeakValueDictionary[str, Any] = WeakValueDictionary()
 #: The schema for a family's records when no tag is known.
 family_schemas: dict[str, Schema] = {}
 #: The same by a record's size, since `unpack` would spend a third of its time on a dict.
@@ -29,7 +36,7 @@ _by_tag: dict[tuple[str, str], Any] = {}
 _by_id: dict[str, dict[int, Any]] = {family: {} for family in INFO_FAMILIES}
 _older_forms: dict[Any, Any] = {}
 _schemas_of_both_forms: dict[Any, Schema] = {}
-_FAMILY_OF_SIZE = {40: "api_event", 64: "compact", 256: "additional"}
+_FAMILY_OF_SIZE = {size: family for family, size in SIZE_OF_FAMILY.items()}
 _LEVEL_AND_TYPE = 0xFFFF_FFFF_FFFF_0000
 
 
@@ -48,6 +55,8 @@ def register(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> Non
 def _claim(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
     family = cls.record_family
     claims: list[tuple[dict[Any, Any], Any, str]] = []
+    if tag in DICTIONARY_TAGS:
+        raise UsageError(f"{cls.__name__} cannot take the tag {tag!r}: those files hold text")
     if tag:
         claims.append((_by_tag, (family, tag), f"the tag {tag!r}"))
     if identity:
@@ -56,10 +65,19 @@ def _claim(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
     for table, key, what in claims:
         if _is_built_in(table.get(key)):
             raise UsageError(f"{cls.__name__} cannot take {what}: {table[key].__name__} has it")
+    for table, key, what in claims:
+        if key in table and not _is_successor(cls, table[key]):
+            warn(f"{cls.__name__} takes {what} from {table[key].__name__}")
     for table, key, _ in claims:
         table[key] = cls
-    _plain.setdefault(family, cls)
-    _renew_schema(family)
+    if _plain.setdefault(family, cls) is cls or identity:
+        _renew_schema(family)
+
+
+def _is_successor(cls: Any, earlier: Any) -> bool:
+    """A subclass; or the same statement run again, perhaps edited or in a renamed module."""
+    is_alike = cls.__module__ == earlier.__module__ or cls.dtype == earlier.dtype
+    return issubclass(cls, earlier) or (cls.__qualname__ == earlier.__qualname__ and is_alike)
 
 
 def add_older_form(cls: Any, older: Any) -> None:
@@ -83,6 +101,11 @@ def set_family_schema(family: str, schema: Schema) -> None:
 
 def schema_for(family: str, tag: str | None = None, platform: int | None = None) -> Schema:
     """A known tag picks the class; else level and type do; else it is the family's plain one."""
+    if not isinstance(family, str):
+        raise wrong_type("family", "a string such as 'compact'", family)
+    _check_tag(tag)
+    if platform is not None and (isinstance(platform, bool) or not isinstance(platform, Integral)):
+        raise wrong_type("platform", "an integer", platform)
     if family in ("api", "event"):
         family = "api_event"
     if family == "device":
@@ -95,22 +118,29 @@ def schema_for(family: str, tag: str | None = None, platform: int | None = None)
     return _schemas_of_both_forms.get(cls, cls._schema) if cls else family_schemas[family]
 
 
+def _check_tag(tag: object) -> None:
+    if tag is not None and not isinstance(tag, str):
+        raise _ArgumentTypeError(f"a tag is a string such as 'task_track'; not {tag!r}")
+
+
 def device_tag(name: str) -> str:
     return name.removesuffix(".data")
 
 
 def family_of(tag: str | None, size: int) -> str | None:
     """The family of a lone record: from its tag where that tells, else from a fixed size."""
-    if tag is not None and not isinstance(tag, str):
-        raise UsageError(f"a tag is a string such as 'task_track'; not {tag!r}")
+    _check_tag(tag)
     if tag and device_tag(tag) in device_schemas:
         return "device"
     if tag == "data":
         return "api_event"
+    by_size = _FAMILY_OF_SIZE.get(size)
+    if (by_size, tag) in _by_tag:
+        return by_size
     tagged = [family for family in INFO_FAMILIES if (family, tag) in _by_tag]
     if "variable" in tagged and size > 256:
         return "variable"
-    return tagged[0] if tagged else _FAMILY_OF_SIZE.get(size)
+    return tagged[0] if tagged else by_size
 
 
 def fixed_class_of(data: bytes) -> Any:

@@ -1,5 +1,6 @@
 """Enumerations of a tensor."""
 
+from mscodec._arguments import integer
 from mscodec.records._enum import VendorEnum, labelled
 
 
@@ -165,6 +166,7 @@ class Format(VendorEnum):
 
 def format_name(value: int) -> str:
     """A stored format as the vendor prints it: `FRACTAL_Z`, or with a sub-format `FRACTAL_Z:2`."""
+    value = integer("value", value)
     if value == Format.UNDEFINED:
         return str(Format.UNDEFINED)
     primary, sub_format = Format.label_of(value & 0xFF), value >> 8 & 0xFFFF

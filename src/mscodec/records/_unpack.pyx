@@ -24,18 +24,18 @@ of 40, 64 or 256 bytes. A device record needs its `tag`, and on chips 15 and 16 
     if not PyBytes_CheckExact(data):
         data = bytes(flat_bytes(data))
     cdef Py_ssize_t size = PyBytes_GET_SIZE(data)
-    if tag is None and family is None and size < len(by_size) and by_size[size] is not None:
-        return unpack_bytes(by_size[size], <bytes>data)
+    if tag is None and family is None and platform is None:
+        if size < len(by_size) and by_size[size] is not None:
+            return unpack_bytes(by_size[size], <bytes>data)
     if family is None:
         family = family_of(tag, size)
         if family is None:
-            return unpack_odd_size(data)
+            return unpack_odd_size(data, schema_for("variable", None, platform))
     return unpack_bytes(schema_for(family, tag, platform), <bytes>data)
 
 
-cdef object unpack_odd_size(bytes data):
+cdef object unpack_odd_size(bytes data, variable):
     """Only a variable record can have this size, but a cut one of another family can too."""
-    variable = schema_for("variable")
     error = variable.error_at(data, 0)
     if error.field == "magic_number":
         error.record = None

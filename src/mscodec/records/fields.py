@@ -6,10 +6,13 @@ Offsets are bytes from the start of the record, so a host payload begins at 24.
 from __future__ import annotations
 
 from enum import IntEnum
+from numbers import Integral, Real
 from typing import Any
 
-from mscodec._codec import Field
-from mscodec.errors import UsageError
+from mscodec._arguments import wrong_type
+from mscodec._codec import Field, RecordClass
+from mscodec.errors import DecodeError, UsageError
+from mscodec.records._declaration_checks import is_plain_integer
 
 __all__ = [
     "array",
@@ -35,39 +38,39 @@ __all__ = [
 
 def u8(offset: int, enum: type[IntEnum] | None = None, *, default: int = 0) -> Any:
     """An unsigned integer. With `enum`, known values read as its members."""
-    return Field("unsigned", offset, 1, enum=enum, default=default)
+    return _number("unsigned", offset, 1, default, enum)
 
 
 def u16(offset: int, enum: type[IntEnum] | None = None, *, default: int = 0) -> Any:
-    return Field("unsigned", offset, 2, enum=enum, default=default)
+    return _number("unsigned", offset, 2, default, enum)
 
 
 def u32(offset: int, enum: type[IntEnum] | None = None, *, default: int = 0) -> Any:
-    return Field("unsigned", offset, 4, enum=enum, default=default)
+    return _number("unsigned", offset, 4, default, enum)
 
 
 def u64(offset: int, enum: type[IntEnum] | None = None, *, default: int = 0) -> Any:
-    return Field("unsigned", offset, 8, enum=enum, default=default)
+    return _number("unsigned", offset, 8, default, enum)
 
 
 def i8(offset: int, *, default: int = 0) -> Any:
-    return Field("signed", offset, 1, default=default)
+    return _number("signed", offset, 1, default)
 
 
 def i16(offset: int, *, default: int = 0) -> Any:
-    return Field("signed", offset, 2, default=default)
+    return _number("signed", offset, 2, default)
 
 
 def i32(offset: int, *, default: int = 0) -> Any:
-    return Field("signed", offset, 4, default=default)
+    return _number("signed", offset, 4, default)
 
 
 def i64(offset: int, *, default: int = 0) -> Any:
-    return Field("signed", offset, 8, default=default)
+    return _number("signed", offset, 8, default)
 
 
 def f64(offset: int, *, default: float = 0.0) -> Any:
-    return Field("float", offset, 8, default=default)
+    return _number("float", offset, 8, default)
 
 
 def name_id(offset: int) -> Any:
@@ -80,6 +83,8 @@ def constant(field: Any, value: int, *, hidden: bool = False) -> Any:
 
     A `hidden` one, such as a magic number, is left out of reprs, columns and dumps.
     """
+    if _given(field, "field").kind not in ("raw", "text") and not is_plain_integer(field):
+        raise UsageError("a constant is one whole integer, as in constant(u16(24), 7)")
     return Field(
         "unsigned", field.offset, field.size, limits=(value, value), default=value, hidden=hidden
     )
@@ -90,13 +95,15 @@ def bits(word: Any, shift: int, width: int, enum: type[IntEnum] | None = None) -
 
     The bit fields then stand for the word in reprs, columns and dumps.
     """
-    if width < 1:
+    _check_word(word)
+    if isinstance(width, Integral) and width < 1:
         raise UsageError(f"a bit field has at least one bit, not {width}")
     return Field("unsigned", word.offset, word.size, shift=shift, width=width, enum=enum)
 
 
 def flag(word: Any, shift: int) -> Any:
     """One bit of the unsigned field `word`, as a bool."""
+    _check_word(word)
     return Field("unsigned", word.offset, word.size, shift=shift, width=1, is_flag=True)
 
 
@@ -112,7 +119,17 @@ def text(offset: int, size: int) -> Any:
 
 def nested(offset: int, record_class: Any) -> Any:
     """Another record inside this one."""
-    return Field("nested", offset, record_class.record_size, item_type=record_class)
+    if not isinstance(record_class, RecordClass):
+        raise wrong_type("record_class", "a record class", record_class)
+    layout = record_class._layout
+    if layout is None or layout.variable:
+        raise UsageError(f"{record_class.__name__} has no fixed size, and cannot be nested")
+    default = None
+    try:
+        layout.unpack(bytes(layout.size))
+    except DecodeError:  # it has a constant, so a new record cannot leave zeros here
+        default = layout.unpack(layout.template)
+    return Field("nested", offset, layout.size, item_type=layout.cls, default=default)
 
 
 def tensor(offset: int) -> Any:
@@ -128,13 +145,20 @@ def array(
     `count` names the field that says how many are in use, each adding `unit` to it.
     With `grows`, the `data_len` of a new record ends at the last item in use.
     """
-    if capacity < 1 or item.capacity or item.width or item.kind in ("raw", "text"):
-        raise UsageError("an array holds one or more numbers, tensors or nested records")
+    if not isinstance(capacity, Integral):
+        raise wrong_type("capacity", "an integer", capacity)
+    is_whole = _given(item, "item").kind in ("float", "tensor", "nested") and not item.capacity
+    if not 0 < capacity < 2**24 or not (is_whole or is_plain_integer(item)):
+        raise UsageError(
+            "an array holds one or more numbers, tensors or nested records; "
+            f"no constants, and fewer than {2**24} items"
+        )
     return Field(
         item.kind,
         item.offset,
         item.size,
         capacity=capacity,
+        default=(item.default,) * capacity if item.default and not count else None,
         enum=item.enum,
         item_type=item.item_type,
         is_name=item.is_name,
@@ -142,3 +166,22 @@ def array(
         unit=unit,
         grows=grows,
     )
+
+
+def _number(
+    kind: str, offset: int, size: int, default: object, enum: type[IntEnum] | None = None
+) -> Field:
+    if not isinstance(default, Real if kind == "float" else Integral):
+        raise wrong_type("default", "a number" if kind == "float" else "an integer", default)
+    return Field(kind, offset, size, default=default, enum=enum)
+
+
+def _given(field: object, name: str) -> Field:
+    if not isinstance(field, Field):
+        raise wrong_type(name, "a field such as u32(24)", field)
+    return field
+
+
+def _check_word(word: object) -> None:
+    if not is_plain_integer(_given(word, "word")):
+        raise UsageError("bits are part of one whole integer, which is no constant")

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, overload
 from hypothesis import strategies as st
 
 import mscodec.records
+from mscodec._arguments import integer
 from mscodec._codec import Field
 from mscodec.errors import UsageError
 from mscodec.records import DataType, Format, Record, Tensor, TensorType
@@ -28,6 +29,7 @@ RECORD_CLASSES: tuple[type[Record], ...] = tuple(
 
 def names(*, max_size: int = 24) -> st.SearchStrategy[str]:
     """Names that a dictionary holds and every reader gives back: no white space at the ends."""
+    max_size = integer("max_size", max_size, 1)
     letters = st.characters(exclude_categories=("Cs", "Cc", "Zl", "Zp"))
     awkward = st.sampled_from("abAB01/_-.:;,\"' =é卷")
     texts = (st.text(alphabet, min_size=1, max_size=max_size) for alphabet in (awkward, letters))
@@ -36,6 +38,8 @@ def names(*, max_size: int = 24) -> st.SearchStrategy[str]:
 
 def tensors(*, tensor_type: int | None = None) -> st.SearchStrategy[Tensor]:
     """Tensors that a record holds and a reporter sends unchanged."""
+    if tensor_type is not None:
+        Tensor(tensor_type=tensor_type)  # a wrong type is an error now, and not at the first draw
     dims = st.integers(1, 4096) | st.integers(1, 2**31 - 1) | st.sampled_from((-1, -2))
     return st.builds(
         Tensor,
@@ -60,7 +64,7 @@ def records(cls: type[Record] | None = None, /, **fields: Any) -> st.SearchStrat
         if fields:
             raise UsageError("fields can be given only with a record class")
         return st.sampled_from(RECORD_CLASSES).flatmap(records)
-    if not isinstance(cls, type) or not issubclass(cls, Record) or cls is Record:
+    if not isinstance(cls, type) or not issubclass(cls, Record) or cls._layout is None:
         raise UsageError(f"records takes a record class, not {cls!r}")
     shown = cls._anatomy.shown
     if unknown := fields.keys() - {field.name for field in cls._anatomy.layout.fields}:
