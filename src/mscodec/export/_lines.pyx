@@ -57,7 +57,7 @@ cdef class Texts:
     cdef object offsets
     cdef Py_ssize_t longest
 
-    def __init__(self, values=()):
+    def __cinit__(self, values=()):
         values = list(values)
         offsets = np.zeros(len(values) + 1, np.int64)
         cdef int64_t* end = <int64_t*>items(offsets, 8, len(offsets))
@@ -323,6 +323,9 @@ cdef Py_ssize_t prepare(Part* part, spec, Py_ssize_t count, list alive) except -
     if part.style != TEXT:
         return LONGEST_NUMBER + len(suffix) + len(missing)
     texts = spec[4]
+    if texts is None:
+        raise TypeError("a text part needs its texts")
+    alive.append(texts)
     part.blob, part.text_count = texts.blob, len(texts)
     part.offsets = <int64_t*>items(texts.offsets, 8, len(texts) + 1)
     return texts.longest + len(suffix) + len(missing)

@@ -35,6 +35,8 @@ cdef struct Column:
 def intern_rows(*columns):
     """A code for each row of these integer columns, in order of appearance; and each code's first
     row."""
+    if not columns:
+        raise ValueError("no columns")
     columns = sorted(map(np.ascontiguousarray, columns), key=lambda column: -column.itemsize)
     cdef Py_ssize_t i, filled = 0, column_count = len(columns), count = len(columns[0])
     cdef Column plan[MOST_WORDS]

@@ -45,7 +45,7 @@ cdef class RecordInterner:
     cdef object alive
 
     def __cinit__(self, list masks not None, Py_ssize_t count_offset=0):
-        size = len(masks[0])
+        size = len(masks[0]) if masks else 0
         if size % 8 or not 0 <= count_offset <= size - 4:
             raise ValueError("a record to intern is whole words, and holds its count")
         self.alive = np.frombuffer(b"".join(masks), np.uint64).copy()

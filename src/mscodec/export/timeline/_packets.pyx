@@ -122,7 +122,7 @@ cdef class Events:
     cdef const int32_t* next_flow
     cdef const uint64_t* flow_id
 
-    def __init__(self, starts, ends, int64_t shift, tracks, list fields):
+    def __cinit__(self, starts, ends, int64_t shift, tracks, list fields not None):
         self.alive, self.count, self.shift = [], len(starts), shift
         self.start = <uint64_t*>self.column(starts, np.int64, self.count)
         self.end = NULL if ends is None else <uint64_t*>self.column(ends, np.int64, self.count)
@@ -130,7 +130,7 @@ cdef class Events:
         self.read_fields(&self.fields, fields, self.count)
         self.longest = FRAME_BYTES + FIELD_BYTES * len(fields)
 
-    def share(self, kinds, Py_ssize_t count, list fields):
+    def share(self, kinds, Py_ssize_t count, list fields not None):
         """Add the fields that each of `count` kinds has in all its rows."""
         cdef Fields plan
         cdef Py_ssize_t i, room = FIELD_BYTES * len(fields) * count + CHUNK
