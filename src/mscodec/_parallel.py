@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -57,10 +57,12 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
                 failures[position if isinstance(failure, Exception) else -1] = failure
                 stop.set()
 
-    threads = [threading.Thread(target=drain) for _ in range(helpers)]
-    for thread in threads:
-        thread.start()
+    threads = []
     try:
+        with suppress(RuntimeError):  # the system has no room for more, so fewer do the work
+            for _ in range(helpers):
+                (thread := threading.Thread(target=drain)).start()
+                threads.append(thread)
         drain()
     finally:
         stop.set()

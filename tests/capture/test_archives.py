@@ -10,6 +10,7 @@ import tarfile
 import tempfile
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,9 @@ import pytest
 import mscodec as ms
 from mscodec.capture import _limits, find_captures
 from mscodec.capture._finding import locate
+from mscodec.reporting import simulate
+
+from support import cli
 
 each_format = pytest.mark.parametrize("form", ["zip", "gztar", "tar"])
 SLICE = "PROF/host/data/aging.api_event.data.slice_0"
@@ -152,3 +156,85 @@ def test_following_an_archive_does_not_wait_for_it_to_grow(tmp_path, monkeypatch
     monkeypatch.setattr(time, "sleep", lambda seconds: next(naps))
     followed = ms.Capture(pack("zip", writer.path)).follow()
     assert [record.begin_time for _, record in followed] == [5]
+
+
+@pytest.fixture
+def job(tmp_path):
+    """An archive of two ranks. While it is in use, only counting references frees anything."""
+    simulate(tmp_path / "job", tasks=100, ranks=2)
+    gc.disable()
+    yield pack("zip", tmp_path / "job")
+    gc.enable()
+
+
+def test_the_copy_goes_with_its_last_user(job, scratch):
+    profile = ms.load(job)
+    assert profile.tasks.num_rows == 200
+    capture = next(iter(profile.captures.values()))
+    del profile
+    stream = next(stream for stream in capture.streams if stream.has_records)
+    del capture
+    assert stream.count() > 0
+    del stream
+    assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda job: ms.load(job, rank=0).operators,
+        lambda job: ms.load(job, rank=7),
+        lambda job: ms.load(job, step=99).summary(),
+        lambda job: ms.Capture(job),
+        lambda job: cli("info", job),
+        lambda job: cli("export", job, "-o", job.parent / "out"),
+        lambda job: cli("timeline", job, "-o", job.parent / "out.json"),
+        lambda job: find_captures(tar_of(job.parent / "a.tgz", ("profiler_info_0.json", {}))),
+    ],
+)
+def test_no_use_leaves_a_copy(job, scratch, use):
+    with suppress(ms.Error):
+        use(job)
+    gc.collect()
+    assert not list(scratch.iterdir())
+
+
+def test_a_pickled_rank_outlives_the_copy_and_unpacks_only_itself(job, scratch, monkeypatch):
+    monkeypatch.chdir(job.parent)
+    _, capture = ms.load(job.name).captures.values()
+    expected, pickled = content(capture), pickle.dumps(capture)
+    del _, capture
+    assert not list(scratch.iterdir())
+    monkeypatch.chdir(scratch)
+    capture = pickle.loads(pickle.dumps(pickle.loads(pickled)))
+    assert (content(capture), capture.rank) == (expected, 1)
+    assert len(list(scratch.rglob("host"))) == 1
+    del capture
+    assert not list(scratch.iterdir())
+
+
+FORKS = """
+import multiprocessing, os, sys
+from concurrent.futures import ProcessPoolExecutor
+import mscodec as ms
+job, scratch = sys.argv[1], os.environ["TMPDIR"]
+
+with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+    assert len(ms.load(job, executor=pool).summary()["captures"]) == 2
+    assert not os.listdir(scratch), "a worker has kept the copy"
+
+profile, (wait, go) = ms.load(job), os.pipe()
+if not (child := os.fork()):
+    os.read(wait, 1)
+    os._exit(bool(profile.summary()["failed"]))
+del profile
+os.write(go, b"1")
+assert os.waitpid(child, 0)[1] == 0, "the child has lost the copy"
+ms.load(job)
+assert not os.listdir(scratch)
+"""
+
+
+def test_a_forked_child_keeps_the_copy_and_a_worker_does_not(job, scratch, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    subprocess.run([sys.executable, "-c", FORKS, job], check=True)

@@ -11,7 +11,10 @@ import sys
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import duckdb
 import pyarrow.parquet as pq
@@ -20,8 +23,8 @@ from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
 from mscodec.analysis import load
-from mscodec.capture import _reading, _searching
-from mscodec.export import write_csv, write_parquet
+from mscodec.capture import CaptureSettings, _reading, _searching
+from mscodec.export import write_csv, write_parquet, write_timeline
 
 from support import SAMPLE, cli
 
@@ -352,3 +355,78 @@ def test_a_refused_export_leaves_the_last_one_alone(tree, tmp_path, kind):
 def test_parquet_of_an_earlier_export_is_warned_of(tree, tmp_path):
     assert cli("export", tree / "rank_0", "-o", tmp_path, "--format", "parquet").stderr == ""
     assert "earlier export" in cli("export", tree, "-o", tmp_path, "--format", "parquet").stderr
+
+
+def break_one_rank(monkeypatch, failure):
+    def failing(path, buffer, offset, read_at=_reading.read_at):
+        if b"rank_1" in path:
+            raise failure
+        return read_at(path, buffer, offset)
+
+    monkeypatch.setattr(_reading, "read_at", failing)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("failure", [MemoryError(), KeyError("a bug"), ValueError("a bug")])
+def test_only_a_ranks_own_files_make_it_a_bad_rank(tree, tmp_path, monkeypatch, failure, strict):
+    break_one_rank(monkeypatch, failure)
+    for use in (
+        lambda profile: profile.tasks,
+        lambda profile: profile.problems,
+        lambda profile: profile.summary(),
+        lambda profile: profile.check(),
+        lambda profile: write_csv(profile, tmp_path),
+        lambda profile: write_timeline(profile, tmp_path / "t.json"),
+    ):
+        with pytest.raises(type(failure)):
+            use(load(tree, strict=strict))
+
+
+@pytest.mark.parametrize(
+    ("failure", "message"),
+    [(MemoryError(), "out of memory"), (OSError(errno.EMFILE, "Too many open files"), "Too many")],
+)
+def test_a_shortage_ends_each_command_with_a_message(tree, tmp_path, monkeypatch, failure, message):
+    break_one_rank(monkeypatch, failure)
+    outputs = {"export": ["-o", tmp_path / "out"], "timeline": ["-o", tmp_path / "t.json"]}
+    for command in ("info", "summary", "check", "export", "timeline"):
+        result = cli(command, tree, *outputs.get(command, []))
+        assert (result.exit_code, "left out" in result.stderr) == (2, False)
+        assert message in result.stderr
+
+
+def test_a_broken_pool_is_no_bad_rank(tree):
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, context, os._exit, (1,)) as pool, pytest.raises(BrokenExecutor):
+        load(tree, executor=pool).summary()
+
+
+def test_a_dask_worker_that_keeps_dying_ends_the_command(tree, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+
+    def dying(*arguments):
+        future = Future()
+        future.set_exception(distributed.KilledWorker("task", SimpleNamespace(address="worker"), 3))
+        return future
+
+    client = MagicMock()
+    client.get_executor.return_value.submit = dying
+    client.__exit__.return_value = False
+    monkeypatch.setattr(distributed, "Client", lambda *arguments, **options: client)
+    result = cli("summary", tree, "--scheduler", "tcp://127.0.0.1:1")
+    assert (result.exit_code, "did not finish the work" in result.stderr) == (2, True)
+
+
+@pytest.mark.filterwarnings("ignore:.*host-only")
+def test_a_folder_of_many_captures_is_not_listed_once_for_each(tmp_path, monkeypatch):
+    def counting(folder, pattern, glob=Path.glob):
+        listings[folder] += 1
+        return glob(folder, pattern)
+
+    for number in range(20):
+        ms.CaptureWriter(tmp_path / "in" / str(number), CaptureSettings(rank=number)).close()
+    listings = Counter()
+    monkeypatch.setattr(Path, "glob", counting)
+    report = load(tmp_path / "in", rank=range(20)).check()
+    assert [capture["rank"] for capture in report["captures"]] == list(range(20))
+    assert 0 < listings[tmp_path / "in"] < 5

@@ -9,13 +9,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from mscodec import _arguments
 from mscodec._lazy import cached_property
 from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._ranks import Part, Ranks
 from mscodec.analysis._selection import Contents, Moment, Numbers, Selection, listed, numbers
 from mscodec.capture import Capture
-from mscodec.capture._finding import locate
+from mscodec.capture._finding import locate, ranks_of
 from mscodec.errors import CaptureWarning, UsageError
 
 if TYPE_CHECKING:
@@ -43,13 +44,18 @@ def load(
     Work runs on `jobs` threads; or a capture at a time on `executor`, whose workers must see the
     same paths.
     """
-    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-        raise UsageError(f"jobs must be 1 or more, not {jobs!r}")
+    strict = _arguments.flag("strict", strict)
+    jobs = None if jobs is None else _arguments.integer("jobs", jobs, least=1)
+    if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
+        raise _arguments.wrong_type("executor", "a concurrent.futures.Executor", executor)
     places = locate(path)
-    parts = [Part(p.name, p.folder.absolute(), strict, Selection(), bool(p.fault)) for p in places]
+    parts = [
+        Part(place.name, place.folder.absolute(), strict, Selection(), bool(place.fault), filed)
+        for place, filed in zip(places, ranks_of(places), strict=True)
+    ]
     # An empty folder beside a lone capture must not move that one's files.
     is_tree = sum(place.fault != "emptied" for place in places) > 1
-    by_clock = (start, end) != (None, None)
+    by_clock = start is not None or end is not None
     # The origin is that of all ranks, so a time means the same whichever are chosen.
     starts = [part.peek("start_ns") for part in parts] if by_clock else []
     origin = min((ns for ns in starts if ns is not None), default=None)
@@ -57,7 +63,7 @@ def load(
     if (ranks := numbers(rank, "rank")) is not None:
         parts = _of_ranks(parts, ranks)
     parts = [replace(part, selection=selection) for part in parts]
-    return Profile(Ranks(parts, executor, jobs), is_tree)
+    return Profile(Ranks(parts, executor, jobs, places.unpacked), is_tree)
 
 
 def _of_ranks(parts: list[Part], ranks: Sequence[int]) -> list[Part]:
@@ -86,6 +92,8 @@ class Profile:
     """The tables of one or several captures, as `pyarrow.Table`. Get one from `load`."""
 
     def __init__(self, ranks: Ranks, is_tree: bool) -> None:
+        if not isinstance(ranks, Ranks):
+            raise UsageError("a Profile comes from mscodec.load(path)")
         self._ranks = ranks
         #: Whether several captures were found, even if only one was chosen.
         self._is_tree = is_tree
@@ -174,9 +182,9 @@ class Profile:
         """
         from mscodec.analysis._results.comparison import compare
 
-        if top < 1:
-            raise UsageError(f"top must be 1 or more, not {top}")
-        return compare(self._ranks, top, name, by_type)
+        top = _arguments.integer("top", top, least=1)
+        name = None if name is None else _arguments.instance("name", name, str)
+        return compare(self._ranks, top, name, _arguments.flag("by_type", by_type))
 
     def check(self) -> dict[str, Any]:
         """What is damaged, missing or wrongly written, as `mscodec check --json` prints it."""

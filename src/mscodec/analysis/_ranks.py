@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    as_completed,
+    wait,
+)
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from mscodec import _progress
+from mscodec import _arguments, _progress
+from mscodec._locks import new_lock
 from mscodec._parallel import limited_threads, thread_count
 from mscodec._text import printable
 from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents, Selection
 from mscodec.capture import Capture, Problem
-from mscodec.capture._finding import rank_of_lost
+from mscodec.capture._archives import Unpacked
+from mscodec.capture._finding import is_fault_of_capture
 from mscodec.capture._problems import left_out
-from mscodec.errors import CaptureError, CaptureWarning, DamageError, OutputError, UsageError
+from mscodec.capture._scratch import starting_workers
+from mscodec.errors import CaptureError, CaptureWarning, DamageError, UsageError
 
 Result = TypeVar("Result")
 
@@ -34,40 +44,91 @@ class Part:
     selection: Selection
     #: Whether it is known beforehand that it cannot be opened.
     is_lost: bool = False
+    #: The number in its rank file.
+    filed_rank: int | None = None
+
+    def capture(self) -> Capture:
+        capture = Capture(self.path, strict=self.strict)
+        capture._seeks_rank_file, capture._filed_rank = False, self.filed_rank
+        return capture
 
     def open(self) -> Analysis:
-        capture = Capture(self.path, strict=self.strict)
+        capture = self.capture()
         capture._log.warns = False  # `Ranks` does, once for all
         return Analysis(capture, self.name, self.selection)
 
     def peek(self, name: str) -> int | None:
         """A fact from the metadata. What is wrong with that is for the real work to say."""
         if self.is_lost:
-            return rank_of_lost(self.path) if name == "rank" else None
+            return self.filed_rank if name == "rank" else None
         try:
             fact: int | None = getattr(replace(self, strict=False).open().capture, name)
-        except CaptureError:
+        except Exception as error:
+            self.fault(error)
             return None
         return fact
+
+    def fault(self, error: Exception) -> CaptureError:
+        """`error`, if it is trouble with this capture's own files. Any other is raised."""
+        if not is_fault_of_capture(error):
+            raise error
+        if isinstance(error, CaptureError):
+            return error
+        if isinstance(error, OSError) and Path(str(error.filename)).is_relative_to(self.path):
+            return CaptureError(f"cannot read {error.filename}: {error.strerror}")
+        raise error
 
 
 def _work_on(
     part: Part, work: Callable[[Analysis], Result], threads: int | None
-) -> tuple[Result, tuple[Problem, ...]]:
-    analysis = part.open()
-    with limited_threads(threads):
-        return work(analysis), analysis.capture.problems
+) -> tuple[Result, tuple[Problem, ...]] | CaptureError:
+    """A fault of the capture is returned. So whatever a future raises ends the whole work."""
+    try:
+        analysis = part.open()
+        with limited_threads(threads):
+            return work(analysis), analysis.capture.problems
+    except Exception as error:
+        return CaptureError(str(part.fault(error)))  # without the frames, which hold much memory
+
+
+def _submit(
+    executor: Executor, part: Part, work: Callable[[Analysis], Any], threads: int | None
+) -> Future[Any]:
+    try:
+        future = executor.submit(_work_on, part, work, threads)
+    except RuntimeError as error:
+        if "can't start new thread" in str(error):  # there is no room for its stack
+            raise MemoryError(str(error)) from None
+        raise
+    if not isinstance(future, Future):  # as a Dask client gives
+        raise _arguments.wrong_type("executor", "a concurrent.futures.Executor", executor)
+    return future
+
+
+def _stop(futures: Iterable[Future[Any]]) -> None:
+    """Work that has begun is waited for, as the folders that it uses may go next."""
+    wait([future for future in futures if not future.cancel()])
 
 
 class Ranks:
     """A lone capture stays analysed. Of several, each is let go as soon as its work is done."""
 
-    def __init__(self, parts: list[Part], executor: Executor | None, jobs: int | None) -> None:
+    def __init__(
+        self,
+        parts: list[Part],
+        executor: Executor | None,
+        jobs: int | None,
+        unpacked: Unpacked | None = None,
+    ) -> None:
         self.parts = parts
-        self._executor, self._jobs = executor, jobs
-        self._lone = parts[0].open() if len(parts) == 1 and executor is None else None
+        self._executor, self._jobs, self._pid = executor, jobs, os.getpid()
+        self._unpacked = unpacked  # held, so that an archive's copy lasts
+        self._is_lone = len(parts) == 1 and executor is None
+        #: The lone capture's analysis, while nobody works on it.
+        self._idle = [parts[0].open()] if self._is_lone else []
         self._problems: dict[str, dict[Problem, None]] = {part.name: {} for part in parts}
-        self._lock = threading.RLock()
+        self._has_warned = False
+        self._lock = new_lock()
 
     def problems(self) -> dict[str, list[Problem]]:
         """By capture, those that any work has met so far."""
@@ -77,29 +138,29 @@ class Ranks:
         found = {}
         for part in self.parts:
             try:
-                found[part.name] = Capture(part.path, strict=part.strict)
-            except CaptureError as error:
-                self._fail(part, error)
+                found[part.name] = part.capture()
+            except Exception as error:
+                self._fail(part, part.fault(error))
         return found
 
     def refuse_empty(self, contents: Sequence[Contents]) -> None:
         if reason := self.parts[0].selection.why_empty(contents):
             raise UsageError(reason)
 
-    def each(self, label: str, work: Callable[[Analysis], Result]) -> Iterator[tuple[int, Result]]:
+    def each(self, label: str, work: Callable[[Analysis], Result]) -> Generator[tuple[int, Result]]:
         """The place in `parts` and the result of each capture, as they finish.
 
-        `work` and its result may be pickled. A capture that fails becomes a problem.
+        `work` and its result may be pickled. A capture that cannot be read becomes a problem.
         """
-        if self._lone:
-            with self._lock, self._noting(self._lone), limited_threads(self._jobs):
-                result = work(self._lone)
+        if self._is_lone:
+            with self._lock, self._opened(self.parts[0]) as analysis, limited_threads(self._jobs):
+                result = work(analysis)
             yield 0, result
             return
         succeeded = 0
         with ExitStack() as stack:
             executor, threads = self._executor, self._jobs
-            if executor is None:
+            if executor is None or os.getpid() != self._pid:  # a pool does not survive a fork
                 jobs = self._jobs or thread_count()
                 workers = min(jobs, len(self.parts))
                 executor, threads = (
@@ -107,19 +168,20 @@ class Ranks:
                     jobs // workers,
                 )
             advance = stack.enter_context(_progress.task(label, len(self.parts)))
-            waiting = {
-                executor.submit(_work_on, part, work, threads): place
-                for place, part in enumerate(self.parts)
-            }
-            stack.callback(lambda: [future.cancel() for future in waiting])
+            waiting: dict[Future[Any], int] = {}
+            stack.callback(_stop, waiting)
+            with starting_workers():
+                for place, part in enumerate(self.parts):
+                    waiting[_submit(executor, part, work, threads)] = place
             for future in as_completed(waiting):
                 part = self.parts[place := waiting.pop(future)]
                 advance(1)
-                try:
-                    result, problems = future.result()
-                except Exception as error:
-                    self._fail(part, error)
+                if isinstance(future.exception(), BrokenExecutor):
+                    waiting.clear()  # the pool is failing them, and trips over a cancelled one
+                if isinstance(outcome := future.result(), CaptureError):
+                    self._fail(part, outcome)
                     continue
+                result, problems = outcome
                 self._note(part.name, problems)
                 succeeded += 1
                 yield place, result
@@ -129,41 +191,46 @@ class Ranks:
         """The captures one after the other, in this thread; less those that cannot be read."""
         contents = []
         for part in self.parts:
-            try:
-                analysis = self._lone or part.open()
-                with self._noting(analysis), limited_threads(self._jobs):
-                    _ = analysis.tasks
-                    contents.append(analysis.contents())
-            except Exception as error:
-                self._fail(part, error)
-                continue
-            with self._noting(analysis):
+            with ExitStack() as stack:
+                try:
+                    analysis = stack.enter_context(self._opened(part))
+                    with limited_threads(self._jobs):
+                        _ = analysis.tasks
+                        contents.append(analysis.contents())
+                except Exception as error:
+                    self._fail(part, part.fault(error))
+                    continue
+                self._note(part.name, analysis.capture.problems)
                 yield analysis
             del analysis
         self._refuse_if_none(len(contents))
         self.refuse_empty(contents)
 
     @contextmanager
-    def _noting(self, analysis: Analysis) -> Iterator[None]:
-        yield
-        self._note(analysis.name, analysis.capture.problems)
+    def _opened(self, part: Part) -> Iterator[Analysis]:
+        """Lends an analysis to one user. An error or a fork in the meantime drops it."""
+        with self._lock:
+            idle = self._idle.pop() if self._idle else None
+        analysis = idle or part.open()
+        yield analysis
+        if self._is_lone:
+            self._idle = [analysis]
+        self._note(part.name, analysis.capture.problems)
 
     def _note(self, name: str, problems: tuple[Problem, ...]) -> None:
         with self._lock:
-            is_first = not any(self._problems.values())
+            is_first = bool(problems) and not self._has_warned
+            self._has_warned |= is_first
             self._problems[name].update(dict.fromkeys(problems))
-        if problems and is_first:
+        if is_first:
             text = f"{printable(name)}: {problems[0]} (`problems` lists any more)"
             warn(text, CaptureWarning)
 
-    def _fail(self, part: Part, error: Exception) -> None:
-        """Raises unless the trouble is this one capture's, and others can go on."""
-        if len(self.parts) == 1 or isinstance(
-            error, DamageError | OutputError | UsageError | Warning
-        ):
+    def _fail(self, part: Part, error: CaptureError) -> None:
+        """Raises unless others can go on without this capture."""
+        if len(self.parts) == 1:
             raise error
-        reason = str(error) if isinstance(error, CaptureError) else repr(error)
-        problem = left_out(reason)
+        problem = left_out(str(error))
         if part.strict:
             raise DamageError(f"{printable(part.name)}: {problem}", problem) from error
         self._note(part.name, (problem,))
@@ -171,4 +238,5 @@ class Ranks:
     def _refuse_if_none(self, succeeded: int) -> None:
         if not succeeded:
             name, problems = next(iter(self.problems().items()))
-            raise CaptureError(f"none of the captures can be read; {name}: {problems[-1].message}")
+            reasons = [problem.message for problem in problems if problem.kind == "failed_capture"]
+            raise CaptureError(f"none of the captures can be read; {name}: {reasons[-1]}")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import operator
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -127,11 +128,21 @@ def listed(values: Iterable[int]) -> str:
     return ", ".join(map(str, ordered)) or "none"
 
 
+class _Sorted(tuple[int, ...]):
+    """A list of a million steps is asked about each step of a capture."""
+
+    def __contains__(self, number: Any) -> bool:
+        place = len(self) if number is None else bisect_left(self, number)
+        return place < len(self) and bool(self[place] == number)
+
+
 def numbers(value: Numbers | None, what: str) -> Sequence[int] | None:
     if value is None or isinstance(value, range):
         return value
+    is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    several: Any = value if is_several else [value]
     try:
-        return tuple(map(operator.index, value if isinstance(value, Iterable) else [value]))
+        return _Sorted(sorted(map(operator.index, several)))
     except TypeError:
         raise UsageError(f"{what} must be an integer or several, not {value!r}") from None
 

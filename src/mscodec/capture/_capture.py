@@ -6,16 +6,18 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from threading import TIMEOUT_MAX
 from types import MappingProxyType
 from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mscodec import _arguments
 from mscodec._lazy import cached_property
 from mscodec.capture import _layouts
 from mscodec.capture._facts import Facts
-from mscodec.capture._finding import only_capture, rank_beside
+from mscodec.capture._finding import only_capture, rank_beside, unpack_member
 from mscodec.capture._folder import Folder
 from mscodec.capture._following import Follower
 from mscodec.capture._metadata import CHIP_NAMES, integer
@@ -23,12 +25,13 @@ from mscodec.capture._names import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
 from mscodec.capture._searching import subfolders
 from mscodec.capture._slices import PART_NAME, Slice, list_slices
-from mscodec.capture._stream import Stream, column_names
-from mscodec.errors import CaptureError, FieldTypeError, UsageError
+from mscodec.capture._stream import Stream, check_filter, column_names
+from mscodec.errors import CaptureError, UsageError
 from mscodec.records import HcclOpInfo, Record
 from mscodec.records._registry import WIDE_PLATFORMS
 
 _R = TypeVar("_R", bound=Record)
+_T = TypeVar("_T")
 
 
 class Capture:
@@ -40,8 +43,12 @@ class Capture:
     """
 
     def __init__(self, path: str | os.PathLike[str], *, strict: bool = False) -> None:
+        strict = _arguments.flag("strict", strict)
         self.path, unpacked = only_capture(path)
         self._log = ProblemLog(self.path, strict, unpacked)
+        #: Whether to ask the file system for the rank file; if not, `_filed_rank` is its number.
+        self._seeks_rank_file = True
+        self._filed_rank: int | None = None
         self.host: Folder | None
         self.devices: Mapping[int, Folder]
         self._list_folders()
@@ -72,7 +79,8 @@ class Capture:
     @property
     def rank(self) -> int | None:
         """From the `profiler_info_<rank>.json` beside the folder, or else from info.json."""
-        if (rank := rank_beside(self.path)) is not None:
+        rank = rank_beside(self.path) if self._seeks_rank_file else self._filed_rank
+        if rank is not None:
             return rank
         stated = (integer(folder.info.get("rank_id")) for folder in self.folders)
         return next((rank for rank in stated if rank is not None and 0 <= rank < 2**31), None)
@@ -133,9 +141,10 @@ class Capture:
 
         `tag`, `device` and `aging` keep only the streams that have that value.
         """
-        _refuse_a_name(cls)
-        for stream in self._streams_of(cls, **where):
-            yield from stream.records() if cls is Record else stream.records(cls)
+        streams = self._streams_of(cls, **where)
+        return _joined(
+            stream.records() if cls is Record else stream.records(cls) for stream in streams
+        )
 
     def iter_columns(
         self,
@@ -147,10 +156,9 @@ class Capture:
         aging: bool | None = None,
     ) -> Iterator[dict[str, NDArray[Any]]]:
         """Columns of the records of exactly the class `cls`, in batches of bounded size."""
-        _refuse_a_name(cls)
         names = column_names(cls, fields)
-        for stream in self._streams_of(cls, tag, device, aging):
-            yield from stream.iter_columns(cls, names)
+        streams = self._streams_of(cls, tag, device, aging)
+        return _joined(stream.iter_columns(cls, names) for stream in streams)
 
     def columns(
         self,
@@ -162,7 +170,6 @@ class Capture:
         aging: bool | None = None,
     ) -> dict[str, NDArray[Any]]:
         """All the batches of `iter_columns` as one. It takes memory for the result only."""
-        _refuse_a_name(cls)
         names = column_names(cls, fields)
         result, filled = cls.to_columns(b"", names), dict.fromkeys(names, 0)
         for batch in self.iter_columns(cls, names, tag=tag, device=device, aging=aging):
@@ -190,9 +197,12 @@ class Capture:
         written for `timeout` seconds. Meanwhile `names` and `type_names` grow. A name may come
         later than its records, so `on_name(hash, name)` is told of each.
         """
-        if not interval > 0 or not (timeout is None or timeout >= 0):
-            raise UsageError("interval must be above 0, and timeout must not be negative")
-        _refuse_a_name(cls)
+        check_filter(cls)
+        timeout = None if timeout is None else _arguments.seconds("timeout", timeout)
+        if not 0 < (interval := _arguments.seconds("interval", interval)) < TIMEOUT_MAX:
+            raise UsageError(f"interval must be above 0 and finite, not {interval}")
+        if on_name is not None and not callable(on_name):
+            raise _arguments.wrong_type("on_name", "a function", on_name)
         if self._log.unpacked:  # an archive's copy never grows
             timeout = 0
         return self._follow(Follower(self, cls, on_name), timeout, interval)
@@ -201,8 +211,10 @@ class Capture:
         return f"Capture({str(self.path)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        unpacked = self._log.unpacked
-        return _reopen, (unpacked.archive if unpacked else self.path, self._log.strict)
+        if not (unpacked := self._log.unpacked):
+            return _reopen, (self.path, self._log.strict)
+        member = "/".join(self.path.relative_to(unpacked.folder).parts)
+        return _reopen, (unpacked.absolute_archive, self._log.strict, member)
 
     def _follow(
         self, follower: Follower, timeout: float | None, interval: float
@@ -273,20 +285,32 @@ class Capture:
         tag: str | None = None,
         device: int | None = None,
         aging: bool | None = None,
-    ) -> list[Stream]:
-        return [
-            stream
-            for stream in self.streams
-            if stream._holds(cls)
-            and tag in (None, stream.tag)
-            and device in (None, stream.device)
-            and aging in (None, stream.aging)
-        ]
+    ) -> Iterator[Stream]:
+        """The arguments are checked at once; the streams are listed when the first is taken."""
+        check_filter(cls)
+        if tag is not None:
+            _arguments.instance("tag", tag, str)
+        if device is not None:
+            _arguments.integer("device", device, least=None)
+        _arguments.flag("aging", aging)
+
+        def streams() -> Iterator[Stream]:
+            for stream in self.streams:
+                if (
+                    stream._holds(cls)
+                    and tag in (None, stream.tag)
+                    and device in (None, stream.device)
+                    and aging in (None, stream.aging)
+                ):
+                    yield stream
+
+        return streams()
 
 
-def _refuse_a_name(cls: object) -> None:
-    if isinstance(cls, str):
-        raise FieldTypeError(f"cls is a record class, such as mscodec.RuntimeTrack; not {cls!r}")
+def _joined(pieces: Iterable[Iterable[_T]]) -> Iterator[_T]:
+    """Unlike a chain, a generator can be closed."""
+    for piece in pieces:
+        yield from piece
 
 
 def _absent(file: str, count: int) -> Problem:
@@ -300,5 +324,11 @@ def _as_bytes(column: NDArray[Any]) -> NDArray[Any]:
     return column.view(np.dtype(f"V{column.itemsize}")) if column.dtype.names else column
 
 
-def _reopen(path: Path, strict: bool) -> Capture:
-    return Capture(path, strict=strict)
+def _reopen(path: Path, strict: bool, member: str = "") -> Capture:
+    """Pickles name this function. `member` is the capture's folder in the archive `path`."""
+    if not member:
+        return Capture(path, strict=strict)
+    unpacked = unpack_member(path, member)
+    capture = Capture(unpacked.folder / member, strict=strict)
+    capture._log.unpacked = unpacked
+    return capture

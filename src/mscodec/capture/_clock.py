@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import operator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mscodec import _arguments
+from mscodec._lazy import cached_property
 from mscodec.capture._ticks import scale
 from mscodec.errors import CaptureError, UsageError
 
@@ -27,6 +27,17 @@ class Clock:
     frequency: Fraction
     anchor_tick: int = 0
     anchor_ns: int | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            is_positive = Fraction(self.frequency) > 0
+        except (TypeError, ValueError, ArithmeticError):
+            raise _arguments.wrong_type("frequency", "a number of MHz", self.frequency) from None
+        if not is_positive:
+            raise UsageError(f"frequency must be above 0, not {self.frequency}")
+        object.__setattr__(self, "anchor_tick", _integer("anchor_tick", self.anchor_tick))
+        if self.anchor_ns is not None:
+            object.__setattr__(self, "anchor_ns", _integer("anchor_ns", self.anchor_ns))
 
     @overload
     def to_unix_ns(self, ticks: int) -> int: ...
@@ -50,6 +61,8 @@ class Clock:
         """The first tick at or after a Unix time."""
         if self.anchor_ns is None:
             raise CaptureError("this clock has no anchor: start_info or a start log is missing")
+        if not (isinstance(unix_ns, np.ndarray) and unix_ns.dtype.kind in "iu"):
+            unix_ns = _integer("unix_ns", unix_ns)
         numerator, denominator = self._period
         return self.anchor_tick - (self.anchor_ns - unix_ns) * denominator // numerator
 
@@ -59,8 +72,12 @@ class Clock:
 
     def _convert(self, ticks: Any, origin_tick: int, origin_ns: int) -> Any:
         numerator, denominator = self._period
-        if np.ndim(ticks) == 0:
-            return origin_ns + (operator.index(ticks) - origin_tick) * numerator // denominator
+        try:
+            is_one = np.ndim(ticks) == 0
+        except ValueError:  # lists of unequal lengths
+            raise _arguments.wrong_type("ticks", "an integer or an array", ticks) from None
+        if is_one:
+            return origin_ns + (_integer("ticks", ticks) - origin_tick) * numerator // denominator
         ticks = np.asarray(ticks)
         if not ticks.size:
             return np.zeros(ticks.shape, np.int64)
@@ -73,6 +90,10 @@ class Clock:
                 raise UsageError(f"the time of tick {tick} does not fit 64-bit nanoseconds")
         exact = (ticks.astype(object) - origin_tick) * numerator // denominator + origin_ns
         return exact.astype(np.int64)
+
+
+def _integer(name: str, value: object) -> int:
+    return _arguments.integer(name, value, least=None)
 
 
 def _scaled(

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import errno
 import os
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from mscodec import _arguments
 from mscodec.capture._archives import Unpacked, as_given
 from mscodec.capture._searching import Found, natural_order, ranks_in, search
-from mscodec.errors import CaptureError
+from mscodec.errors import CaptureError, DamageError
+
+#: Errors that say nothing about the file that was being read.
+_SHORTAGES = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 def find_captures(path: str | os.PathLike[str]) -> list[Path]:
@@ -16,7 +23,11 @@ def find_captures(path: str | os.PathLike[str]) -> list[Path]:
 
     A .zip or .tar.gz is unpacked into a temporary folder, which lasts until the process ends.
     """
-    return search(_lasting_folder(path)).readable()
+    top, unpacked = _folder(path)
+    captures = search(top).readable()
+    if unpacked and captures:
+        unpacked.keep()
+    return captures
 
 
 class Place(NamedTuple):
@@ -27,18 +38,25 @@ class Place(NamedTuple):
     fault: Literal["emptied", "unlisted"] | None
 
 
-def locate(path: str | os.PathLike[str]) -> list[Place]:
+class Places(list[Place]):
+    #: What must be held for the folders to last.
+    unpacked: Unpacked | None = None
+
+
+def locate(path: str | os.PathLike[str]) -> Places:
     """Each capture, in natural order. At least one has no fault."""
-    top = _lasting_folder(path)
+    top, unpacked = _folder(path)
     found = search(top)
     if not found.captures:
         _required(found, path)
-    places = [
+    unsorted = [
         *(Place(_name(folder, top), folder, None) for folder in found.captures),
         *(Place(_name(folder, top), folder, "emptied") for folder in found.emptied),
         *(Place(_name(folder, top), folder, "unlisted") for folder in found.unlisted),
     ]
-    return sorted(places, key=lambda place: natural_order(place.folder))
+    places = Places(sorted(unsorted, key=lambda place: natural_order(place.folder)))
+    places.unpacked = unpacked
+    return places
 
 
 def only_capture(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
@@ -48,38 +66,63 @@ def only_capture(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
     if others:
         advice = (
             "unpack it and name one, or use find_captures"
-            if unpacked
+            if Path(os.fsdecode(path)).is_file()
             else f"name one, such as {first}"
         )
         raise CaptureError(f"{path} holds {len(others) + 1} captures: {advice}")
     return first, unpacked
 
 
-def rank_beside(folder: Path) -> int | None:
+def unpack_member(archive: Path, member: str) -> Unpacked:
+    """A copy of the archive that has at least this one of its folders."""
+    try:
+        return Unpacked.of(archive, member)
+    except OSError as error:
+        raise CaptureError(f"cannot read {archive}: {error.strerror}") from None
+
+
+def is_fault_of_capture(error: Exception) -> bool:
+    """Whether other captures can go on after an error in reading one."""
+    cause = error if isinstance(error, OSError) else error.__context__
+    return not isinstance(error, DamageError) and getattr(cause, "errno", None) not in _SHORTAGES
+
+
+def rank_beside(folder: Path, ranks_in: Callable[[Path], set[int]] = ranks_in) -> int | None:
     """The number in the one `profiler_info_<rank>.json` beside a capture, or beside its target."""
-    for parent in (Path(os.path.abspath(folder)).parent, folder.resolve().parent):  # noqa: PTH100
-        if (rank := _only_rank_in(parent)) is not None:
+    parents = Path(os.path.abspath(folder)).parent, folder.resolve().parent  # noqa: PTH100
+    for parent in dict.fromkeys(parents):
+        if (rank := _only(ranks_in(parent))) is not None:
             return rank
     return None
 
 
-def rank_of_lost(folder: Path) -> int | None:
-    """A capture that is gone may have left its rank file."""
-    try:
-        return rank_beside(folder) if folder.name.startswith("PROF_") else _only_rank_in(folder)
-    except OSError:
-        return None
+def ranks_of(places: Iterable[Place]) -> list[int | None]:
+    """What the rank file of each says; a capture that is gone may have left one.
+
+    Thousands of captures may share a folder, so each folder is listed once.
+    """
+    listed = cache(ranks_in)
+
+    def rank_of(place: Place) -> int | None:
+        try:
+            if place.fault and not place.folder.name.startswith("PROF_"):
+                return _only(listed(place.folder))
+            return rank_beside(place.folder, listed)
+        except OSError:
+            return None
+
+    return list(map(rank_of, places))
 
 
-def _only_rank_in(folder: Path) -> int | None:
-    return ranks.pop() if len(ranks := ranks_in(folder)) == 1 else None
+def _only(ranks: set[int]) -> int | None:
+    return min(ranks) if len(ranks) == 1 else None
 
 
 def _folder(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
-    top = Path(path)
+    top = _arguments.path("path", path)
     try:
         if top.is_dir():
-            return top, None
+            return top, Unpacked.around(top)
         if top.is_file():
             unpacked = Unpacked.of(top)
             return unpacked.folder, unpacked
@@ -89,17 +132,10 @@ def _folder(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
     raise CaptureError(f"{top} {reason}: give a PROF folder, or any folder above one")
 
 
-def _lasting_folder(path: str | os.PathLike[str]) -> Path:
-    top, unpacked = _folder(path)
-    if unpacked:
-        unpacked.keep()
-    return top
-
-
 def _required(found: Found, given: str | os.PathLike[str]) -> list[Path]:
     if captures := found.readable():
         return captures
-    shown = as_given(Path(given))
+    shown = as_given(Path(os.fsdecode(given)))
     raise CaptureError(f"{shown} holds no capture: no folder in it has a host/ or a device_<d>/")
 
 

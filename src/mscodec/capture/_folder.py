@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mscodec._lazy import cached_property
 from mscodec.capture._clock import Clock
 from mscodec.capture._facts import NANOSECOND_TICKS, Facts, frequency_of, nanoseconds
 from mscodec.capture._problems import Problem, ProblemLog

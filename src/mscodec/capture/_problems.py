@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+from mscodec._locks import new_lock
 from mscodec._text import printable
 from mscodec._warning import warn
 from mscodec.capture._archives import Unpacked, as_given
@@ -60,7 +60,7 @@ class ProblemLog:
         #: Off where the problems of many captures are warned of as one.
         self.warns = True
         self._problems: dict[Problem, None] = {}
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()

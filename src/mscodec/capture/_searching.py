@@ -49,7 +49,7 @@ def search(top: Path) -> Found:
             if _CAPTURE_NAME.fullmatch(folder.name) or ranks_in(folder):
                 signs.append(folder)
         except OSError as error:
-            found.unlisted[folder] = error
+            found.unlisted[folder] = error.with_traceback(None)  # no cycle through this frame
     return found._replace(emptied=_emptied(signs, found), unlisted=_unless_beside(found))
 
 
@@ -84,12 +84,12 @@ def _emptied(signs: list[Path], found: Found) -> list[Path]:
 
 def _unless_beside(found: Found) -> dict[Path, OSError]:
     """Less the folders, such as its logs, that a framework keeps beside a rank's capture."""
-    homes = {capture.parent for capture in found.captures}
+    homes = {c.parent for c in found.captures} & {folder.parent for folder in found.unlisted}
+    homes = set(filter(ranks_in, homes))
     return {
         folder: error
         for folder, error in found.unlisted.items()
-        if folder.name.startswith("PROF_")
-        or not (folder.parent in homes and ranks_in(folder.parent))
+        if folder.name.startswith("PROF_") or folder.parent not in homes
     }
 
 

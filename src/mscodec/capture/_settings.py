@@ -62,7 +62,7 @@ class CaptureSettings:
         for name in ("info", "sample"):
             try:
                 _one_line({**getattr(self, name)})
-            except (TypeError, ValueError) as error:
+            except (TypeError, ValueError, RecursionError) as error:
                 raise UsageError(f"{name} must be a mapping that JSON can hold: {error}") from None
         for name in ("host_frequency", "device_frequency", "core_frequency"):
             if (number(getattr(self, name)) or 0) <= 0:

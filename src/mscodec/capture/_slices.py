@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from mscodec._files import entries
+from mscodec._lazy import cached_property
 from mscodec.capture._metadata import stated_size
 from mscodec.errors import CaptureError
 from mscodec.records._registry import device_tag

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, get_args, overload
 
 from numpy.typing import NDArray
 
-from mscodec import _progress
+from mscodec import _arguments, _progress
 from mscodec._codec import Schema
 from mscodec.capture._cursor import Cursor
 from mscodec.capture._problems import ProblemLog
@@ -79,6 +80,8 @@ class Stream:
 
     def blocks(self, cls: type[Record] | None = None) -> Iterator[bytes]:
         """Whole, sound records as bytes: all of them, or those of exactly the class `cls`."""
+        if cls is not None:
+            check_class(cls)
         return map(bytes, self._views(cls))
 
     @overload
@@ -87,6 +90,8 @@ class Stream:
     def records(self, cls: type[_R]) -> Iterator[_R]: ...
     def records(self, cls: type[Record] | None = None) -> Iterator[Any]:
         """The records in file order: all of them, or the instances of `cls`."""
+        if cls is not None:
+            check_filter(cls)
         return self._decode(self._runs(), cls)
 
     def iter_columns(
@@ -141,7 +146,28 @@ class Stream:
                 yield memoryview(selected)
 
 
+def check_class(cls: object) -> None:
+    if not (isinstance(cls, type) and issubclass(cls, Record)):
+        raise _arguments.FieldArgumentError(
+            f"cls is a record class, such as mscodec.RuntimeTrack; not {reprlib.repr(cls)}"
+        )
+
+
+def check_filter(cls: object) -> None:
+    """As `isinstance` does, a filter also takes a tuple or a union of classes."""
+    several = cls if isinstance(cls, tuple) else get_args(cls) or (cls,)
+    for one in several:
+        check_class(one)
+
+
 def column_names(cls: type[Record], fields: Iterable[str] | None) -> tuple[str, ...]:
+    check_class(cls)
     if fields is None:
         return cls.record_fields
-    return (fields,) if isinstance(fields, str) else tuple(fields)
+    if isinstance(fields, str):
+        return (fields,)
+    names = tuple(_arguments.several("fields", fields, "a name or several"))
+    for name in names:
+        if not isinstance(name, str):
+            raise _arguments.FieldArgumentError(f"fields must be names, not {type(name).__name__}")
+    return names

@@ -36,7 +36,8 @@ class _Member(NamedTuple):
     is_folder: bool
 
 
-def unpack_archive(archive: Path, target: Path) -> None:
+def unpack_archive(archive: Path, target: Path, only: str = "") -> None:
+    """With `only`, just what is in that folder, and the rank files."""
     try:
         with archive.open("rb") as file:
             head = file.read(262)
@@ -53,7 +54,7 @@ def unpack_archive(archive: Path, target: Path) -> None:
                     "give a PROF folder, or any folder above one"
                 )
             with closing(members):
-                _copy(members, target, _limits.ARCHIVE_RATIO * archive.stat().st_size)
+                _copy(members, target, only, _limits.ARCHIVE_RATIO * archive.stat().st_size)
     except _FAULTS as error:
         reason = printable(getattr(error, "strerror", None) or str(error))
         raise CaptureError(
@@ -61,7 +62,7 @@ def unpack_archive(archive: Path, target: Path) -> None:
         ) from None
 
 
-def _copy(members: Generator[_Member], target: Path, limit: int) -> None:
+def _copy(members: Generator[_Member], target: Path, only: str, limit: int) -> None:
     limit, total = max(limit, _limits.ARCHIVE_FLOOR_BYTES), 0
     for count, member in enumerate(members, 1):
         total += member.size
@@ -72,7 +73,9 @@ def _copy(members: Generator[_Member], target: Path, limit: int) -> None:
         parts = [part for part in re.split(r"[/\\]", member.name) if part not in ("", ".")]
         if ".." in parts:
             raise ValueError(f"the member {member.name!r} leads out of it")
-        if member.is_folder or not _WANTED.fullmatch("/".join(parts)):
+        if member.is_folder or not _WANTED.fullmatch(name := "/".join(parts)):
+            continue
+        if only and not name.startswith(f"{only}/") and not RANK_FILE.fullmatch(parts[-1]):
             continue
         if not (source := member.open and member.open()):
             raise ValueError(f"the member {member.name!r} is a link or a special file")

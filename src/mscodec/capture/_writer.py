@@ -10,6 +10,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mscodec import _arguments
 from mscodec._codec import Schema, flat_bytes, hash_name
 from mscodec.capture._capture import Capture
 from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES, decode_name, encode_name
@@ -18,7 +19,7 @@ from mscodec.capture._searching import UNFINISHED
 from mscodec.capture._settings import CaptureSettings, metadata_files
 from mscodec.capture._slices import DICTIONARY_TAGS, StreamName
 from mscodec.capture._slicing import SLICE_BYTES, SliceWriter, write_with_marker
-from mscodec.errors import CaptureError, FieldTypeError, UsageError
+from mscodec.errors import CaptureError, UsageError
 from mscodec.records import CompactInfo, Record
 from mscodec.records._registry import FAMILIES, device_schemas, device_tag, first_error, schema_for
 
@@ -44,13 +45,9 @@ class CaptureWriter:
         *,
         slice_bytes: int = SLICE_BYTES,
     ) -> None:
-        self.path = Path(path).absolute()
-        self.settings = settings or CaptureSettings()
-        if not isinstance(self.settings, CaptureSettings):
-            raise UsageError(f"settings must be CaptureSettings, not {type(settings).__name__}")
-        if not isinstance(slice_bytes, int) or slice_bytes < 1:
-            raise UsageError(f"slice_bytes must be an integer from 1, not {slice_bytes!r}")
-        self._slice_bytes = slice_bytes
+        self.path = _arguments.path("path", path).absolute()
+        self.settings = CaptureSettings() if settings is None else settings
+        self._slice_bytes = _arguments.integer("slice_bytes", slice_bytes, least=1)
         self._streams: dict[StreamName, SliceWriter] = {}
         self._names: set[bytes] = set()
         self._type_names: dict[tuple[int, int], bytes] = {}
@@ -62,10 +59,22 @@ class CaptureWriter:
             self._refuse_to_overwrite()
             self._work.mkdir(parents=True)
 
+    @property
+    def settings(self) -> CaptureSettings:
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: CaptureSettings) -> None:
+        if not isinstance(settings, CaptureSettings):
+            raise _arguments.wrong_type("settings", "CaptureSettings", settings)
+        self._settings = settings
+
     def add(self, record: Record, *, aging: bool = True, device: int = 0) -> None:
         """Append a record to the stream of its class: the host's, or that of `device`."""
         if not issubclass(type(record), Record) or not record.record_family:
-            raise FieldTypeError(f"a capture holds host and device records, not {record!r}")
+            raise _arguments.FieldArgumentError(
+                f"a capture holds host and device records, not {record!r}"
+            )
         tag = record.record_tag
         if tag is None:
             key = (getattr(record, "level", 0), getattr(record, "type", 0))
@@ -79,7 +88,8 @@ class CaptureWriter:
         self._append(name, data)
 
     def extend(self, records: Iterable[Record], *, aging: bool = True, device: int = 0) -> None:
-        for record in records:
+        _arguments.flag("aging", aging)
+        for record in _arguments.several("records", records, "a list of records"):
             self.add(record, aging=aging, device=device)
 
     def write(
@@ -96,14 +106,19 @@ class CaptureWriter:
 
         A dictionary, or a device's stream that mscodec does not decode, takes any bytes.
         """
-        name, view = self._name(family, tag, aging, device), flat_bytes(data)
-        if check and (schema := self._schema(name)) and schema.scan(view)[1] < len(view):
+        with _arguments.for_a_field():
+            name, view = self._name(family, tag, aging, device), flat_bytes(data)
+        if (
+            _arguments.flag("check", check)
+            and (schema := self._schema(name))
+            and schema.scan(view)[1] < len(view)
+        ):
             raise first_error(schema, view)
         self._append(name, view)
 
     def add_name(self, name: str | bytes) -> int:
         """The name's hash. A new name gets a line in the dictionary."""
-        key, data = hash_name(name), _encoded(name)
+        data, key = _encoded(name), hash_name(name)
         if data and data not in self._names:
             self.write(b"%d:%s\n" % (key, data), "additional", "hash_dic", aging=False)
             self._names.add(data)
@@ -111,7 +126,8 @@ class CaptureWriter:
 
     def add_type_name(self, level: int, type: int, name: str | bytes) -> None:
         """Register the name of a type of Api, Event, task or payload."""
-        CompactInfo(level=level, type=type)  # checks the two numbers
+        with _arguments.for_a_field():
+            CompactInfo(level=level, type=type)  # checks the two numbers
         data = _encoded(name)
         if self._type_names.get((level, type)) != data:
             line = b"%d_%d:%s\n" % (level, type, data)
@@ -124,6 +140,7 @@ class CaptureWriter:
 
     def copy_metadata(self, capture: Capture) -> None:
         """Take the metadata and clock logs of `capture`, in the place of `settings`."""
+        _arguments.instance("capture", capture, Capture)
         if capture.platform is not None:
             self.settings = replace(self.settings, platform=capture.platform)
         with self._writing():
@@ -140,6 +157,7 @@ class CaptureWriter:
         With `killed` it is left as by a process that died in mid-write: every stream of records
         ends inside its last one, the last slices have no `.done`, and there is no `end_info`.
         """
+        killed = _arguments.flag("killed", killed)
         if self._clean_up.alive:
             with self._writing():
                 for stream in self._streams.values():
@@ -189,13 +207,19 @@ class CaptureWriter:
         return self._work / ("host" if device is None else f"device_{device}")
 
     def _name(self, family: str, tag: str, aging: bool, device: int) -> StreamName:
-        if family not in FAMILIES:
+        if not isinstance(family, str) or family not in FAMILIES:
             raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
         if not _fits_a_file_name(tag):
             raise UsageError(f"the tag {tag!r} cannot be part of a file's name")
+        aging = _arguments.flag("aging", aging)
         if family != "device":
-            return StreamName(family, tag, bool(aging) and family != "variable")
-        return StreamName(family, device_tag(tag), device=_device_number(device))
+            if device is not None:  # as a host's stream has it
+                _arguments.integer("device", device, least=None)
+            return StreamName(family, tag, aging and family != "variable")
+        name = StreamName(family, device_tag(tag), device=_device_number(device))
+        if "aging." in tag and StreamName.parse(name.stem).family != family:
+            raise UsageError(f"the tag {tag!r} would make a device's file pass for the host's")
+        return name
 
     def _schema(self, name: StreamName) -> Schema | None:
         unknown = name.family == "device" and name.tag not in device_schemas
@@ -242,7 +266,8 @@ def _fits_a_file_name(tag: object) -> bool:
 
 
 def _encoded(name: str | bytes) -> bytes:
-    hash_name(name)  # refuses what is no name
+    with _arguments.for_a_field():
+        hash_name(name)  # refuses what is no name
     return encode_name(name if isinstance(name, str) else bytes(name))
 
 

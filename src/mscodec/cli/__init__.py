@@ -56,6 +56,9 @@ class _Commands(click.Group):
         except Error as error:
             say(f"error: {error}")
             ctx.exit(1 if isinstance(error, DamageError) else 2)
+        except MemoryError:
+            say("error: out of memory: use fewer --jobs, or select less, as with --step")
+            ctx.exit(2)
         except OSError as error:
             say(f"error: {error.filename or 'standard output'}: {error.strerror}")
             _drop_output()

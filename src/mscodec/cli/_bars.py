@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from mscodec import _progress
+from mscodec._locks import new_lock
 from mscodec._text import printable
 
 _PATIENCE_SECONDS = 0.5
@@ -19,7 +19,7 @@ class _Bars:
     """Draws only while some task runs, so that a command's own output never meets a bar."""
 
     def __init__(self) -> None:
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         self._began = time.monotonic()
         self._progress: Any = None
 

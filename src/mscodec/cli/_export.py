@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 
 import click
@@ -21,7 +22,8 @@ from mscodec.export._tables import export
 @with_profile
 def command(profile: Profile, output: Path, kind: str, no_sub_tasks: bool, force: bool) -> None:
     """Write the vendor's tables as CSV, or typed ones as Parquet, and list the files."""
-    outcomes = export(profile, output, kind, force, sub_tasks=not no_sub_tasks)
+    say_once = cache(lambda: say(f"waiting for another export to finish with {output}"))
+    outcomes = export(profile, output, kind, force, not no_sub_tasks, say_once)
     files = [path for outcome in outcomes for path in outcome.files]
     if not files:
         raise CaptureError("no table has any row, so nothing was written")

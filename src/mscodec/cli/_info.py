@@ -8,7 +8,7 @@ import click
 
 from mscodec._text import printable
 from mscodec.capture import Capture
-from mscodec.capture._finding import locate
+from mscodec.capture._finding import is_fault_of_capture, locate
 from mscodec.capture._overview import overview
 from mscodec.capture._problems import left_out
 from mscodec.cli import _options, _terminal
@@ -28,7 +28,7 @@ def command(path: Path, as_json: bool, strict: bool) -> None:
             capture = Capture(folder, strict=strict)
             overviews.append({"capture": name, **overview(capture)})
         except CaptureError as error:
-            if len(found) == 1 or isinstance(error, DamageError):
+            if len(found) == 1 or not is_fault_of_capture(error):
                 raise
             problem = left_out(str(error))
             failed.append({"capture": name, **asdict(problem)})

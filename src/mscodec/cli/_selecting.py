@@ -6,7 +6,7 @@ import functools
 import importlib
 import re
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -16,7 +16,7 @@ import click
 
 from mscodec.analysis import load
 from mscodec.cli import _options, _terminal
-from mscodec.errors import UsageError
+from mscodec.errors import Error, UsageError
 
 _MOST_NUMBERS = 1_000_000
 
@@ -88,4 +88,13 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        except (
+            distributed.KilledWorker,
+            distributed.comm.CommClosedError,
+            CancelledError,
+        ) as error:
+            raise Error(
+                f"the Dask cluster at {address} did not finish the work: {error!r}"
+            ) from None

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from mscodec._output import remove, whole_file, writing
 from mscodec._parallel import limited_threads, thread_count
 from mscodec.analysis._analysis import Analysis
 from mscodec.export._cells import CsvTable
 from mscodec.export._chunks import Parts, write_rows
+from mscodec.export._folder import Drafts
 from mscodec.export._model_tables import fusion_op, step_trace
 from mscodec.export._op_summary import op_summary
 from mscodec.export._statistic_tables import api_statistic, communication_statistic, op_statistic
@@ -33,7 +32,9 @@ def csv_paths(capture: str, folder: Path, nested: bool) -> dict[str, Path]:
     return {name: (folder / capture if nested else folder) / f"{name}.csv" for name in _TABLES}
 
 
-def capture_csv(analysis: Analysis, folder: Path, *, nested: bool, sub_tasks: bool) -> list[Path]:
+def capture_csv(
+    analysis: Analysis, paths: dict[str, Path], drafts: Drafts, *, sub_tasks: bool
+) -> None:
     # Two halves that share no results, as a file takes only one write at a time.
     halves: list[_Makers] = [
         {"op_summary": op_summary, "communication_statistic": communication_statistic},
@@ -45,8 +46,6 @@ def capture_csv(analysis: Analysis, folder: Path, *, nested: bool, sub_tasks: bo
             "step_trace": step_trace,
         },
     ]
-    paths = csv_paths(analysis.name, folder, nested)
-    written: set[str] = set()
     failed, threads = threading.Event(), thread_count()
     _ = analysis.tasks  # on all threads, before the halves ask for it
 
@@ -59,20 +58,13 @@ def capture_csv(analysis: Analysis, folder: Path, *, nested: bool, sub_tasks: bo
         try:
             for name, make in half.items():
                 if (table := make(analysis)).count:
-                    file = files.enter_context(whole_file(paths[name]))
-                    with writing(paths[name]), limited_threads(threads):
+                    with drafts.open(paths[name]) as file, limited_threads(threads):
                         file.write(",".join(table.header).encode() + b"\n")
                         write_rows(file, table.count, partial(lines, table))
-                        file.flush()
-                    written.add(name)
         except _Abandoned:
             pass
         except BaseException:
             failed.set()
             raise
 
-    with ExitStack() as files:  # all of them get their names at the end, or none does
-        analysis.source.run(*(partial(write, half) for half in halves))
-    for name in paths.keys() - written:  # an earlier export's would pass for this one's
-        remove(paths[name])
-    return [path for name, path in paths.items() if name in written]
+    analysis.source.run(*(partial(write, half) for half in halves))

@@ -5,13 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Collection
-from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
 
-from mscodec._output import whole_file
 from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
+from mscodec.export._folder import Drafts
 
 #: Every file says which version of the schema it has.
 _METADATA = {"mscodec.format": "1"}
@@ -33,19 +32,15 @@ def warn_of_strangers(folder: Path, own: Collection[Path]) -> None:
         )
 
 
-def capture_parquet(analysis: Analysis, folder: Path) -> list[Path]:
+def capture_parquet(analysis: Analysis, paths: dict[str, Path], drafts: Drafts) -> None:
     import pyarrow.parquet as pq
 
     from mscodec.analysis._results.tables import build_table
 
-    paths = parquet_paths(analysis.name, folder)
-    with ExitStack() as files:
-        for name, path in paths.items():
-            table = build_table(analysis, name).replace_schema_metadata(_METADATA)
-            file = files.enter_context(whole_file(path))
+    for name, path in paths.items():
+        table = build_table(analysis, name).replace_schema_metadata(_METADATA)
+        with drafts.open(path) as file:
             pq.write_table(table, file, compression="zstd", row_group_size=1 << 18)
-            file.flush()
-    return list(paths.values())
 
 
 def _stem(name: str) -> str:

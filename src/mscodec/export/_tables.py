@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mscodec._output import remove
+from mscodec import _arguments
 from mscodec.analysis import Profile
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents
 from mscodec.errors import UsageError
 from mscodec.export._csv import capture_csv, csv_paths
+from mscodec.export._folder import Drafts, output_folder
 from mscodec.export._parquet import capture_parquet, parquet_paths, warn_of_strangers
 
 
@@ -27,20 +28,22 @@ def write_csv(
     Of several, those that an earlier export finished and that are unchanged are left as they are,
     unless `force`. Without `sub_tasks`, task_time leaves out FFTS+ graphs whole.
     """
-    return _files(export(profile, Path(folder), "csv", force, sub_tasks))
+    return _files(export(profile, folder, "csv", force, sub_tasks))
 
 
 def write_parquet(
     profile: Profile, folder: str | os.PathLike[str], *, force: bool = False
 ) -> list[Path]:
     """Write the typed tables as `folder/<table>/<capture>.parquet`, and return the files."""
-    return _files(export(profile, Path(folder), "parquet", force))
+    return _files(export(profile, folder, "parquet", force))
 
 
 class Outcome(NamedTuple):
     files: list[Path]
     was_skipped: bool
     contents: Contents
+    #: By file, what is to take its place.
+    drafts: dict[Path, Path]
 
 
 def _files(outcomes: list[Outcome]) -> list[Path]:
@@ -48,35 +51,43 @@ def _files(outcomes: list[Outcome]) -> list[Path]:
 
 
 def export(
-    profile: Profile, folder: Path, kind: str, force: bool, sub_tasks: bool = True
+    profile: Profile,
+    folder: str | os.PathLike[str],
+    kind: str,
+    force: bool,
+    sub_tasks: bool = True,
+    on_wait: Callable[[], object] = lambda: None,
 ) -> list[Outcome]:
-    ranks, is_tree = profile._ranks, profile._is_tree
-    write = partial(capture_csv, nested=is_tree, sub_tasks=sub_tasks)
+    """`on_wait` is called now and then while another export has the folder."""
+    ranks, is_tree = _arguments.instance("profile", profile, Profile)._ranks, profile._is_tree
+    folder = _arguments.path("folder", folder)
+    force, sub_tasks = _arguments.flag("force", force), _arguments.flag("sub_tasks", sub_tasks)
     own = [folder / part.name for part in ranks.parts] if is_tree and kind == "csv" else []
     refuse_to_write_into(profile, folder, *own)
-    job = _Job(
-        write if kind == "csv" else capture_parquet,
-        folder.absolute(),
-        kind,
-        sub_tasks,
-        is_tree,
-        force,
-    )
-    by_place = dict(ranks.each("exporting", job))
-    outcomes = [by_place[place] for place in sorted(by_place)]
-    ranks.refuse_empty([outcome.contents for outcome in outcomes])
-    for place, outcome in by_place.items():
-        if not outcome.contents.has_rows:  # an earlier export's files would pass for this one's
-            name = ranks.parts[place].name
-            paths = (
-                csv_paths(name, folder, is_tree) if kind == "csv" else parquet_paths(name, folder)
-            )
-            for path in paths.values():
-                remove(path)
-    if kind == "parquet":
-        warn_of_strangers(job.folder, _files(outcomes))
+    layout = _Layout(folder.absolute(), kind, is_tree)
+    names, by_place = [part.name for part in ranks.parts], {}
+    with output_folder(layout.folder, map(layout.pattern, names), on_wait) as output:
+
+        def put_in_place(place: int, drafts: dict[Path, Path]) -> None:
+            with output.also_locking(own[place] if own else folder):
+                output.replace(layout.all_files(names[place]), drafts)
+
+        job = _Job(layout, output.drafts, sub_tasks, force)
+        with closing(ranks.each("exporting", job)) as finished:
+            for place, outcome in finished:
+                if outcome.contents.has_rows and not outcome.was_skipped:
+                    put_in_place(place, outcome.drafts)
+                by_place[place] = outcome
+        outcomes = [by_place[place] for place in sorted(by_place)]
+        ranks.refuse_empty([outcome.contents for outcome in outcomes])
+        for place, outcome in by_place.items():
+            if not outcome.contents.has_rows:  # an earlier export's files would pass for this one's
+                put_in_place(place, {})
+        output.finish()
+        if kind == "parquet":
+            warn_of_strangers(layout.folder, _files(outcomes))
     return [
-        o._replace(files=[folder / p.relative_to(job.folder) for p in o.files]) for o in outcomes
+        o._replace(files=[folder / p.relative_to(layout.folder) for p in o.files]) for o in outcomes
     ]
 
 
@@ -90,30 +101,58 @@ def refuse_to_write_into(profile: Profile, *targets: Path) -> None:
 
 
 @dataclass(frozen=True)
-class _Job:
-    """Runs on a worker, writes there, and returns only the names of the files."""
+class _Layout:
+    """Where the files of each capture go."""
 
-    write: Callable[[Analysis, Path], list[Path]]
     folder: Path
     kind: str
-    sub_tasks: bool
     is_tree: bool
+
+    def tables(self, capture: str) -> dict[str, Path]:
+        if self.kind == "csv":
+            return csv_paths(capture, self.folder, self.is_tree)
+        return parquet_paths(capture, self.folder)
+
+    def all_files(self, capture: str) -> list[Path]:
+        if not self.is_tree:
+            return list(self.tables(capture).values())
+        from mscodec.export._receipts import receipt_path
+
+        return [receipt_path(capture, self.folder, self.kind), *self.tables(capture).values()]
+
+    def pattern(self, capture: str) -> str:
+        """The capture's files, with * for the name of the table."""
+        if self.kind == "csv":
+            return f"{capture}/*.csv" if self.is_tree else "*.csv"
+        return f"*/{self.tables(capture)['tasks'].name}"
+
+
+@dataclass(frozen=True)
+class _Job:
+    """Runs on a worker, writes drafts there, and returns only the names of the files."""
+
+    layout: _Layout
+    no_drafts: Drafts
+    sub_tasks: bool
     force: bool
 
     def __call__(self, analysis: Analysis) -> Outcome:
-        receipt = None
-        if self.is_tree:
+        layout, receipt = self.layout, None
+        if layout.is_tree:
             from mscodec.export._receipts import Receipt
 
-            receipt = Receipt(analysis, self.folder, self.kind, self.sub_tasks)
+            receipt = Receipt(analysis, layout.folder, layout.kind, self.sub_tasks)
             if not self.force and (files := receipt.redeem()) is not None:
-                return Outcome(files, True, Contents((), (), has_rows=True))
+                return Outcome(files, True, Contents((), (), has_rows=True), {})
         contents = analysis.contents()
         if not contents.has_rows:  # the export may yet be refused, and must then change nothing
-            return Outcome([], False, contents)
+            return Outcome([], False, contents, {})
+        paths, drafts = layout.tables(analysis.name), replace(self.no_drafts, files={})
+        if layout.kind == "csv":
+            capture_csv(analysis, paths, drafts, sub_tasks=self.sub_tasks)
+        else:
+            capture_parquet(analysis, paths, drafts)
+        files = [path for path in paths.values() if path in drafts.files]
         if receipt:
-            receipt.cancel()
-        files = self.write(analysis, self.folder)
-        if receipt:
-            receipt.issue(files)
-        return Outcome(files, False, contents)
+            receipt.issue(files, drafts)
+        return Outcome(files, False, contents, drafts.files)

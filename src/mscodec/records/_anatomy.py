@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mscodec._codec import Field, Layout
+from mscodec._lazy import cached_property
 from mscodec.errors import FieldTypeError
 
 TENSOR_DTYPE = np.dtype(

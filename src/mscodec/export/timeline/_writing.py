@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from mscodec import _progress
+from mscodec import _arguments, _progress
 from mscodec._output import whole_file
 from mscodec._parallel import limited_threads
 from mscodec.analysis import Profile
@@ -40,7 +40,8 @@ def write_timeline(
     Perfetto's own. `vendor` gives JSON the vendor's absolute times, pids and lanes. `layers` keeps
     only those named, such as "hardware" and "communication".
     """
-    path = Path(path)
+    _arguments.instance("profile", profile, Profile)
+    path, vendor = _arguments.path("path", path), _arguments.flag("vendor", vendor)
     job = _Job(profile, _format_of(path, vendor), choose_layers(layers), vendor)
     refuse_to_write_into(profile, path)
     with whole_file(path) as file, limited_threads(profile._ranks._jobs):
@@ -75,7 +76,7 @@ class _Job:
     ) -> None:
         self._profile, self._new_writer = profile, new_writer
         self._layers, self._vendor = layers, vendor
-        self._ranks = [part.peek("rank") for part in profile._ranks.parts]
+        self._ranks = Counter(part.peek("rank") for part in profile._ranks.parts)
 
     def earliest_events(self) -> Iterator[int | None]:
         return (self._scene(analysis).earliest() for analysis in self._profile._analyses)
@@ -83,10 +84,11 @@ class _Job:
     def write(self, file: BinaryIO, starts: list[int]) -> bool:
         """Gives up, with False, at a capture that begins before the origin in use."""
         writer: _Writer | None = None
-        with _progress.task("timeline", len(self._ranks)) as advance:
+        first_start = min(starts, default=None)
+        with _progress.task("timeline", self._ranks.total()) as advance:
             for analysis in self._profile._analyses:
                 if scene := self._scene(analysis):
-                    earliest = min(plausible([*starts, scene.earliest()]), default=None)
+                    earliest = min(plausible([first_start, scene.earliest()]), default=None)
                     if writer is None:
                         origin, writer = earliest, self._new_writer(file, earliest)
                         layout = Layout(origin or 0, self._vendor, writer.first_id)
@@ -117,4 +119,4 @@ class _Job:
             return ""
         if rank is None:
             return analysis.name
-        return f"rank {rank}" if self._ranks.count(rank) == 1 else f"rank {rank}, {analysis.name}"
+        return f"rank {rank}" if self._ranks[rank] == 1 else f"rank {rank}, {analysis.name}"
