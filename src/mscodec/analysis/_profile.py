@@ -50,8 +50,8 @@ def load(
         raise _arguments.wrong_type("executor", "a concurrent.futures.Executor", executor)
     places = locate(path)
     parts = [
-        Part(place.name, place.folder.absolute(), strict, Selection(), bool(place.fault), filed)
-        for place, filed in zip(places, ranks_of(places), strict=True)
+        Part(name, folder.absolute(), strict, Selection(), bool(fault), filed, places.unpacked)
+        for (name, folder, fault), filed in zip(places, ranks_of(places), strict=True)
     ]
     # An empty folder beside a lone capture must not move that one's files.
     is_tree = sum(place.fault != "emptied" for place in places) > 1
@@ -63,7 +63,7 @@ def load(
     if (ranks := numbers(rank, "rank")) is not None:
         parts = _of_ranks(parts, ranks)
     parts = [replace(part, selection=selection) for part in parts]
-    return Profile(Ranks(parts, executor, jobs, places.unpacked), is_tree)
+    return Profile(Ranks(parts, executor, jobs), is_tree)
 
 
 def _of_ranks(parts: list[Part], ranks: Sequence[int]) -> list[Part]:

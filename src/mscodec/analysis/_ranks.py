@@ -46,6 +46,8 @@ class Part:
     is_lost: bool = False
     #: The number in its rank file.
     filed_rank: int | None = None
+    #: Held so that an archive's copy lasts.
+    unpacked: Unpacked | None = None
 
     def capture(self) -> Capture:
         capture = Capture(self.path, strict=self.strict)
@@ -113,16 +115,9 @@ def _stop(futures: Iterable[Future[Any]]) -> None:
 class Ranks:
     """A lone capture stays analysed. Of several, each is let go as soon as its work is done."""
 
-    def __init__(
-        self,
-        parts: list[Part],
-        executor: Executor | None,
-        jobs: int | None,
-        unpacked: Unpacked | None = None,
-    ) -> None:
+    def __init__(self, parts: list[Part], executor: Executor | None, jobs: int | None) -> None:
         self.parts = parts
         self._executor, self._jobs, self._pid = executor, jobs, os.getpid()
-        self._unpacked = unpacked  # held, so that an archive's copy lasts
         self._is_lone = len(parts) == 1 and executor is None
         #: The lone capture's analysis, while nobody works on it.
         self._idle = [parts[0].open()] if self._is_lone else []

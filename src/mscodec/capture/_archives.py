@@ -57,6 +57,10 @@ class Unpacked:
         unpacked = _copy_with(path)
         return None if unpacked in _kept else unpacked
 
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """A worker in another process gets None: the copy is this one's to hold."""
+        return type(None), ()
+
     def keep(self) -> None:
         """Until the process ends, for those who hold only a path."""
         _kept.add(self)
