@@ -54,7 +54,7 @@ def test_gates_follow_the_runtime_unless_given(fake_npu, reporter):
         reporter.tasks(["a"], "b")
     assert fake_npu.calls == []
     fixed.task("a", "b")
-    assert [call.code for call in fake_npu.calls] == [6]
+    assert [call.code for call in fake_npu.calls] == [0]
     fake_npu.start(Switch.MODEL_LOAD)
     assert reporter.switches == 1 << 63
 
@@ -105,6 +105,22 @@ def test_a_block_that_began_behind_a_closed_gate_leaves_no_lone_event(fake_npu, 
     with reporter.step(1, 1), reporter.model_load(1), reporter.launch("a", "b"):
         fake_npu.start()
     assert fake_npu.calls == []
+
+
+def test_a_launch_across_a_pause_leaves_no_span_without_a_kernel(fake_npu, reporter):
+    with reporter.launch("a", "b"):
+        fake_npu.stop()
+        fake_npu.launch()
+        fake_npu.start()
+    assert fake_npu.records() == []
+
+
+def test_models_are_registered_while_the_collector_is_stopped(fake_npu, reporter):
+    fake_npu.stop()
+    reporter.register_model(1, 0)
+    assert fake_npu.models == {1: 0}
+    reporter.unregister_model(1)
+    assert fake_npu.models == {}
 
 
 def test_fused_names_as_a_list_are_not_split(fake_npu, reporter):

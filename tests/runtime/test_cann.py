@@ -1,8 +1,10 @@
 """CannRuntime against a small C library with the collector's entry points."""
 
 import ctypes
+import gc
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -11,11 +13,14 @@ from pathlib import Path
 import pytest
 
 import mscodec as ms
+from mscodec.reporting import Profiler
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
 
 from runtimes import VECTORS, replay
 
-START, STOP = 1, 2
+INIT, START, STOP, SUBSCRIBE = 0, 1, 2, 4
+LEVEL_0, LEVEL_1 = 0xC000000084000840, 0xC000000084000842
+LOADED, COUNTER = 1, 2
 
 
 def compile_library(source, target):
@@ -37,30 +42,45 @@ class Library(ctypes.CDLL):
         self.reset((ctypes.c_int32 * len(codes))(*codes), len(codes))
 
     def send(self, number, word=0, kind=1, size=5424):
-        return self.command(kind, number, ctypes.c_uint64(word), size)
+        return self.command(kind, number, ctypes.c_uint64(word), ctypes.c_uint64(1), size)
+
+    def begin(self, word=LEVEL_1, device=0):
+        self.start(ctypes.c_uint64(word), device)
+
+    def variable(self, name):
+        return ctypes.c_int32.in_dll(self, name)
+
+    def lines(self, name):
+        function = self[name]
+        function.restype = ctypes.c_char_p
+        return function().decode().splitlines()
 
     def calls(self):
-        self.logged.restype = ctypes.c_char_p
-        return [json.loads(line) for line in self.logged().splitlines()]
+        return [json.loads(line) for line in self.lines("logged_calls")]
+
+    def runtime(self, cls=ms.CannRuntime, **options):
+        return cls(profapi=self._name, acl=self._name, **options)
 
 
 @pytest.fixture
-def library(path):
-    library = Library(str(path))
+def library(path, tmp_path):
+    """A copy of its own, whose back end is not loaded."""
+    library = Library(str(shutil.copy(path, tmp_path)))
     library.answer_with()
     return library
 
 
 @pytest.fixture
-def cann(path, library):
-    runtime = ms.CannRuntime(profapi=path, acl=path)
-    runtime.start()
+def cann(library):
+    runtime = library.runtime()
+    library.begin()
     return runtime
 
 
 @pytest.mark.parametrize("case", VECTORS["cases"], ids=lambda case: case["name"])
 def test_the_vendors_bytes(cann, library, case):
     library.answer_with(*case["codes"])
+    library.variable("as_on_aarch64").value = True
     assert replay(case, cann) == case["ok"]
     # The vectors were made on the thread 4242.
     theirs, ours = (id.to_bytes(4, "little").hex() for id in (4242, threading.get_native_id()))
@@ -76,25 +96,158 @@ def test_the_vendors_bytes(cann, library, case):
     assert library.calls() == expected
 
 
+class Subclass(ms.CannRuntime):
+    def now(self):
+        return super().now()
+
+
+def use_everything(reporter):
+    reporter.register_type_names()
+    reporter.register_model(1, 0)
+    with reporter.model_load(1, "net"), reporter.step(1, 1), reporter.launch("a", "b"):
+        reporter.task("c", "d", original_op_names="e;f")
+        reporter.tasks(["g"], "h")
+        reporter.context_id("i", 0, 5)
+    reporter.unregister_model(1)
+
+
+@pytest.mark.parametrize("state", [0, LOADED])
+@pytest.mark.parametrize("cls", [ms.CannRuntime, Subclass])
+@pytest.mark.parametrize("opened", ["never", "by keyword", "by attribute", "by start"])
+def test_nothing_reaches_the_collector_before_its_start(library, state, cls, opened):
+    library.variable("state").value = state
+    cann = library.runtime(cls)
+    reporter = ms.Reporter(cann, switches=Switch.ALL if opened == "by keyword" else None)
+    if opened == "by attribute":
+        reporter.switches = Switch.ALL
+    if opened == "by start":
+        cann.start()
+    library.send(INIT, LEVEL_1)
+    use_everything(reporter)
+    assert (reporter.enabled, library.variable("uses").value) == (False, 0)
+    with reporter.model_load(1), reporter.step(1, 1), reporter.launch("a", "b"):
+        library.begin()
+        library.answer_with()
+    assert (reporter.enabled, library.calls(), library.lines("kept_names")) == (True, [], [])
+    with reporter.launch("a", "b"):
+        pass
+    assert (library.variable("saved").value, library.variable("unit").value) == (2, COUNTER)
+
+
+def test_a_profiler_waits_for_the_collector_too(library):
+    profiler = Profiler(runtime=library.runtime(), device_id=0)
+    with profiler, profiler.step(), profiler.op("a"):
+        pass
+    assert (list(profiler.last_run.ops), library.variable("uses").value) == (["a"], 0)
+
+
+def test_names_and_models_wait_for_the_start(library):
+    cann = library.runtime()
+    early = [cann.hash_name(name) for name in ("ab", "é", "", "ab")]
+    assert (cann.now(), cann.report("api", True, bytes(40)), cann.trace(b"\0")) == (0, 6, 6)
+    assert [cann.set_device(1, 2), cann.set_device(3, 4), cann.unset_device(1, 0)] == [0, 0, 0]
+    assert library.variable("uses").value == 0
+    library.begin()
+    assert library.lines("kept_names") == ["ab", "é"]
+    assert early == [cann.hash_name(name) for name in ("ab", "é", "", "ab")]
+    assert library.calls() == [
+        {"call": "unset_device", "model_id": 1, "device_id": 0},
+        {"call": "set_device", "model_id": 3, "device_id": 4},
+    ]
+
+
+def test_each_start_gets_the_type_names_before_a_gate_opens(library):
+    library.runtime().register_type(7, 1, "old")
+    cann, seen = library.runtime(), []
+    cann.register_type(7, 1, "new")
+    cann.subscribe(lambda word: word and seen.append(library.lines("kept_types")))
+    library.begin()
+    assert cann.register_type(65535, 2**32 - 1, "late") == 0
+    both = ["7_1:new", "65535_4294967295:late"]
+    assert library.lines("kept_types") == both
+    library.stop(0)
+    library.begin()
+    assert seen == [["7_1:new"], both]
+
+
 def test_the_collectors_commands_work_the_gates(cann, library):
     assert all(isinstance(cann, kind) for kind in (Runtime, Switchable, TypeRegistry))
-    assert ctypes.c_uint32.in_dll(library, "module").value == 33
+    assert library.variable("module").value == 33
     reporter = ms.Reporter(cann)
     assert (library.send(START, 1 << 63 | 2), reporter.switches) == (0, 1 << 63 | 2)
-    ignored = library.send(STOP, kind=2), library.send(STOP, size=5423), library.send(4, 0x800)
-    assert (ignored, reporter.switches) == ((0, -1, 0), 1 << 63 | 2)
-    assert (library.send(STOP, 2), reporter.switches, ms.Reporter(cann).switches) == (0, 0, 0)
+    ignored = [library.send(STOP, kind=2), library.send(STOP, size=5423)]
+    ignored += [library.send(SUBSCRIBE, 0x800), library.send(INIT, 0)]
+    assert (ignored, reporter.switches) == ([0, -1, 0, 0], 1 << 63 | 2)
+    library.stop_on_a_new_thread()
+    assert (reporter.switches, ms.Reporter(cann).switches) == (0, 0)
     cann.start(Switch.TASK_TIME)
     assert reporter.switches == 0x800
     cann.stop()
     assert not reporter.enabled
+    library.begin(LEVEL_0)
+    assert reporter.switches == LEVEL_0
+    library.finalise()
+    assert reporter.switches == 0
 
 
-def test_type_names_and_stream_handles(cann, library):
-    assert cann.register_type(65535, 2**32 - 1, "mine") == cann.trace(b"\1", 2**47 + 8) == 0
+def test_gates_close_when_the_last_device_stops(cann, library):
+    reporter, words = ms.Reporter(cann), []
+    library.begin(device=63)
+    for device in (5, 0, 63):
+        library.stop(device)
+        words.append(reporter.switches)
+    assert words == [LEVEL_1, LEVEL_1, 0]
+
+
+def test_result_codes_do_not_work_the_gates(cann, library):
+    reporter = ms.Reporter(cann)
+    library.answer_with(6)
+    reporter.task("a", "b")
+    assert reporter.enabled
+    library.stop(0)
+    assert (cann.report("api", True, bytes(40)), reporter.enabled) == (0, False)
+
+
+def test_a_late_registration_gets_its_start_on_another_thread(library):
+    library.begin(LEVEL_0)
+    reporter = ms.Reporter(library.runtime())
+    reporter.register_type_names()
+    library.wait_for_late_start()
+    assert (reporter.switches, "10000_65542:step_info") == (
+        LEVEL_0,
+        library.lines("kept_types")[-1],
+    )
+
+
+def test_runtimes_share_one_callback_which_outlives_them(library):
+    first, second = (ms.Reporter(library.runtime()) for _ in range(2))
+    library.begin()
+    assert first.enabled and second.enabled and ms.Reporter(library.runtime()).enabled
+    assert library.variable("registrations").value == 1
+    del first, second
+    gc.collect()
+    library.stop(0)
+    assert not ms.Reporter(library.runtime()).enabled
+
+
+@pytest.mark.parametrize("starts_again", [False, True])
+def test_a_launch_that_a_stop_cuts_is_not_reported(cann, library, starts_again):
+    reporter = ms.Reporter(cann)
+    not_entered = reporter.launch("a", "b")
+    with reporter.launch("a", "b"):
+        library.stop(0)
+        uses = library.variable("uses").value
+        with not_entered:
+            if starts_again:
+                library.begin()
+    assert library.variable("uses").value == uses
+
+
+def test_stream_handles_and_odd_lengths(cann, library):
+    assert (cann.trace(b"\1", 2**47 + 8), cann.report("compact", True, b"\2")) == (0, 0)
     assert library.calls() == [
-        {"level": 65535, "type": 2**32 - 1, "name": "mine"},
         {"call": "trace", "stream": 2**47 + 8, "hex": "01"},
+        {"call": "compact", "aging": True, "hex": "02" + "00" * 63},
     ]
 
 
@@ -123,6 +276,10 @@ def test_what_is_missing_is_named(path, tmp_path):
 
 
 def test_it_is_found_under_the_toolkit_and_survives_a_command_at_exit(path):
-    code = "import mscodec as ms; r = ms.Reporter(ms.CannRuntime()); print(r.enabled)"
+    code = (
+        "import ctypes, mscodec as ms; r = ms.Reporter(ms.CannRuntime()); before = r.enabled;"
+        f"ctypes.CDLL({str(path)!r}).start(ctypes.c_uint64(2), 0); print(before, r.enabled)"
+    )
     environment = {**os.environ, "ASCEND_HOME_PATH": str(path.parent.parent), "LD_LIBRARY_PATH": ""}
-    assert subprocess.check_output([sys.executable, "-c", code], env=environment) == b"True\n"
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    assert printed == b"False True\n"

@@ -7,6 +7,7 @@ import time
 import pytest
 
 import mscodec as ms
+from mscodec.capture import CaptureSettings
 from mscodec.records import StepMark
 from mscodec.runtime import Call, Runtime, Switchable, TypeRegistry
 
@@ -59,15 +60,25 @@ def test_a_writers_mistake_is_saved_as_it_is(fake_npu, tmp_path):
 
 @pytest.mark.parametrize(
     ("family", "size"),
-    [("api", 39), ("event", 41), ("compact", 65), ("compact", 0), ("additional", 65537)],
+    [("api", 39), ("event", 41), ("compact", 0), ("additional", 0), ("additional", 65537)],
 )
 def test_a_wrong_size_is_refused(fake_npu, family, size):
     assert fake_npu.report(family, True, info(max(size, 24))[:size]) == -1
     assert fake_npu.records() == []
 
 
+@pytest.mark.parametrize("size", [8, 63, 65, 300, 70_000])
+def test_a_compact_record_has_64_bytes_whatever_its_length(fake_npu, tmp_path, size):
+    data = (info(24, kind=0) + b"x" * size)[:size]
+    assert fake_npu.report("compact", True, data) == 0
+    expected = data[:64].ljust(64, b"\0")
+    assert data_files(fake_npu, tmp_path) == {"aging.compact.node_basic_info": expected}
+
+
 def test_a_trace_struct_has_1_to_18_bytes(fake_npu):
-    assert [fake_npu.trace(data, 0) for data in (struct.pack("QQH6x", 1, 2, 3), b"")] == [-1, -1]
+    assert [fake_npu.trace(data, 0) for data in (struct.pack("QQH6x", 1, 2, 3), b"")] == [
+        107000
+    ] * 2
     assert fake_npu.records() == []
     assert fake_npu.trace(b"\x07", None) == fake_npu.trace(struct.pack("<QQH", 1, 2, 3), 5) == 0
     marks = [(m.index_id, m.model_id, m.tag_id, m.stream_id) for m in fake_npu.records(StepMark)]
@@ -84,20 +95,71 @@ def test_the_dictionary_has_each_name_once(fake_npu, tmp_path):
     assert text == "12502649811461:ab\n12502649811461:\0ab\n25013889557618:é\n".encode()
 
 
-def test_while_stopped_it_answers_6_and_tasks_run_unseen(fake_npu):
-    heard = []
-    unsubscribe = fake_npu.subscribe(heard.append)
+def test_while_stopped_calls_succeed_and_tasks_run_unseen(fake_npu):
     fake_npu.stop()
-    codes = fake_npu.report("compact", True, info(64)), fake_npu.trace(b"\0", 0)
-    assert (*codes, fake_npu.set_device(1, 0), fake_npu.unset_device(1, 0)) == (6, 6, 6, 6)
+    codes = fake_npu.trace(b"\0", 0), fake_npu.set_device(1, 0), fake_npu.set_device(2, 0)
+    assert (*codes, fake_npu.unset_device(1, 0)) == (0, 0, 0, 0)
     fake_npu.launch()
     fake_npu.copy(8)
-    assert (fake_npu.records(), fake_npu.models, fake_npu.running) == ([], {}, False)
-    fake_npu.start(0x800)
+    assert (fake_npu.models, fake_npu.running) == ({2: 0}, False)
+    fake_npu.start()
+    assert fake_npu.records() == []
+    assert fake_npu.launch().task_id == 3
+
+
+@pytest.mark.parametrize("count", [1, 3000])
+def test_reports_while_stopped_are_saved_only_if_a_start_follows(tmp_path, count):
+    npu = ms.FakeRuntime(memory_limit=1 << 16)
+    before, after = info(64, kind=0), info(64, kind=0)[:-1] + b"x"
+    for _ in range(count):
+        npu.report("compact", True, before)
+    npu.stop()
+    assert {npu.report("compact", True, after) for _ in range(count)} == {0}
+    assert npu.report("additional", True, info(256)) == 0
+    npu.stop()
+    assert data_files(npu, tmp_path / "a") == {"aging.compact.node_basic_info": before * count}
+    npu.start()
+    npu.stop()
+    assert data_files(npu, tmp_path / "b") == {
+        "aging.compact.node_basic_info": before * count + after * count,
+        "aging.additional.tensor_info": info(256),
+    }
+    npu.clear()
+    npu.report("compact", True, after)
+    assert npu.records() == []
+
+
+@pytest.mark.parametrize(("level", "word"), [(0, 0xC000000084000840), (1, 0xC000000084000842)])
+def test_listeners_hear_the_word_of_the_level(level, word):
+    npu, heard = ms.FakeRuntime(settings=CaptureSettings(level=level)), []
+    unsubscribe = npu.subscribe(heard.append)
+    npu.stop()
+    npu.start()
+    npu.start(0x800)
     unsubscribe()
-    fake_npu.start(2)
-    assert heard == [0, 0x800]
-    assert fake_npu.launch().task_id == 2
+    npu.start(2)
+    assert heard == [word, 0, word, 0x800]
+
+
+def test_a_listener_that_raises_or_stops_leaves_no_other_behind(fake_npu):
+    fake_npu.subscribe(lambda word: word == 1 and fake_npu.stop())
+    fake_npu.subscribe(lambda word: word == 2 and 1 / 0)
+    reporter = ms.Reporter(fake_npu)
+    fake_npu.start(1)
+    assert (fake_npu.running, reporter.switches) == (False, 0)
+    with pytest.raises(ZeroDivisionError):
+        fake_npu.start(2)
+    assert reporter.switches == 2
+
+
+def test_a_name_that_no_reader_would_take_is_refused(fake_npu, tmp_path):
+    longest = "x" * (2**20 - 32)
+    with pytest.raises(ms.FieldError, match="limit"):
+        fake_npu.hash_name(longest + "x")
+    names = [longest, "=1+1", " 1:2 ", '"a",\x1b\x85\u2028']
+    keys = [fake_npu.hash_name(name) for name in names]
+    capture = ms.Capture(fake_npu.save(tmp_path), strict=True)
+    assert [capture.names[key] for key in keys] == names
 
 
 def test_a_models_marks_go_to_its_device():

@@ -79,6 +79,28 @@ def test_ids_wrap_with_a_flip_on_both_sides(load):
     ]
 
 
+def test_a_wrap_during_a_pause_still_starts_a_batch(load):
+    npu = ms.FakeRuntime(first_task_id=65534)
+    first = npu.launch(name="a")
+    npu.stop()
+    npu.launch(name="unseen")
+    npu.start()
+    last = npu.launch(name="b")
+    assert (first.batch, last.batch) == (0, 1)
+    assert columns(load(npu).tasks, "name", "batch", "task") == [("a", 0, 65534), ("b", 1, 2)]
+
+
+@pytest.mark.parametrize("clock", ["virtual", "real"])
+def test_a_track_follows_its_calls_begin_and_has_its_blocks(clock):
+    npu = ms.FakeRuntime(clock=clock, first_task_id=65534)
+    for stream in (0, 0, npu.graph().streams[0]):
+        npu.launch(stream=stream, task_type=ms.TaskType.MIX_AIC, block_dim=2 << 16 | 24)
+    tracks = [track for track in npu.records(ms.RuntimeTrack) if track.task_type != 98]
+    begins = [call.begin_time for call in npu.records(ms.Api, aging=True)]
+    assert sorted(track.timestamp - 1 for track in tracks) == begins
+    assert {(track.data_len, track.pack()[48:53]) for track in tracks} == {(40, b"\x18\0\0\0\2")}
+
+
 def test_every_kind_of_kernel(fake_npu, load):
     kinds = ["AI_CORE", "AI_VECTOR_CORE", "AI_CPU", "MIX_AIC", "MIX_AIV"]
     tasks = [fake_npu.launch(name=kind, task_type=ms.TaskType[kind]) for kind in kinds]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from mscodec.errors import FieldError, FieldTypeError
 from mscodec.records import TENSOR_DTYPE, Tensor
 from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, number_of
+from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, listed, number_of
 
 _TEXTS = (str, bytes, bytearray, memoryview, type(None))
 # numpy copies structs field by field, and opaque items whole.
@@ -59,9 +58,7 @@ def _listed(values: Any, name: str) -> list[Any]:
         if hasattr(values, method):
             values = getattr(values, method)()
             break
-    if not isinstance(values, Iterable) or isinstance(values, (str, bytes)):
-        raise FieldTypeError(f"{name} must be a column, not {type(values).__name__}", field=name)
-    return list(values)
+    return listed(values, name, "a column")
 
 
 def _number(value: Any, name: str, what: str) -> int:

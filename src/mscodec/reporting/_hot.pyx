@@ -22,16 +22,17 @@ from mscodec.runtime._native cimport (
     API_BYTES,
     COMPACT,
     COMPACT_BYTES,
-    STOPPED,
+    UNINITIALIZED,
     Family,
     NativeRuntime,
     head_word,
 )
 
-from mscodec.errors import FieldError, FieldTypeError
+from mscodec.errors import FieldError
 from mscodec.reporting._codes import failure
 from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType
-from mscodec.runtime._arguments import name_bytes, number_of
+from mscodec.runtime._arguments import listed, name_bytes, not_initialised, number_of, wrong_type
+from mscodec.runtime._protocols import Switch
 
 include "_hot/arguments.pxi"
 include "_hot/outbox.pxi"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,16 +18,18 @@ from mscodec.runtime._native import native_form
 from mscodec.runtime._type_names import REPORTER_TYPE_NAMES
 
 _MODEL_EXECUTE, _MODEL_LOAD, _STEP_INFO = 1, 2, 0x10006
-_TASK_GATE = Switch.TASK_TIME | Switch.TASK_TIME_L1 | Switch.OP_DETAIL
 _METHODS = ("now", "thread_id", "hash_name", "report", "trace", "set_device", "unset_device")
 
 
 class Reporter(TaskReporter):
     """Tells a runtime about models, steps and operators. Any thread may use it.
 
-    All gates are open until a `Switchable` runtime says otherwise; with `switches`, the reporter
-    keeps to that word instead. Data types from `data_type_max` up are sent as DT_UNDEFINED.
+    A `Switchable` runtime works the gates, and over any other all are open; with `switches`, the
+    reporter keeps to that word instead. Over CANN, none opens before the collector's first start.
+    Data types from `data_type_max` up are sent as DT_UNDEFINED.
     """
+
+    _unsubscribe: Callable[[], object] | None = None
 
     def __init__(
         self, runtime: Runtime, *, switches: int | None = None, data_type_max: int = 43
@@ -37,6 +39,8 @@ class Reporter(TaskReporter):
         if missing := [name for name in _METHODS if not callable(getattr(runtime, name, None))]:
             raise UsageError(f"{type(runtime).__name__} is no Runtime: it has no {missing[0]}()")
         super().__init__(native_form(runtime), integer(data_type_max, "data_type_max", 0, U32_MAX))
+        if self._unsubscribe is not None:  # from an earlier __init__
+            self._unsubscribe()
         self._runtime = runtime
         self.switches = Switch.ALL if switches is None else switches
         if switches is None and isinstance(runtime, Switchable):
@@ -53,15 +57,12 @@ class Reporter(TaskReporter):
 
     @switches.setter
     def switches(self, word: int) -> None:
-        self._switches = word = integer(word, "switches")
-        self._loads_wanted = bool(word & Switch.MODEL_LOAD)
-        self._steps_wanted = bool(word & Switch.TASK_TIME)
-        self._tasks_wanted = bool(word & _TASK_GATE)
+        self._set_switches(integer(word, "switches"))
 
     @property
     def enabled(self) -> bool:
         """Whether any option is on."""
-        return bool(self._switches & Switch.ALL)
+        return self._is_open(Switch.ALL)
 
     def tasks(
         self,
@@ -86,7 +87,7 @@ class Reporter(TaskReporter):
         Names may be a uint64 array of the runtime's ids, and tensors an array of TENSOR_DTYPE with
         a row for each task. `launch_end` stands in for the clock: give it for past launches.
         """
-        if not self._tasks_wanted:
+        if not self._wants_tasks():
             return
         arguments = {
             "op_name": op_name,
@@ -109,14 +110,14 @@ class Reporter(TaskReporter):
 
     def model_load_begin(self, model_id: int, model_name: str | bytes | None = None) -> None:
         """Open a model's load. The same thread must close it."""
-        if self._loads_wanted:
+        if self._is_open(Switch.MODEL_LOAD):
             model_id = _model_id(model_id)
             name_bytes(model_name, "model_name")
             self._load_event(model_id, self._native.now())
 
     def model_load_end(self, model_id: int, model_name: str | bytes | None = None) -> None:
         """Name the model, and close its load."""
-        if self._loads_wanted:
+        if self._is_open(Switch.MODEL_LOAD):
             model_id, name = _model_id(model_id), name_bytes(model_name, "model_name")
             tick = self._native.now()
             info = GraphIdInfo(
@@ -132,8 +133,8 @@ class Reporter(TaskReporter):
     @contextmanager
     def model_load(self, model_id: int, model_name: str | bytes | None = None) -> Iterator[None]:
         """A `with` block around a model's load. It is closed even if the block raises."""
-        opened = self._loads_wanted
-        self.model_load_begin(model_id, model_name)
+        if opened := self._is_open(Switch.MODEL_LOAD):
+            self.model_load_begin(model_id, model_name)
         try:
             yield
         finally:
@@ -142,19 +143,19 @@ class Reporter(TaskReporter):
 
     def step_begin(self, model_id: int, step_id: int, stream: int | None = 0) -> None:
         """Open a step on the host, and mark its start on the stream."""
-        if self._steps_wanted:
+        if self._is_open(Switch.TASK_TIME):
             self._step(model_id, step_id, stream, 0)
 
     def step_end(self, model_id: int, step_id: int, stream: int | None = 0) -> None:
         """Close a step on the host, and mark its end on the stream."""
-        if self._steps_wanted:
+        if self._is_open(Switch.TASK_TIME):
             self._step(model_id, step_id, stream, 1)
 
     @contextmanager
     def step(self, model_id: int, step_id: int, stream: int | None = 0) -> Iterator[None]:
         """A `with` block around a step. It is closed even if the block raises."""
-        opened = self._steps_wanted
-        self.step_begin(model_id, step_id, stream)
+        if opened := self._is_open(Switch.TASK_TIME):
+            self.step_begin(model_id, step_id, stream)
         try:
             yield
         finally:
@@ -162,7 +163,7 @@ class Reporter(TaskReporter):
                 self.step_end(model_id, step_id, stream)
 
     def register_model(self, model_id: int, device_id: int) -> None:
-        """Say where a model runs. Unlike a report, this fails while the collector is stopped."""
+        """Say where a model runs. Unlike a report, this fails with any code but 0."""
         ids = _model_id(model_id), integer(device_id, "device_id", 0, U32_MAX)
         require(self._runtime.set_device(*ids), f"to register model {model_id}")
 
@@ -189,7 +190,7 @@ class Reporter(TaskReporter):
                 reporter.switches = word
 
         if callable(unsubscribe := runtime.subscribe(hear)):
-            weakref.finalize(self, unsubscribe)
+            self._unsubscribe = weakref.finalize(self, unsubscribe)
 
     def _load_event(self, model_id: int, tick: int) -> None:
         event = self._event(_MODEL_LOAD, model_id, 0, tick)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from mscodec import _arguments
 from mscodec.capture import CaptureSettings, find_captures
 from mscodec.errors import CaptureError, UsageError
 from mscodec.reporting._training import SMALLEST_STEP, Rank, Training, tasks_in_step
@@ -38,7 +39,9 @@ def simulate(
     The model is as deep as `steps` allow. Equal arguments give equal bytes. `progress` is told how
     many more of one rank's tasks are done.
     """
-    folder = Path(path)
+    folder = _arguments.path("path", path)
+    if progress is not None and not callable(progress):
+        raise _arguments.wrong_type("progress", "a function", progress)
     tasks = integer(tasks, "tasks", 1, 10**10)
     count = 1 if ranks is None else integer(ranks, "ranks", 1, _MOST_RANKS)
     steps = _usual_steps(tasks) if steps is None else integer(steps, "steps", 1)
@@ -59,7 +62,7 @@ def simulate(
         )
         slowness = _STRAGGLER if number == straggler else 0.99 + 0.02 * chance.random()
         members.append(Rank(npu, slowness, int(chance.random() * 2**53)))
-    advance = progress or (lambda done: None)
+    advance = (lambda done: None) if progress is None else progress
     training = Training(members, advance)
     for step in range(steps):
         training.step(step + 1, tasks * (step + 1) // steps - tasks * step // steps)

@@ -4,34 +4,18 @@ from __future__ import annotations
 
 import ctypes
 import os
-import threading
 from collections.abc import Callable
-from ctypes import c_char_p, c_int32, c_uint16, c_uint32, c_void_p
+from ctypes import c_char_p, c_int32, c_void_p
 from pathlib import Path
-from typing import Any
 
-from mscodec._codec import flat_bytes
-from mscodec.errors import FieldError, LibraryError, ReportError
-from mscodec.runtime._arguments import U32_MAX, integer, name_bytes
-from mscodec.runtime._cann_calls import CannCalls, listen
-from mscodec.runtime._protocols import Switch
-from mscodec.runtime._switchboard import Switchboard
+from mscodec import _arguments
+from mscodec.errors import FieldError, LibraryError
+from mscodec.runtime._arguments import U32_MAX, integer, name_bytes, record_bytes
+from mscodec.runtime._binding import bind, function_of
+from mscodec.runtime._cann_calls import CannCalls
+from mscodec.runtime._protocols import ResultCode, Switch
 
 _APPLICATION = 33
-_NATIVE_CALLS = (
-    "MsprofSysCycleTime",
-    "MsprofGetHashId",
-    "MsprofReportApi",
-    "MsprofReportEvent",
-    "MsprofReportCompactInfo",
-    "MsprofReportAdditionalInfo",
-)
-
-# A process has one collector, and a callback can never be taken back.
-_switchboard = Switchboard()
-_callback = listen(_switchboard.announce)
-_registered: set[tuple[int, int]] = set()
-_registering = threading.Lock()
 
 
 class CannRuntime(CannCalls):
@@ -39,6 +23,9 @@ class CannRuntime(CannCalls):
 
     `profapi` and `acl` are the paths of libprofapi.so and of libacl_rt.so or libascendcl.so. By
     default the loader's search path is tried, and then `$ASCEND_HOME_PATH/lib64`.
+
+    Until the collector's first start command, nothing reaches it: the clock reads 0, reports and
+    trace calls answer 6, and names and models wait for that start.
     """
 
     def __init__(
@@ -50,47 +37,41 @@ class CannRuntime(CannCalls):
     ) -> None:
         module_id = integer(module_id, "module_id", 0, U32_MAX)
         library = _load("profapi", profapi, "libprofapi.so")
-        super().__init__(*(_address(_function(library, name)) for name in _NATIVE_CALLS))
-        self._name_type = _function(library, "MsprofRegTypeInfo", c_uint16, c_uint32, c_char_p)
-        self._set = _function(library, "MsprofSetDeviceIdByGeModelIdx", c_uint32, c_uint32)
-        self._unset = _function(library, "MsprofUnsetDeviceIdByGeModelIdx", c_uint32, c_uint32)
-        register = _function(library, "MsprofRegisterCallback", c_uint32, c_void_p)
-        library = _load("acl", acl, "libacl_rt.so", "libascendcl.so")
-        self._trace = _function(library, "aclrtProfTrace", c_char_p, c_int32, c_void_p)
-        with _registering:
-            if (key := (_address(register), module_id)) not in _registered:
-                if code := register(module_id, _callback):
-                    raise ReportError(f"MsprofRegisterCallback failed with code {code}", code)
-                _registered.add(key)
+        runtime = _load("acl", acl, "libacl_rt.so", "libascendcl.so")
+        self._trace = function_of(runtime, "aclrtProfTrace", c_char_p, c_int32, c_void_p)
+        super().__init__(bind(library, module_id))
 
     def trace(self, data: bytes, stream: int | None = 0) -> int:
         """`stream` is the stream's handle as an integer; 0 or None is the default stream."""
-        data = bytes(flat_bytes(data))
-        return int(self._trace(data, len(data), 0 if stream is None else integer(stream, "stream")))
+        data, handle = record_bytes(data), 0 if stream is None else integer(stream, "stream")
+        if not self._binding.has_started:
+            return int(ResultCode.UNINITIALIZED)
+        return int(self._trace(data, len(data), handle))
 
     def set_device(self, model_id: int, device_id: int) -> int:
-        return int(self._set(*_ids(model_id, device_id)))
+        return self._binding.map_model(*_ids(model_id, device_id), is_set=True)
 
     def unset_device(self, model_id: int, device_id: int) -> int:
-        return int(self._unset(*_ids(model_id, device_id)))
+        return self._binding.map_model(*_ids(model_id, device_id), is_set=False)
 
     def register_type(self, level: int, type: int, name: str | bytes) -> int:
+        """Name a type, for this start of the collector and for each later one."""
         if b"\0" in (text := name_bytes(name)):
             raise FieldError(f"the type name {name!r} has a NUL, where the collector would cut it")
         numbers = integer(level, "level", 0, 0xFFFF), integer(type, "type", 0, U32_MAX)
-        return int(self._name_type(*numbers, text))
+        return self._binding.register_type(*numbers, text)
 
     def start(self, switches: int = Switch.ALL) -> None:
         """Tell the listeners a switch word. Only msprof or a framework starts the collector."""
-        _switchboard.announce(integer(switches, "switches"))
+        self._binding.switchboard.announce(integer(switches, "switches"))
 
     def stop(self) -> None:
         """Tell the listeners to stop. The collector itself goes on."""
-        _switchboard.announce(0)
+        self._binding.switchboard.announce(0)
 
     def subscribe(self, listener: Callable[[int], object]) -> Callable[[], None]:
         """The collector's commands reach `listener` on whichever thread sends them."""
-        return _switchboard.subscribe(listener)
+        return self._binding.switchboard.subscribe(listener)
 
 
 def _ids(model_id: int, device_id: int) -> tuple[int, int]:
@@ -98,7 +79,10 @@ def _ids(model_id: int, device_id: int) -> tuple[int, int]:
 
 
 def _load(keyword: str, path: str | os.PathLike[str] | None, *names: str) -> ctypes.CDLL:
-    candidates = list(names) if path is None else [os.fspath(path)]
+    candidates = list(names)
+    if path is not None:
+        _arguments.path(keyword, path)  # a Path would lose a leading "./", which the loader needs
+        candidates = [os.fsdecode(path)]
     if path is None and (home := os.environ.get("ASCEND_HOME_PATH")):
         candidates += [str(Path(home, "lib64", name)) for name in names]
     reasons = []
@@ -111,16 +95,3 @@ def _load(keyword: str, path: str | os.PathLike[str] | None, *names: str) -> cty
         f"cannot load CANN's {names[0]} ({'; '.join(reasons)}). Source CANN's set_env.sh, or give "
         f"the library's path as {keyword}=. Without an NPU, use mscodec.FakeRuntime"
     )
-
-
-def _function(library: ctypes.CDLL, name: str, *argument_types: Any) -> Any:
-    try:
-        function = library[name]
-    except AttributeError:
-        raise LibraryError(f"{library._name} has no {name}: is this CANN too old?") from None
-    function.argtypes, function.restype = argument_types, c_int32
-    return function
-
-
-def _address(function: Any) -> int:
-    return ctypes.cast(function, c_void_p).value or 0

@@ -1,10 +1,18 @@
 from collections.abc import Callable
 
+from mscodec.runtime._binding import Binding
 from mscodec.runtime._native import NativeRuntime
 
-class CannCalls(NativeRuntime):
+class EntryPoints:
+    has_started: bool
     def __init__(
         self, clock: int, hasher: int, api: int, event: int, compact: int, additional: int
     ) -> None: ...
+    def send_name(self, name: bytes) -> None: ...
 
-def listen(function: Callable[[int], object]) -> int: ...
+class CannCalls(NativeRuntime):
+    def __init__(self, binding: Binding) -> None: ...
+    @property
+    def _binding(self) -> Binding: ...
+
+def listen(function: Callable[[int, int, list[int]], object]) -> int: ...

@@ -25,6 +25,9 @@ cdef extern from "Python.h":
     const uint64_t U32_MAX "UINT32_MAX"
     const uint64_t U64_MAX "UINT64_MAX"
 
+cdef enum:
+    LONG_NAME = 65536  # a longer one may be past the dictionary's limit
+
 
 cdef inline uint64_t bounded(object value, uint64_t high, str what) except? U64_MAX:
     cdef uint64_t number
@@ -59,7 +62,7 @@ cdef inline object checked_name(object name, str what):
     """The name in a form that `text_of` reads."""
     cdef Py_ssize_t size = 0
     cdef const char* text = text_of(name, &size)
-    if text == NULL or memchr(text, c"\n", size) or memchr(text, c"\r", size):
+    if text == NULL or size > LONG_NAME or memchr(text, c"\n", size) or memchr(text, c"\r", size):
         from mscodec.runtime._arguments import name_bytes
         return name_bytes(name, what)
     return name

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from mscodec._locks import new_lock
 from mscodec.errors import FieldError, UsageError
 from mscodec.records import (
     Api,
@@ -24,7 +24,7 @@ from mscodec.records import (
     TaskType,
     TransportType,
 )
-from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, member, name_bytes
+from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, listed, member, name_bytes
 from mscodec.runtime._machine import Queue, Task, task_tuple
 
 if TYPE_CHECKING:
@@ -97,6 +97,7 @@ class Group:
         size: int | None = None,
         first_rank: int = 0,
     ) -> None:
+        members = listed(members, "members", "a list of fake NPUs")
         pairs = [entry if isinstance(entry, tuple) else (entry, None) for entry in members]
         if not pairs or not all(len(p) == 2 and hasattr(p[0], "_streams") for p in pairs):
             raise UsageError("a group's members are one or more of: npu, or (npu, device)")
@@ -104,7 +105,11 @@ class Group:
         if len({device.home for device in devices}) < len(devices):
             raise UsageError("a device is a member of a group only once")
         text = name_bytes(name, "name")
-        planes = integer(planes if streams is None else len(streams), "planes", 1, _MOST_PLANES)
+        planes = integer(planes, "planes")
+        if streams is not None:
+            given = listed(streams, "streams", "a list of ids")
+            streams, planes = [integer(stream, "stream", -(2**63)) for stream in given], len(given)
+        planes = integer(planes, "planes", 1, _MOST_PLANES)
         if streams is not None and len(set(streams)) < planes:
             raise UsageError(f"each plane needs a stream of its own, not {list(streams)}")
         first_rank = integer(first_rank, "first_rank", 0, U32_MAX - 1 - len(pairs))
@@ -120,7 +125,7 @@ class Group:
             self._members.append(_Member(npu, queues, text, rank, self.size))
         #: For each member, the stream of each plane.
         self.streams = tuple(tuple(queue.id for queue in m.queues) for m in self._members)
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def run(
         self,

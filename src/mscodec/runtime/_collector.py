@@ -6,19 +6,23 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, overload
 
+from mscodec._arguments import instance
+from mscodec.capture import CaptureSettings
 from mscodec.capture._dictionaries import decode_name
 from mscodec.errors import UsageError
 from mscodec.records import Record
 from mscodec.records._registry import decode_all, schema_for
-from mscodec.runtime._arguments import U32_MAX, integer, name_bytes
+from mscodec.runtime._arguments import U32_MAX, flag, integer, name_bytes
 from mscodec.runtime._machine import Collector, HostClock
-from mscodec.runtime._protocols import ResultCode, Switch
+from mscodec.runtime._protocols import ResultCode
 from mscodec.runtime._recording import Recording
 from mscodec.runtime._spool import Spool
 from mscodec.runtime._switchboard import Switchboard
 from mscodec.runtime._type_names import TYPE_NAMES
 
 _R = TypeVar("_R", bound=Record)
+#: The switch words with which CANN starts at level 0, and at level 1.
+_START_WORDS = (0xC000_0000_8400_0840, 0xC000_0000_8400_0842)
 
 
 class Call(NamedTuple):
@@ -38,32 +42,32 @@ class FakeCollector(Collector):
     def __init__(
         self,
         clock: HostClock,
-        first_thread_id: int,
+        settings: CaptureSettings,
         keep_calls: bool,
         memory_limit: int,
         spool_dir: str | os.PathLike[str] | None,
     ) -> None:
-        self._spool = Spool(spool_dir)
+        spool, keep_calls = Spool(spool_dir), flag(keep_calls, "keep_calls")
         limit = integer(memory_limit, "memory_limit", 1 << 16, 2**62)
-        super().__init__(clock, first_thread_id, limit, self._spool.spill)
-        self._calls = [] if keep_calls else None
+        super().__init__(clock, settings.pid, limit, spool.spill)
+        self._spool, self._calls = spool, [] if keep_calls else None
         self._type_names = {(int(a), int(b)): name.encode() for (a, b), name in TYPE_NAMES.items()}
-        self._switchboard = Switchboard()
-        self._running = True
+        self._start_word = _START_WORDS[min(settings.level, 1)]
+        self._switchboard = Switchboard(self._start_word)
 
-    def start(self, switches: int = Switch.ALL) -> None:
-        """Collect, and tell the listeners the switch word. A new fake NPU is collecting."""
-        word = integer(switches, "switches")
-        self._running = True
-        self._switchboard.announce(word)
+    def start(self, switches: int | None = None) -> None:
+        """Collect, and tell the listeners a switch word: by default CANN's for the level.
+
+        A new fake NPU is collecting.
+        """
+        self._switch(True, self._start_word if switches is None else integer(switches, "switches"))
 
     def stop(self) -> None:
-        """Drop every record from now on, and answer code 6. Tasks still run, unseen."""
-        self._running = False
-        self._switchboard.announce(0)
+        """Tasks still run, unseen. Reports still succeed, and are saved only if a start follows."""
+        self._switch(False, 0)
 
     def subscribe(self, listener: Callable[[int], object]) -> Callable[[], None]:
-        """Tell `listener` the word of each start and stop, the last included; until undone."""
+        """Tell `listener` the switch word, now and at each start and stop; until undone."""
         return self._switchboard.subscribe(listener)
 
     def register_type(self, level: int, type: int, name: str | bytes) -> int:
@@ -124,6 +128,9 @@ class FakeCollector(Collector):
         """The records so far, or the instances of `cls`, as a saved capture would give them."""
         if not isinstance(cls, type) or not issubclass(cls, Record):
             raise UsageError(f"records takes a record class, not {cls!r}")
+        tag = None if tag is None else instance("tag", tag, str)
+        device = None if device is None else integer(device, "device", -(2**63))
+        aging = None if aging is None else flag(aging, "aging")
         recording = self._recording()
         return [
             record
@@ -144,8 +151,13 @@ class FakeCollector(Collector):
         if self._calls:
             self._calls.clear()
 
+    def _switch(self, running: bool, word: int) -> None:
+        with self._switchboard.lock:
+            self._set_running(running)
+            self._switchboard.announce(word)
+
     def _recording(self) -> Recording:
-        return Recording(self._tapes.copy().values(), self._type_names)
+        return Recording(self._saved_sizes(), self._type_names)
 
     def _note(self, call: Call) -> int:
         if self._calls is not None:

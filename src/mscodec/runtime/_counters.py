@@ -8,9 +8,9 @@ from typing import Any
 
 from mscodec.capture import CaptureSettings
 from mscodec.capture._metadata import number
-from mscodec.errors import FieldError, FieldTypeError, UsageError
+from mscodec.errors import FieldError, UsageError
 from mscodec.records import FftsProfile, StarsFunction, SubTaskType, TaskType
-from mscodec.runtime._arguments import integer
+from mscodec.runtime._arguments import integer, wrong_type
 
 Counters = Mapping[str, float] | Mapping[int, int] | Mapping[str | int, float]
 
@@ -48,14 +48,18 @@ def counter_records(
 ) -> bytes:
     """The records of a kernel that keeps its cores busy throughout, without ids and times."""
     if not isinstance(counters, Mapping):
-        raise FieldTypeError('counters must be a mapping, such as {"mac": 0.8, "mte2": 0.3}')
+        raise wrong_type("counters", 'a mapping, such as {"mac": 0.8, "mte2": 0.3}', counters)
     if kind not in _KINDS:
         raise UsageError(f"a task of type {kind} has no counters")
     main, ffts_type, sub_task_type = _KINDS[kind]
     blocks = block_dim & 0xFFFF
     mix_blocks = blocks * (block_dim >> 16) if ffts_type == 4 else 0
     sides = [_Side(settings, side, counters) for side in (main, 1 - main)[: 1 + bool(mix_blocks)]]
-    for key in counters:
+    for key, value in counters.items():
+        if not isinstance(key, str):
+            integer(key, "the event id of a counter")
+        elif not isinstance(value, Real):
+            raise wrong_type(f"the share of {key}", "a number from 0 to 1", value)
         if not any(side.position(key) is not None for side in sides):
             shown = hex(key) if isinstance(key, int) else repr(key)
             raise FieldError(
@@ -106,7 +110,7 @@ class _Side:
                 continue
             if not isinstance(key, str):
                 counts[position] = integer(value, f"counter {key:#x}")
-            elif isinstance(value, Real) and 0 <= float(value) <= 1:
+            elif 0 <= value <= 1:
                 counts[position] = round(cycles * float(value))
             else:
                 raise FieldError(f"the share of {key} must be from 0 to 1, not {value!r}")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from mscodec._codec import flat_bytes
+from mscodec import _arguments
 from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.errors import FieldError, UsageError
 from mscodec.records import (
@@ -23,12 +23,19 @@ from mscodec.records import (
     TraceUserData,
 )
 from mscodec.runtime import _counters, _saving, _type_names
-from mscodec.runtime._arguments import U32_MAX, integer, member
+from mscodec.runtime._arguments import (
+    U32_MAX,
+    flag,
+    integer,
+    listed,
+    member,
+    record_bytes,
+    wrong_type,
+)
 from mscodec.runtime._collectives import Group
 from mscodec.runtime._collector import Call, FakeCollector
 from mscodec.runtime._graph import Graph
 from mscodec.runtime._machine import HostClock, Queue, Task
-from mscodec.runtime._protocols import ResultCode
 from mscodec.runtime._streams import Streams, period_ns
 
 #: By a kernel's type: that of its track, of its queue entry, and of its sub-task if it has one.
@@ -42,6 +49,8 @@ _KERNELS = {
 }
 _PLATFORM = 5
 _TRACE_NS = 20
+#: The trace call is the runtime's, whose codes are not the collector's.
+_INVALID_PARAMETER = 107000
 _COPY_BYTES_A_NS = 25
 _CLOSING_NS = 1000
 
@@ -67,7 +76,7 @@ class FakeRuntime(FakeCollector):
         memory_limit: int = 64 << 20,
         spool_dir: str | os.PathLike[str] | None = None,
     ) -> None:
-        if clock not in ("virtual", "real"):
+        if not isinstance(clock, str) or clock not in ("virtual", "real"):
             raise UsageError(f"clock is 'virtual' or 'real', not {clock!r}")
         settings = CaptureSettings() if settings is None else settings
         if not isinstance(settings, CaptureSettings) or settings.platform != _PLATFORM:
@@ -75,7 +84,7 @@ class FakeRuntime(FakeCollector):
         if clock == "real":
             settings = replace(settings, start_ns=time.time_ns(), pid=os.getpid())
         host = HostClock(clock == "real", settings.host_tick, period_ns(settings, "host_frequency"))
-        super().__init__(host, settings.pid, keep_calls, memory_limit, spool_dir)
+        super().__init__(host, settings, keep_calls, memory_limit, spool_dir)
         self._settings = settings
         self._streams = Streams(self, settings, devices, streams, first_task_id)
         self._models: dict[int, int] = {}
@@ -112,12 +121,12 @@ class FakeRuntime(FakeCollector):
     def trace(self, data: bytes | TraceUserData, stream: int | None = 0) -> int:
         """Queue a task that leaves a step mark when the stream gets to it.
 
-        `data` has 1 to 18 bytes; the 24 of an aligned struct are refused.
+        `data` has 1 to 18 bytes; the 24 of an aligned struct are refused, with code 107000.
         """
-        data = bytes(flat_bytes(data))
+        data = record_bytes(data)
         mark = data[: TraceUserData.record_size].ljust(TraceUserData.record_size, b"\0")
         queue = self._trace_queue(TraceUserData.unpack(mark).model_id, stream)
-        code = self._answer() or (0 if 0 < len(data) <= len(mark) else int(ResultCode.REFUSED))
+        code = self._answer() or (0 if 0 < len(data) <= len(mark) else _INVALID_PARAMETER)
         if not code:
             kind, entry = RuntimeTaskType.PROFILER_TRACE_EX, EntryType.PLACE_HOLDER_SQE
             queue.submit(kind, entry, _TRACE_NS, mark=mark)
@@ -204,6 +213,8 @@ class FakeRuntime(FakeCollector):
         self, after: Task | Iterable[Task], *, stream: int = 0, device: int | None = None
     ) -> Task:
         """Queue a task that holds a stream until other tasks are over."""
+        if after is None:
+            raise wrong_type("after", "a Task or a list of them", after)
         kind, entry = RuntimeTaskType.EVENT_WAIT, EntryType.EVENT_WAIT_SQE
         queue = self._streams.queue(stream, device)
         return queue.submit(kind, entry, 0, after, call=_type_names.STREAM_WAIT_EVENT, waits=True)
@@ -223,7 +234,8 @@ class FakeRuntime(FakeCollector):
         first_rank: int = 0,
     ) -> Group:
         """A `Group` of some of this NPU's devices; by default, of all."""
-        members = [(self, device) for device in (self.devices if devices is None else devices)]
+        ids = self.devices if devices is None else listed(devices, "devices", "a list of ids")
+        members = [(self, device) for device in ids]
         return Group(
             name, members, planes=planes, streams=streams, size=size, first_rank=first_rank
         )
@@ -257,10 +269,11 @@ class FakeRuntime(FakeCollector):
         `lose` leaves records out: it maps a tag, such as `task_track`, to their positions.
         `killed` leaves the folder as a process does that dies in mid-write.
         """
-        folder = Path(path)
+        folder, killed = _arguments.path("path", path), flag(killed, "killed")
         _saving.require_no_capture(folder)
         # In this order, so that what other threads add meanwhile has its name and its time.
         recording, names = self._recording(), self._names.copy()
+        lost = _saving.lost_rows(recording, {} if lose is None else lose)
         end_ns = max(self.time_ns(), self._streams.end_ns) + _CLOSING_NS
         settings = replace(
             self._settings,
@@ -271,7 +284,7 @@ class FakeRuntime(FakeCollector):
             for device in self.devices:
                 writer.add_device(device)
             _saving.write_dictionaries(writer, names, self._type_names.copy())
-            _saving.write_streams(writer, recording, lose or {})
+            _saving.write_streams(writer, recording, lost)
             return _saving.finish(writer, killed)
 
     def __repr__(self) -> str:

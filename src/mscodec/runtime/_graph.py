@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterable
 from typing import Any
 
+from mscodec._locks import new_lock
 from mscodec.errors import UsageError
 from mscodec.records import EntryType, RuntimeTaskType
 from mscodec.runtime._machine import Task
@@ -22,13 +22,15 @@ class Graph:
     """
 
     def __init__(self, streams: Streams, count: int, device: int | None) -> None:
+        if not isinstance(streams, Streams):
+            raise UsageError("a Graph comes from FakeRuntime.graph")
         self._all_streams = streams
         self._program: list[Any] = []
         queues = streams.add(count, device, self._program)
         self.device: int = queues[0].device.id
         self.streams: tuple[int, ...] = tuple(queue.id for queue in queues)
         self._end_ns = 0
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def run(self, *, stream: int = 0, after: Task | Iterable[Task] | None = None) -> list[Task]:
         """Run every task again under its old id, and give them in the order of loading.

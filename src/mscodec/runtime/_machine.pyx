@@ -24,18 +24,19 @@ from mscodec.runtime._native cimport (
     COMPACT,
     COMPACT_BYTES,
     EVENT,
-    HEADER_BYTES,
     RAISED,
     REFUSED,
-    STOPPED,
     Family,
     NativeRuntime,
     head_word,
 )
 
+import threading
+
 import numpy as np
 
-from mscodec.errors import FieldError, FieldTypeError, UsageError
+from mscodec.errors import FieldError, UsageError
+from mscodec.runtime._arguments import listed, not_initialised, wrong_type
 from mscodec.runtime._native import FAMILIES
 
 include "_machine/tape.pxi"

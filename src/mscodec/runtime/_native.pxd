@@ -9,10 +9,9 @@ cdef enum:
     API_BYTES = 40
     COMPACT_BYTES = 64
     ADDITIONAL_BYTES = 256
-    HEADER_BYTES = 24
     # Result codes, and a value that none has.
     REFUSED = -1
-    STOPPED = 6
+    UNINITIALIZED = 6
     RAISED = -0x7FFFFFFF
 
 
@@ -22,6 +21,8 @@ cdef inline uint64_t head_word(uint64_t level, uint64_t kind) noexcept nogil:
 
 
 cdef class NativeRuntime:
+    # False while the runtime must not be used, which closes every gate.
+    cdef bint is_ready(self) except -1
     cdef uint64_t read_clock(self) except? 0
     cdef uint32_t current_thread(self) except? 0
     cdef uint64_t name_id(self, const char* name, Py_ssize_t size) except? 0

@@ -1,9 +1,8 @@
 # cython: binding=False
 """The calls of a runtime that the reporter makes for each task, as a table of C functions."""
 
-from mscodec._codec import flat_bytes
 from mscodec.errors import UsageError
-from mscodec.runtime._arguments import integer
+from mscodec.runtime._arguments import flag, integer, record_bytes
 
 from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded, checked_name, id_of
 
@@ -12,6 +11,9 @@ FAMILIES = ("api", "event", "compact", "additional")
 
 cdef class NativeRuntime:
     """The base of the runtimes that need no Python call for a record."""
+
+    cdef bint is_ready(self) except -1:
+        return True
 
     cdef uint64_t read_clock(self) except? 0:
         raise NotImplementedError
@@ -37,7 +39,7 @@ cdef class NativeRuntime:
         cdef Py_ssize_t i
         for i in range(count):
             code = self.send(family, aging, data + i * size, size)
-            if code and code != STOPPED:
+            if code and code != UNINITIALIZED:
                 break
         return code
 
@@ -55,9 +57,11 @@ cdef class NativeRuntime:
 
     def report(self, family, aging, data):
         """Send one record of the family `api`, `event`, `compact` or `additional`."""
-        if family not in FAMILIES:
+        if not isinstance(family, str) or family not in FAMILIES:
             raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
-        cdef bytes record = data if type(data) is bytes else bytes(flat_bytes(data))
+        cdef bytes record = data if type(data) is bytes else record_bytes(data)
+        if type(aging) is not bool:
+            flag(aging, "aging")
         # The collector takes every flag but 1 for unaging.
         return self.send(<Family><int>FAMILIES.index(family), aging == 1, record, len(record))
 
@@ -69,6 +73,11 @@ cdef class PythonRuntime(NativeRuntime):
 
     def __cinit__(self, runtime):
         self.runtime = runtime
+
+    cdef bint is_ready(self) except -1:
+        if isinstance(self.runtime, NativeRuntime):
+            return (<NativeRuntime>self.runtime).is_ready()
+        return True
 
     cdef uint64_t read_clock(self) except? 0:
         # An Api that ended at the largest tick would be an Event.

@@ -17,7 +17,7 @@ class ResultCode(IntEnum):
     CONFIG_INVALID = 3
     ACL_JSON_OFF = 4
     ERROR = 5
-    #: The collector is stopped, and has dropped the record.
+    #: The collector is not set up, and has dropped the record. A stopped one answers `OK`.
     UNINITIALIZED = 6
 
 

@@ -24,10 +24,12 @@ _SORTED_BYTES = 4 << 20
 
 
 class Recording:
-    def __init__(self, tapes: Iterable[Tape], type_names: Mapping[tuple[int, int], bytes]) -> None:
-        self._blocks: dict[StreamName, list[list[Any]]] = {}
-        for tape in tapes:
-            if blocks := tape.snapshot():
+    def __init__(
+        self, sizes: Mapping[Tape, int], type_names: Mapping[tuple[int, int], bytes]
+    ) -> None:
+        self._blocks: dict[StreamName, list[tuple[Any, int]]] = {}
+        for tape, size in sizes.items():
+            if blocks := tape.snapshot(size):
                 self._blocks.setdefault(_name_of(tape, type_names), []).extend(blocks)
 
     @property

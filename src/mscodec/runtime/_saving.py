@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +17,11 @@ from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.capture._slices import PART_NAME, StreamName
 from mscodec.errors import CaptureError, OutputError, UsageError
 from mscodec.records._registry import schema_for
-from mscodec.runtime._arguments import integer
+from mscodec.runtime._arguments import integer, is_collection
 from mscodec.runtime._recording import Recording
 
 Losses = Mapping[str, int | Iterable[int]]
+_LostRows = dict[StreamName, NDArray[np.int64]]
 
 
 def require_no_capture(folder: Path) -> None:
@@ -60,8 +62,7 @@ def write_dictionaries(
         writer.add_type_name(level, kind, name)
 
 
-def write_streams(writer: CaptureWriter, recording: Recording, lose: Losses) -> None:
-    lost = _lost_rows(recording, lose)
+def write_streams(writer: CaptureWriter, recording: Recording, lost: _LostRows) -> None:
     for stream in recording.streams:
         chunks = recording.chunks(stream)
         if stream in lost:
@@ -100,7 +101,7 @@ def _label(stream: StreamName) -> str:
     return "api_event" if stream.family == "api_event" else stream.tag
 
 
-def _lost_rows(recording: Recording, lose: Losses) -> dict[StreamName, NDArray[np.int64]]:
+def lost_rows(recording: Recording, lose: Losses) -> _LostRows:
     """For each stream, positions that count from its own first record."""
     if not isinstance(lose, Mapping):
         raise UsageError('lose maps a tag to positions, as in {"task_track": [3, 4]}')
@@ -111,7 +112,7 @@ def _lost_rows(recording: Recording, lose: Losses) -> dict[StreamName, NDArray[n
         if not (total := sum(counts.values())):
             known = ", ".join(sorted({_label(stream) for stream in fixed})) or "none"
             raise UsageError(f"there are no {tag!r} records to lose; the tags here are {known}")
-        listed = positions if isinstance(positions, Iterable) else [positions]
+        listed: Any = positions if is_collection(positions) else [positions]
         rows = [integer(p, f"a position in {tag}", -total, total - 1) % total for p in listed]
         first = 0
         for stream, count in counts.items():

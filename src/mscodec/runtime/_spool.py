@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import tempfile
-import threading
 import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mscodec._arguments import path
+from mscodec._locks import new_lock
 from mscodec.errors import CaptureError
 from mscodec.runtime._machine import Tape
 
@@ -32,9 +34,12 @@ class _Place(NamedTuple):
 
 class Spool:
     def __init__(self, folder: str | os.PathLike[str] | None) -> None:
-        self._folder = folder
+        # The program may change its directory later.
+        self._folder = None if folder is None else path("spool_dir", folder).absolute()
+        with suppress(OSError):  # its first search holds a lock, which a later fork would copy
+            tempfile.gettempdir()
         self._file: _File | None = None
-        self._lock = threading.RLock()
+        self._lock = new_lock()
 
     def spill(self, tapes: Iterable[Tape]) -> list[NDArray[np.uint8]]:
         """Gives the blocks that are now free. One that the disk refuses stays in memory."""
@@ -44,10 +49,11 @@ class Spool:
                 for tape in tapes:
                     for entry in _in_memory(tape):
                         block, size = entry
-                        entry[0] = self._write(block[:size])
-                        freed.append(block)
+                        if not isinstance(block, _Place):  # a signal handler may have spilled
+                            entry[0] = self._write(block[:size])
+                            freed.append(block)
         except OSError as error:
-            folder = self._folder or tempfile.gettempdir()
+            folder = self._folder or tempfile.tempdir or "a temporary folder"
             raise CaptureError(
                 f"cannot spool records to {folder}: {error.strerror}; give the fake NPU "
                 "another spool_dir or a higher memory_limit"
@@ -59,13 +65,14 @@ class Spool:
             self._file = None
 
     def _write(self, data: NDArray[np.uint8]) -> _Place:
-        if self._file is None or self._file.owner != os.getpid():  # a fork shares the old one
-            self._file = _File(self._folder)
-        place, done = _Place(self._file, self._file.size), 0
-        while done < len(data):
-            done += os.pwrite(place.file.descriptor, data[done:].data, place.offset + done)
-        place.file.size += done
-        return place
+        file, size, done = self._file, len(data), 0
+        if file is None or file.owner != os.getpid():  # a fork shares the old one
+            file = self._file = _File(self._folder)
+        # In one step with no call in it, as a signal handler may write too.
+        offset, file.size = file.size, file.size + size
+        while done < size:
+            done += os.pwrite(file.descriptor, data[done:].data, offset + done)
+        return _Place(file, offset)
 
 
 def _in_memory(tape: Tape) -> list[list[Any]]:
@@ -76,7 +83,7 @@ def _in_memory(tape: Tape) -> list[list[Any]]:
     return blocks[first:]
 
 
-def read_block(entry: list[Any]) -> NDArray[np.uint8]:
+def read_block(entry: tuple[Any, int]) -> NDArray[np.uint8]:
     """The bytes of one entry of a tape's snapshot."""
     source, size = entry
     if isinstance(source, _Place):

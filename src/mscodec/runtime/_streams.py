@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterable
 from typing import Any
 
+from mscodec._locks import new_lock
 from mscodec.capture import CaptureSettings
 from mscodec.capture._metadata import number
 from mscodec.errors import UsageError
-from mscodec.runtime._arguments import integer
+from mscodec.runtime._arguments import integer, is_collection
 from mscodec.runtime._machine import Collector, Device, Queue
 
 #: A device's logs have eleven bits for a stream.
@@ -35,9 +35,10 @@ class Streams:
         count: int,
         first_task_id: int,
     ) -> None:
-        if not isinstance(devices, Iterable):
-            devices = range(integer(devices, "devices", 1, _MOST_DEVICES))
-        ids = [integer(device, "a device", 0, _MOST_DEVICES - 1) for device in devices]
+        given: Any = devices
+        if not is_collection(devices):
+            given = range(integer(devices, "devices", 1, _MOST_DEVICES))
+        ids = [integer(device, "a device", 0, _MOST_DEVICES - 1) for device in given]
         if not ids or len(set(ids)) < len(ids):
             raise UsageError(f"devices must list one or more different ids, not {ids}")
         count = integer(count, "streams", 1, _MOST_STREAMS)
@@ -49,7 +50,7 @@ class Streams:
             for id, device in self.devices.items()
         }
         self._default, self._first_task_id = ids[0], first_task_id
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def device(self, id: int | None) -> Device:
         """None is the first device."""

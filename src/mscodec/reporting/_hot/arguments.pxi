@@ -51,10 +51,8 @@ cdef list checked_fused_names(object names):
     if isinstance(names, (str, bytes, bytearray, memoryview)):
         pieces = name_bytes(names, "original_op_names").split(b";")
         return pieces if pieces[len(pieces) - 1] else pieces[:len(pieces) - 1]
-    if not hasattr(names, "__iter__"):
-        raise FieldTypeError(
-            f"original_op_names must be a string or a list of names, not {type(names).__name__}"
-        )
+    if type(names) is not list:
+        names = listed(names, "original_op_names", "a string or a list of names")
     return [checked_name(name, "original_op_names") for name in names]
 
 
@@ -64,9 +62,7 @@ cdef inline object checked_tensors(object tensors, str what):
     if type(tensors) is not list and type(tensors) is not tuple:
         if tensors is None:
             return ()
-        if not hasattr(tensors, "__iter__"):
-            raise FieldTypeError(f"{what} must be a list of Tensor, not {type(tensors).__name__}")
-        tensors = tuple(tensors)
+        tensors = listed(tensors, what, "a list of Tensor")
     for i in range(PySequence_Fast_GET_SIZE(tensors)):
         if not is_tensor_or_none(PySequence_Fast_GET_ITEM(tensors, i)):
             refuse_tensor(tensors[i], i, what)
@@ -89,4 +85,4 @@ cdef inline bint is_checked(PyObject* tensors) noexcept:
 
 
 cdef int refuse_tensor(object item, Py_ssize_t i, str what) except -1:
-    raise FieldTypeError(f"{what}[{i}] must be a Tensor, not {type(item).__name__}")
+    raise wrong_type(f"{what}[{i}]", "a Tensor", item)

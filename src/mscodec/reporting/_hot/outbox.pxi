@@ -37,7 +37,7 @@ cdef inline int empty_tray(
         code = runtime.send(family, aging, tray.data, size)
     elif count:
         code = runtime.send_block(family, aging, tray.data, size, count)
-    if code and code != STOPPED:
+    if code and code != UNINITIALIZED:
         raise failure(code, what)
     return 0
 

@@ -1,12 +1,32 @@
 # TaskReporter, the native base of Reporter, and the `with` form of a task.
 
+cdef uint64_t TASK_GATE = Switch.TASK_TIME | Switch.TASK_TIME_L1 | Switch.OP_DETAIL
+
+
 cdef class TaskReporter:
     cdef readonly NativeRuntime _native
-    cdef public bint _tasks_wanted
+    cdef readonly uint64_t _switches
+    # How often the task gate was closed.
+    cdef uint64_t closings
     cdef uint32_t data_type_max
 
     def __init__(self, NativeRuntime runtime not None, uint32_t data_type_max):
         self._native, self.data_type_max = runtime, data_type_max
+
+    def _set_switches(self, uint64_t word):
+        self._switches = word
+        self.closings += not word & TASK_GATE
+
+    def _is_open(self, uint64_t gate):
+        return self.is_open(gate)
+
+    def _wants_tasks(self):
+        return self.is_open(TASK_GATE)
+
+    cdef inline bint is_open(self, uint64_t gate) except -1:
+        if self._native is None:
+            raise not_initialised(self)
+        return self._switches & gate != 0 and self._native.is_ready()
 
     def task(
         self, op_name, op_type, *, task_type=0, block_dim=1, thread_id=None, launch_begin=0,
@@ -23,7 +43,7 @@ Describe the kernel that was launched since the tick `launch_begin`.
 The kernel gets its name only if its launch lies between that tick and this call, on the
 thread `thread_id`: by default the calling one. `launch` sees to both.
 """
-        if not self._tasks_wanted:
+        if not self.is_open(TASK_GATE):
             return
         cdef Numbers task
         check_numbers(
@@ -50,9 +70,10 @@ weight_mem_size=0, context_id=None)
 
 A `with` block around a kernel's launch: it reads the clock before, and calls `task` after.
 
-A MIX kernel needs `context_id=0`. If the block raises, nothing is reported.
+A MIX kernel needs `context_id=0`. Nothing is reported if the block raises, or if the gate was
+closed at any time in it.
 """
-        if not self._tasks_wanted:
+        if not self.is_open(TASK_GATE):
             return NO_LAUNCH
         cdef Launch launch = Launch.__new__(Launch)
         check_numbers(
@@ -81,13 +102,13 @@ Say which sub-task an operator is. `timestamp` must lie within its launch.
         op_name = checked_name(op_name, "op_name")
         task.end = bounded(timestamp, U64_MAX, "timestamp")
         task.thread_id = self.thread_of(thread_id)
-        if context != U32_MAX:
-            task.op_name = id_of(self.runtime_or_error(), op_name)
+        if context != U32_MAX and self.runtime_or_error().is_ready():
+            task.op_name = id_of(self._native, op_name)
             send_context(self._native, &task, context)
 
     cdef inline NativeRuntime runtime_or_error(self):
         if self._native is None:
-            raise FieldTypeError("this reporter has no runtime: its __init__ was not called")
+            raise not_initialised(self)
         return self._native
 
     cdef inline uint32_t thread_of(self, object thread_id) except? 0:
@@ -127,14 +148,19 @@ cdef class Launch:
     cdef object op_name, op_type, inputs, outputs
     cdef list fused
     cdef uint32_t context_id
+    cdef bint is_begun
+    cdef uint64_t closings
 
     def __enter__(self):
-        if self.reporter is not None:
+        self.is_begun = self.reporter is not None and self.reporter.is_open(TASK_GATE)
+        if self.is_begun:
+            self.closings = self.reporter.closings
             self.task.thread_id = self.reporter.thread_of(None)
             self.task.begin = self.reporter._native.read_clock()
 
     def __exit__(self, kind, error, traceback):
-        if self.reporter is None or kind is not None or not self.reporter._tasks_wanted:
+        # After a stop, the kernel may be in another capture or in none.
+        if not self.is_begun or kind is not None or self.closings != self.reporter.closings:
             return
         # The block may have filled the lists.
         checked_tensors(self.inputs, "inputs")

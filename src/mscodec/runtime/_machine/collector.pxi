@@ -31,26 +31,35 @@ cdef class Collector(NativeRuntime):
     cdef readonly dict _faults
     cdef readonly uint64_t _call_count
     cdef public list _calls
-    cdef public bint _running
+    cdef readonly bint _running
     cdef object spill
     cdef Py_ssize_t held, memory_limit, largest_block
     # Blocks to use again: fresh memory costs more in page faults than filling it does.
     cdef list spare_blocks
-    cdef dict threads
+    # A thread's number goes when the thread does.
+    cdef object this_thread
     cdef uint64_t last_thread
-    cdef uint32_t last_thread_id, first_thread_id
+    cdef uint32_t last_thread_id, next_thread_id
     # In front of the two dicts, and of what they hold.
     cdef list recent_names, recent_tapes
 
     def __cinit__(self):
-        self._names, self._tapes, self._faults, self.threads = {}, {}, {}, {}
+        self._names, self._tapes, self._faults, self.this_thread = {}, {}, {}, threading.local()
         self.recent_names, self.recent_tapes = [b""] * NAME_SLOTS, [None] * TAPE_SLOTS
         self._clock, self.spare_blocks = HostClock(False, 0, 1), []
 
     def __init__(self, HostClock clock not None, first_thread_id, memory_limit, spill):
         """`spill` takes the tapes when they need too much memory, and gives the freed blocks."""
-        self._clock, self.first_thread_id, self.spill = clock, first_thread_id, spill
+        if self.spill is not None:
+            raise UsageError("a fake NPU is initialised only once: make a new one")
+        self._clock, self.next_thread_id, self.spill = clock, first_thread_id, spill
+        self._running = True
         self.memory_limit, self.largest_block = memory_limit // 2, min(memory_limit // 8, 8 << 20)
+
+    cdef bint is_ready(self) except -1:
+        if self.spill is None:
+            raise not_initialised(self)
+        return True
 
     cdef uint64_t read_clock(self) except? 0:
         return self._clock.read()
@@ -60,8 +69,11 @@ cdef class Collector(NativeRuntime):
             return <uint32_t>PyThread_get_thread_native_id()
         cdef uint64_t thread = python_thread()
         if thread != self.last_thread:
-            number = self.threads.setdefault(thread, len(self.threads))
-            self.last_thread, self.last_thread_id = thread, self.first_thread_id + <uint32_t>number
+            own = self.this_thread.__dict__
+            if not own:
+                own["id"] = self.next_thread_id
+                self.next_thread_id += 1
+            self.last_thread, self.last_thread_id = thread, own["id"]
         return self.last_thread_id
 
     cdef uint64_t name_id(self, const char* name, Py_ssize_t size) except? 0:
@@ -88,7 +100,7 @@ cdef class Collector(NativeRuntime):
         return code
 
     cdef bint takes_blocks(self) noexcept:
-        return self._running and self._calls is None and not self._faults
+        return self._calls is None and not self._faults
 
     cdef int64_t send_block(
         self, Family family, bint aging, const uint8_t* data, Py_ssize_t size, Py_ssize_t count
@@ -104,27 +116,30 @@ cdef class Collector(NativeRuntime):
         self._call_count += 1
         if self._faults and self._call_count in self._faults:
             return self._faults.pop(self._call_count)
-        return 0 if self._running else STOPPED
+        return 0
 
     cdef inline int keep(
         self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
     ) except -2:
+        cdef uint8_t padded[ADDITIONAL_BYTES]
         if family == API or family == EVENT:
             if size != API_BYTES:
                 return REFUSED
             if load16(data + 2):  # the collector discards level 0
                 memcpy(self.tape(API, aging, 0).claim(API_BYTES), data, API_BYTES)
-        elif family == COMPACT and size == COMPACT_BYTES:
+        elif family == COMPACT and size >= COMPACT_BYTES:  # the collector never looks at the length
+            size = COMPACT_BYTES
             memcpy(self.tape(COMPACT, aging, load64(data)).claim(size), data, COMPACT_BYTES)
         elif family == ADDITIONAL and size == ADDITIONAL_BYTES:
             memcpy(self.tape(ADDITIONAL, aging, load64(data)).claim(size), data, ADDITIONAL_BYTES)
-        elif not HEADER_BYTES <= size <= (COMPACT_BYTES if family == COMPACT else LARGEST_REPORT):
+        elif not 0 < size <= LARGEST_REPORT:
             return REFUSED
         elif size > ADDITIONAL_BYTES:
             memcpy(self.tape(VARIABLE, False, 0).claim(size), data, size)
         else:
-            whole = COMPACT_BYTES if family == COMPACT else ADDITIONAL_BYTES
-            memcpy(self.tape(family, aging, load64(data)).claim_zeroed(whole), data, size)
+            memcpy(memset(padded, 0, ADDITIONAL_BYTES), data, size)
+            size = COMPACT_BYTES if family == COMPACT else ADDITIONAL_BYTES
+            memcpy(self.tape(family, aging, load64(padded)).claim(size), padded, size)
         return 0
 
     cdef inline Tape tape(self, int family, bint aging, uint64_t head):
@@ -142,6 +157,7 @@ cdef class Collector(NativeRuntime):
 
     cdef inline int settle(self) except -1:
         if self.held > self.memory_limit:
+            self.is_ready()
             self.held = 0
             self.spare_blocks = self.spill(self._tapes.copy().values())
         return 0
@@ -155,6 +171,20 @@ cdef class Collector(NativeRuntime):
             if Py_REFCNT(block) == 1 and len(<object>block) == size:
                 return self.spare_blocks.pop(i)
         return np.empty(size, np.uint8)  # numpy asks for huge pages
+
+    def _set_running(self, bint running):
+        cdef Tape tape
+        for tape in self._tapes.values():
+            tape.size_at_stop = tape.saved_size()
+        self._running = running
+
+    def _saved_sizes(self):
+        """How many bytes of each tape belong to a capture, all at one moment."""
+        cdef Tape tape
+        cdef dict sizes = {}
+        for tape in self._tapes.values():
+            sizes[tape] = tape.saved_size()
+        return sizes
 
     def _clear_tapes(self):
         cdef Tape tape

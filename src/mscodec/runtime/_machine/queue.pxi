@@ -33,6 +33,7 @@ cdef class Device:
     def __cinit__(self, Collector collector not None, int id, origin_ns, first_tick, period_ns):
         self.collector, self.id, self.home = collector, id, object()
         self.origin_ns, self.first_tick, self.period_ns = origin_ns, first_tick, period_ns
+        require_period(self.period_ns)
         self.end_ns = origin_ns
         self.logs = collector._device_tape(id, "stars_soc")
         self.notes = collector._device_tape(id, "ts_track")
@@ -101,23 +102,25 @@ cdef class Queue:
 
         cdef HostClock clock = self.collector._clock
         cdef uint64_t call_begin = 0, call_end = 0, flip_tick = 0
-        if call:
-            call_begin = clock.stamp()
-            clock.skip(CALL_NS)
         if self.next_id > LAST_TASK_ID:  # the flip takes id 0
             self.next_id, self.batch, flip_tick = 1, self.batch + 1, clock.stamp()
-        task.task_id, task.batch, task.timestamp = self.next_id, self.batch, clock.stamp()
+        task.task_id, task.batch = self.next_id, self.batch
         self.next_id += 1
         if call:
+            call_begin = clock.stamp()
+            task.timestamp = clock.next_tick()
+            clock.skip(CALL_NS)
             call_end = clock.stamp()
+        else:
+            task.timestamp = clock.stamp()
         if entry is None:
             self.schedule(task, task, until_ns)
         else:
             self.program.append(entry)
 
+        if flip_tick:  # even while stopped, or tasks after the next start would repeat old ids
+            self.write_flip(task, flip_tick)
         if self.collector._running:
-            if flip_tick:
-                self.write_flip(task, flip_tick)
             self.write_track(task, task.timestamp, task.task_id, kind, kernel, ext_info)
             if call:
                 self.write_call(task, call, call_begin, call_end)
@@ -198,7 +201,7 @@ cdef class Queue:
         return 0
 
     cdef int write_call(self, Task task, int call, uint64_t begin, uint64_t end) except -1:
-        cdef Tape tape = self.collector.tape(API, self.program is None, 0)
+        cdef Tape tape = self.collector.tape(API, True, 0)
         cdef uint8_t* at = tape.claim_zeroed(API_BYTES)
         store64(at, head_word(RUNTIME_LEVEL, call))
         store32(at + 8, task.thread_id)

@@ -2,6 +2,7 @@
 
 cdef enum:
     FIRST_BLOCK = 4096
+    OPEN_BLOCKS = 16
 
 
 @cython.final
@@ -14,6 +15,8 @@ cdef class Tape:
     cdef object block
     cdef uint8_t* start
     cdef Py_ssize_t used, capacity
+    # The bytes in full blocks, and all bytes when the collector last stopped.
+    cdef Py_ssize_t full_size, size_at_stop
     cdef uint64_t key
 
     def __cinit__(self, Collector collector not None, family, kind, aging, device):
@@ -33,6 +36,9 @@ cdef class Tape:
     cdef int grow(self, Py_ssize_t size) except -1:
         cdef Py_buffer view
         cdef Py_ssize_t capacity = min(4 * self.capacity, self.collector.largest_block)
+        # Each tape keeps its last block in memory, so many tapes get smaller ones.
+        while capacity * len(self.collector._tapes) > OPEN_BLOCKS * self.collector.largest_block:
+            capacity //= 4
         capacity = max(capacity, FIRST_BLOCK)
         while capacity < size:  # few sizes, so that spare blocks fit
             capacity *= 4
@@ -44,21 +50,30 @@ cdef class Tape:
         if self.used:
             entry[0], entry[1] = self.block, self.used
             self.blocks.append(entry)
+            self.full_size += self.used
             self.collector.held += self.capacity
         self.block, self.start, self.used, self.capacity = block, start, 0, capacity
         return 0
 
-    def snapshot(self):
-        """Each block so far, with the number of its bytes that are records."""
-        last, result = [None, None], []
+    cdef inline Py_ssize_t saved_size(self) noexcept:
+        """What came after a stop counts only once a start has followed."""
+        return self.full_size + self.used if self.collector._running else self.size_at_stop
+
+    def snapshot(self, Py_ssize_t size):
+        """The blocks of the first `size` bytes, each with the number of its bytes to read."""
+        last, entries, result = [None, None], [], []
         last[0], last[1] = self.block, self.used
-        result.extend(self.blocks)
-        return [*result, last] if last[1] else result
+        entries.extend(self.blocks)
+        for source, used in [*entries, last]:
+            if size > 0 and used:
+                result.append((source, min(used, size)))
+                size -= <Py_ssize_t>used
+        return result
 
     cdef list clear(self):
         """Gives the blocks that were in memory."""
         entries, last, empty = self.blocks, [None, None], []
         last[0] = self.block
         self.blocks, self.block, self.used = empty, None, 0
-        self.start, self.capacity = NULL, 0
+        self.start, self.capacity, self.full_size, self.size_at_stop = NULL, 0, 0, 0
         return [entry[0] for entry in [*entries, last] if isinstance(entry[0], np.ndarray)]

@@ -58,8 +58,12 @@ cpdef tuple task_tuple(object after):
     """`after`, which may be None, a Task or several, as a tuple."""
     if after is None:
         return ()
-    cdef tuple tasks = tuple(after) if hasattr(after, "__iter__") else (after,)
+    if type(after) is Task:
+        return (after,)
+    cdef tuple tasks = tuple(
+        after if type(after) is list else listed(after, "after", "a Task or a list of them")
+    )
     for task in tasks:
         if type(task) is not Task:
-            raise FieldTypeError(f"after takes tasks of the fake NPU, not {type(task).__name__}")
+            raise wrong_type("after takes tasks of the fake NPU: each", "a Task", task)
     return tasks
