@@ -39,7 +39,7 @@ def names(*, max_size: int = 24) -> st.SearchStrategy[str]:
 def tensors(*, tensor_type: int | None = None) -> st.SearchStrategy[Tensor]:
     """Tensors that a record holds and a reporter sends unchanged."""
     if tensor_type is not None:
-        Tensor(tensor_type=tensor_type)  # a wrong type is an error now, and not at the first draw
+        integer("tensor_type", tensor_type)
     dims = st.integers(1, 4096) | st.integers(1, 2**31 - 1) | st.sampled_from((-1, -2))
     return st.builds(
         Tensor,

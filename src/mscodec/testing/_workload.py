@@ -6,10 +6,12 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+from mscodec._arguments import instance
 from mscodec.errors import UsageError
 from mscodec.records import TaskType, Tensor
 from mscodec.reporting import ModelTaskType, Reporter
 from mscodec.runtime import FakeRuntime, Task
+from mscodec.runtime._arguments import integer, listed, name_bytes, number_of
 
 _MODEL_TYPES = {
     TaskType.AI_CORE: ModelTaskType.KERNEL,
@@ -33,6 +35,15 @@ class Kernel:
     stream: int = 0
     duration_ns: int = 1000
     delay_ns: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("name", "op_type"):
+            name_bytes(getattr(self, name), name)
+        number_of(TaskType, self.task_type, "task_type")
+        for name in ("block_dim", "device", "stream", "duration_ns", "delay_ns"):
+            integer(getattr(self, name), name)
+        for name in ("inputs", "outputs"):
+            _keep_as_tuple(self, name, Tensor)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +82,12 @@ class Workload:
     steps: int = 0
     first_task_id: int = 0
 
+    def __post_init__(self) -> None:
+        for name in ("kernels", "graph"):
+            _keep_as_tuple(self, name, Kernel)
+        for name in ("graph_runs", "steps", "first_task_id"):
+            integer(getattr(self, name), name)
+
     def runtime(self, **options: Any) -> FakeRuntime:
         """A new fake NPU with the devices and streams that the workload needs."""
         every = self.kernels + self.graph
@@ -83,19 +100,14 @@ class Workload:
 
     def run(self, npu: FakeRuntime) -> list[KernelRun]:
         """Report and launch everything. Gives the executions by start, device and stream."""
-        reporter = Reporter(npu)
+        reporter = Reporter(instance("npu", npu, FakeRuntime))
         if self.graph:
             lanes = sorted({kernel.stream for kernel in self.graph})
             graph = npu.graph(streams=len(lanes), device=self.graph[0].device)
+            streams = dict(zip(lanes, graph.streams, strict=True))
             with reporter.model_load(_GRAPH_MODEL, "graph"):
                 for kernel in self.graph:
-                    _launch(
-                        npu,
-                        reporter,
-                        kernel,
-                        graph.device,
-                        graph.streams[lanes.index(kernel.stream)],
-                    )
+                    _launch(npu, reporter, kernel, graph.device, streams[kernel.stream])
         runs = []
         parts, count = self.steps or 1, len(self.kernels)
         for step in range(parts):
@@ -107,6 +119,11 @@ class Workload:
             pairs = zip(self.graph, graph.run(), strict=True)
             runs += [_truth(kernel, task, _GRAPH_MODEL) for kernel, task in pairs]
         return sorted(runs, key=lambda run: (run.start_ns, run.device, run.stream))
+
+
+def _keep_as_tuple(owner: object, name: str, cls: type) -> None:
+    items = listed(getattr(owner, name), name, f"a tuple of {cls.__name__}")
+    object.__setattr__(owner, name, tuple(instance(f"each of {name}", item, cls) for item in items))
 
 
 def _launch(npu: FakeRuntime, reporter: Reporter, kernel: Kernel, device: int, stream: int) -> Task:

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
+from mscodec._arguments import integer
 from mscodec.records import TaskType, TensorType, hash_name
+from mscodec.runtime._arguments import flag
 from mscodec.runtime._streams import LAST_TASK_ID
 from mscodec.testing._records import names, tensors
 from mscodec.testing._workload import Kernel, Workload
@@ -24,25 +26,30 @@ def kernels(*, devices: int = 1, streams: int = 4) -> st.SearchStrategy[Kernel]:
         block_dim=st.integers(1, 0xFFFF),
         inputs=st.lists(tensors(tensor_type=TensorType.INPUT), max_size=8).map(tuple),
         outputs=st.lists(tensors(tensor_type=TensorType.OUTPUT), max_size=4).map(tuple),
-        device=st.integers(0, devices - 1),
-        stream=st.integers(0, streams - 1),
+        device=st.integers(0, integer("devices", devices, 1) - 1),
+        stream=st.integers(0, integer("streams", streams, 1) - 1),
         duration_ns=st.integers(0, 500_000).map(lambda ticks: ticks * _TICK_NS),
         delay_ns=st.just(0) | st.integers(0, 10**7),
     )
 
 
-@st.composite
 def workloads(
-    draw: st.DrawFn,
     *,
     max_kernels: int = 12,
     devices: int = 2,
     streams: int = 4,
     steps: bool = True,
     graphs: bool = True,
-) -> Workload:
+) -> st.SearchStrategy[Workload]:
     """Workloads of at least one kernel. Many start so near the last task id that the ids wrap."""
-    each = kernels(devices=devices, streams=streams)
+    each, most = kernels(devices=devices, streams=streams), integer("max_kernels", max_kernels, 1)
+    return _workloads(each, most, flag(steps, "steps"), flag(graphs, "graphs"))
+
+
+@st.composite
+def _workloads(
+    draw: st.DrawFn, each: st.SearchStrategy[Kernel], max_kernels: int, steps: bool, graphs: bool
+) -> Workload:
     single = draw(st.lists(each, min_size=1, max_size=max_kernels))
     graph = draw(st.lists(each, max_size=max_kernels // 3 if graphs else 0))
     # Two names with one id would read back as the same name.
