@@ -51,7 +51,7 @@ cdef list checked_fused_names(object names):
     if isinstance(names, (str, bytes, bytearray, memoryview)):
         pieces = name_bytes(names, "original_op_names").split(b";")
         return pieces if pieces[len(pieces) - 1] else pieces[:len(pieces) - 1]
-    if type(names) is not list:
+    if type(names) is not list and type(names) is not tuple:
         names = listed(names, "original_op_names", "a string or a list of names")
     return [checked_name(name, "original_op_names") for name in names]
 

@@ -60,9 +60,9 @@ cpdef tuple task_tuple(object after):
         return ()
     if type(after) is Task:
         return (after,)
-    cdef tuple tasks = tuple(
-        after if type(after) is list else listed(after, "after", "a Task or a list of them")
-    )
+    if type(after) is not list and type(after) is not tuple:
+        after = listed(after, "after", "a Task or a list of them")
+    cdef tuple tasks = tuple(after)
     for task in tasks:
         if type(task) is not Task:
             raise wrong_type("after takes tasks of the fake NPU: each", "a Task", task)
