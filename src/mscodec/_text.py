@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+
 
 def printable(text: str) -> str:
     """`text` with control characters and undecodable bytes escaped, so a terminal shows them."""
@@ -16,6 +22,14 @@ def as_utf8(text: str) -> bytes:
         return text.encode()
     except UnicodeEncodeError:
         return "".join(_escaped(c) if 0xD800 <= ord(c) <= 0xDFFF else c for c in text).encode()
+
+
+def cell(text: str) -> bytes:
+    """A name as one CSV cell that a spreadsheet takes for text."""
+    text = _CONTROL.sub(lambda match: printable(match[0]), text)
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    return as_utf8('"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text)
 
 
 def _escaped(char: str) -> str:

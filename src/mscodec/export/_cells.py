@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import string
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mscodec._text import as_utf8, printable
+from mscodec._text import as_utf8, cell
 from mscodec.analysis._columns import NULL, Array
 from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._strings import Strings
@@ -20,9 +19,6 @@ from mscodec.export._lines import Texts
 Part = tuple[Any, ...]
 
 MISSING = b"N/A"
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 #: Names of only these need no care, unless they start with a space or a dash.
 _PLAIN = (string.ascii_letters + string.digits + "_/.:; ()<>[]-").encode()
 
@@ -38,14 +34,6 @@ class CsvTable:
         """The cells, with the end of the line in the place of the last comma."""
         *cells, (style, values, suffix, missing, *texts) = self.parts(rows)
         return [*cells, (style, values, suffix[:-1] + b"\n", missing[:-1] + b"\n", *texts)]
-
-
-def cell(text: str) -> bytes:
-    """A name as one cell that a spreadsheet takes for text."""
-    text = _CONTROL.sub(lambda match: printable(match[0]), text)
-    if _FORMULA.match(text):
-        text = f"'{text}"
-    return as_utf8('"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text)
 
 
 def text(codes: Array, texts: Texts, suffix: bytes = b",") -> Part:
