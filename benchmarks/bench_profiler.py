@@ -1,6 +1,7 @@
 """Timing an op with the host profiler, beside an empty context manager written in Python."""
 
 import tempfile
+import time
 import tracemalloc
 from argparse import Namespace
 
@@ -22,6 +23,7 @@ class Empty:
 def run(report: Report, options: Namespace) -> None:
     scale = 100 if options.quick else 1
     one_op(report, 200 // scale)
+    growth(report, 40_000 // scale)
     memory(report, 1_000_000 // scale)
 
 
@@ -50,6 +52,20 @@ def one_op(report: Report, calls: int) -> None:
     ):
         detail = " : ".join(seconds(times[name] / len(NAMES)) for name in (key, "empty"))
         report.ratio(label, times[key] / times["empty"], detail, at_most=target)
+
+
+def growth(report: Report, steps: int) -> None:
+    def cost(count: int) -> float:
+        with Profiler() as profiler:
+            start = time.process_time()
+            for number in range(count):
+                with profiler.step(), profiler.op(f"op{number}"):
+                    pass
+            return (time.process_time() - start) / count
+
+    many, few = (min(cost(count) for _ in range(3)) for count in (steps, steps // 10))
+    report.heading(f"Profiler: a step with a new op name, in {steps:,} steps against a tenth")
+    report.ratio("time a step", many / few, f"{seconds(many)} : {seconds(few)}", at_most=1.5)
 
 
 def memory(report: Report, runs: int) -> None:

@@ -1,6 +1,7 @@
 """Host events, their CSV file, and samples of a memory pool."""
 
 import csv
+import json
 import os
 import re
 import subprocess
@@ -49,6 +50,27 @@ def test_any_text_survives(tmp_path, text, rows):
     ((*_, module, event, stage, _, _, custom, _, _),) = written(tmp_path)
     assert (module, event, stage, custom) == (text, text, text, "{{k:" + text + "}}")
     assert rows(tmp_path, "host_events", "module", "event", "stage") == [(text, text, text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("=1+1", "'=1+1"),
+        (' @SUM("a",1)', """' @SUM("a",1)"""),
+        ("-2", "'-2"),
+        ("\tx", "'\tx"),
+        ("nul\0 \x1b[2J", "nul\\x00 \\x1b[2J"),
+        ("raw\udcff \ud800", "raw\\xff \\ud800"),
+    ],
+)
+def test_text_stays_text(tmp_path, text, shown, rows):
+    with Profiler(tmp_path) as profiler:
+        profiler.event(text, text, text, custom={text: text})
+    ((*_, module, event, stage, _, _, custom, _, _),) = written(tmp_path)
+    inner = shown.removeprefix("'")
+    assert (module, event, stage, custom) == (*[shown] * 3, "{{" + f"{inner}:{inner}" + "}}")
+    kept = shown if "raw" in text else text
+    assert list(map(json.loads, rows(tmp_path, "host_events", "custom"))) == [{kept: kept}]
 
 
 def test_the_memory_is_the_resident_size(tmp_path):

@@ -175,6 +175,37 @@ def test_a_program_that_dies_without_a_stop_is_saved(tmp_path, rows):
     assert rows(tmp_path, "host_ops", "name", "step") == [("fatal", 1)]
 
 
+def test_a_run_that_ctrl_c_kept_from_being_saved_is_saved_at_exit(tmp_path, rows):
+    code = """if True:
+        import signal, sys
+        import mscodec as ms
+        from mscodec.reporting import Profiler
+        class Interrupted(ms.FakeRuntime):
+            def save(self, folder):
+                del Interrupted.save
+                super().save(folder)
+                signal.default_int_handler(signal.SIGINT, None)
+        npu = Interrupted()
+        with Profiler(sys.argv[1], npu) as profiler, profiler.op("Add"):
+            npu.launch()
+    """
+    result = subprocess.run([sys.executable, "-c", code, tmp_path], capture_output=True, text=True)
+    assert result.stderr.endswith("KeyboardInterrupt\n")
+    assert rows(tmp_path, "host_ops", "name") == rows(tmp_path, "operators", "name") == ["Add"]
+
+
+def test_each_run_is_saved_before_the_exit_handlers_that_came_before_it(tmp_path):
+    code = """if True:
+        import atexit, sys
+        from mscodec.reporting import Profiler
+        with Profiler():
+            pass
+        atexit.register(lambda: print(profiler.last_run.path.name))
+        (profiler := Profiler(sys.argv[1])).start()
+    """
+    assert subprocess.check_output([sys.executable, "-c", code, tmp_path]) == b"host_profile\n"
+
+
 @pytest.mark.parametrize(
     ("variable", "given", "of_npu", "rank"),
     [("", None, None, None), ("5", None, None, 5), ("5", 2, None, 2), ("5", None, 7, 7)],

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from mscodec._arguments import wrong_type
+from mscodec._locks import new_lock
 from mscodec._warning import warn
 from mscodec.errors import UsageError
 
@@ -63,7 +64,8 @@ def choose_trace_points(
     PROFILING_FP_START, PROFILING_BP_END and PROFILING_ITER_END in `environ`, by default the
     process's, override the choice. For several graphs, use a `TracePointChooser`.
     """
-    return _choose(_graph(nodes), _names(communication_types, "communication_types"), environ)
+    types = set(_names(communication_types, "communication_types"))
+    return _choose(_graph(nodes), types, _environment(environ))
 
 
 class TracePointChooser:
@@ -75,14 +77,15 @@ class TracePointChooser:
         communication_types: Collection[str] = COMMUNICATION_TYPES,
         environ: Mapping[str, str] | None = None,
     ) -> None:
-        self._communication_types = _names(communication_types, "communication_types")
-        self._environ = environ
+        self._communication_types = set(_names(communication_types, "communication_types"))
+        self._environ = _environment(environ)
         self._stored = TracePoints()
         self._seen: set[Hashable] = set()
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def choose(self, graph_id: Hashable, nodes: Iterable[Node]) -> TracePoints:
         """As `choose_trace_points`, with the fallback. A graph with nodes then counts as seen."""
+        _require_hashable(graph_id)
         if not (graph := _graph(nodes)):
             return self._stored
         points = _choose(graph, self._communication_types, self._environ)
@@ -94,6 +97,7 @@ class TracePointChooser:
 
     def is_first_step(self, graph_id: Hashable) -> bool:
         """True for a graph that is not seen yet. Asking makes it seen."""
+        _require_hashable(graph_id)
         with self._lock:
             is_new = graph_id not in self._seen
             self._seen.add(graph_id)
@@ -101,7 +105,7 @@ class TracePointChooser:
 
 
 def _choose(
-    graph: list[Node], communication_types: list[str], environ: Mapping[str, str] | None
+    graph: list[Node], communication_types: set[str], environ: Mapping[str, str] | None
 ) -> TracePoints:
     if not graph:
         return TracePoints()
@@ -115,6 +119,8 @@ def _choose(
     )
     for point, variable in _OVERRIDES.items():
         if (name := (os.environ if environ is None else environ).get(variable)) is not None:
+            if not isinstance(name, str):
+                raise wrong_type(f"environ[{variable!r}]", "a string", name)
             if name not in names:
                 warn(f"{variable}={name!r} names no node of the graph")
             points = replace(points, **{point: name})  # type: ignore[arg-type]
@@ -137,18 +143,37 @@ def _backward_end(graph: list[Node], communicating: list[int]) -> str:
 
 
 def _graph(nodes: Iterable[Node]) -> list[Node]:
-    graph = list(nodes) if isinstance(nodes, Iterable) else [None]
-    if not all(isinstance(node, Node) for node in graph):
+    graph = list(nodes) if _is_list(nodes) else None
+    if graph is None or not all(isinstance(node, Node) for node in graph):
         raise UsageError("a graph is a list of Node(name, type, inputs)")
     return graph
 
 
 def _names(values: Iterable[str], what: str) -> list[str]:
-    if isinstance(values, Iterable) and not isinstance(values, str):
+    if _is_list(values):
         names = list(values)
         if all(isinstance(name, str) for name in names):
             return names
     raise UsageError(f"{what} must be a list of strings, not {values!r}")
+
+
+def _is_list(values: object) -> bool:
+    """Neither a text nor an array of no dimensions is one, though both claim to be iterable."""
+    is_single = isinstance(values, str | bytes) or getattr(values, "ndim", 1) == 0
+    return isinstance(values, Iterable) and not is_single
+
+
+def _environment(environ: Mapping[str, str] | None) -> Mapping[str, str] | None:
+    if not isinstance(environ, Mapping | None):
+        raise wrong_type("environ", "a mapping", environ)
+    return environ
+
+
+def _require_hashable(graph_id: Hashable) -> None:
+    try:
+        hash(graph_id)
+    except TypeError:
+        raise wrong_type("graph_id", "hashable", graph_id) from None
 
 
 def _require_texts(owner: object, *fields: str) -> None:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mscodec.errors import UsageError
+from mscodec.errors import FieldTypeError, UsageError
 from mscodec.reporting._codes import require
+from mscodec.reporting._profiling.arguments import WrongTypeError
 from mscodec.reporting._profiling.boundaries import type_of
 from mscodec.reporting._profiling.marks import StepMarks, TracedStep
 from mscodec.reporting._profiling.output import write_bare_capture
+from mscodec.reporting._profiling.resumes import PiecedLaunch, Span, Turns
 from mscodec.reporting._profiling.timing import OpLog
+from mscodec.reporting._profiling.tracks import has_queued
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
-from mscodec.runtime import FakeRuntime, Runtime, Switchable, TypeRegistry
+from mscodec.runtime import FakeRuntime, Runtime, Switch, Switchable, TypeRegistry
 
 
 class HostBackend:
@@ -25,6 +29,7 @@ class HostBackend:
     name = "CPU"
     reporter: Reporter | None = None
     model_id: int | None = None
+    turns: Turns | None = None
     #: See `OpTimer._reported`.
     reported: Callable[..., AbstractContextManager[None] | None] | None = None
 
@@ -53,17 +58,21 @@ class HostBackend:
         """Write a capture in `folder`, and give its path."""
         return write_bare_capture(folder, start_ns, end_ns)
 
+    def end_capture(self) -> None:
+        """What was recorded so far is not for the next run's capture."""
+
 
 class RuntimeBackend(HostBackend):
     name = "Ascend"
     reporter: Reporter
     model_id: int
+    turns: Turns
 
     def __init__(self, runtime: Runtime, model_id: int) -> None:
         self.reporter, self.model_id, self.reported = Reporter(runtime), model_id, self._report
-        self._runtime = runtime
+        self._runtime, self.turns = runtime, Turns()
         self._step: StepMarks | None = None
-        self._is_wanted = self._is_collecting = self._is_registered = self._is_saved = False
+        self._is_wanted = self._is_collecting = self._is_registered = self._is_over = False
 
     def rank(self, given: int | None) -> int | None:
         own = self._runtime.settings.rank if isinstance(self._runtime, FakeRuntime) else None
@@ -75,9 +84,9 @@ class RuntimeBackend(HostBackend):
         return OpLog(getattr(self._runtime, "time_ns", None), self._runtime.thread_id)
 
     def start(self, device_id: int | None) -> None:
-        if self._is_saved and isinstance(self._runtime, FakeRuntime):
+        if self._is_over and isinstance(self._runtime, FakeRuntime):
             self._runtime.clear()  # or the next capture would repeat the last
-        self._is_saved = False
+        self._is_over = False
         self.collect(True)
         if isinstance(self._runtime, TypeRegistry):
             self.reporter.register_type_names()
@@ -97,6 +106,9 @@ class RuntimeBackend(HostBackend):
         self._is_collecting = collects
 
     def begin_step(self, step_id: int, stream: int, points: TracePoints | None) -> None:
+        self._step = None
+        if not (self.reporter.enabled and self.reporter.switches & Switch.TASK_TIME):
+            return  # should the gate open during the step, its end would have no start
         where = self.reporter, self.model_id, step_id, stream
         step = StepMarks(*where) if points is None else TracedStep(*where, points)
         step.begin()
@@ -123,9 +135,10 @@ class RuntimeBackend(HostBackend):
     def save(self, folder: Path, start_ns: int, end_ns: int) -> Path:
         if not isinstance(self._runtime, FakeRuntime):  # its collector writes the device's part
             return super().save(folder, start_ns, end_ns)
-        capture = self._runtime.save(folder)
-        self._is_saved = True
-        return capture
+        return self._runtime.save(folder)
+
+    def end_capture(self) -> None:
+        self._is_over = True
 
     def _report(
         self,
@@ -136,7 +149,29 @@ class RuntimeBackend(HostBackend):
         **keywords: Any,
     ) -> AbstractContextManager[None] | None:
         op_type = type_of(name) if op_type is None else op_type
-        launch = self.reporter.launch(name, op_type, **keywords) if kernel else None
+        launch: AbstractContextManager[None] | None = None
+        if kernel and (call := self.turns.call) is not None:
+            again = {k: tuple(v) if isinstance(v, Iterator) else v for k, v in keywords.items()}
+            self._launch(name, op_type, again)  # bad values must fail before the op is counted
+            launch = PiecedLaunch(call, partial(self._new_span, name, op_type, again))
+        elif kernel:
+            launch = self._launch(name, op_type, keywords)
         if isinstance(step := self._step, TracedStep) and step.is_point(name):
             return step.around(name, stream, launch or nullcontext())
         return launch
+
+    def _launch(
+        self, name: str, op_type: str, keywords: dict[str, Any]
+    ) -> AbstractContextManager[None]:
+        try:
+            return self.reporter.launch(name, op_type, **keywords)
+        except FieldTypeError as error:
+            raise WrongTypeError(str(error), field=error.field) from None
+
+    def _new_span(self, name: str, op_type: str, keywords: dict[str, Any]) -> Span | None:
+        if not (self._is_wanted and self.reporter.enabled):
+            return None
+        launch, npu = self._launch(name, op_type, keywords), self._runtime
+        if isinstance(npu, FakeRuntime):
+            return Span(launch, partial(has_queued, npu, npu.thread_id(), npu.now()))
+        return Span(launch, lambda: None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from mscodec.errors import UsageError
+from mscodec.reporting._profiling.arguments import switch
 
 _ONLY_ON = ("op_time", "profile_memory")
 
@@ -23,13 +24,7 @@ class Flags:
     def __setattr__(self, name: str, value: bool) -> None:
         if name not in self.__dataclass_fields__:
             raise UsageError(f"the flags are {', '.join(self.__dataclass_fields__)}; not {name}")
+        value = switch(value, name)
         if name in _ONLY_ON and not value and getattr(self, name, False):
             raise UsageError(f"{name} can only be switched on")
-        object.__setattr__(self, name, switch(value, name))
-
-
-def switch(value: object, what: str) -> bool:
-    """A text such as "off" must not pass for true."""
-    if value not in (True, False):
-        raise UsageError(f"{what} must be True or False, not {value!r}")
-    return bool(value)
+        object.__setattr__(self, name, value)

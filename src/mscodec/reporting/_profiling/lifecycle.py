@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-import atexit
 import json
 import os
-import threading
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from mscodec._locks import new_lock
+from mscodec._warning import warn
 from mscodec.errors import UsageError
-from mscodec.reporting._profiling import output
+from mscodec.reporting._profiling import output, process
+from mscodec.reporting._profiling.arguments import integer, switch
 from mscodec.reporting._profiling.backends import HostBackend
-from mscodec.reporting._profiling.events import EventFile
-from mscodec.reporting._profiling.flags import switch
+from mscodec.reporting._profiling.event_file import EventFile
 from mscodec.reporting._profiling.run import Run
 from mscodec.reporting._profiling.timing import OpTimer
-from mscodec.runtime._arguments import U32_MAX, integer
+from mscodec.runtime._arguments import U32_MAX
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-_State = Literal["new", "ready", "running", "stopped", "finalized"]
+_State = Literal["blank", "new", "ready", "running", "stopped", "finalized"]
 Options = str | Mapping[str, Any] | None
 _WHY_NOT = {
+    "blank": "is not set up: its __init__ was not called",
     "new": "is not initialised: call init() first",
     "ready": "has not started: call start() first",
     "running": "is running: call stop() first",
@@ -35,14 +37,23 @@ _WHY_NOT = {
 
 
 class LifeCycle(OpTimer):
+    # What a subclass has that does not call __init__.
+    _state: _State = "blank"
+    _lock, _backend = new_lock(), HostBackend()
+    _run: Run | None = None
+    #: The run that a stop has begun to end, until it is saved.
+    _unsaved: Run | None = None
+
     def __init__(self, backend: HostBackend, rank: int | None) -> None:
+        if self._run is not None or self._unsaved is not None:
+            raise UsageError("__init__() is out of order: the profiler has a run: call stop()")
         self._backend = backend
         given = None if rank is None else output.checked_rank(rank)
         self._rank = output.checked_rank(backend.rank(given))
-        self._lock = threading.RLock()
-        self._state: _State = "new"
-        self._run: Run | None = None
+        self._lock = new_lock()
+        self._state = "new"
         self._last_run: Run | None = None
+        self._folder: output.RunFolder | None = None
         self._path: Path | None = None
         self._device_id: int | None = None
         self._options: dict[str, Any] = {}
@@ -68,18 +79,19 @@ class LifeCycle(OpTimer):
         """Begin a run. It fails now if its results could not be saved."""
         with self._lock, ExitStack() as undo:
             self._require("start", "ready", "stopped")
+            self._save_or_give_up()
             self._folder = self._events = None
             if self._path is not None:
-                self._folder = output.claim_folder(self._path, self._rank)
-                undo.callback(self._folder.rmdir)
+                self._folder = output.RunFolder(self._path, self._rank)
+                undo.callback(self._folder.path.rmdir)
                 self._events = EventFile(self._path, self._rank or 0)
             undo.callback(self._backend.stop)
             self._backend.start(self._device_id)
             self._run = Run(self._backend.new_log())
             undo.pop_all()
             self._state, self._reported = "running", self._backend.reported
+            process.watch(self)
             self._switch(True)
-            atexit.register(self._stop_at_exit)
 
     def enable(self, enabled: bool = True) -> None:
         """Resume or pause. A step that is being collected still gets its end."""
@@ -88,14 +100,24 @@ class LifeCycle(OpTimer):
             self._switch(switch(enabled, "enabled"))
 
     def stop(self) -> Run:
-        """End the run, with any open step and ops, and save it if there is a path."""
-        with self._lock, ExitStack() as finish:
-            run = self._running("stop")
-            # Last to first, and each even if the one before it raised.
-            finish.callback(self._save, run)
-            finish.callback(self._backend.stop)
-            finish.callback(self._end_run, run)
-            self._end_open_step()
+        """End the run, with any open step and ops, and save it if there is a path.
+
+        If saving fails or is interrupted, the run is kept, and another call tries again.
+        """
+        with self._lock:
+            run = self._unsaved = self._unsaved or self._running("stop")
+            if folder := self._folder_of(run):
+                folder.announce()
+            failure = None
+            # Each is done even if the one before it fails, and can be done again after Ctrl-C.
+            for finish in (self._end_open_step, partial(self._end_run, run), self._backend.stop):
+                try:
+                    finish()
+                except Exception as error:
+                    failure = failure or error
+            self._save(run)
+            if failure is not None:
+                raise failure
             return run
 
     def finalize(self) -> None:
@@ -103,6 +125,7 @@ class LifeCycle(OpTimer):
         with self._lock:
             if not (self._state == "new" and self._last_run):
                 self._require("finalize", "ready", "stopped")
+            self._save_or_give_up()
             self._state, self._backend, self._last_run = "finalized", HostBackend(), None
 
     def __enter__(self) -> Self:
@@ -154,7 +177,7 @@ class LifeCycle(OpTimer):
     def _configure(
         self, path: str | os.PathLike[str] | None, device_id: int | None, options: Options
     ) -> None:
-        if not isinstance(path, str | os.PathLike | None) or "\0" in str(path):
+        if path is not None and not _is_path(path):
             raise UsageError(f"path must be that of a folder, not {path!r}")
         if device_id is not None:
             device_id = integer(device_id, "device_id", 0, U32_MAX)
@@ -163,7 +186,7 @@ class LifeCycle(OpTimer):
         if device_id is not None:
             self._device_id = device_id
         if path is not None:  # the program may change its directory before it stops
-            self._path = Path(path).absolute() if path != "" else None
+            self._path = Path(os.fsdecode(path)).absolute() if path != "" else None
 
     def _require(self, call: str, *states: _State) -> None:
         if self._state not in states:
@@ -187,24 +210,61 @@ class LifeCycle(OpTimer):
         """For the class that has steps."""
 
     def _end_run(self, run: Run) -> None:
-        atexit.unregister(self._stop_at_exit)
-        self._log = self._run = self._reported = None
+        if self._state == "running":
+            self._state = "new" if self._backend.reporter is None else "stopped"
         self._last_run = run
-        self._state = "new" if self._backend.reporter is None else "stopped"
+        self._log = self._reported = self._run = None
         run._end()
 
-    def _save(self, run: Run) -> None:
+    def _folder_of(self, run: Run) -> output.RunFolder | None:
         """A forked child leaves the folder to its parent."""
-        if self._folder is not None and run.end_ns is not None and run._pid == os.getpid():
-            capture = self._backend.save(self._folder, run.start_ns, run.end_ns)
-            if self._rank is not None:
-                output.write_rank(self._folder, self._rank)
-            run._save(capture, self._backend.model_id)
+        return self._folder if run._pid == os.getpid() else None
 
-    def _stop_at_exit(self) -> None:
+    def _save(self, run: Run) -> None:
+        if run.end_ns is None:  # the clock has failed
+            return
+        if folder := self._folder_of(run):
+            run.path = folder.save(partial(self._write, run, run.end_ns))
+        self._let_go()
+
+    def _write(self, run: Run, end_ns: int, folder: Path) -> Path:
+        capture = self._backend.save(folder, run.start_ns, end_ns)
+        run._save(capture, self._backend.model_id)
+        return capture
+
+    def _save_or_give_up(self) -> None:
+        """The last chance for a run that a stop could not save."""
+        if self._unsaved is not None:
+            try:
+                self.stop()
+            except Exception as error:
+                if self._unsaved is None:
+                    raise
+                self._let_go()
+                warn(f"the last run is not saved, and is given up: {error.__cause__ or error}")
+
+    def _let_go(self) -> None:
+        if self._folder is not None:
+            self._backend.end_capture()
+        self._unsaved = None
+        process.forget(self)
+
+    def _at_exit(self) -> None:
         """So that an uncaught exception does not cost the run."""
-        if self._run is not None and self._run._pid == os.getpid():  # a child's lock may be held
+        if self._run is not None and self._run._pid == os.getpid():
             self.stop()
+        elif self._folder is not None and self._folder.path.is_dir():  # not if it was removed
+            self._save_or_give_up()
+
+    def _after_fork(self) -> None:
+        if self._run is not None:
+            self._run._log.forget_thread()
+
+
+def _is_path(path: Any) -> bool:
+    with suppress(TypeError, UnicodeError):
+        return not isinstance(path, bytes) and b"\0" not in os.fsencode(path)
+    return False
 
 
 def _parsed(options: str | Mapping[str, Any]) -> dict[str, Any]:

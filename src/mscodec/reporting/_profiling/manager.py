@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mscodec._arguments import instance
 from mscodec._warning import warn
 from mscodec.errors import UsageError
 from mscodec.reporting._profiling import events
+from mscodec.reporting._profiling.arguments import switch
 from mscodec.reporting._profiling.events import Collect, Edge, Mode
-from mscodec.reporting._profiling.flags import switch
 from mscodec.reporting._profiling.profiler import Profiler
 from mscodec.reporting._profiling.run import StepInfo
 
@@ -35,7 +36,7 @@ class ProfilerManager:
         return True
 
     def get(self, name: str) -> Profiler | None:
-        return self._profilers.get(name)
+        return self._profilers.get(instance("name", name, str))
 
     def clear(self) -> None:
         self._profilers.clear()
@@ -105,6 +106,8 @@ class ProfilerManager:
         if (wanted := events.narrowed(collect, self._mode)) and (profiler := self._first()):
             keywords: dict[str, Any] = {"level": level, "edge": edge, "custom": custom}
             profiler.event(module, event, stage, collect=wanted, **keywords)
+        else:
+            events.checked_event(module, event, stage, level, edge, custom)
 
     def __repr__(self) -> str:
         return f"<ProfilerManager of {', '.join(self._profilers) or 'no profiler'}>"

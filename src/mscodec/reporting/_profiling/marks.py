@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from mscodec._locks import new_lock
 from mscodec.records import TraceUserData
 from mscodec.records import _step_tags as tags
 from mscodec.reporting._codes import require
@@ -48,7 +48,7 @@ class TracedStep(StepMarks):
         self._phase_names = {points.fp_start, points.bp_end, points.iter_end} - {""}
         self._reduces = {name: index for index, name in enumerate(points.communication)}
         self._phase = tags.MODEL_START
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def begin(self) -> None:
         self._reporter.step_begin(self._model_id, self._id, self._stream)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+import shutil
+from bisect import bisect_left
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from mscodec._output import whole_file
+from mscodec._output import remove, whole_file, writing
 from mscodec.capture import CaptureSettings, CaptureWriter
-from mscodec.errors import OutputError, UsageError
-from mscodec.runtime._arguments import integer
+from mscodec.capture._searching import UNFINISHED
+from mscodec.errors import CaptureError, OutputError, UsageError
+from mscodec.reporting._profiling.arguments import integer
 from mscodec.runtime._saving import rank_file
 
 _LAST_RANK = 10**9 - 1
@@ -27,24 +31,65 @@ def checked_rank(rank: int | None) -> int | None:
     return int(text)
 
 
-def claim_folder(path: Path, rank: int | None) -> Path:
-    """Making it proves that `path` can be written, and keeps other processes out of it."""
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        for number in count(1):
-            with suppress(FileExistsError):
-                (folder := path / f"rank_{rank or 0}_run_{number}").mkdir()
-                break
-    except OSError as error:
-        reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
-        raise OutputError(f"cannot write to {path}: {reason}") from error
-    return folder
+class _SaveError(OutputError, CaptureError):
+    """What could not be written is both a capture and the profiler's own file."""
 
 
-def write_rank(folder: Path, rank: int) -> None:
-    path, content = rank_file(folder, rank)
-    with whole_file(path) as file:
-        file.write(content)
+class RunFolder:
+    """The folder of one run. Its capture appears there whole, or not at all."""
+
+    def __init__(self, parent: Path, rank: int | None) -> None:
+        """Making it proves that `parent` can be written, and keeps other processes out of it."""
+        self._rank = rank
+        self._capture: Path | None = None
+        try:
+            parent.mkdir(parents=True, exist_ok=True)
+            self.path = _claim(lambda number: parent / f"rank_{rank or 0}_run_{number}")
+        except OSError as error:
+            reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+            raise OutputError(f"cannot write to {parent}: {reason}") from error
+
+    def announce(self) -> None:
+        """Readers report a rank file with no capture as a loss. An empty one fits a full disk."""
+        with suppress(OSError):
+            rank_file(self.path, self._rank or 0)[0].touch()
+
+    def save(self, write: Callable[[Path], Path]) -> Path:
+        """`write` makes a capture in a folder, and gives its path. A failure may be tried again."""
+        work = self.path / UNFINISHED  # which readers pass over
+        sign, content = rank_file(self.path, self._rank or 0)
+        try:
+            with writing(self.path):
+                if self._capture is None or not self._capture.exists():
+                    shutil.rmtree(work, ignore_errors=True)
+                    work.mkdir(parents=True)
+                    written = write(work)
+                    if self._rank is not None:
+                        with whole_file(sign) as file:
+                            file.write(content)
+                    self._capture = self.path / written.name
+                    written.rename(self._capture)
+                if self._rank is None:
+                    remove(sign)
+        except (OutputError, CaptureError) as error:
+            raise _SaveError(f"{error}. The run is kept: call stop() to try again") from error
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
+        return self._capture
+
+
+def _claim(folder_of: Callable[[int], Path]) -> Path:
+    """Make the folder after the last one. A binary search finds it among any number of runs."""
+
+    def is_free(number: int) -> bool:
+        return not os.path.lexists(folder_of(number))
+
+    while True:
+        free = next(2**power for power in count() if is_free(2**power))
+        folder = folder_of(bisect_left(range(free), True, free // 2 + 1, key=is_free))
+        with suppress(FileExistsError):  # another process was quicker
+            folder.mkdir()
+            return folder
 
 
 def write_bare_capture(folder: Path, start_ns: int, end_ns: int) -> Path:

@@ -5,27 +5,31 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Container, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, NamedTuple, TypeVar
 
+from mscodec._arguments import instance
 from mscodec.errors import UsageError
 from mscodec.reporting._profiling import events
+from mscodec.reporting._profiling.arguments import integer, step_chooser
 from mscodec.reporting._profiling.backends import HostBackend, RuntimeBackend
-from mscodec.reporting._profiling.decorating import Block
+from mscodec.reporting._profiling.decorating import Block, decorate
 from mscodec.reporting._profiling.events import Collect, Edge, Mode
 from mscodec.reporting._profiling.flags import Flags
 from mscodec.reporting._profiling.lifecycle import LifeCycle, Options
-from mscodec.reporting._profiling.run import OpInfo, StepInfo
+from mscodec.reporting._profiling.run import OpInfo, Run, StepInfo
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
 from mscodec.runtime import Runtime
-from mscodec.runtime._arguments import U32_MAX, integer
+from mscodec.runtime._arguments import U32_MAX
 
+_F = TypeVar("_F", bound=Callable[..., Any])
 _LARGEST = 2**63 - 1
 
 
 class _OpenStep(NamedTuple):
     id: int
+    thread: int
     #: None if the step is not collected.
     start_ns: int | None = None
     first_op: int = 0
@@ -39,6 +43,11 @@ class Profiler(LifeCycle):
     `init`, and a `with` block calls `start` and `stop`. `steps` has the ids of the steps to
     collect, or is a function that tells; by default all are. `mode` limits what events carry.
     """
+
+    _step: _OpenStep | None = None
+    _mode: Collect | None = None
+    #: Opened by a thread that a fork did not copy.
+    _orphan: _OpenStep | None = None
 
     def __init__(
         self,
@@ -58,9 +67,8 @@ class Profiler(LifeCycle):
         super().__init__(
             HostBackend() if runtime is None else RuntimeBackend(runtime, model_id), rank
         )
-        self._is_chosen = _chooser(steps)
+        self._is_chosen = step_chooser(steps)
         self._stream = integer(stream, "stream")
-        self._step: _OpenStep | None = None
         self.trace_points, self.mode, self.flags = trace_points, mode, Flags()
         self._configure(path, device_id, options)
         if path is not None:
@@ -70,36 +78,41 @@ class Profiler(LifeCycle):
 
     def step(self, step_id: int | None = None, *, stream: int | None = None) -> Block[int]:
         """A `with` block, or a decorator, for one step. The block gets the step's id."""
-        return Block(lambda: self._stepping(step_id, stream))
+        for value, what in ((step_id, "step_id"), (stream, "stream")):
+            if value is not None:
+                integer(value, what)
+        return Block(lambda: self._stepping(step_id, stream), self._backend.turns)
 
     def step_begin(self, step_id: int | None = None, *, stream: int | None = None) -> int:
         """Open a step, and give its id: by default 1 more than the last, from 1."""
         with self._lock:
             run = self._running("step_begin")
+            self._end_orphan()
             if self._step is not None:
                 raise UsageError(f"step {self._step.id} is still open, and steps do not nest")
-            step = _OpenStep(run._new_step_id(step_id))
+            step = _OpenStep(run._new_step_id(step_id), threading.get_ident())
             stream = self._stream if stream is None else integer(stream, "stream")
             if self._is_chosen is not None:
                 self._switch(bool(self._is_chosen(step.id)))
             if self.enabled:
                 points = self._trace_points
                 fp_start = points.fp_start if points else None
-                step = _OpenStep(step.id, run._log.now(), run._log.count, fp_start)
+                step = _OpenStep(step.id, step.thread, run._log.now(), run._log.count, fp_start)
                 self._backend.begin_step(step.id, stream, points)
             self._step, run._next_step = step, step.id + 1
             return step.id
 
     def step_end(self) -> None:
         with self._lock:
-            run, step, self._step = self._running("step_end"), self._step, None
+            run, step = self._running("step_end"), self._step
             if step is None:
                 raise UsageError("step_end() is out of order: no step is open")
-            if step.start_ns is not None:
-                try:
-                    self._backend.end_step()
-                finally:
+            try:
+                self._backend.end_step()
+            finally:
+                if step.start_ns is not None:
                     run._add_step(step.id, step.start_ns, step.first_op, step.fp_start)
+                self._step = None  # last, so that a stop can finish what Ctrl-C interrupts
 
     def close_step(self) -> StepInfo | None:
         """Where no code knows when a step begins: tell it from the names of the ops so far.
@@ -108,6 +121,7 @@ class Profiler(LifeCycle):
         """
         with self._lock:
             run = self._running("close_step")
+            self._end_orphan()
             if self._step is not None:
                 raise UsageError(f"step {self._step.id} was opened, so step_end() must close it")
             return run._infer_step()
@@ -123,8 +137,12 @@ class Profiler(LifeCycle):
 
     def op_end(self, name: str) -> None:
         """End this thread's latest run of the op. If none is open, do nothing."""
-        if (run := self._run) and (begun := run._begun.get((threading.get_ident(), name))):
-            begun.pop().__exit__(None, None, None)
+        key = threading.get_ident(), instance("name", name, str)
+        if (run := self._run) and (begun := run._begun.get(key)):
+            op = begun.pop()
+            if not begun:
+                run._begun.pop(key, None)
+            op.__exit__(None, None, None)
 
     def event(
         self,
@@ -164,6 +182,8 @@ class Profiler(LifeCycle):
         custom: Mapping[str, object] | None = None,
     ) -> Block[None]:
         """A `with` block, or a decorator, that notes an `event` at its start and at its end."""
+        events.checked_event(module, event, stage, level, None, custom)
+        events.narrowed(collect, None)
 
         @contextmanager
         def block() -> Iterator[None]:
@@ -176,17 +196,26 @@ class Profiler(LifeCycle):
                 if was_enabled:
                     self.event(module, event, stage, edge="end", **keywords)
 
-        return Block(block)
+        return Block(block, self._backend.turns)
 
     def sample_memory(self, allocated: int = 0, reserved: int = 0, active: int = 0) -> None:
         """Note how many bytes a memory pool has handed out, holds, and has in use."""
+        sizes = {"allocated": allocated, "reserved": reserved, "active": active}
         if (run := self._run) is not None and self.enabled:
-            sizes = zip(
-                (allocated, reserved, active), ("allocated", "reserved", "active"), strict=True
-            )
-            run._memory.fromlist([run._log.now(), *(integer(*size) for size in sizes)])
+            run._memory.fromlist([run._log.now(), *map(integer, sizes.values(), sizes)])
+        elif not type(allocated) is type(reserved) is type(active) is int:
+            for what, size in sizes.items():
+                integer(size, what)
 
     # Settings, and what the current run holds.
+
+    @property
+    def flags(self) -> Flags:
+        return self._flags
+
+    @flags.setter
+    def flags(self, flags: Flags) -> None:
+        self._flags = instance("flags", flags, Flags)
 
     @property
     def host_stack(self) -> bool:
@@ -240,6 +269,22 @@ class Profiler(LifeCycle):
         """Those of the current run. After a stop, see `last_run`."""
         return run.steps.copy() if (run := self._run) else []
 
+    def _decorate(self, function: _F, block: Callable[[], AbstractContextManager[Any]]) -> _F:
+        return decorate(function, block, self._backend.turns)
+
+    def _after_fork(self) -> None:
+        super()._after_fork()
+        if self._step is not None and self._step.thread != threading.get_ident():
+            self._orphan = self._step
+
+    def _end_run(self, run: Run) -> None:
+        self._step = None
+        super()._end_run(run)
+
+    def _end_orphan(self) -> None:
+        if self._step is self._orphan:
+            self._end_open_step()
+
     def _end_open_step(self) -> None:
         if self._step is not None:
             self.step_end()
@@ -255,11 +300,3 @@ class Profiler(LifeCycle):
             with self._lock:
                 if self._step is step:  # a stop in the block has closed it
                     self.step_end()
-
-
-def _chooser(steps: Container[int] | Callable[[int], bool] | None) -> Callable[[int], bool] | None:
-    if steps is None or callable(steps):
-        return steps
-    if not isinstance(steps, Container) or isinstance(steps, str | bytes):
-        raise UsageError(f"steps is a collection of ids, such as range(2, 5); not {steps!r}")
-    return steps.__contains__

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mscodec._text import as_utf8
 from mscodec.capture._host_profile import ABSENT, DTYPES, Rows, write_host_profile
 from mscodec.errors import UsageError
+from mscodec.reporting._profiling.arguments import integer
 from mscodec.reporting._profiling.boundaries import Boundaries, PendingOps, boundaries_of
 from mscodec.reporting._profiling.events import EDGES, HostEvent
 from mscodec.reporting._profiling.timing import Op, OpLog
-from mscodec.runtime._arguments import integer
 
 _ROWS_A_PIECE = 4096
 _RUN_FIELDS = ["start_ns", "duration_ns", "thread_id"]
@@ -74,7 +75,6 @@ class Run:
         self._pending = PendingOps()
         #: How many runs are in a step or pending.
         self._placed = 0
-        self._names: list[str] = []
         self._next_step, self._step_ids = 1, set[int]()
         #: By thread and name, the ops that `op_begin` has opened.
         self._begun: dict[tuple[int, str], list[Op]] = {}
@@ -85,7 +85,7 @@ class Run:
         rows = self._rows(0, self._log.count)
         rows = rows[np.argsort(rows["name"], kind="stable")]
         codes, firsts, counts = np.unique(rows["name"], return_index=True, return_counts=True)
-        result, names = {}, self._all_names()
+        result, names = {}, self._log.names
         for code, first, count in zip(codes, firsts, counts.tolist(), strict=True):
             own, name = rows[first : first + count], names[code]
             runs = own[own["duration_ns"] >= 0][_RUN_FIELDS]
@@ -108,6 +108,8 @@ class Run:
 
     def _add_step(self, step_id: int, start_ns: int, first_op: int, fp_start: str | None) -> None:
         """A step that ends now. `fp_start` is its first forward op, if it ran."""
+        if self.steps and self.steps[-1].step_id == step_id:
+            return
         end_ns, self._placed, self._pending = self._log.now(), self._log.count, PendingOps()
         names = self._names_of(first_op, self._placed)
         found = boundaries_of(names)
@@ -118,8 +120,11 @@ class Run:
     def _infer_step(self) -> StepInfo | None:
         """A step from the names of the ops since the last one. It lasts as long as its ops."""
         step_id = self._new_step_id(None)
-        first, seen, self._placed = self._placed - len(self._pending), self._placed, self._log.count
-        count, found = self._pending.close(self._names_of(seen, self._placed))
+        # Set aside meanwhile, so that neither a fork nor Ctrl-C leaves it half changed.
+        pending, self._pending = self._pending, PendingOps()
+        first, seen, self._placed = self._placed - len(pending), self._placed, self._log.count
+        count, found = pending.close(self._names_of(seen, self._placed))
+        self._pending = pending
         if not count:
             return None
         rows = self._rows(first, first + count)
@@ -129,13 +134,14 @@ class Run:
 
     def _note_step(self, step_id: int, start_ns: int, end_ns: int, ops: Boundaries) -> StepInfo:
         step = StepInfo(step_id, start_ns, max(0, end_ns - start_ns), *ops, self._log.thread_id())
-        self.steps.append(step)
-        self._step_ids.add(step_id)
         self._next_step = step_id + 1
+        self._step_ids.add(step_id)
+        self.steps.append(step)
         return step
 
     def _end(self) -> None:
-        self.end_ns = max(self.start_ns, self._log.now())
+        if self.end_ns is None:
+            self.end_ns = max(self.start_ns, self._log.now())
         self._log.end_open_runs(self.end_ns)
         self._begun.clear()
 
@@ -165,7 +171,6 @@ class Run:
         counts = {"ops": count, **{kind: len(rows) for kind, rows in small.items()}}
         pieces = chain(small.items(), self._op_pieces(count))
         write_host_profile(capture, model_id, list(codes), counts, pieces)
-        self.path = capture
 
     def _op_pieces(self, count: int) -> Iterator[tuple[str, Rows]]:
         for first in range(0, count, _ROWS_A_PIECE):
@@ -179,13 +184,10 @@ class Run:
 
     def _names_of(self, first: int, last: int) -> list[str]:
         codes = self._rows(first, last)["name"].tolist()
-        return list(map(self._all_names().__getitem__, codes))
-
-    def _all_names(self) -> list[str]:
-        if len(self._names) < len(self._log.codes):
-            self._names = list(self._log.codes)
-        return self._names
+        return list(map(self._log.names.__getitem__, codes))
 
 
 def _as_json(custom: dict[str, str]) -> str | None:
-    return json.dumps(custom, ensure_ascii=False) if custom else None
+    """A reader would show a surrogate as `\\xNN`, which JSON does not allow."""
+    valid = {as_utf8(key).decode(): as_utf8(value).decode() for key, value in custom.items()}
+    return json.dumps(valid, ensure_ascii=False) if custom else None

@@ -4,7 +4,8 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.dict cimport PyDict_GetItemWithError
-from cpython.object cimport PyObject
+from cpython.object cimport Py_TYPE, PyObject
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from cpython.unicode cimport PyUnicode_CheckExact
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from posix.time cimport clock_gettime, timespec
@@ -13,8 +14,9 @@ from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded
 
 import time
 
-from mscodec.errors import FieldTypeError, UsageError
-from mscodec.reporting._profiling.decorating import decorate
+from mscodec.errors import UsageError
+from mscodec.records import Tensor
+from mscodec.reporting._profiling.arguments import USUAL_TYPES, op_keyword, wrong_field
 
 
 cdef extern from "Python.h":
@@ -34,6 +36,9 @@ cdef enum:
     OPEN = -1  # as a duration
 
 cdef uint64_t LATEST_NS = (<uint64_t>1 << 62) - 1
+cdef str NO_TIMER = "an Op comes from Profiler.op"
+cdef dict usual_types = USUAL_TYPES
+cdef object TENSOR = Tensor
 
 
 # A row of "ops" in capture/_host_profile.py.
@@ -56,6 +61,8 @@ cdef class OpLog:
 
     #: The code of each name, in order of codes.
     cdef readonly dict codes
+    #: The name of each code.
+    cdef readonly list names
     #: The latest stream that was given for a name.
     cdef readonly dict streams
     cdef readonly Py_ssize_t count
@@ -68,7 +75,7 @@ cdef class OpLog:
 
     def __cinit__(self, clock, thread_id):
         """`clock` gives Unix ns. None stands for the host's own."""
-        self.codes, self.streams, self.blocks = {}, {}, []
+        self.codes, self.names, self.streams, self.blocks = {}, [], {}, []
         self.clock, self.read_thread_id = clock, thread_id
         self.origin = time.time_ns() - raw_ns()
 
@@ -86,6 +93,10 @@ cdef class OpLog:
             self.last_thread = thread
         return self.last_thread_id
 
+    def forget_thread(self):
+        """After a fork, the same thread has another id."""
+        self.last_thread = 0
+
     def packed(self, Py_ssize_t first, Py_ssize_t last):
         """A copy of some rows. One that is still open has the duration -1."""
         cdef Py_ssize_t row, count = max(0, min(last, self.count) - max(first, 0))
@@ -102,10 +113,16 @@ cdef class OpLog:
     cdef inline Row* row(self, Py_ssize_t row) noexcept:
         return <Row*>PyBytes_AS_STRING(self.blocks[row // ROWS_A_BLOCK]) + row % ROWS_A_BLOCK
 
+    cdef int32_t new_code(self, str name) except -1:
+        cdef int32_t code = len(self.names)
+        self.names.append(name)
+        self.codes[name] = code
+        return code
+
     cdef inline Row* begin_run(self, str name) except NULL:
         cdef uint32_t thread = self.thread_id()
         cdef PyObject* known = PyDict_GetItemWithError(self.codes, name)
-        cdef int32_t code = <object>known if known else self.codes.setdefault(name, len(self.codes))
+        cdef int32_t code = <object>known if known else self.new_code(name)
         cdef int64_t start = self.now()
         if self.count % ROWS_A_BLOCK == 0:
             self.blocks.append(PyBytes_FromStringAndSize(NULL, ROWS_A_BLOCK * sizeof(Row)))
@@ -144,16 +161,45 @@ the keywords of `Reporter.launch`. With `kernel=False`, the op is timed but not 
         op.timer = self
         op.name = exact_name(name)
         op.keywords = keywords
+        if keywords:
+            check_keywords(keywords)
         if op_type is not None:
-            keywords["op_type"] = op_type
+            is_text = PyUnicode_CheckExact(op_type)
+            keywords["op_type"] = op_type if is_text else op_keyword("op_type", op_type)
         return op
+
+
+cdef int check_keywords(dict keywords) except -1:
+    """Also while the profiler is off, or a mistake would show only once it is needed."""
+    for key, value in keywords.items():
+        if not (has_usual_type(key, value) or is_tensor_list(key, value)):
+            keywords[key] = op_keyword(key, value)
+    return 0
+
+
+cdef inline bint has_usual_type(object key, object value) except -1:
+    cdef PyObject* types = PyDict_GetItemWithError(usual_types, key)
+    cdef Py_ssize_t i
+    for i in range(PyTuple_GET_SIZE(<object>types) if types else 0):
+        if PyTuple_GET_ITEM(<object>types, i) == <PyObject*>Py_TYPE(value):
+            return True
+    return False
+
+
+cdef inline bint is_tensor_list(object key, object value) except -1:
+    if type(value) is not list and type(value) is not tuple:
+        return False
+    for item in value:
+        if type(item) is not TENSOR and item is not None:
+            return False
+    return key == "inputs" or key == "outputs"
 
 
 cdef inline str exact_name(object name):
     if PyUnicode_CheckExact(name):
         return <str>name
     if not isinstance(name, str):
-        raise FieldTypeError(f"an op's name must be a str, not {type(name).__name__}", field="name")
+        raise wrong_field("name", "a str", name)
     return PyUnicode_FromObject(name)
 
 
@@ -170,9 +216,11 @@ cdef class Op:
     cdef Row* row
 
     def __init__(self):
-        raise UsageError("an Op comes from Profiler.op")
+        raise UsageError(NO_TIMER)
 
     def __enter__(self):
+        if self.timer is None:
+            raise UsageError(NO_TIMER)
         if self.timer._log is not None:
             self.begin(self.timer._log)
 
@@ -187,7 +235,9 @@ cdef class Op:
             self.end()
 
     def __call__(self, function):
-        return decorate(function, lambda: self.timer.op(self.name, **self.keywords))
+        if self.timer is None:
+            raise UsageError(NO_TIMER)
+        return self.timer._decorate(function, lambda: self.timer.op(self.name, **self.keywords))
 
     cdef int begin(self, OpLog log) except -1:
         if self.log is not None:

@@ -1,0 +1,110 @@
+"""Checks of the profiler's arguments. A wrong type is always a UsageError."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from mscodec.errors import FieldTypeError, UsageError, _ArgumentTypeError
+from mscodec.records import Tensor
+from mscodec.reporting._task_types import ModelTaskType
+from mscodec.runtime import _arguments
+from mscodec.runtime._arguments import U64_MAX
+
+_NAME = (str, bytes, bytearray, memoryview, type(None))
+#: By keyword of `Profiler.op`, the types that need no closer look.
+USUAL_TYPES: dict[str, tuple[type, ...]] = {
+    "op_type": _NAME,
+    "kernel": (bool,),
+    "stream": (int, type(None)),
+    "task_type": (int, ModelTaskType),
+    "block_dim": (int,),
+    "inputs": (type(None),),
+    "outputs": (type(None),),
+    "original_op_names": _NAME,
+    "input_mem_size": (int,),
+    "output_mem_size": (int,),
+    "workspace_mem_size": (int,),
+    "weight_mem_size": (int,),
+    "context_id": (int, type(None)),
+}
+_LONGEST_SEARCHED = 100
+
+
+class WrongTypeError(FieldTypeError, _ArgumentTypeError):
+    """Many arguments become fields of records, so either error catches it."""
+
+
+def wrong_field(what: str, wanted: str, value: object) -> WrongTypeError:
+    return WrongTypeError(f"{what} must be {wanted}, not {type(value).__name__}", field=what)
+
+
+def integer(value: Any, what: str, low: int = 0, high: int = U64_MAX) -> int:
+    try:
+        return _arguments.integer(value, what, low, high)
+    except FieldTypeError:
+        raise wrong_field(what, "an integer", value) from None
+
+
+def switch(value: object, what: str) -> bool:
+    """A text such as "off" must not pass for true."""
+    if getattr(value, "ndim", 0) or value not in (True, False):
+        raise UsageError(f"{what} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def one_of(value: object, what: str, choices: tuple[str | None, ...]) -> None:
+    if not isinstance(value, str | None) or value not in choices:
+        raise UsageError(f"{what} is one of {', '.join(map(repr, choices))}; not {value!r}")
+
+
+def op_keyword(key: str, value: Any) -> Any:
+    """A keyword of `Profiler.op`, once its type is checked."""
+    if key not in USUAL_TYPES:
+        raise WrongTypeError(f"op() takes {', '.join(USUAL_TYPES)}; not {key}", field=key)
+    if key == "kernel":
+        return switch(value, key)
+    if key == "op_type":
+        if not isinstance(value, _NAME):
+            raise wrong_field(key, "a str", value)
+    elif key in ("inputs", "outputs"):
+        return _list_of(value, key, "Tensor", (Tensor, type(None)))
+    elif key == "original_op_names":
+        return value if isinstance(value, _NAME) else _list_of(value, key, "str", _NAME)
+    elif key == "task_type":
+        try:
+            _arguments.number_of(ModelTaskType, value, key)
+        except FieldTypeError as error:
+            raise WrongTypeError(str(error), field=key) from None
+    else:
+        integer(value, key)
+    return value
+
+
+def step_chooser(steps: Any) -> Callable[[int], bool] | None:
+    """From `steps` of a `Profiler`, the function that tells whether a step is collected."""
+    if steps is None or callable(steps):
+        return steps  # type: ignore[no-any-return]
+    if not isinstance(steps, Container) or isinstance(steps, str | bytes | bytearray):
+        raise UsageError(f"steps is a collection of ids, such as range(2, 5); not {steps!r}")
+    if isinstance(steps, list | tuple | set | frozenset | dict | np.ndarray):
+        ids = steps.ravel().tolist() if isinstance(steps, np.ndarray) else steps
+        for step_id in ids:
+            if not isinstance(step_id, Real):
+                integer(step_id, "an id in steps")
+        if isinstance(ids, list | tuple) and len(ids) > _LONGEST_SEARCHED:
+            steps = {step_id if isinstance(step_id, Real) else int(step_id) for step_id in ids}
+    return steps.__contains__  # type: ignore[no-any-return]
+
+
+def _list_of(values: Any, what: str, item: str, types: tuple[type, ...]) -> Any:
+    if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
+        raise wrong_field(what, f"a list of {item}", values)
+    # Reading an iterator would use it up, and cost time while the profiler is off.
+    for at, value in enumerate(() if isinstance(values, Iterator) else values):
+        if not isinstance(value, types):
+            raise wrong_field(f"{what}[{at}]", f"a {item}", value)
+    return values
