@@ -136,7 +136,7 @@ def _with_other_packing(
     idle = sum(map(len, idle_tracks.values()))
     if not idle or source.is_partial or source.is_wide or not source.is_stars:
         return None
-    if min(idle, untracked := np.count_nonzero(ran.track < 0)) < _MANY_UNMATCHED:
+    if min(idle, untracked := int((ran.track < 0).sum())) < _MANY_UNMATCHED:
         return None
     trial = copy(source)
     trial.is_expanded, trial.report = not source.is_expanded, lambda *_, **__: None  # type: ignore[method-assign]

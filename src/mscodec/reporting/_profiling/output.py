@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from mscodec._output import remove, whole_file, writing
+from mscodec._output import whole_file, writing
 from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.capture._searching import UNFINISHED
 from mscodec.errors import CaptureError, OutputError, UsageError
@@ -70,7 +70,7 @@ class RunFolder:
                     self._capture = self.path / written.name
                     written.rename(self._capture)
                 if self._rank is None:
-                    remove(sign)
+                    sign.unlink(missing_ok=True)
         except (OutputError, CaptureError) as error:
             raise _SaveError(f"{error}. The run is kept: call stop() to try again") from error
         finally:
