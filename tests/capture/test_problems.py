@@ -4,19 +4,40 @@ import re
 
 import pytest
 
+import mscodec as ms
+from mscodec.analysis._checks.findings import Finding
 from mscodec.capture import Problem
 from mscodec.capture._remedies import REMEDIES
 
-from support import ROOT
-
-SOURCE = "".join(path.read_text() for path in (ROOT / "src/mscodec/capture").glob("*.py"))
-KINDS = set(re.findall(r'(?:kind=|Loss\(|report\(|lost_bytes\()"(\w+)"', SOURCE))
+from support import ROOT, SAMPLE
 
 
-@pytest.mark.parametrize("kind", sorted(KINDS))
-def test_every_kind_has_a_remedy_and_is_explained(kind):
-    assert Problem(kind=kind, message="").remedy == REMEDIES[kind]
-    assert f"| `{kind}` |" in (ROOT / "docs" / "problems.md").read_text()
+def documented(*headings):
+    """The kinds in the manual's tables that have these first columns."""
+    tables = re.findall(r"^\| (\w+) \|.*\n((?:\|.*\n)+)", MANUAL, re.MULTILINE)
+    rows = "".join(body for heading, body in tables if heading in headings)
+    return set(re.findall(r"^\| `(\w+)` \|", rows, re.MULTILINE))
+
+
+MANUAL = (ROOT / "docs" / "problems.md").read_text()
+
+
+def test_the_manual_has_exactly_the_declared_kinds():
+    assert documented("Kind", "Error", "Warning", "Note") == REMEDIES.keys()
+
+
+@pytest.mark.parametrize("kind", sorted(documented("Kind", "Error", "Warning")))
+def test_whatever_is_no_note_has_a_remedy(kind):
+    assert Problem(kind=kind, message="").remedy.endswith(".")
+
+
+def test_a_kind_that_is_not_declared_cannot_be_reported():
+    capture = ms.Capture(SAMPLE)
+    with pytest.raises(ValueError, match="'made_up' is not a declared kind"):
+        capture._log.add(Problem(kind="made_up", message=""))
+    with pytest.raises(ValueError, match="'made_up' is not a declared kind"):
+        Finding(kind="made_up", message="")
+    assert capture.problems == ()
 
 
 def test_a_problem_prints_safely_and_may_have_its_own_remedy():

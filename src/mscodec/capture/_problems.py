@@ -39,6 +39,11 @@ class Problem:
         return printable(f"{text}; {self.effect}" if self.effect else text)
 
 
+def check_kind(kind: str) -> None:
+    if kind not in REMEDIES:
+        raise ValueError(f"{kind!r} is not a declared kind of problem")
+
+
 def counted(count: int, noun: str) -> str:
     plural = "es" if noun.endswith(("ch", "sh")) else "s"
     return f"{count:,} {noun}{'' if count == 1 else plural}"
@@ -66,6 +71,7 @@ class ProblemLog:
         return path.relative_to(self.root).as_posix()
 
     def add(self, problem: Problem) -> None:
+        check_kind(problem.kind)
         with self._lock:
             first = not self._problems
             self._problems[problem] = None

@@ -1,4 +1,4 @@
-"""What to do about each kind of problem. A layer that adds a kind adds its remedy here."""
+"""Every kind of problem and finding, with what to do about it. No other kind can be reported."""
 
 COPY_AGAIN = "Copy the capture again from where it was recorded, in binary mode or as an archive."
 _COPY_ALL = "Copy the whole PROF folder, with the small files beside each data folder."
@@ -82,4 +82,8 @@ REMEDIES = {
     "task_without_track": f"{_UNLESS_DAMAGED} must report a track with each task's ids.",
     "track_without_task": f"{_UNLESS_DAMAGED} must log each task under the ids of its track.",
     "flip_count": _FLIPS,
+    # Its notes, where there is nothing to mend.
+    **dict.fromkeys(("unbegun_span", "running_task", "edge_task", "queued_task"), ""),
+    **dict.fromkeys(("lone_destruction", "no_end", "rewritten_text"), ""),
+    **dict.fromkeys(("missing_shapes", "unread_stream"), ""),
 }

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from mscodec.capture import Problem
+from mscodec.capture._problems import check_kind
 
 Severity = Literal["error", "warning", "note"]
 
@@ -18,6 +19,7 @@ class Finding(Problem):
     example: str | None = None
 
     def __post_init__(self) -> None:
+        check_kind(self.kind)
         if self.severity == "note":  # there is nothing to mend
             object.__setattr__(self, "remedy", "")
         else:
