@@ -1,4 +1,4 @@
-"""Checks for the arguments of public functions. Each failure is a UsageError that names one."""
+"""Checks for the arguments of public functions. Each error names the argument."""
 
 from __future__ import annotations
 
@@ -10,13 +10,11 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mscodec.errors import FieldTypeError, UsageError, _ArgumentTypeError
+from mscodec.errors import FieldError, FieldTypeError, UsageError, _ArgumentTypeError
 
+U32_MAX = 2**32 - 1
+U64_MAX = 2**64 - 1
 _T = TypeVar("_T")
-
-
-class FieldArgumentError(_ArgumentTypeError, FieldTypeError):
-    """For an argument that is a record or goes into one. Catch it as either of its bases."""
 
 
 @contextmanager
@@ -25,16 +23,16 @@ def for_a_field() -> Iterator[None]:
     try:
         yield
     except FieldTypeError as error:
-        raise FieldArgumentError(str(error), error.record, error.field) from None
+        raise _ArgumentTypeError(str(error), error.record, error.field) from None
 
 
 def wrong_type(name: str, wanted: str, value: object) -> _ArgumentTypeError:
-    return _ArgumentTypeError(f"{name} must be {wanted}, not {type(value).__name__}")
+    return _ArgumentTypeError(f"{name} must be {wanted}, not {type(value).__name__}", field=name)
 
 
 def integer(name: str, value: Any, least: int | None = 0) -> int:
     try:
-        number = operator.index(value)
+        number = int(operator.index(value))
     except TypeError:
         raise wrong_type(name, "an integer", value) from None
     if least is not None and number < least:
@@ -42,14 +40,23 @@ def integer(name: str, value: Any, least: int | None = 0) -> int:
     return number
 
 
-def flag(name: str, value: Any) -> bool:
-    """0, 1 and None pass too. A text does not, as "no" would count as true."""
-    if value is None or isinstance(value, bool):
-        return bool(value)
-    number = value.item() if getattr(value, "shape", None) == () else value  # numpy's scalars
-    if not isinstance(number, int) or number not in (0, 1):
-        raise wrong_type(name, "True or False", value)
-    return bool(number)
+def in_range(name: str, value: Any, low: int = 0, high: int = U64_MAX) -> int:
+    """An integer by the rules of a record's field: no bool, and a FieldError if it does not fit."""
+    if isinstance(value, bool):
+        raise wrong_type(name, "an integer", value)
+    if not low <= (number := integer(name, value, None)) <= high:
+        shown = number if number.bit_length() < 256 else "a number so long"
+        raise FieldError(f"{name} must be from {low} to {high}, not {shown}", field=name)
+    return number
+
+
+def flag(name: str, value: Any, *, takes_none: bool = True) -> bool:
+    """0 and 1 pass too. A text does not, as "no" would count as true."""
+    if value is None and takes_none:
+        return False
+    if getattr(value, "ndim", 0) or value not in (True, False):
+        raise _ArgumentTypeError(f"{name} must be True or False, not {value!r:.40}", field=name)
+    return bool(value)
 
 
 def seconds(name: str, value: Any) -> float:
@@ -60,8 +67,14 @@ def seconds(name: str, value: Any) -> float:
     return float(value)
 
 
+def is_several(value: object) -> bool:
+    """A text is one value, and so is an array of no dimensions."""
+    is_iterable = isinstance(value, Iterable) and getattr(value, "ndim", 1) != 0
+    return is_iterable and not isinstance(value, str | bytes)
+
+
 def several(name: str, value: Iterable[_T], wanted: str) -> Iterator[_T]:
-    if not isinstance(value, str | bytes | bytearray):
+    if not isinstance(value, str | bytes):
         with suppress(TypeError):
             return iter(value)
     raise wrong_type(name, wanted, value)

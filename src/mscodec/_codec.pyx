@@ -31,6 +31,7 @@ from functools import lru_cache
 from itertools import islice
 from numbers import Number, Real
 
+from mscodec._arguments import flag
 from mscodec.errors import (
     FieldError,
     FieldTypeError,

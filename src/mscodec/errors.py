@@ -32,10 +32,6 @@ class UsageError(Error, ValueError):
     """A call or a record declaration that cannot work, such as an unknown family."""
 
 
-class _ArgumentTypeError(UsageError, TypeError):
-    """The UsageError for an argument of the wrong type. Catch it as either of its bases."""
-
-
 class FieldError(Error, ValueError):
     """A value does not fit its field."""
 
@@ -47,6 +43,10 @@ class FieldError(Error, ValueError):
 
 class FieldTypeError(FieldError, TypeError):
     """A value has the wrong type for its field, or the record has no such field."""
+
+
+class _ArgumentTypeError(UsageError, FieldTypeError):
+    """An argument has the wrong type. Many end in a record's field, so either base catches it."""
 
 
 class DecodeError(Error, ValueError):

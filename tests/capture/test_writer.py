@@ -211,3 +211,14 @@ def test_settings_of_another_type_are_refused_before_anything_is_written(tmp_pat
     with pytest.raises(ms.UsageError, match="settings must be CaptureSettings, not dict"):
         ms.CaptureWriter(tmp_path / "PROF", {"level": 0})
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_longest_name_is_read_back_and_a_longer_one_refused(tmp_path):
+    longest = "z" * 1_048_555
+    with ms.CaptureWriter(tmp_path / "capture") as writer:
+        for add in (writer.add_name, lambda name: writer.add_type_name(65535, 2**32 - 1, name)):
+            add(longest)
+            with pytest.raises(ms.FieldError, match="the limit is 1048555"):
+                add(longest + "z")
+    capture = ms.Capture(writer.path, strict=True)
+    assert list(capture.names.values()) == [longest] == [capture.type_names[65535, 2**32 - 1]]

@@ -331,3 +331,14 @@ def test_blocks_that_end_out_of_order_have_true_times(profiler, npu):
         ((start, duration, _),) = op.runs.tolist()
         assert (start, start + duration) == times[name]
     assert profiler.launch_time == times["B"]
+
+
+def test_a_track_that_the_program_reports_counts_for_its_own_thread(profiler, npu):
+    @profiler.op("a")
+    def pieces():
+        for thread_id in (npu.thread_id(), npu.thread_id() + 1):
+            npu.report("compact", True, ms.RuntimeTrack(thread_id=thread_id, timestamp=npu.now()))
+            yield
+
+    list(pieces())
+    assert len(npu.records(ms.NodeBasicInfo)) == 1

@@ -65,6 +65,7 @@ def test_a_wrong_type_is_a_usage_error(state, npu):
     [
         (lambda: Profiler(steps=["1"]), "an id in steps"),
         (lambda: Profiler("\ud800"), "path"),
+        (lambda: Flags(sync=None), "sync must be True or False"),
         (lambda: Profiler().step(len), "step_id"),
         (lambda: Profiler().op("a", task_type=ms.TaskType.AI_CPU), "numbers differ"),
         (lambda: Profiler().op("a")(None), "cannot be decorated"),

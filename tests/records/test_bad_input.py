@@ -332,3 +332,14 @@ def test_errors_cross_processes_whole():
         copy = pickle.loads(pickle.dumps(caught.value))
         assert (type(copy), str(copy)) == (type(caught.value), str(caught.value))
         assert vars(copy) == vars(caught.value)
+
+
+def test_none_stands_for_off_or_for_zero():
+    class Plain(ms.Record, size=16):
+        number: int = fields.u32(0, default=None)
+        rest: bytes = fields.raw(4, 4, grows=None)
+        share: float = fields.f64(8, default=None)
+
+    assert Plain().pack() == bytes(16)
+    assert ms.hash_name("é", signed=None) == ms.hash_name("é") != ms.hash_name("é", signed=1)
+    assert ms.records.stream_and_task(1, 2, expand_status=None) == (1, 2)

@@ -20,7 +20,7 @@ from runtimes import VECTORS, replay
 
 INIT, START, STOP, SUBSCRIBE = 0, 1, 2, 4
 LEVEL_0, LEVEL_1 = 0xC000000084000840, 0xC000000084000842
-LOADED, COUNTER = 1, 2
+LOADED, INITIALISED, COUNTER = 1, 2, 2
 
 
 def compile_library(source, target):
@@ -113,15 +113,13 @@ def use_everything(reporter):
 
 @pytest.mark.parametrize("state", [0, LOADED])
 @pytest.mark.parametrize("cls", [ms.CannRuntime, Subclass])
-@pytest.mark.parametrize("opened", ["never", "by keyword", "by attribute", "by start"])
+@pytest.mark.parametrize("opened", ["never", "by keyword", "by attribute"])
 def test_nothing_reaches_the_collector_before_its_start(library, state, cls, opened):
     library.variable("state").value = state
     cann = library.runtime(cls)
     reporter = ms.Reporter(cann, switches=Switch.ALL if opened == "by keyword" else None)
     if opened == "by attribute":
         reporter.switches = Switch.ALL
-    if opened == "by start":
-        cann.start()
     library.send(INIT, LEVEL_1)
     use_everything(reporter)
     assert (reporter.enabled, library.variable("uses").value) == (False, 0)
@@ -138,7 +136,35 @@ def test_a_profiler_waits_for_the_collector_too(library):
     profiler = Profiler(runtime=library.runtime(), device_id=0)
     with profiler, profiler.step(), profiler.op("a"):
         pass
-    assert (list(profiler.last_run.ops), library.variable("uses").value) == (["a"], 0)
+    assert (list(profiler.last_run.ops), library.calls()) == (["a"], [])
+    assert library.variable("unit").value == 0
+
+
+@pytest.mark.parametrize("cls", [ms.CannRuntime, Subclass])
+def test_a_start_by_the_program_waits_while_the_back_end_is_not_loaded(library, cls):
+    cann = library.runtime(cls)
+    reporter = ms.Reporter(cann)
+    cann.start()
+    use_everything(reporter)
+    assert (reporter.enabled, library.variable("uses").value) == (False, 1)  # the question
+    library.begin()
+    with reporter.launch("a", "b"):
+        pass
+    assert (library.variable("saved").value, library.variable("unit").value) == (2, COUNTER)
+
+
+def test_a_start_by_the_program_needs_no_command_once_the_back_end_is_loaded(library):
+    cann = library.runtime()
+    reporter = ms.Reporter(cann)
+    cann.hash_name("early"), cann.register_type(7, 1, "mine"), cann.set_device(1, 2)
+    cann.start()
+    library.variable("state").value = INITIALISED
+    cann.start(), cann.stop(), cann.start()
+    with reporter.launch("a", "b"):
+        pass
+    assert [call["call"] for call in library.calls()] == ["set_device", "compact", "api"]
+    assert library.lines("kept_names") == ["mscodec", "early", "a", "b"]
+    assert (library.lines("kept_types"), library.variable("unit").value) == (["7_1:mine"], COUNTER)
 
 
 def test_names_and_models_wait_for_the_start(library):

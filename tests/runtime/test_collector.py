@@ -153,7 +153,7 @@ def test_a_listener_that_raises_or_stops_leaves_no_other_behind(fake_npu):
 
 
 def test_a_name_that_no_reader_would_take_is_refused(fake_npu, tmp_path):
-    longest = "x" * (2**20 - 32)
+    longest = "x" * (2**20 - len("18446744073709551615:"))
     with pytest.raises(ms.FieldError, match="limit"):
         fake_npu.hash_name(longest + "x")
     names = [longest, "=1+1", " 1:2 ", '"a",\x1b\x85\u2028']

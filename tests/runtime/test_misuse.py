@@ -9,7 +9,7 @@ import pytest
 
 import mscodec as ms
 from mscodec import testing
-from mscodec.reporting import simulate
+from mscodec.reporting import Profiler, simulate
 from mscodec.runtime import Graph, Group, Task
 
 from runtimes import RecordingRuntime
@@ -81,7 +81,6 @@ def test_every_argument_of_a_wrong_type_is_refused(tmp_path, bad):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda npu: npu.wait(None),
         lambda npu: npu.launch(after=""),
         lambda npu: npu.launch(after=np.array(1)),
         lambda npu: npu.report(np.array([1, 2]), True, b""),
@@ -158,3 +157,20 @@ def test_a_runtime_may_change_everything_in_the_middle_of_a_task(fake_npu, form)
     getattr(reporter, form)("a", "b", launch_begin=1, inputs=inputs if form == "task" else [inputs])
     assert [call["call"] for call in runtime.calls] == ["compact", "additional", "api"]
     assert list(fake_npu.names.values()) == ["inner", "b"]
+
+
+def test_none_stands_for_off_or_for_nothing(tmp_path):
+    npu = ms.FakeRuntime(keep_calls=None)
+    assert npu.wait(None).duration_ns == 0
+    assert npu.group(planes=None, streams=[1]).streams == ((1,),)
+    for aging in (None, 2, np.uint8(0)):  # the collector takes all but 1 for unaging
+        npu.report("api", aging, ms.Api(level=1).pack())
+    assert len(npu.records(ms.Api, aging=False)) == 3
+    assert ms.load(npu.save(tmp_path, killed=None), strict=True).tasks.num_rows == 1
+    with Profiler(runtime=npu) as profiler, profiler.op("a", kernel=None):
+        pass
+    assert npu.records(ms.NodeBasicInfo) == []
+    kernel = testing.Kernel(name="a", op_type="b", inputs=None)
+    assert len(testing.Workload(kernels=[kernel], steps=None).run(ms.FakeRuntime())) == 1
+    testing.workloads(steps=None, graphs=0).validate()
+    testing.names(max_size=None).validate()

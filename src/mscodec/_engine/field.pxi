@@ -93,8 +93,7 @@ cdef class Field:
             self.low, self.high = limits or (0, most)
         self.default, self.enum, self.item_type = default, enum, item_type
         self.is_name, self.is_flag = is_name, is_flag
-        self.hidden = as_flag(hidden, "Field", "hidden")
-        self.grows = as_flag(grows, "Field", "grows")
+        self.hidden, self.grows = flag("hidden", hidden), flag("grows", grows)
         self.count, self.unit = str.__str__(count) if count else None, unit
         self.members = {member.value: member for member in enum} if enum else None
 

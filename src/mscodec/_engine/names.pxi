@@ -16,4 +16,4 @@ Bytes from 0x80 up depend on the host's `char`: unsigned on aarch64, `signed` on
     elif not isinstance(name, (bytes, bytearray, memoryview)):
         raise FieldTypeError(f"a name must be str or bytes, not {type(name).__name__}")
     cdef Source source = open_buffer(name, False)
-    return name_hash(source.data, source.size, as_flag(signed, "hash_name", "signed"))
+    return name_hash(source.data, source.size, signed is not False and flag("signed", signed))

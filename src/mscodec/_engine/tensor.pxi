@@ -33,12 +33,6 @@ cdef object as_integer(object value, object enum, str record, str field):
     )
 
 
-cdef inline bint as_flag(object value, str owner, str name) except -1:
-    if value is not False and not isinstance(value, int) and not is_bool(value):
-        raise FieldTypeError(f"{name} must be a bool, not {type(value).__name__}", owner, name)
-    return value
-
-
 cpdef bint is_sequence(object value) except -1:
     """Whether `value` gives items in an order. Text and bytes are single values."""
     return (

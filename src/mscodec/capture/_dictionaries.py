@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from mscodec.capture import _limits
 from mscodec.errors import FieldError
 
+#: The longest key and its colon share the line.
+_LONGEST_NAME = _limits.DICTIONARY_LINE_BYTES - len(f"{2**64}:")
 #: The type names that the collector registers by itself.
 BUILT_IN_TYPE_NAMES = {
     (10000, 0): "node_basic_info",
@@ -34,6 +36,8 @@ def decode_name(name: bytes) -> str:
 def encode_name(name: str | bytes) -> bytes:
     """A name as a dictionary holds it. The format has no escape for a line break."""
     data = name.encode("utf-8", "surrogateescape") if isinstance(name, str) else name
+    if len(data) > _LONGEST_NAME:
+        raise FieldError(f"a name has {len(data)} bytes; the limit is {_LONGEST_NAME}")
     if b"\n" in data or b"\r" in data:
         raise FieldError(f"the name {name!r} has a line break, which a dictionary cannot hold")
     return data

@@ -12,11 +12,11 @@ from mscodec.capture._archives import as_given
 from mscodec.capture._capture import Capture
 from mscodec.capture._dictionaries import decode_name, lines
 from mscodec.capture._packing import can_pack
-from mscodec.capture._slices import DICTIONARY_TAGS
 from mscodec.capture._stream import Stream
 from mscodec.errors import CaptureError, UsageError
 from mscodec.records import Level, RuntimeTaskType
 from mscodec.records._json import Labeller, to_json
+from mscodec.records._registry import DICTIONARY_TAGS
 
 # Only a line that packs back to the same bytes is shown by its parts.
 _NAME = re.compile(rb"(0|[1-9][0-9]{0,18}|1[0-9]{19}):([^\r\n]*)\n")

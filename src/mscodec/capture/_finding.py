@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -12,10 +11,8 @@ from typing import Literal, NamedTuple
 from mscodec import _arguments
 from mscodec.capture._archives import Unpacked, as_given
 from mscodec.capture._searching import Found, natural_order, ranks_in, search
+from mscodec.capture._shortages import SHORTAGES
 from mscodec.errors import CaptureError, DamageError
-
-#: Errors that say nothing about the file that was being read.
-_SHORTAGES = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 def find_captures(path: str | os.PathLike[str]) -> list[Path]:
@@ -84,7 +81,7 @@ def unpack_member(archive: Path, member: str) -> Unpacked:
 def is_fault_of_capture(error: Exception) -> bool:
     """Whether other captures can go on after an error in reading one."""
     cause = error if isinstance(error, OSError) else error.__context__
-    return not isinstance(error, DamageError) and getattr(cause, "errno", None) not in _SHORTAGES
+    return not isinstance(error, DamageError) and getattr(cause, "errno", None) not in SHORTAGES
 
 
 def rank_beside(folder: Path, ranks_in: Callable[[Path], set[int]] = ranks_in) -> int | None:

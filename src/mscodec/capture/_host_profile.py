@@ -21,6 +21,7 @@ from mscodec._output import whole_file
 from mscodec.capture._capture import Capture
 from mscodec.capture._problems import Problem
 from mscodec.capture._remedies import COPY_AGAIN
+from mscodec.capture._shortages import raise_if_shortage
 
 FILE_NAME = "mscodec_profile.bin"
 #: For a text, a step or a time that a row does not have.
@@ -110,6 +111,7 @@ def read_host_profile(capture: Capture) -> HostProfile:
         else:
             reader.note("bad_metadata", None, "it is not a regular file")
     except OSError as error:
+        raise_if_shortage(error, path)
         reader.note("bad_metadata", None, f"cannot be read: {error.strerror}")
     if problem := reader.problem():
         capture._log.add(problem)

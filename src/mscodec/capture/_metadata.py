@@ -11,6 +11,7 @@ from typing import Any
 
 from mscodec._files import read_at
 from mscodec.capture import _limits
+from mscodec.capture._shortages import raise_if_shortage
 
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?")
 _MARKER = re.compile(r"filesize:\s*([0-9]{1,19})\s")
@@ -76,7 +77,8 @@ def stated_size(path: Path) -> int | None:
     """The size of a file according to its `.done` marker."""
     try:
         match = _MARKER.match(_head(bytes(path) + b".done", _MARKER_BYTES))
-    except OSError:
+    except OSError as error:
+        raise_if_shortage(error, path)
         return None
     return int(match[1]) if match else None
 
@@ -94,6 +96,7 @@ def _read_text(path: Path) -> str | None:
             )
         return _head(bytes(path), status.st_size)
     except OSError as error:
+        raise_if_shortage(error, path)
         raise UnreadableError(error.strerror) from None
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from mscodec.capture._shortages import raise_if_shortage
 from mscodec.capture._slices import PART_NAME, RANK_FILE
 from mscodec.errors import CaptureError
 
@@ -49,6 +50,7 @@ def search(top: Path) -> Found:
             if _CAPTURE_NAME.fullmatch(folder.name) or ranks_in(folder):
                 signs.append(folder)
         except OSError as error:
+            raise_if_shortage(error, folder)
             found.unlisted[folder] = error.with_traceback(None)  # no cycle through this frame
     return found._replace(emptied=_emptied(signs, found), unlisted=_unless_beside(found))
 

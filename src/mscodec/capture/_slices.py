@@ -20,7 +20,6 @@ RANK_FILE = re.compile(r"profiler_info_([0-9]{1,9})\.json")
 _SLICE = re.compile(r"(?P<stem>[^.].*)\.slice_(?P<number>0|[1-9][0-9]{0,17})")
 _HOST = re.compile(r"(aging|unaging)\.(api_event|compact|additional|variable)\.(.+)")
 _DEVICE = re.compile(r"(.+)\.([0-9]{1,9})")
-DICTIONARY_TAGS = ("hash_dic", "type_info_dic", "data_format_dic")
 
 
 class StreamName(NamedTuple):

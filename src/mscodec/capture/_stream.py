@@ -15,10 +15,10 @@ from mscodec.capture._cursor import Cursor
 from mscodec.capture._problems import ProblemLog
 from mscodec.capture._reading import SliceReader
 from mscodec.capture._salvage import Run
-from mscodec.capture._slices import DICTIONARY_TAGS, Slice, StreamName
-from mscodec.errors import UsageError
+from mscodec.capture._slices import Slice, StreamName
+from mscodec.errors import UsageError, _ArgumentTypeError
 from mscodec.records import Record
-from mscodec.records._registry import device_schemas, schema_for
+from mscodec.records._registry import DICTIONARY_TAGS, device_schemas, schema_for
 
 _R = TypeVar("_R", bound=Record)
 
@@ -148,7 +148,7 @@ class Stream:
 
 def check_class(cls: object) -> None:
     if not (isinstance(cls, type) and issubclass(cls, Record)):
-        raise _arguments.FieldArgumentError(
+        raise _ArgumentTypeError(
             f"cls is a record class, such as mscodec.RuntimeTrack; not {reprlib.repr(cls)}"
         )
 
@@ -169,5 +169,5 @@ def column_names(cls: type[Record], fields: Iterable[str] | None) -> tuple[str, 
     names = tuple(_arguments.several("fields", fields, "a name or several"))
     for name in names:
         if not isinstance(name, str):
-            raise _arguments.FieldArgumentError(f"fields must be names, not {type(name).__name__}")
+            raise _ArgumentTypeError(f"fields must be names, not {type(name).__name__}")
     return names

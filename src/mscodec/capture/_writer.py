@@ -17,11 +17,18 @@ from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES, decode_name, enco
 from mscodec.capture._scratch import remove_with
 from mscodec.capture._searching import UNFINISHED
 from mscodec.capture._settings import CaptureSettings, metadata_files
-from mscodec.capture._slices import DICTIONARY_TAGS, StreamName
+from mscodec.capture._slices import StreamName
 from mscodec.capture._slicing import SLICE_BYTES, SliceWriter, write_with_marker
-from mscodec.errors import CaptureError, UsageError
+from mscodec.errors import CaptureError, UsageError, _ArgumentTypeError
 from mscodec.records import CompactInfo, Record
-from mscodec.records._registry import FAMILIES, device_schemas, device_tag, first_error, schema_for
+from mscodec.records._registry import (
+    DICTIONARY_TAGS,
+    FAMILIES,
+    device_schemas,
+    device_tag,
+    first_error,
+    schema_for,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -72,9 +79,7 @@ class CaptureWriter:
     def add(self, record: Record, *, aging: bool = True, device: int = 0) -> None:
         """Append a record to the stream of its class: the host's, or that of `device`."""
         if not issubclass(type(record), Record) or not record.record_family:
-            raise _arguments.FieldArgumentError(
-                f"a capture holds host and device records, not {record!r}"
-            )
+            raise _ArgumentTypeError(f"a capture holds host and device records, not {record!r}")
         tag = record.record_tag
         if tag is None:
             key = (getattr(record, "level", 0), getattr(record, "type", 0))

@@ -22,7 +22,7 @@ def stream_and_task(
     """
     stream_word, task_word = integer("stream_word", stream_word), integer("task_word", task_word)
     entry_type = None if entry_type is None else integer("entry_type", entry_type)
-    if integer("expand_status", expand_status) == 1:
+    if expand_status is not None and integer("expand_status", expand_status) == 1:
         plain = entry_type in (EntryType.PLACE_HOLDER_SQE, EntryType.EVENT_RECORD_SQE)
         if stream_word & 0x8000 and not plain:
             return task_word & 0x7FFF, task_word & 0x8000 | stream_word & 0x7FFF

@@ -171,7 +171,7 @@ def array(
 def _number(
     kind: str, offset: int, size: int, default: object, enum: type[IntEnum] | None = None
 ) -> Field:
-    if not isinstance(default, Real if kind == "float" else Integral):
+    if default is not None and not isinstance(default, Real if kind == "float" else Integral):
         raise wrong_type("default", "a number" if kind == "float" else "an integer", default)
     return Field(kind, offset, size, default=default, enum=enum)
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from mscodec._arguments import U32_MAX, in_range
 from mscodec.errors import ReportError
 from mscodec.runtime import ResultCode
-from mscodec.runtime._arguments import U32_MAX, integer
 
 
 def failure(code: int, what: str) -> ReportError:
@@ -14,6 +14,6 @@ def failure(code: int, what: str) -> ReportError:
 
 
 def require(code: int, what: str, *, may_be_stopped: bool = False) -> None:
-    code = integer(code, f"the runtime's result for {what}", -(2**31), U32_MAX)
+    code = in_range(f"the runtime's result for {what}", code, -(2**31), U32_MAX)
     if code and not (may_be_stopped and code == ResultCode.UNINITIALIZED):
         raise failure(code, what)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec.errors import FieldError, FieldTypeError
+from mscodec._arguments import U32_MAX, U64_MAX, in_range, several
+from mscodec.errors import FieldError, _ArgumentTypeError
 from mscodec.records import TENSOR_DTYPE, Tensor
 from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, listed, number_of
+from mscodec.runtime._arguments import number_of
 
 _TEXTS = (str, bytes, bytearray, memoryview, type(None))
 # numpy copies structs field by field, and opaque items whole.
@@ -58,13 +59,13 @@ def _listed(values: Any, name: str) -> list[Any]:
         if hasattr(values, method):
             values = getattr(values, method)()
             break
-    return listed(values, name, "a column")
+    return list(several(name, values, "a column"))
 
 
 def _number(value: Any, name: str, what: str) -> int:
     if name == "task_type":
         return number_of(ModelTaskType, value, what)
-    return integer(value, what, 0, _LIMITS.get(name, U64_MAX))
+    return in_range(what, value, 0, _LIMITS.get(name, U64_MAX))
 
 
 def _numbers(values: Any, name: str) -> _Column:
@@ -73,7 +74,9 @@ def _numbers(values: Any, name: str) -> _Column:
     if hasattr(values, "__array__"):
         array = np.asarray(values)
         if array.ndim != 1:
-            raise FieldTypeError(f"{name} must have one dimension, not {array.ndim}", field=name)
+            raise _ArgumentTypeError(
+                f"{name} must have one dimension, not {array.ndim}", field=name
+            )
         if array.dtype.kind in "iu":
             for row in _extremes(array, _LIMITS.get(name, U64_MAX)):
                 _number(array[row], name, f"{name}[{row}]")
@@ -110,7 +113,7 @@ def _tensors(values: Any, name: str) -> _Column:
     if isinstance(values, np.ndarray) and values.dtype != object:
         if values.dtype != TENSOR_DTYPE or values.ndim != 2:
             message = f"as an array, {name} has the shape (tasks, tensors) and TENSOR_DTYPE"
-            raise FieldTypeError(message, field=name)
+            raise _ArgumentTypeError(message, field=name)
         return np.ascontiguousarray(values.view(_OPAQUE)).view(np.uint8)
     items = [] if values is None else _listed(values, name)
     first = next((item for item in items if item is not None), None)

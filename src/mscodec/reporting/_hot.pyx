@@ -28,10 +28,11 @@ from mscodec.runtime._native cimport (
     head_word,
 )
 
+from mscodec._arguments import several, wrong_type
 from mscodec.errors import FieldError
 from mscodec.reporting._codes import failure
 from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType
-from mscodec.runtime._arguments import listed, name_bytes, not_initialised, number_of, wrong_type
+from mscodec.runtime._arguments import name_bytes, not_initialised, number_of
 from mscodec.runtime._protocols import Switch
 
 include "_hot/arguments.pxi"

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from mscodec._arguments import U32_MAX, in_range
 from mscodec.errors import UsageError
 from mscodec.records import Api, Event, GraphIdInfo, Level, Record, TraceUserData
 from mscodec.reporting._codes import require
 from mscodec.reporting._columns import task_columns
 from mscodec.reporting._hot import TaskReporter, send_columns
-from mscodec.runtime import FakeRuntime, Runtime, Switch, Switchable, TypeRegistry
-from mscodec.runtime._arguments import U32_MAX, integer, name_bytes
+from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
+from mscodec.runtime._arguments import name_bytes
 from mscodec.runtime._native import native_form
+from mscodec.runtime._protocols import as_keeper
 from mscodec.runtime._type_names import REPORTER_TYPE_NAMES
 
 _MODEL_EXECUTE, _MODEL_LOAD, _STEP_INFO = 1, 2, 0x10006
@@ -25,7 +27,7 @@ class Reporter(TaskReporter):
     """Tells a runtime about models, steps and operators. Any thread may use it.
 
     A `Switchable` runtime works the gates, and over any other all are open; with `switches`, the
-    reporter keeps to that word instead. Over CANN, none opens before the collector's first start.
+    reporter keeps to that word instead. Over CANN, none opens before the first start.
     Data types from `data_type_max` up are sent as DT_UNDEFINED.
     """
 
@@ -38,7 +40,7 @@ class Reporter(TaskReporter):
             raise UsageError(f"a reporter takes an instance: {runtime.__name__}(), not the class")
         if missing := [name for name in _METHODS if not callable(getattr(runtime, name, None))]:
             raise UsageError(f"{type(runtime).__name__} is no Runtime: it has no {missing[0]}()")
-        super().__init__(native_form(runtime), integer(data_type_max, "data_type_max", 0, U32_MAX))
+        super().__init__(native_form(runtime), in_range("data_type_max", data_type_max, 0, U32_MAX))
         if self._unsubscribe is not None:  # from an earlier __init__
             self._unsubscribe()
         self._runtime = runtime
@@ -57,7 +59,7 @@ class Reporter(TaskReporter):
 
     @switches.setter
     def switches(self, word: int) -> None:
-        self._set_switches(integer(word, "switches"))
+        self._set_switches(in_range("switches", word))
 
     @property
     def enabled(self) -> bool:
@@ -164,7 +166,7 @@ class Reporter(TaskReporter):
 
     def register_model(self, model_id: int, device_id: int) -> None:
         """Say where a model runs. Unlike a report, this fails with any code but 0."""
-        ids = _model_id(model_id), integer(device_id, "device_id", 0, U32_MAX)
+        ids = _model_id(model_id), in_range("device_id", device_id, 0, U32_MAX)
         require(self._runtime.set_device(*ids), f"to register model {model_id}")
 
     def unregister_model(self, model_id: int) -> None:
@@ -197,10 +199,10 @@ class Reporter(TaskReporter):
         self._send("event", False, event, "a ModelLoad event")
 
     def _step(self, model_id: int, step_id: int, stream: int | None, tag: int) -> None:
-        model_id, step_id = _model_id(model_id), integer(step_id, "step_id")
-        stream = 0 if stream is None else integer(stream, "stream")
-        if isinstance(self._runtime, FakeRuntime):  # it raises, which must precede the first record
-            self._runtime._trace_queue(model_id, stream)
+        model_id, step_id = _model_id(model_id), in_range("step_id", step_id)
+        stream = 0 if stream is None else in_range("stream", stream)
+        if (keeper := as_keeper(self._runtime)) is not None:
+            keeper._trace_queue(model_id, stream)  # a wrong stream fails before the first record
         event = self._event(_MODEL_EXECUTE, model_id, step_id & U32_MAX, self._native.now())
         self._send("event", True, event, "a ModelExecute event")
         begin = self._native.now()
@@ -230,4 +232,4 @@ class Reporter(TaskReporter):
 
 
 def _model_id(value: int) -> int:
-    return integer(value, "model_id", 0, U32_MAX)
+    return in_range("model_id", value, 0, U32_MAX)

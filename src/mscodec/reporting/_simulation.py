@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from mscodec import _arguments
+from mscodec._arguments import in_range
 from mscodec.capture import CaptureSettings, find_captures
 from mscodec.errors import CaptureError, UsageError
 from mscodec.reporting._training import SMALLEST_STEP, Rank, Training, tasks_in_step
 from mscodec.reporting._transformer import LAYERS
 from mscodec.runtime import FakeRuntime
-from mscodec.runtime._arguments import integer
 from mscodec.runtime._saving import occupied, rank_file
 
 _MOST_RANKS = 512  # each may hold a file open
@@ -42,12 +42,12 @@ def simulate(
     folder = _arguments.path("path", path)
     if progress is not None and not callable(progress):
         raise _arguments.wrong_type("progress", "a function", progress)
-    tasks = integer(tasks, "tasks", 1, 10**10)
-    count = 1 if ranks is None else integer(ranks, "ranks", 1, _MOST_RANKS)
-    steps = _usual_steps(tasks) if steps is None else integer(steps, "steps", 1)
+    tasks = in_range("tasks", tasks, 1, 10**10)
+    count = 1 if ranks is None else in_range("ranks", ranks, 1, _MOST_RANKS)
+    steps = _usual_steps(tasks) if steps is None else in_range("steps", steps, 1)
     if tasks < steps * SMALLEST_STEP:
         raise UsageError(f"{steps} steps take at least {steps * SMALLEST_STEP} tasks, not {tasks}")
-    chance = random.Random(integer(seed, "seed"))
+    chance = random.Random(in_range("seed", seed))
     _prepare(folder)
 
     straggler = int(chance.random() * count) if count > 1 else None

@@ -1,7 +1,8 @@
 """Binding: the one link between a process and CANN's collector, which all CannRuntimes share.
 
 Until its first start command, the collector is only asked to register a callback. It would drop
-names, and a reading of its clock would fix the wrong unit for the whole process.
+names, and a reading of its clock would fix the wrong unit for the whole process. The clock is safe
+once the back end is loaded, so from then on a start by the program itself counts too.
 """
 
 from __future__ import annotations
@@ -63,6 +64,11 @@ class Binding(EntryPoints):
 
     def postpone_name(self, name: bytes) -> bool:
         return self._postpone(name, partial(self.send_name, name))
+
+    def start_if_loaded(self) -> None:
+        """A name's id is 0 just as long as the back end is not loaded, and asking does no harm."""
+        if not self.has_started and self.send_name(b"mscodec"):
+            self._catch_up()
 
     def obey(self, command: int, word: int, devices: list[int]) -> None:
         """Commands come for each device, and on any thread. A stop repeats its start's word."""

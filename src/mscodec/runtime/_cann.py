@@ -9,8 +9,9 @@ from ctypes import c_char_p, c_int32, c_void_p
 from pathlib import Path
 
 from mscodec import _arguments
+from mscodec._arguments import U32_MAX, in_range
 from mscodec.errors import FieldError, LibraryError
-from mscodec.runtime._arguments import U32_MAX, integer, name_bytes, record_bytes
+from mscodec.runtime._arguments import name_bytes, record_bytes
 from mscodec.runtime._binding import bind, function_of
 from mscodec.runtime._cann_calls import CannCalls
 from mscodec.runtime._protocols import ResultCode, Switch
@@ -25,7 +26,7 @@ class CannRuntime(CannCalls):
     default the loader's search path is tried, and then `$ASCEND_HOME_PATH/lib64`.
 
     Until the collector's first start command, nothing reaches it: the clock reads 0, reports and
-    trace calls answer 6, and names and models wait for that start.
+    trace calls answer 6, and names and models wait for that start. `start` can end the wait early.
     """
 
     def __init__(
@@ -35,7 +36,7 @@ class CannRuntime(CannCalls):
         acl: str | os.PathLike[str] | None = None,
         module_id: int = _APPLICATION,
     ) -> None:
-        module_id = integer(module_id, "module_id", 0, U32_MAX)
+        module_id = in_range("module_id", module_id, 0, U32_MAX)
         library = _load("profapi", profapi, "libprofapi.so")
         runtime = _load("acl", acl, "libacl_rt.so", "libascendcl.so")
         self._trace = function_of(runtime, "aclrtProfTrace", c_char_p, c_int32, c_void_p)
@@ -43,7 +44,7 @@ class CannRuntime(CannCalls):
 
     def trace(self, data: bytes, stream: int | None = 0) -> int:
         """`stream` is the stream's handle as an integer; 0 or None is the default stream."""
-        data, handle = record_bytes(data), 0 if stream is None else integer(stream, "stream")
+        data, handle = record_bytes(data), 0 if stream is None else in_range("stream", stream)
         if not self._binding.has_started:
             return int(ResultCode.UNINITIALIZED)
         return int(self._trace(data, len(data), handle))
@@ -58,12 +59,17 @@ class CannRuntime(CannCalls):
         """Name a type, for this start of the collector and for each later one."""
         if b"\0" in (text := name_bytes(name)):
             raise FieldError(f"the type name {name!r} has a NUL, where the collector would cut it")
-        numbers = integer(level, "level", 0, 0xFFFF), integer(type, "type", 0, U32_MAX)
+        numbers = in_range("level", level, 0, 0xFFFF), in_range("type", type, 0, U32_MAX)
         return self._binding.register_type(*numbers, text)
 
     def start(self, switches: int = Switch.ALL) -> None:
-        """Tell the listeners a switch word. Only msprof or a framework starts the collector."""
-        self._binding.switchboard.announce(integer(switches, "switches"))
+        """Tell the listeners a switch word. Only msprof or a framework starts the collector.
+
+        If CANN has loaded the collector, calls reach it from now on, also with no start command.
+        """
+        word = in_range("switches", switches)
+        self._binding.start_if_loaded()
+        self._binding.switchboard.announce(word)
 
     def stop(self) -> None:
         """Tell the listeners to stop. The collector itself goes on."""
@@ -75,7 +81,7 @@ class CannRuntime(CannCalls):
 
 
 def _ids(model_id: int, device_id: int) -> tuple[int, int]:
-    return integer(model_id, "model_id", 0, U32_MAX), integer(device_id, "device_id", 0, U32_MAX)
+    return in_range("model_id", model_id, 0, U32_MAX), in_range("device_id", device_id, 0, U32_MAX)
 
 
 def _load(keyword: str, path: str | os.PathLike[str] | None, *names: str) -> ctypes.CDLL:

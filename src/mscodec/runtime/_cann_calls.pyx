@@ -42,7 +42,7 @@ cdef enum:
 cdef class EntryPoints:
     """The GIL is released around the calls that may lock: a callback may hold that lock."""
 
-    #: Whether a start command has ever come. No entry point may be called before.
+    #: Whether the collector is known to be loaded. No report or clock reading may come before.
     cdef public bint has_started
     cdef ReadClock clock
     cdef HashName hasher
@@ -60,7 +60,7 @@ cdef class EntryPoints:
     def send_name(self, bytes name not None):
         if self.hasher == NULL:
             raise not_initialised(self)
-        self.name_id(name, len(name))
+        return self.name_id(name, len(name))
 
     cdef inline uint64_t name_id(self, const char* name, Py_ssize_t size) noexcept:
         with nogil:

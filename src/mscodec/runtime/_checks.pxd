@@ -42,8 +42,8 @@ cdef inline uint64_t bounded(object value, uint64_t high, str what) except? U64_
             return bounded(PyNumber_Long(PyNumber_Index(value)), high, what)
         except TypeError:  # an array
             pass
-    from mscodec.runtime._arguments import integer
-    return integer(value, what, 0, high)
+    from mscodec._arguments import in_range
+    return in_range(what, value, 0, high)
 
 
 cdef inline const char* text_of(object name, Py_ssize_t* size) noexcept:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from mscodec._arguments import U32_MAX, U64_MAX, in_range, several
 from mscodec._locks import new_lock
 from mscodec.errors import FieldError, UsageError
 from mscodec.records import (
@@ -24,7 +25,7 @@ from mscodec.records import (
     TaskType,
     TransportType,
 )
-from mscodec.runtime._arguments import U32_MAX, U64_MAX, integer, listed, member, name_bytes
+from mscodec.runtime._arguments import member, name_bytes
 from mscodec.runtime._machine import Queue, Task, task_tuple
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Group:
         size: int | None = None,
         first_rank: int = 0,
     ) -> None:
-        members = listed(members, "members", "a list of fake NPUs")
+        members = several("members", members, "a list of fake NPUs")
         pairs = [entry if isinstance(entry, tuple) else (entry, None) for entry in members]
         if not pairs or not all(len(p) == 2 and hasattr(p[0], "_streams") for p in pairs):
             raise UsageError("a group's members are one or more of: npu, or (npu, device)")
@@ -105,17 +106,18 @@ class Group:
         if len({device.home for device in devices}) < len(devices):
             raise UsageError("a device is a member of a group only once")
         text = name_bytes(name, "name")
-        planes = integer(planes, "planes")
         if streams is not None:
-            given = listed(streams, "streams", "a list of ids")
-            streams, planes = [integer(stream, "stream", -(2**63)) for stream in given], len(given)
-        planes = integer(planes, "planes", 1, _MOST_PLANES)
+            given = several("streams", streams, "a list of ids")
+            streams = [in_range("stream", stream, -(2**63)) for stream in given]
+            if planes is not None:  # it is not used, but a wrong type hints at a mistake
+                in_range("planes", planes)
+        planes = in_range("planes", planes if streams is None else len(streams), 1, _MOST_PLANES)
         if streams is not None and len(set(streams)) < planes:
             raise UsageError(f"each plane needs a stream of its own, not {list(streams)}")
-        first_rank = integer(first_rank, "first_rank", 0, U32_MAX - 1 - len(pairs))
+        first_rank = in_range("first_rank", first_rank, 0, U32_MAX - 1 - len(pairs))
         least = first_rank + len(pairs)
         self.name = name
-        self.size = least if size is None else integer(size, "size", least, U32_MAX)
+        self.size = least if size is None else in_range("size", size, least, U32_MAX)
         self._members = []
         for rank, (npu, device) in enumerate(pairs, first_rank):
             if streams is None:
@@ -146,11 +148,11 @@ class Group:
         data_type = member(HcclDataType, data_type, "data_type")
         if data_type not in _ELEMENT_BYTES:
             raise FieldError(f"elements of type {data_type} have no size")
-        count = integer(count, "count", 0, _LONGEST_NS)
+        count = in_range("count", count, 0, _LONGEST_NS)
         size = -(-count * _ELEMENT_BYTES[data_type] // len(self.streams[0]))
         if duration_ns is None:
             duration_ns = 600 + size * 1000 // _BYTES_A_MICROSECOND
-        duration_ns = integer(duration_ns, "duration_ns", 0, _LONGEST_NS)
+        duration_ns = in_range("duration_ns", duration_ns, 0, _LONGEST_NS)
         plan = _Plan(_KINDS_BY_CASE[kind.lower()], count, data_type, size, duration_ns)
         waits = self._waits(task_tuple(after))
         with self._lock:

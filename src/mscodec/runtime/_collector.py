@@ -6,13 +6,13 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, overload
 
-from mscodec._arguments import instance
+from mscodec._arguments import U32_MAX, flag, in_range, instance
 from mscodec.capture import CaptureSettings
 from mscodec.capture._dictionaries import decode_name
 from mscodec.errors import UsageError
 from mscodec.records import Record
 from mscodec.records._registry import decode_all, schema_for
-from mscodec.runtime._arguments import U32_MAX, flag, integer, name_bytes
+from mscodec.runtime._arguments import name_bytes
 from mscodec.runtime._machine import Collector, HostClock
 from mscodec.runtime._protocols import ResultCode
 from mscodec.runtime._recording import Recording
@@ -47,8 +47,8 @@ class FakeCollector(Collector):
         memory_limit: int,
         spool_dir: str | os.PathLike[str] | None,
     ) -> None:
-        spool, keep_calls = Spool(spool_dir), flag(keep_calls, "keep_calls")
-        limit = integer(memory_limit, "memory_limit", 1 << 16, 2**62)
+        spool, keep_calls = Spool(spool_dir), flag("keep_calls", keep_calls)
+        limit = in_range("memory_limit", memory_limit, 1 << 16, 2**62)
         super().__init__(clock, settings.pid, limit, spool.spill)
         self._spool, self._calls = spool, [] if keep_calls else None
         self._type_names = {(int(a), int(b)): name.encode() for (a, b), name in TYPE_NAMES.items()}
@@ -60,7 +60,7 @@ class FakeCollector(Collector):
 
         A new fake NPU is collecting.
         """
-        self._switch(True, self._start_word if switches is None else integer(switches, "switches"))
+        self._switch(True, self._start_word if switches is None else in_range("switches", switches))
 
     def stop(self) -> None:
         """Tasks still run, unseen. Reports still succeed, and are saved only if a start follows."""
@@ -72,7 +72,7 @@ class FakeCollector(Collector):
 
     def register_type(self, level: int, type: int, name: str | bytes) -> int:
         """Name a type. A payload of a type with no name is saved under the tag `invalid`."""
-        key = integer(level, "level", 0, 0xFFFF), integer(type, "type", 0, U32_MAX)
+        key = in_range("level", level, 0, 0xFFFF), in_range("type", type, 0, U32_MAX)
         self._type_names[key] = name_bytes(name)
         return 0
 
@@ -81,8 +81,8 @@ class FakeCollector(Collector):
 
         Calls of `report`, `trace`, `set_device` and `unset_device` count. Code 0 is no fault.
         """
-        call = self._call_count + integer(number, "number", 1, 2**62)
-        self._faults[call] = integer(code, "code", -(2**31), U32_MAX)
+        call = self._call_count + in_range("number", number, 1, 2**62)
+        self._faults[call] = in_range("code", code, -(2**31), U32_MAX)
 
     @property
     def running(self) -> bool:
@@ -129,8 +129,8 @@ class FakeCollector(Collector):
         if not isinstance(cls, type) or not issubclass(cls, Record):
             raise UsageError(f"records takes a record class, not {cls!r}")
         tag = None if tag is None else instance("tag", tag, str)
-        device = None if device is None else integer(device, "device", -(2**63))
-        aging = None if aging is None else flag(aging, "aging")
+        device = None if device is None else in_range("device", device, -(2**63))
+        aging = None if aging is None else flag("aging", aging)
         recording = self._recording()
         return [
             record

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
+from mscodec._arguments import in_range, wrong_type
 from mscodec.capture import CaptureSettings
 from mscodec.capture._metadata import number
 from mscodec.errors import FieldError, UsageError
 from mscodec.records import FftsProfile, StarsFunction, SubTaskType, TaskType
-from mscodec.runtime._arguments import integer, wrong_type
 
 Counters = Mapping[str, float] | Mapping[int, int] | Mapping[str | int, float]
 
@@ -57,7 +57,7 @@ def counter_records(
     sides = [_Side(settings, side, counters) for side in (main, 1 - main)[: 1 + bool(mix_blocks)]]
     for key, value in counters.items():
         if not isinstance(key, str):
-            integer(key, "the event id of a counter")
+            in_range("the event id of a counter", key)
         elif not isinstance(value, Real):
             raise wrong_type(f"the share of {key}", "a number from 0 to 1", value)
         if not any(side.position(key) is not None for side in sides):
@@ -109,7 +109,7 @@ class _Side:
             if (position := self.position(key)) is None:
                 continue
             if not isinstance(key, str):
-                counts[position] = integer(value, f"counter {key:#x}")
+                counts[position] = in_range(f"counter {key:#x}", value)
             elif 0 <= value <= 1:
                 counts[position] = round(cycles * float(value))
             else:

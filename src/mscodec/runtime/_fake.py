@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from mscodec import _arguments
+from mscodec._arguments import U32_MAX, flag, in_range, several
 from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.errors import FieldError, UsageError
 from mscodec.records import (
@@ -23,15 +24,7 @@ from mscodec.records import (
     TraceUserData,
 )
 from mscodec.runtime import _counters, _saving, _type_names
-from mscodec.runtime._arguments import (
-    U32_MAX,
-    flag,
-    integer,
-    listed,
-    member,
-    record_bytes,
-    wrong_type,
-)
+from mscodec.runtime._arguments import member, record_bytes
 from mscodec.runtime._collectives import Group
 from mscodec.runtime._collector import Call, FakeCollector
 from mscodec.runtime._graph import Graph
@@ -105,15 +98,15 @@ class FakeRuntime(FakeCollector):
 
     def set_device(self, model_id: int, device_id: int) -> int:
         """Send the model's trace calls to this device, and not to the first."""
-        model_id = integer(model_id, "model_id", 0, U32_MAX)
-        device_id = self._streams.device(integer(device_id, "device_id")).id
+        model_id = in_range("model_id", model_id, 0, U32_MAX)
+        device_id = self._streams.device(in_range("device_id", device_id)).id
         if not (code := self._answer()):
             self._models[model_id] = device_id
         return self._note(Call("set_device", code, model_id=model_id, device_id=device_id))
 
     def unset_device(self, model_id: int, device_id: int) -> int:
-        model_id = integer(model_id, "model_id", 0, U32_MAX)
-        device_id = integer(device_id, "device_id", 0, U32_MAX)
+        model_id = in_range("model_id", model_id, 0, U32_MAX)
+        device_id = in_range("device_id", device_id, 0, U32_MAX)
         if not (code := self._answer()):
             self._models.pop(model_id, None)
         return self._note(Call("unset_device", code, model_id=model_id, device_id=device_id))
@@ -159,10 +152,10 @@ class FakeRuntime(FakeCollector):
         kind, entry, sub_task_type = _KERNELS[task_type]
         ext_info = records = None
         if block_dim is not None:
-            block_dim = integer(block_dim, "block_dim", 0, 0x7FFFF)  # the ratio has three bits
+            block_dim = in_range("block_dim", block_dim, 0, 0x7FFFF)  # the ratio has three bits
             ext_info = KernelInfo(num_blocks=block_dim & 0xFFFF, ratio=block_dim >> 16).pack()
         if counters is not None:
-            duration_ns = integer(duration_ns, "duration_ns")
+            duration_ns = in_range("duration_ns", duration_ns)
             records = _counters.counter_records(
                 self._settings, task_type, duration_ns, block_dim or 1, counters
             )
@@ -194,7 +187,7 @@ class FakeRuntime(FakeCollector):
     ) -> Task:
         """Queue a copy of `size` bytes. By default it moves 25 GB a second."""
         queue = self._streams.queue(stream, device)
-        size, direction = integer(size, "size"), member(CopyDirection, direction, "direction")
+        size, direction = in_range("size", size), member(CopyDirection, direction, "direction")
         if duration_ns is None:
             duration_ns = 1000 + size // _COPY_BYTES_A_NS
         kind, entry = RuntimeTaskType.MEMCPY_ASYNC, EntryType.SDMA_SQE
@@ -213,15 +206,13 @@ class FakeRuntime(FakeCollector):
         self, after: Task | Iterable[Task], *, stream: int = 0, device: int | None = None
     ) -> Task:
         """Queue a task that holds a stream until other tasks are over."""
-        if after is None:
-            raise wrong_type("after", "a Task or a list of them", after)
         kind, entry = RuntimeTaskType.EVENT_WAIT, EntryType.EVENT_WAIT_SQE
         queue = self._streams.queue(stream, device)
         return queue.submit(kind, entry, 0, after, call=_type_names.STREAM_WAIT_EVENT, waits=True)
 
     def graph(self, *, streams: int = 1, device: int | None = None) -> Graph:
         """A new static graph, with streams of its own."""
-        return Graph(self._streams, integer(streams, "streams", 1), device)
+        return Graph(self._streams, in_range("streams", streams, 1), device)
 
     def group(
         self,
@@ -234,7 +225,7 @@ class FakeRuntime(FakeCollector):
         first_rank: int = 0,
     ) -> Group:
         """A `Group` of some of this NPU's devices; by default, of all."""
-        ids = self.devices if devices is None else listed(devices, "devices", "a list of ids")
+        ids = self.devices if devices is None else several("devices", devices, "a list of ids")
         members = [(self, device) for device in ids]
         return Group(
             name, members, planes=planes, streams=streams, size=size, first_rank=first_rank
@@ -269,7 +260,7 @@ class FakeRuntime(FakeCollector):
         `lose` leaves records out: it maps a tag, such as `task_track`, to their positions.
         `killed` leaves the folder as a process does that dies in mid-write.
         """
-        folder, killed = _arguments.path("path", path), flag(killed, "killed")
+        folder, killed = _arguments.path("path", path), flag("killed", killed)
         _saving.require_no_capture(folder)
         # In this order, so that what other threads add meanwhile has its name and its time.
         recording, names = self._recording(), self._names.copy()

@@ -14,7 +14,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
-from mscodec._bytes cimport load16, load64, name_hash, store16, store32, store64
+from mscodec._bytes cimport load16, load32, load64, name_hash, store16, store32, store64
 from mscodec.runtime._checks cimport U32_MAX, bounded, checked_name, id_of
 from mscodec.runtime._native cimport (
     ADDITIONAL,
@@ -35,8 +35,9 @@ import threading
 
 import numpy as np
 
+from mscodec._arguments import several, wrong_type
 from mscodec.errors import FieldError, UsageError
-from mscodec.runtime._arguments import listed, not_initialised, wrong_type
+from mscodec.runtime._arguments import not_initialised
 from mscodec.runtime._native import FAMILIES
 
 include "_machine/tape.pxi"

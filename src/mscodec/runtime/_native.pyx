@@ -1,8 +1,11 @@
 # cython: binding=False
 """The calls of a runtime that the reporter makes for each task, as a table of C functions."""
 
+from numbers import Integral
+
+from mscodec._arguments import flag, in_range
 from mscodec.errors import UsageError
-from mscodec.runtime._arguments import flag, integer, record_bytes
+from mscodec.runtime._arguments import record_bytes
 
 from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded, checked_name, id_of
 
@@ -60,8 +63,8 @@ cdef class NativeRuntime:
         if not isinstance(family, str) or family not in FAMILIES:
             raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
         cdef bytes record = data if type(data) is bytes else record_bytes(data)
-        if type(aging) is not bool:
-            flag(aging, "aging")
+        if type(aging) is not bool and not isinstance(aging, Integral):
+            flag("aging", aging)
         # The collector takes every flag but 1 for unaging.
         return self.send(<Family><int>FAMILIES.index(family), aging == 1, record, len(record))
 
@@ -95,7 +98,7 @@ cdef class PythonRuntime(NativeRuntime):
         code = self.runtime.report(FAMILIES[family], aging, data[:size])
         if type(code) is int and code == 0:
             return 0
-        return integer(code, "the result of report()", -2**31, U32_MAX)
+        return in_range("the result of report()", code, -2**31, U32_MAX)
 
 
 def native_form(runtime):

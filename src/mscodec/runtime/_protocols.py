@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import IntEnum, IntFlag
-from typing import Protocol, runtime_checkable
+from pathlib import Path
+from typing import Protocol, cast, runtime_checkable
+
+from mscodec.capture import CaptureSettings
 
 
 class ResultCode(IntEnum):
@@ -81,3 +84,25 @@ class Switchable(Protocol):
 
         Returns a function that ends this.
         """
+
+
+class CaptureKeeper(Protocol):
+    """A runtime that keeps and saves its own capture, as the fake NPU does. It is not public."""
+
+    @property
+    def settings(self) -> CaptureSettings: ...
+
+    def save(self, path: Path) -> Path: ...
+
+    def clear(self) -> None: ...
+
+    def _last_track_tick(self, thread_id: int) -> int:
+        """When the thread last queued a task that is no step mark, or 0."""
+
+    def _trace_queue(self, model_id: int, stream: int | None) -> object:
+        """Raises if the model's device has no such stream."""
+
+
+def as_keeper(runtime: Runtime) -> CaptureKeeper | None:
+    """The class is asked, so that a mock or a proxy does not pass for one."""
+    return cast(CaptureKeeper, runtime) if hasattr(type(runtime), "_last_track_tick") else None

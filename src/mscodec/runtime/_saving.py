@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mscodec._arguments import in_range, is_several
 from mscodec._output import whole_file
 from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.capture._slices import PART_NAME, StreamName
 from mscodec.errors import CaptureError, OutputError, UsageError
 from mscodec.records._registry import schema_for
-from mscodec.runtime._arguments import integer, is_collection
 from mscodec.runtime._recording import Recording
 
 Losses = Mapping[str, int | Iterable[int]]
@@ -112,8 +112,8 @@ def lost_rows(recording: Recording, lose: Losses) -> _LostRows:
         if not (total := sum(counts.values())):
             known = ", ".join(sorted({_label(stream) for stream in fixed})) or "none"
             raise UsageError(f"there are no {tag!r} records to lose; the tags here are {known}")
-        listed: Any = positions if is_collection(positions) else [positions]
-        rows = [integer(p, f"a position in {tag}", -total, total - 1) % total for p in listed]
+        listed: Any = positions if is_several(positions) else [positions]
+        rows = [in_range(f"a position in {tag}", p, -total, total - 1) % total for p in listed]
         first = 0
         for stream, count in counts.items():
             result[stream] = np.array(rows, np.int64) - first

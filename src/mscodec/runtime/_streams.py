@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from mscodec._arguments import in_range, is_several
 from mscodec._locks import new_lock
 from mscodec.capture import CaptureSettings
 from mscodec.capture._metadata import number
 from mscodec.errors import UsageError
-from mscodec.runtime._arguments import integer, is_collection
 from mscodec.runtime._machine import Collector, Device, Queue
 
 #: A device's logs have eleven bits for a stream.
@@ -36,13 +36,13 @@ class Streams:
         first_task_id: int,
     ) -> None:
         given: Any = devices
-        if not is_collection(devices):
-            given = range(integer(devices, "devices", 1, _MOST_DEVICES))
-        ids = [integer(device, "a device", 0, _MOST_DEVICES - 1) for device in given]
+        if not is_several(devices):
+            given = range(in_range("devices", devices, 1, _MOST_DEVICES))
+        ids = [in_range("a device", device, 0, _MOST_DEVICES - 1) for device in given]
         if not ids or len(set(ids)) < len(ids):
             raise UsageError(f"devices must list one or more different ids, not {ids}")
-        count = integer(count, "streams", 1, _MOST_STREAMS)
-        first_task_id = integer(first_task_id, "first_task_id", 0, LAST_TASK_ID)
+        count = in_range("streams", count, 1, _MOST_STREAMS)
+        first_task_id = in_range("first_task_id", first_task_id, 0, LAST_TASK_ID)
         clock = settings.start_ns, settings.device_tick, period_ns(settings, "device_frequency")
         self.devices = {id: Device(collector, id, *clock) for id in ids}
         self._queues = {
@@ -54,7 +54,7 @@ class Streams:
 
     def device(self, id: int | None) -> Device:
         """None is the first device."""
-        key = self._default if id is None else integer(id, "device", -(2**63))
+        key = self._default if id is None else in_range("device", id, -(2**63))
         if key not in self.devices:
             known = ", ".join(map(str, self.devices))
             raise UsageError(f"the fake NPU has no device {key}, only {known}: see `devices=`")
@@ -63,10 +63,10 @@ class Streams:
     def queue(self, stream: int, device: int | None) -> Queue:
         queues = self._queues[self._default if device is None else self.device(device).id]
         if type(stream) is not int:
-            stream = integer(stream, "stream", -(2**63))
+            stream = in_range("stream", stream, -(2**63))
         if not 0 <= stream < len(queues):
             raise UsageError(
-                f"device {queues[0].device.id} has no stream {integer(stream, 'stream', -(2**63))}"
+                f"device {queues[0].device.id} has no stream {in_range('stream', stream, -(2**63))}"
                 f", only 0 to {len(queues) - 1}: see `streams=`"
             )
         return queues[stream]

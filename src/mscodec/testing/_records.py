@@ -27,9 +27,9 @@ RECORD_CLASSES: tuple[type[Record], ...] = tuple(
 )
 
 
-def names(*, max_size: int = 24) -> st.SearchStrategy[str]:
+def names(*, max_size: int | None = 24) -> st.SearchStrategy[str]:
     """Names that a dictionary holds and every reader gives back: no white space at the ends."""
-    max_size = integer("max_size", max_size, 1)
+    max_size = None if max_size is None else integer("max_size", max_size, 1)
     letters = st.characters(exclude_categories=("Cs", "Cc", "Zl", "Zp"))
     awkward = st.sampled_from("abAB01/_-.:;,\"' =é卷")
     texts = (st.text(alphabet, min_size=1, max_size=max_size) for alphabet in (awkward, letters))

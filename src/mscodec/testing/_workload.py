@@ -6,12 +6,12 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from mscodec._arguments import instance
+from mscodec._arguments import in_range, instance, integer, several
 from mscodec.errors import UsageError
 from mscodec.records import TaskType, Tensor
 from mscodec.reporting import ModelTaskType, Reporter
 from mscodec.runtime import FakeRuntime, Task
-from mscodec.runtime._arguments import integer, listed, name_bytes, number_of
+from mscodec.runtime._arguments import name_bytes, number_of
 
 _MODEL_TYPES = {
     TaskType.AI_CORE: ModelTaskType.KERNEL,
@@ -41,7 +41,7 @@ class Kernel:
             name_bytes(getattr(self, name), name)
         number_of(TaskType, self.task_type, "task_type")
         for name in ("block_dim", "device", "stream", "duration_ns", "delay_ns"):
-            integer(getattr(self, name), name)
+            in_range(name, getattr(self, name))
         for name in ("inputs", "outputs"):
             _keep_as_tuple(self, name, Tensor)
 
@@ -86,7 +86,8 @@ class Workload:
         for name in ("kernels", "graph"):
             _keep_as_tuple(self, name, Kernel)
         for name in ("graph_runs", "steps", "first_task_id"):
-            integer(getattr(self, name), name)
+            if (value := getattr(self, name)) is not None:
+                integer(name, value)
 
     def runtime(self, **options: Any) -> FakeRuntime:
         """A new fake NPU with the devices and streams that the workload needs."""
@@ -122,7 +123,8 @@ class Workload:
 
 
 def _keep_as_tuple(owner: object, name: str, cls: type) -> None:
-    items = listed(getattr(owner, name), name, f"a tuple of {cls.__name__}")
+    given = getattr(owner, name)
+    items = () if given is None else several(name, given, f"a tuple of {cls.__name__}")
     object.__setattr__(owner, name, tuple(instance(f"each of {name}", item, cls) for item in items))
 
 

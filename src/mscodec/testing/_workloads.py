@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from mscodec._arguments import integer
+from mscodec._arguments import flag, integer
 from mscodec.records import TaskType, TensorType, hash_name
-from mscodec.runtime._arguments import flag
 from mscodec.runtime._streams import LAST_TASK_ID
 from mscodec.testing._records import names, tensors
 from mscodec.testing._workload import Kernel, Workload
@@ -43,7 +42,7 @@ def workloads(
 ) -> st.SearchStrategy[Workload]:
     """Workloads of at least one kernel. Many start so near the last task id that the ids wrap."""
     each, most = kernels(devices=devices, streams=streams), integer("max_kernels", max_kernels, 1)
-    return _workloads(each, most, flag(steps, "steps"), flag(graphs, "graphs"))
+    return _workloads(each, most, flag("steps", steps), flag("graphs", graphs))
 
 
 @st.composite

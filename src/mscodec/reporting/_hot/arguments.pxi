@@ -52,7 +52,7 @@ cdef list checked_fused_names(object names):
         pieces = name_bytes(names, "original_op_names").split(b";")
         return pieces if pieces[len(pieces) - 1] else pieces[:len(pieces) - 1]
     if type(names) is not list and type(names) is not tuple:
-        names = listed(names, "original_op_names", "a string or a list of names")
+        names = several("original_op_names", names, "a string or a list of names")
     return [checked_name(name, "original_op_names") for name in names]
 
 
@@ -62,7 +62,7 @@ cdef inline object checked_tensors(object tensors, str what):
     if type(tensors) is not list and type(tensors) is not tuple:
         if tensors is None:
             return ()
-        tensors = listed(tensors, what, "a list of Tensor")
+        tensors = tuple(several(what, tensors, "a list of Tensor"))
     for i in range(PySequence_Fast_GET_SIZE(tensors)):
         if not is_tensor_or_none(PySequence_Fast_GET_ITEM(tensors, i)):
             refuse_tensor(tensors[i], i, what)

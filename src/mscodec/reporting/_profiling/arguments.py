@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from mscodec.errors import FieldTypeError, UsageError, _ArgumentTypeError
+from mscodec._arguments import flag, in_range, wrong_type
+from mscodec.errors import UsageError, _ArgumentTypeError
 from mscodec.records import Tensor
 from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime import _arguments
-from mscodec.runtime._arguments import U64_MAX
+from mscodec.runtime._arguments import number_of
 
 _NAME = (str, bytes, bytearray, memoryview, type(None))
 #: By keyword of `Profiler.op`, the types that need no closer look.
@@ -34,28 +34,6 @@ USUAL_TYPES: dict[str, tuple[type, ...]] = {
 _LONGEST_SEARCHED = 100
 
 
-class WrongTypeError(FieldTypeError, _ArgumentTypeError):
-    """Many arguments become fields of records, so either error catches it."""
-
-
-def wrong_field(what: str, wanted: str, value: object) -> WrongTypeError:
-    return WrongTypeError(f"{what} must be {wanted}, not {type(value).__name__}", field=what)
-
-
-def integer(value: Any, what: str, low: int = 0, high: int = U64_MAX) -> int:
-    try:
-        return _arguments.integer(value, what, low, high)
-    except FieldTypeError:
-        raise wrong_field(what, "an integer", value) from None
-
-
-def switch(value: object, what: str) -> bool:
-    """A text such as "off" must not pass for true."""
-    if getattr(value, "ndim", 0) or value not in (True, False):
-        raise UsageError(f"{what} must be True or False, not {value!r}")
-    return bool(value)
-
-
 def one_of(value: object, what: str, choices: tuple[str | None, ...]) -> None:
     if not isinstance(value, str | None) or value not in choices:
         raise UsageError(f"{what} is one of {', '.join(map(repr, choices))}; not {value!r}")
@@ -64,23 +42,20 @@ def one_of(value: object, what: str, choices: tuple[str | None, ...]) -> None:
 def op_keyword(key: str, value: Any) -> Any:
     """A keyword of `Profiler.op`, once its type is checked."""
     if key not in USUAL_TYPES:
-        raise WrongTypeError(f"op() takes {', '.join(USUAL_TYPES)}; not {key}", field=key)
+        raise _ArgumentTypeError(f"op() takes {', '.join(USUAL_TYPES)}; not {key}", field=key)
     if key == "kernel":
-        return switch(value, key)
+        return flag(key, value)
     if key == "op_type":
         if not isinstance(value, _NAME):
-            raise wrong_field(key, "a str", value)
+            raise wrong_type(key, "a str", value)
     elif key in ("inputs", "outputs"):
         return _list_of(value, key, "Tensor", (Tensor, type(None)))
     elif key == "original_op_names":
         return value if isinstance(value, _NAME) else _list_of(value, key, "str", _NAME)
     elif key == "task_type":
-        try:
-            _arguments.number_of(ModelTaskType, value, key)
-        except FieldTypeError as error:
-            raise WrongTypeError(str(error), field=key) from None
+        number_of(ModelTaskType, value, key)
     else:
-        integer(value, key)
+        in_range(key, value)
     return value
 
 
@@ -94,7 +69,7 @@ def step_chooser(steps: Any) -> Callable[[int], bool] | None:
         ids = steps.ravel().tolist() if isinstance(steps, np.ndarray) else steps
         for step_id in ids:
             if not isinstance(step_id, Real):
-                integer(step_id, "an id in steps")
+                in_range("an id in steps", step_id)
         if isinstance(ids, list | tuple) and len(ids) > _LONGEST_SEARCHED:
             steps = {step_id if isinstance(step_id, Real) else int(step_id) for step_id in ids}
     return steps.__contains__  # type: ignore[no-any-return]
@@ -102,9 +77,9 @@ def step_chooser(steps: Any) -> Callable[[int], bool] | None:
 
 def _list_of(values: Any, what: str, item: str, types: tuple[type, ...]) -> Any:
     if not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
-        raise wrong_field(what, f"a list of {item}", values)
+        raise wrong_type(what, f"a list of {item}", values)
     # Reading an iterator would use it up, and cost time while the profiler is off.
     for at, value in enumerate(() if isinstance(values, Iterator) else values):
         if not isinstance(value, types):
-            raise wrong_field(f"{what}[{at}]", f"a {item}", value)
+            raise wrong_type(f"{what}[{at}]", f"a {item}", value)
     return values

@@ -9,18 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mscodec.errors import FieldTypeError, UsageError
+from mscodec.errors import UsageError
 from mscodec.reporting._codes import require
-from mscodec.reporting._profiling.arguments import WrongTypeError
 from mscodec.reporting._profiling.boundaries import type_of
 from mscodec.reporting._profiling.marks import StepMarks, TracedStep
 from mscodec.reporting._profiling.output import write_bare_capture
 from mscodec.reporting._profiling.resumes import PiecedLaunch, Span, Turns
 from mscodec.reporting._profiling.timing import OpLog
-from mscodec.reporting._profiling.tracks import has_queued
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
-from mscodec.runtime import FakeRuntime, Runtime, Switch, Switchable, TypeRegistry
+from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
+from mscodec.runtime._protocols import as_keeper
 
 
 class HostBackend:
@@ -70,12 +69,12 @@ class RuntimeBackend(HostBackend):
 
     def __init__(self, runtime: Runtime, model_id: int) -> None:
         self.reporter, self.model_id, self.reported = Reporter(runtime), model_id, self._report
-        self._runtime, self.turns = runtime, Turns()
+        self._runtime, self._keeper, self.turns = runtime, as_keeper(runtime), Turns()
         self._step: StepMarks | None = None
         self._is_wanted = self._is_collecting = self._is_registered = self._is_over = False
 
     def rank(self, given: int | None) -> int | None:
-        own = self._runtime.settings.rank if isinstance(self._runtime, FakeRuntime) else None
+        own = None if self._keeper is None else self._keeper.settings.rank
         if None not in (given, own) and given != own:
             raise UsageError(f"rank is {given}, but the runtime's settings say {own}")
         return given if own is None else own
@@ -84,8 +83,8 @@ class RuntimeBackend(HostBackend):
         return OpLog(getattr(self._runtime, "time_ns", None), self._runtime.thread_id)
 
     def start(self, device_id: int | None) -> None:
-        if self._is_over and isinstance(self._runtime, FakeRuntime):
-            self._runtime.clear()  # or the next capture would repeat the last
+        if self._is_over and self._keeper is not None:
+            self._keeper.clear()  # or the next capture would repeat the last
         self._is_over = False
         self.collect(True)
         if isinstance(self._runtime, TypeRegistry):
@@ -133,9 +132,9 @@ class RuntimeBackend(HostBackend):
             self.collect(False)
 
     def save(self, folder: Path, start_ns: int, end_ns: int) -> Path:
-        if not isinstance(self._runtime, FakeRuntime):  # its collector writes the device's part
+        if self._keeper is None:  # the runtime's collector writes the device's part
             return super().save(folder, start_ns, end_ns)
-        return self._runtime.save(folder)
+        return self._keeper.save(folder)
 
     def end_capture(self) -> None:
         self._is_over = True
@@ -151,27 +150,22 @@ class RuntimeBackend(HostBackend):
         op_type = type_of(name) if op_type is None else op_type
         launch: AbstractContextManager[None] | None = None
         if kernel and (call := self.turns.call) is not None:
-            again = {k: tuple(v) if isinstance(v, Iterator) else v for k, v in keywords.items()}
-            self._launch(name, op_type, again)  # bad values must fail before the op is counted
+            again: dict[str, Any] = {
+                k: tuple(v) if isinstance(v, Iterator) else v for k, v in keywords.items()
+            }
+            self.reporter.launch(name, op_type, **again)  # bad values fail before the op counts
             launch = PiecedLaunch(call, partial(self._new_span, name, op_type, again))
         elif kernel:
-            launch = self._launch(name, op_type, keywords)
+            launch = self.reporter.launch(name, op_type, **keywords)
         if isinstance(step := self._step, TracedStep) and step.is_point(name):
             return step.around(name, stream, launch or nullcontext())
         return launch
 
-    def _launch(
-        self, name: str, op_type: str, keywords: dict[str, Any]
-    ) -> AbstractContextManager[None]:
-        try:
-            return self.reporter.launch(name, op_type, **keywords)
-        except FieldTypeError as error:
-            raise WrongTypeError(str(error), field=error.field) from None
-
     def _new_span(self, name: str, op_type: str, keywords: dict[str, Any]) -> Span | None:
         if not (self._is_wanted and self.reporter.enabled):
             return None
-        launch, npu = self._launch(name, op_type, keywords), self._runtime
-        if isinstance(npu, FakeRuntime):
-            return Span(launch, partial(has_queued, npu, npu.thread_id(), npu.now()))
-        return Span(launch, lambda: None)
+        launch, keeper = self.reporter.launch(name, op_type, **keywords), self._keeper
+        if keeper is None:
+            return Span(launch, lambda: None)
+        thread_id, begin = self._runtime.thread_id(), self._runtime.now()
+        return Span(launch, lambda: keeper._last_track_tick(thread_id) > begin)

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from mscodec._arguments import wrong_type
-from mscodec.reporting._profiling.arguments import integer, one_of
+from mscodec._arguments import in_range, wrong_type
+from mscodec.reporting._profiling.arguments import one_of
 
 Collect = Literal["all", "time", "memory"]
 Mode = Literal["all", "time", "memory", "NULL"] | None
@@ -42,7 +42,7 @@ def checked_event(
     if not isinstance(custom, Mapping | None):
         raise wrong_type("custom", "a mapping", custom)
     pairs = sorted((str(key), str(value)) for key, value in (custom or {}).items())
-    return HostEvent(module, event, stage, integer(level, "level", 0, 1), edge, dict(pairs))
+    return HostEvent(module, event, stage, in_range("level", level, 0, 1), edge, dict(pairs))
 
 
 def checked_mode(mode: Mode) -> Collect | None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from mscodec._arguments import flag
 from mscodec.errors import UsageError
-from mscodec.reporting._profiling.arguments import switch
 
 _ONLY_ON = ("op_time", "profile_memory")
 
@@ -24,7 +24,7 @@ class Flags:
     def __setattr__(self, name: str, value: bool) -> None:
         if name not in self.__dataclass_fields__:
             raise UsageError(f"the flags are {', '.join(self.__dataclass_fields__)}; not {name}")
-        value = switch(value, name)
+        value = flag(name, value, takes_none=False)
         if name in _ONLY_ON and not value and getattr(self, name, False):
             raise UsageError(f"{name} can only be switched on")
         object.__setattr__(self, name, value)

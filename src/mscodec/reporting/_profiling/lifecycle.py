@@ -10,16 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from mscodec._arguments import U32_MAX, flag, in_range
 from mscodec._locks import new_lock
 from mscodec._warning import warn
 from mscodec.errors import UsageError
 from mscodec.reporting._profiling import output, process
-from mscodec.reporting._profiling.arguments import integer, switch
 from mscodec.reporting._profiling.backends import HostBackend
 from mscodec.reporting._profiling.event_file import EventFile
 from mscodec.reporting._profiling.run import Run
 from mscodec.reporting._profiling.timing import OpTimer
-from mscodec.runtime._arguments import U32_MAX
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -97,7 +96,7 @@ class LifeCycle(OpTimer):
         """Resume or pause. A step that is being collected still gets its end."""
         with self._lock:
             self._running("enable")
-            self._switch(switch(enabled, "enabled"))
+            self._switch(flag("enabled", enabled, takes_none=False))
 
     def stop(self) -> Run:
         """End the run, with any open step and ops, and save it if there is a path.
@@ -180,7 +179,7 @@ class LifeCycle(OpTimer):
         if path is not None and not _is_path(path):
             raise UsageError(f"path must be that of a folder, not {path!r}")
         if device_id is not None:
-            device_id = integer(device_id, "device_id", 0, U32_MAX)
+            device_id = in_range("device_id", device_id, 0, U32_MAX)
         if options is not None:
             self._options = _parsed(options)
         if device_id is not None:

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mscodec._arguments import instance
+from mscodec._arguments import flag, instance
 from mscodec._warning import warn
 from mscodec.errors import UsageError
 from mscodec.reporting._profiling import events
-from mscodec.reporting._profiling.arguments import switch
 from mscodec.reporting._profiling.events import Collect, Edge, Mode
 from mscodec.reporting._profiling.profiler import Profiler
 from mscodec.reporting._profiling.run import StepInfo
@@ -61,7 +60,7 @@ class ProfilerManager:
 
     @dynamic_shape.setter
     def dynamic_shape(self, value: bool) -> None:
-        if not switch(value, "dynamic_shape") and self._dynamic_shape:
+        if not flag("dynamic_shape", value, takes_none=False) and self._dynamic_shape:
             raise UsageError("dynamic_shape can only be switched on")
         self._dynamic_shape = bool(value)
 

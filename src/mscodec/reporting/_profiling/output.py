@@ -10,11 +10,11 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from mscodec._arguments import in_range
 from mscodec._output import whole_file, writing
 from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.capture._searching import UNFINISHED
 from mscodec.errors import CaptureError, OutputError, UsageError
-from mscodec.reporting._profiling.arguments import integer
 from mscodec.runtime._saving import rank_file
 
 _LAST_RANK = 10**9 - 1
@@ -23,7 +23,7 @@ _LAST_RANK = 10**9 - 1
 def checked_rank(rank: int | None) -> int | None:
     """`rank`, or else that of RANK_ID, if there is one."""
     if rank is not None:
-        return integer(rank, "rank", 0, _LAST_RANK)
+        return in_range("rank", rank, 0, _LAST_RANK)
     if not (text := os.environ.get("RANK_ID", "").strip()):
         return None
     if not text.isdecimal() or len(text) > len(str(_LAST_RANK)):

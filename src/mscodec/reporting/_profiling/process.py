@@ -21,7 +21,8 @@ def watch(profiler: _Watched) -> None:
     """It is saved before the exit handlers that exist now, which may need its files."""
     global _handler_count
     _watched[id(profiler)] = profiler
-    # Not once for each run: atexit keeps a slot for every handler that it ever had.
+    # The public way, to register and unregister for each run, gets slower with every run: atexit
+    # keeps a slot for each handler that it ever had, and `unregister` visits them all.
     if atexit._ncallbacks() != _handler_count:
         atexit.register(_at_exit)
         _handler_count = atexit._ncallbacks()

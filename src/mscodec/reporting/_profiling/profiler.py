@@ -8,10 +8,10 @@ from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
-from mscodec._arguments import instance
+from mscodec._arguments import U32_MAX, in_range, instance
 from mscodec.errors import UsageError
 from mscodec.reporting._profiling import events
-from mscodec.reporting._profiling.arguments import integer, step_chooser
+from mscodec.reporting._profiling.arguments import step_chooser
 from mscodec.reporting._profiling.backends import HostBackend, RuntimeBackend
 from mscodec.reporting._profiling.decorating import Block, decorate
 from mscodec.reporting._profiling.events import Collect, Edge, Mode
@@ -21,7 +21,6 @@ from mscodec.reporting._profiling.run import OpInfo, Run, StepInfo
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
 from mscodec.runtime import Runtime
-from mscodec.runtime._arguments import U32_MAX
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _LARGEST = 2**63 - 1
@@ -63,12 +62,12 @@ class Profiler(LifeCycle):
         device_id: int | None = None,
         options: Options = None,
     ) -> None:
-        model_id = integer(model_id, "model_id", 0, U32_MAX)
+        model_id = in_range("model_id", model_id, 0, U32_MAX)
         super().__init__(
             HostBackend() if runtime is None else RuntimeBackend(runtime, model_id), rank
         )
         self._is_chosen = step_chooser(steps)
-        self._stream = integer(stream, "stream")
+        self._stream = in_range("stream", stream)
         self.trace_points, self.mode, self.flags = trace_points, mode, Flags()
         self._configure(path, device_id, options)
         if path is not None:
@@ -80,7 +79,7 @@ class Profiler(LifeCycle):
         """A `with` block, or a decorator, for one step. The block gets the step's id."""
         for value, what in ((step_id, "step_id"), (stream, "stream")):
             if value is not None:
-                integer(value, what)
+                in_range(what, value)
         return Block(lambda: self._stepping(step_id, stream), self._backend.turns)
 
     def step_begin(self, step_id: int | None = None, *, stream: int | None = None) -> int:
@@ -91,7 +90,7 @@ class Profiler(LifeCycle):
             if self._step is not None:
                 raise UsageError(f"step {self._step.id} is still open, and steps do not nest")
             step = _OpenStep(run._new_step_id(step_id), threading.get_ident())
-            stream = self._stream if stream is None else integer(stream, "stream")
+            stream = self._stream if stream is None else in_range("stream", stream)
             if self._is_chosen is not None:
                 self._switch(bool(self._is_chosen(step.id)))
             if self.enabled:
@@ -202,10 +201,10 @@ class Profiler(LifeCycle):
         """Note how many bytes a memory pool has handed out, holds, and has in use."""
         sizes = {"allocated": allocated, "reserved": reserved, "active": active}
         if (run := self._run) is not None and self.enabled:
-            run._memory.fromlist([run._log.now(), *map(integer, sizes.values(), sizes)])
+            run._memory.fromlist([run._log.now(), *map(in_range, sizes, sizes.values())])
         elif not type(allocated) is type(reserved) is type(active) is int:
             for what, size in sizes.items():
-                integer(size, what)
+                in_range(what, size)
 
     # Settings, and what the current run holds.
 
@@ -255,8 +254,8 @@ class Profiler(LifeCycle):
     def launch_time(self, times: tuple[int, int]) -> None:
         if not isinstance(times, tuple | list) or len(times) != 2:
             raise UsageError(f"launch_time is a start and an end, not {times!r}")
-        start = integer(times[0], "the start of launch_time", 0, _LARGEST)
-        end = integer(times[1], "the end of launch_time", start, _LARGEST)
+        start = in_range("the start of launch_time", times[0], 0, _LARGEST)
+        end = in_range("the end of launch_time", times[1], start, _LARGEST)
         self._launch_start, self._launch_end = start, end
 
     @property

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mscodec._arguments import in_range
 from mscodec._text import as_utf8
 from mscodec.capture._host_profile import ABSENT, DTYPES, Rows, write_host_profile
 from mscodec.errors import UsageError
-from mscodec.reporting._profiling.arguments import integer
 from mscodec.reporting._profiling.boundaries import Boundaries, PendingOps, boundaries_of
 from mscodec.reporting._profiling.events import EDGES, HostEvent
 from mscodec.reporting._profiling.timing import Op, OpLog
@@ -101,7 +101,7 @@ class Run:
         return f"<Run of {self._log.count} ops in {len(self.steps)} steps>"
 
     def _new_step_id(self, given: int | None) -> int:
-        step_id = integer(self._next_step if given is None else given, "step_id", 0, 2**63 - 1)
+        step_id = in_range("step_id", self._next_step if given is None else given, 0, 2**63 - 1)
         if step_id in self._step_ids:  # readers would drop both
             raise UsageError(f"this run has had a step {step_id}: each needs an id of its own")
         return step_id

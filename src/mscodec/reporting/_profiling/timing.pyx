@@ -14,9 +14,10 @@ from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded
 
 import time
 
+from mscodec._arguments import wrong_type
 from mscodec.errors import UsageError
 from mscodec.records import Tensor
-from mscodec.reporting._profiling.arguments import USUAL_TYPES, op_keyword, wrong_field
+from mscodec.reporting._profiling.arguments import USUAL_TYPES, op_keyword
 
 
 cdef extern from "Python.h":
@@ -199,7 +200,7 @@ cdef inline str exact_name(object name):
     if PyUnicode_CheckExact(name):
         return <str>name
     if not isinstance(name, str):
-        raise wrong_field("name", "a str", name)
+        raise wrong_type("name", "a str", name)
     return PyUnicode_FromObject(name)
 
 

@@ -14,6 +14,9 @@ cdef enum:
     TAPE_SLOTS = 64
     NAME_SLOTS = 4096
     VARIABLE = 4  # as a family
+    RUNTIME_LEVEL = 5000
+    TRACK_TYPE = 802
+    TRACE_TASK = 26
 
 cdef tuple FILE_FAMILIES = ("api_event", None, "compact", "additional", "variable")
 
@@ -32,6 +35,8 @@ cdef class Collector(NativeRuntime):
     cdef readonly uint64_t _call_count
     cdef public list _calls
     cdef readonly bint _running
+    # For each thread, the tick of its last track. A step's mark does not count.
+    cdef dict track_ticks
     cdef object spill
     cdef Py_ssize_t held, memory_limit, largest_block
     # Blocks to use again: fresh memory costs more in page faults than filling it does.
@@ -46,7 +51,7 @@ cdef class Collector(NativeRuntime):
     def __cinit__(self):
         self._names, self._tapes, self._faults, self.this_thread = {}, {}, {}, threading.local()
         self.recent_names, self.recent_tapes = [b""] * NAME_SLOTS, [None] * TAPE_SLOTS
-        self._clock, self.spare_blocks = HostClock(False, 0, 1), []
+        self._clock, self.spare_blocks, self.track_ticks = HostClock(False, 0, 1), [], {}
 
     def __init__(self, HostClock clock not None, first_thread_id, memory_limit, spill):
         """`spill` takes the tapes when they need too much memory, and gives the freed blocks."""
@@ -130,6 +135,8 @@ cdef class Collector(NativeRuntime):
         elif family == COMPACT and size >= COMPACT_BYTES:  # the collector never looks at the length
             size = COMPACT_BYTES
             memcpy(self.tape(COMPACT, aging, load64(data)).claim(size), data, COMPACT_BYTES)
+            if load64(data) == head_word(RUNTIME_LEVEL, TRACK_TYPE):
+                self.note_track(load32(data + 8), load64(data + 16), load64(data + 32))
         elif family == ADDITIONAL and size == ADDITIONAL_BYTES:
             memcpy(self.tape(ADDITIONAL, aging, load64(data)).claim(size), data, ADDITIONAL_BYTES)
         elif not 0 < size <= LARGEST_REPORT:
@@ -155,6 +162,11 @@ cdef class Collector(NativeRuntime):
             self.recent_tapes[slot_of(key, TAPE_SLOTS)] = tape
         return tape
 
+    cdef inline int note_track(self, uint32_t thread_id, uint64_t tick, uint64_t kind) except -1:
+        if kind != TRACE_TASK:
+            self.track_ticks[thread_id] = tick
+        return 0
+
     cdef inline int settle(self) except -1:
         if self.held > self.memory_limit:
             self.is_ready()
@@ -178,6 +190,9 @@ cdef class Collector(NativeRuntime):
             tape.size_at_stop = tape.saved_size()
         self._running = running
 
+    def _last_track_tick(self, thread_id):
+        return self.track_ticks.get(thread_id, 0)
+
     def _saved_sizes(self):
         """How many bytes of each tape belong to a capture, all at one moment."""
         cdef Tape tape
@@ -188,7 +203,7 @@ cdef class Collector(NativeRuntime):
 
     def _clear_tapes(self):
         cdef Tape tape
-        self.held, self.spare_blocks = 0, []
+        self.held, self.spare_blocks, self.track_ticks = 0, [], {}
         for tape in self._tapes.copy().values():
             self.spare_blocks += tape.clear()
 

@@ -1,8 +1,6 @@
 # Queue: one stream. It numbers tasks, writes their tracks, and works out when the device runs them.
 
 cdef enum:
-    RUNTIME_LEVEL = 5000
-    TRACK_TYPE = 802
     FLIP_TASK = 98
     LAST_TASK_ID = 65534
     DEVICE_MAGIC = 0x6BD3
@@ -122,6 +120,7 @@ cdef class Queue:
             self.write_flip(task, flip_tick)
         if self.collector._running:
             self.write_track(task, task.timestamp, task.task_id, kind, kernel, ext_info)
+            self.collector.note_track(task.thread_id, task.timestamp, kind)
             if call:
                 self.write_call(task, call, call_begin, call_end)
             if entry is None:

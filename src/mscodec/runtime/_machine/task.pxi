@@ -61,7 +61,7 @@ cpdef tuple task_tuple(object after):
     if type(after) is Task:
         return (after,)
     if type(after) is not list and type(after) is not tuple:
-        after = listed(after, "after", "a Task or a list of them")
+        after = several("after", after, "a Task or a list of them")
     cdef tuple tasks = tuple(after)
     for task in tasks:
         if type(task) is not Task:
