@@ -40,26 +40,39 @@ class Flips(Columns):
         return dict(zip(streams.tolist(), counts.tolist(), strict=True))
 
 
-def count_batches(flips: Flips, stream: Array, tick: Array, task: Array) -> Array:
-    """How many flips of its stream precede each task."""
-    if not len(flips):
-        return np.zeros(len(tick), np.int32)
-    streams = int(flips.stream.max()) + 1
-    # At the tick of a wrap, a low id is of the new round and a high one of the old.
-    order, ticks, offsets = sort_by(flips.tick + flips.destroys, flips.stream, streams)
-    flips = flips.take(order)
-    ordinal = (np.arange(1, len(flips) + 1) - offsets[flips.stream]).astype(np.int32)
-    batch = take(ordinal, last_before(ticks, offsets, tick + (task < _HALF), stream), 0)
+class BatchCounter:
+    """The flips are sorted once, however many blocks of tasks are counted."""
 
-    if (late := flips.is_late).any():
-        upcoming = take(offsets[:-1], stream) + batch
-        upcoming[upcoming >= take(offsets[1:], stream)] = -1
-        rows = where(take(late, upcoming, False))
-        upcoming, is_low = upcoming[rows], task[rows] < flips.task[upcoming[rows]]
-        last_high = np.zeros(len(flips), np.uint64)
-        np.maximum.at(last_high, upcoming[~is_low], tick[rows[~is_low]])
-        batch[rows[is_low & (tick[rows] > last_high[upcoming])]] += 1
-    return batch
+    def __init__(self, flips: Flips) -> None:
+        streams = int(flips.stream.max(initial=0)) + 1
+        # At the tick of a wrap, a low id is of the new round and a high one of the old.
+        order, self._ticks, self._offsets = sort_by(
+            flips.tick + flips.destroys, flips.stream, streams
+        )
+        self._flips = flips = flips.take(order)
+        self._ordinal = np.arange(1, len(flips) + 1, dtype=np.int32) - self._offsets[flips.stream]
+        self._has_late = flips.is_late.any()
+
+    def count(self, stream: Array, tick: Array, task: Array) -> Array:
+        """How many flips of its stream precede each task."""
+        flips, ticks, offsets = self._flips, self._ticks, self._offsets
+        if not len(flips):
+            return np.zeros(len(tick), np.int32)
+        batch = take(self._ordinal, last_before(ticks, offsets, tick + (task < _HALF), stream), 0)
+
+        if self._has_late:
+            upcoming = take(offsets[:-1], stream) + batch
+            upcoming[upcoming >= take(offsets[1:], stream)] = -1
+            rows = where(take(flips.is_late, upcoming, False))
+            upcoming, is_low = upcoming[rows], task[rows] < flips.task[upcoming[rows]]
+            last_high = np.zeros(len(flips), np.uint64)
+            np.maximum.at(last_high, upcoming[~is_low], tick[rows[~is_low]])
+            batch[rows[is_low & (tick[rows] > last_high[upcoming])]] += 1
+        return batch
+
+
+def count_batches(flips: Flips, stream: Array, tick: Array, task: Array) -> Array:
+    return BatchCounter(flips).count(stream, tick, task)
 
 
 def restore_flips(rows: Array, tick: Array, task: Array, batch: Array, most: int) -> int:
