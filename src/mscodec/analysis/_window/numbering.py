@@ -14,7 +14,7 @@ from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
 from mscodec.analysis._host.spans import thread_places
 from mscodec.analysis._native.gather import take
 from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex, SpanIndex
+from mscodec.analysis._native.search import KeyIndex, SpanIndex, last_before, sort_by
 from mscodec.analysis._source import Source
 from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
 from mscodec.analysis._window.tasks import Rounds
@@ -121,25 +121,21 @@ def number_all_ops(
 
 def _op_spans(source: Source) -> Array:
     """The node spans that overlap a span of the communication level."""
-    begins: dict[int, list[Array]] = {}
-    ends: dict[int, list[Array]] = {}
+    empty, names = Api.view(b""), ("thread_id", "begin_time", "end_time")
+    parts = {name: [empty[name]] for name in names}
     for spans in span_blocks(source, Level.COMMUNICATION):
-        for thread in distinct(spans["thread_id"]).tolist():
-            is_own = spans["thread_id"] == thread
-            begins.setdefault(thread, []).append(spans["begin_time"][is_own])
-            ends.setdefault(thread, []).append(spans["end_time"][is_own])
-    edges = {t: (_in_order(begins.pop(t)), _in_order(ends.pop(t))) for t in list(ends)}
-    found = []
+        for name in names:
+            parts[name].append(spans[name].copy())
+    thread = np.concatenate(parts.pop("thread_id"))
+    threads = distinct(thread)
+    thread = thread_places(threads, thread)
+    begins, ends = (
+        sort_by(np.concatenate(parts.pop(name)), thread, len(threads))[1:] for name in names[1:]
+    )
+    found = [empty]
     for nodes in span_blocks(source, Level.NODE):
-        for thread in edges.keys() & set(distinct(nodes["thread_id"]).tolist()):
-            own, (begin, end) = nodes[nodes["thread_id"] == thread], edges[thread]
-            begun = np.searchsorted(begin, own["end_time"], "left")
-            over = np.searchsorted(end, own["begin_time"], "right")
-            found.append(own[begun > over])
-    return np.concatenate(found) if found else Api.view(b"")
-
-
-def _in_order(parts: list[Array]) -> Array:
-    ticks = np.concatenate(parts)
-    ticks.sort(kind="stable")
-    return ticks
+        thread = thread_places(threads, nodes["thread_id"])
+        begun = last_before(*begins, nodes["end_time"].copy(), thread)
+        over = last_before(*ends, nodes["begin_time"].copy(), thread, or_at=True)
+        found.append(nodes[begun > over])
+    return np.concatenate(found)

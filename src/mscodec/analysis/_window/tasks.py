@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec.analysis._columns import Array
-from mscodec.analysis._device.flips import Flips, count_batches
+from mscodec.analysis._device.flips import BatchCounter, Flips
 from mscodec.analysis._device.tasks import Pairs, split_keys
 from mscodec.analysis._native.gather import put, take
 from mscodec.analysis._native.interning import intern_rows
@@ -32,10 +32,10 @@ class Rounds:
         for side in (flips, others):
             self._is_doubted[side.stream[side.is_late]] = True
         task = np.where(flips.destroys, flips.task, 0)
-        self._flips = Flips(flips.stream, flips.tick, task, flips.number)
+        self._batches = BatchCounter(Flips(flips.stream, flips.tick, task, flips.number))
 
     def keys(self, stream: Array, tick: Array, task: Array) -> Array:
-        return task_keys(stream, count_batches(self._flips, stream, tick, task), task)
+        return task_keys(stream, self._batches.count(stream, tick, task), task)
 
     def is_unsure(self, stream: Array, task: Array) -> Array:
         is_edge = (task < _EDGE) | (task >= 0x10000 - _EDGE)
