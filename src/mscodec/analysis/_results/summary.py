@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import Array, distinct
+from mscodec.analysis._columns import Array, run_starts
 from mscodec.analysis._host.profile import op_totals
 from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._native.gather import take
@@ -118,14 +118,13 @@ def _links(analysis: Analysis) -> list[Row]:
     tasks, details = analysis.communication_tasks, analysis.communication.details
     tasks = tasks.take((tasks.bandwidth > 0) & analysis.is_timed(tasks.device))
     link, size = take(details["link_type"], tasks.detail), take(details["data_size"], tasks.detail)
-    rows = []
-    for value in distinct(link).tolist():
-        own = link == value
+    rows, order = [], np.argsort(link, kind="stable")
+    for own in np.split(order, np.flatnonzero(run_starts(link[order])))[1:]:
         moved = size[own].astype(np.float64)
         rows.append(
             {
-                "link_type": LinkType.label_of(value),
-                "count": int(own.sum()),
+                "link_type": LinkType.label_of(int(link[own[0]])),
+                "count": len(own),
                 "bytes": int(moved.sum()),
                 "bandwidth_gb_s": float(moved.sum() / (moved / tasks.bandwidth[own]).sum()),
             }
