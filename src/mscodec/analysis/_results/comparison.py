@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -78,7 +79,7 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
     totals: dict[str, dict[tuple[Any, ...], Row]] = {name: {} for name in _LISTS}
     labels: dict[tuple[str, str | None], int] = {}
     arrivals: list[Arrivals] = []
-    runs = _runs_of_jobs(ranks)
+    runs, unfolded = _runs_of_jobs(ranks), 0
     for place, (summary, names, ops) in ranks.each(
         "summing up", partial(_report, pattern=pattern, by_type=by_type)
     ):
@@ -96,17 +97,20 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
             last_place=np.full(count, place),
             last_device=ops["device"],
         )
-        arrivals = [Arrivals.concat([*arrivals, own]).folded()]
+        arrivals.append(own)
+        unfolded += count
+        if unfolded > len(arrivals[0]):  # separate runs never fold away, so not for each capture
+            arrivals, unfolded = [Arrivals.concat(arrivals).folded()], 0
     ranks.refuse_empty([summary.pop("contents") for summary in captures.values()])
     problems, whole = ranks.problems(), max(sum(c["kernel_ns"] for c in captures.values()), 1)
-    shared = arrivals[0].take(arrivals[0].members > 1)
+    every = Arrivals.concat(arrivals).folded()
+    shared = every.take(every.members > 1)
+    delays = _delays(shared)
     for place, summary in captures.items():
         summary["problems"] = [asdict(problem) for problem in problems[summary["capture"]]]
         for device in summary["devices"]:
-            late = (shared.last_place == place) & (shared.last_device == device["device"])
-            late &= shared.last > shared.first
-            device["arrived_last"] = int(late.sum())
-            device["kept_waiting_ns"] = int((shared.last - shared.first)[late].sum())
+            caused = delays.get((place, device["device"]), [])
+            device["arrived_last"], device["kept_waiting_ns"] = len(caused), sum(caused)
     return {
         "captures": [captures[place] for place in sorted(captures)],
         "failed": [part.name for place, part in enumerate(ranks.parts) if place not in captures],
@@ -117,6 +121,15 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
         "host_ops": _longest(totals["host_ops"], top),
         "collectives": _collectives(shared, list(labels), captures),
     }
+
+
+def _delays(shared: Arrivals) -> dict[tuple[int, int], list[int]]:
+    """By the place and the device that arrived last, how long the first had waited each time."""
+    late, delays = shared.take(shared.last > shared.first), defaultdict(list)
+    columns = late.last_place, late.last_device, late.last - late.first
+    for place, device, ns in zip(*(c.tolist() for c in columns), strict=True):
+        delays[place, device].append(ns)
+    return delays
 
 
 def _add(totals: dict[tuple[Any, ...], Row], rows: list[Row], key: tuple[str, ...]) -> None:
