@@ -19,7 +19,6 @@ import numpy as np
 
 cdef enum:
     MOST_COLUMNS = 4
-    LANES = 4
     BATCH = 64  # records that stay in the nearest cache from their hashing to their comparing
     AHEAD = 8  # records between asking for a row and needing it
 
@@ -141,22 +140,10 @@ cdef inline int code_batch(
 cdef inline uint32_t hash_of(
     const uint8_t* record, const uint64_t* mask, Py_ssize_t words
 ) noexcept nogil:
-    """A long record is first folded to a few words, in steps that vector units can do."""
-    cdef uint64_t lanes[LANES]
     cdef uint64_t state = 0
-    cdef Py_ssize_t j, _
-    if words <= 2 * LANES or words % LANES:
-        for j in range(words):
-            state = absorb(state, load64(record + 8 * j) & mask[j])
-        return finish(state)
-    for j in range(LANES):
-        lanes[j] = 0
-    for _ in range(words // LANES):
-        for j in range(LANES):
-            lanes[j] += (lanes[j] << 9) + (load64(record + 8 * j) & mask[j])
-        record, mask = record + 8 * LANES, mask + LANES
-    for j in range(LANES):
-        state = absorb(state, lanes[j])
+    cdef Py_ssize_t j
+    for j in range(words):
+        state = absorb(state, load64(record + 8 * j) & mask[j])
     return finish(state)
 
 
