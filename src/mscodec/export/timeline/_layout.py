@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from functools import partial
 
 import numpy as np
@@ -36,25 +37,26 @@ class Layout:
         slices = [batch for batch in scene.batches if isinstance(batch, Slices)]
         spread = _as_given if self._vendor else _nested
         spreads = scene.source.run(*(partial(spread, batch) for batch in slices)) if slices else []
+        slices_of, counters_of = defaultdict(list), defaultdict(list)
+        for own_slices, own_spread in zip(slices, spreads, strict=True):
+            slices_of[own_slices.process].append((own_slices, own_spread))
+        for counter in (batch for batch in scene.batches if isinstance(batch, Counter)):
+            counters_of[counter.process].append(counter)
         drawn = dict.fromkeys(batch.process for batch in scene.batches if len(batch.start))
         for process in sorted(drawn, key=_place):
             sheet.groups.append(group := self._group(scene, process, owner))
             shift = scene.shift(process, self._origin) + self._origin * self._vendor
             lanes: list[tuple[Lane, Track]] = []
-            for batch, (order, track, needed) in zip(slices, spreads, strict=True):
-                if batch.process == process:
-                    own = self._tracks(group.pid, batch, needed)
-                    sheet.slices.append(
-                        PlacedSlices(batch, shift, order, track, [t for _, t in own])
-                    )
-                    lanes += own
+            for batch, (order, track, needed) in slices_of[process]:
+                own = self._tracks(group.pid, batch, needed)
+                sheet.slices.append(PlacedSlices(batch, shift, order, track, [t for _, t in own]))
+                lanes += own
             if not self._vendor:
                 for _, own_track in sorted(lanes, key=lambda p: (not p[0].leads, p[0].tid)):
                     own_track.tid = next(self._ids)
             sheet.counters += [
                 PlacedCounter(counter, shift, Track(group.pid, next(self._ids), counter.name))
-                for counter in scene.batches
-                if isinstance(counter, Counter) and counter.process == process
+                for counter in counters_of[process]
             ]
         sheet.ends = self._arrows.between(sheet.slices, scene)
         return sheet

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._columns import distinct
 from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._native.gather import take
+from mscodec.analysis._selection import overlaps
 from mscodec.export.timeline._model import Counter, Process
 
 _NAME = "AI Core Freq"
@@ -21,13 +23,13 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
         changes, (first, last) = time.ns(frequency.ticks), _extent(analysis, device)
         # The history reaches back before the device's start tick, where the vendor restates it.
         marks = np.maximum(changes, time.clock.anchor_ns or 0)
-        moments = {
-            moment
+        windows = [
+            (begin, end)
             for low, high in analysis.windows(device)
             if (begin := max(low, first)) <= (end := min(high, last))
-            for moment in (begin, end, *marks[(marks > begin) & (marks < end)].tolist())
-        }
-        start = np.array(sorted(moments), np.int64)
+        ]
+        edges = np.array(windows, np.int64).reshape(-1)
+        start = distinct(np.append(edges, marks[overlaps(windows, marks, marks)]))
         mhz = take(frequency.mhz, np.searchsorted(changes, start, "right") - 1, frequency.nominal)
         if (mhz < 2**32).all() and (mhz == np.rint(mhz)).all():
             mhz = mhz.astype(np.int64)
