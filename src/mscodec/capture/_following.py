@@ -32,6 +32,7 @@ class Follower:
         self.names: dict[int, str] = {}
         self.type_names: dict[tuple[int, int], str] = {}
         self._cursors: dict[tuple[int | None, str], Cursor] = {}
+        self._last_read: dict[tuple[int | None, str], object] = {}
         self._readers: dict[tuple[int | None, str], NameReader] = {}
 
     def run(self, timeout: float | None, interval: float) -> Iterator[tuple[Stream, Any]]:
@@ -69,9 +70,12 @@ class Follower:
                     raise
 
     def _records(self, stream: Stream, growing: bool) -> Iterator[Any]:
-        cursor = self._cursors.setdefault((stream.device, stream.name), stream._cursor())
-        runs = cursor.runs(stream._slices, stream._record_schema(), growing)
-        return stream._decode(runs, self._cls)
+        key, schema = (stream.device, stream.name), stream._record_schema()
+        if growing and self._last_read.get(key) == (stream._slices, schema):
+            return  # or a damaged tail would be searched again whenever another stream grows
+        cursor = self._cursors.setdefault(key, stream._cursor())
+        yield from stream._decode(cursor.runs(stream._slices, schema, growing), self._cls)
+        self._last_read[key] = stream._slices, schema
 
     def _read_names(self, stream: Stream, growing: bool) -> None:
         reader = self._readers.setdefault((stream.device, stream.name), NameReader(stream))
