@@ -19,6 +19,10 @@ from support import DATA, ROOT, cli
 
 pytestmark = pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
+#: A corrected wrong result is no break. At level 0, `start()` announced level 1 too; CANN does not.
+CORRECTED = {
+    "names": ["/mscodec.FakeRuntime/attributes/start: the default of switches has changed"]
+}
 
 
 @pytest.fixture(scope="module", params=sorted(DATA.glob("release-*")), ids=lambda path: path.name)
@@ -99,7 +103,7 @@ def test_the_comparison_tells_a_break_from_an_addition(change, is_break):
 
 @pytest.mark.parametrize("part", ["names", "commands", "results"])
 def test_nothing_is_taken_away(release, today, part):
-    assert list(breaks(pinned(release, part), today[part])) == []
+    assert list(breaks(pinned(release, part), today[part])) == CORRECTED.get(part, [])
 
 
 def test_every_kind_of_problem_is_still_known(release):

@@ -45,6 +45,18 @@ def test_a_window_numbers_the_collectives_of_many_threads(tmp_path):
     assert [name.split("_")[-2] for name in names] == ["30", "31", "32"]
 
 
+def test_a_window_names_its_tasks_after_more_flips_than_a_key_counts(tmp_path):
+    scene = Scene(tmp_path)
+    for number in range(0x10000 + 10):
+        time = 100 * number
+        if number % 0x10000 < 10:
+            scene.launch(time + 1, f"op{number}", 200)
+            scene.run(time + 30, time + 40, 200)
+        scene.host_flip(time + 50, 0xFFFF, 0xFFFF)
+        scene.device_flip(time + 50, 0xFFFF, 0xFFFF)
+    assert rows(scene.load(end="250ns").operators, "name") == ["op0", "op1", "op2"]
+
+
 def test_each_link_type_has_its_own_totals(tmp_path):
     scene = Scene(tmp_path)
     for task, (link, size) in enumerate([(2, 100), (0, 50), (2, 300), (1, 1000), (0, 150)]):

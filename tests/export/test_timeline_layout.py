@@ -20,6 +20,7 @@ from mscodec.export.timeline._layers import LAYERS
 
 from support import SAMPLE
 
+crossing = pytest.mark.filterwarnings("ignore:.*began inside another:mscodec.CaptureWarning")
 each_format = pytest.mark.parametrize("name", ["t.json", "t.pftrace"])
 
 
@@ -38,6 +39,7 @@ def calls_drawn(extents, name):
 
 
 @nameless
+@crossing
 @each_format
 def test_only_what_does_not_nest_gets_another_lane(name):
     found = calls_drawn([(10, 20), (10, 50), (20, 50), (40, 60), (50, 70), (55, 65)], name)
@@ -48,6 +50,7 @@ def test_only_what_does_not_nest_gets_another_lane(name):
 
 
 @nameless
+@crossing
 @each_format
 @given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12)).map(sorted), max_size=40))
 @example([[i, i + 50] for i in range(200)])

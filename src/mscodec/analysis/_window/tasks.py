@@ -14,6 +14,8 @@ from mscodec.analysis._native.search import KeyIndex, task_keys
 _EDGE = 128
 # Each flip of difference multiplies the ids to look for. Past this, all of a stream is read.
 _MOST_SLACK = 4
+# A key holds 16 bits of the batch. With more flips, keys repeat, and all of a stream is read too.
+_MOST_FLIPS = 0xFFFF
 
 
 class Rounds:
@@ -26,7 +28,8 @@ class Rounds:
     def __init__(self, flips: Flips, others: Flips) -> None:
         own, other = (np.bincount(side.stream, minlength=1 << 16) for side in (flips, others))
         slack = np.abs(own - other)
-        self._is_doubted, self._is_lost = slack > 0, slack > _MOST_SLACK
+        self._is_doubted = slack > 0
+        self._is_lost = (slack > _MOST_SLACK) | (np.maximum(own, other) > _MOST_FLIPS)
         #: By stream, how far this side's batch ids may be from the other's.
         self._slack = np.where(self._is_lost, 0, slack).astype(np.uint8)
         for side in (flips, others):
