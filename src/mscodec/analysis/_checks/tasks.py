@@ -59,6 +59,7 @@ class _Device:
         rows = np.sort(np.append(lost, explained))
         # On a stream that the host never mentions, only the collector's own marks are expected.
         is_unknown = ~np.isin(stream[rows], stream[tasks.track >= 0])
+        is_unknown &= ~self._streams.was_busy(stream[rows])
         is_wrong = np.where(is_unknown, ~is_mark[tasks.kind[rows]], np.isin(rows, lost))
         columns = take(self._kinds.stream, tasks.kind), tasks.task, tasks.begin_tick
         fault, effect = "with no host record", "such a task has a time, but no name"

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, packed, sortable
+from mscodec.analysis._columns import Array, packed, rank_in_group, sortable
 from mscodec.analysis._device.flips import restore_flips
 from mscodec.analysis._device.tasks import DeviceLogs
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._native.gather import take
+from mscodec.analysis._native.interning import intern_rows
 from mscodec.analysis._native.search import KeyIndex, last_before, sort_by
 from mscodec.analysis._source import Source
 from mscodec.analysis._timebase import SKEW_NS
@@ -76,9 +77,9 @@ class FlipMender:
         for stream, own, launched in self._each(flipped & {*tracks.stream[idle_tracks].tolist()}):
             settled = self._settled_by_time(own, launched, on_trial=True)
             settled = np.where(settled < 0, batch[own], settled)
-            launches = packed(tracks.batch[launched], tracks.task[launched])
+            launches = _turns(tracks.batch[launched], tracks.task[launched])
             before, after = (
-                np.count_nonzero(KeyIndex(packed(batches, task[own])).find(launches) >= 0)
+                np.count_nonzero(KeyIndex(_turns(batches, task[own])).find(launches) >= 0)
                 for batches in (batch[own], settled)
             )
             if after > before:
@@ -131,3 +132,8 @@ class FlipMender:
             too_high &= current <= ever
         wrong = (current < surely) | too_high
         return np.where(wrong, np.where(surely >= 0, surely, perhaps), current)
+
+
+def _turns(batch: Array, task: Array) -> Array:
+    """Keys that tell the repeats of an id apart, as a misplaced flip puts two rounds in one."""
+    return packed(batch, rank_in_group(intern_rows(batch, task)[0]) << 16 | task.view(np.int32))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mscodec.analysis._columns import Array
+from mscodec.analysis._device.steps import Step, find_steps
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._losses.absent import report_absent_parts
@@ -19,9 +20,12 @@ def report_losses(source: Source, executions: Executions, is_expanded: Array) ->
     if report_absent_parts(source, executions):
         return
     _report_launches(source, executions)
+    has_graphs = not source.is_partial and not executions.launches.tracks.records.aging.all()
+    steps = find_steps(source) if has_graphs else []
     for device in source.devices:
         if logs := [stream for stream, _ in log_streams(source, device)]:
-            _report_device(source, DeviceStreams(source, executions, device, is_expanded), logs)
+            streams = DeviceStreams(source, executions, device, is_expanded)
+            _report_device(source, streams, logs, steps)
 
 
 def _report_launches(source: Source, executions: Executions) -> None:
@@ -55,7 +59,9 @@ def _report_launches(source: Source, executions: Executions) -> None:
         )
 
 
-def _report_device(source: Source, streams: DeviceStreams, logs: list[Stream]) -> None:
+def _report_device(
+    source: Source, streams: DeviceStreams, logs: list[Stream], steps: list[Step]
+) -> None:
     device, no_row = streams.device, "such a kernel has no row"
     count = len(streams.tasks_without_tracks(streams.is_kernel).lost)
     message = f"{counted(count, 'kernel')} on device {device} with no host record"
@@ -68,6 +74,11 @@ def _report_device(source: Source, streams: DeviceStreams, logs: list[Stream]) -
         count = max(streams.unended_kernels() - count, 0)  # a graph's have one track for all runs
         message = f"{counted(count, 'kernel')} on device {device} with a begin but no end"
         _report(source, "unpaired_log", logs, count, message, no_row)
+        if count := streams.kernels_of_empty_steps(steps) if steps else 0:
+            message = f"about {counted(count, 'kernel')} of steps on device {device} with no logs"
+        elif count := streams.graph_runs_without_tasks():
+            message = f"{counted(count, 'graph run')} launched on device {device} and not seen"
+        _report(source, "track_without_task", logs, count, message, "their kernels have no row")
 
 
 def _report(

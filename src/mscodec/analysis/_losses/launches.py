@@ -129,7 +129,8 @@ def _orphans(is_orphan: Array, tick: Array, aging: Array) -> Orphans:
     is_inner = np.ones(len(rows), bool)
     if len(sound):
         is_inner = (sound.min() < tick[rows]) & (tick[rows] < sound.max())
-    count = len(LooseEnds.of(rows, is_inner, ~is_inner).lost)
-    if count > FEW and (is_orphan == (aging == aging[rows[0]])).all():
-        return Orphans(count, "aging" if aging[rows[0]] else "unaging")
-    return Orphans(count)
+    is_aging = aging[rows[0]]
+    # The edges may cut off a few launches, but not every launch of the graphs.
+    if len(rows) > (FEW if is_aging else 1) and (is_orphan == (aging == is_aging)).all():
+        return Orphans(len(rows), "aging" if is_aging else "unaging")
+    return Orphans(len(LooseEnds.of(rows, is_inner, ~is_inner).lost))

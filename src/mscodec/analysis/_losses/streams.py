@@ -9,14 +9,21 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array
+from mscodec.analysis._columns import Array, packed
+from mscodec.analysis._device.steps import Step
 from mscodec.analysis._device.tasks import device_type_name, split_keys
+from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._joining.executions import Executions, Tasks
 from mscodec.analysis._joining.kinds import CORE_TYPES
 from mscodec.analysis._losses.edges import Extents, LooseEnds
+from mscodec.analysis._losses.steps import kernels_of_empty_steps
 from mscodec.analysis._native.gather import take, where
 from mscodec.analysis._source import Source
 from mscodec.analysis._timebase import SKEW_NS
+from mscodec.records import StepMark
+
+#: A stream with a queue begins its next task within so long.
+_HANDOVER_NS = 10_000
 
 
 class DeviceStreams:
@@ -35,7 +42,8 @@ class DeviceStreams:
     @cached_property
     def tasks(self) -> Tasks:
         tasks = self._executions.tasks
-        return tasks.take(take(self._kinds.device == self.device, tasks.kind, False))
+        rows = where(take(self._kinds.device == self.device, tasks.kind, False))
+        return tasks[rows[0] : rows[-1] + 1] if len(rows) else tasks[:0]  # no copy
 
     @cached_property
     def stream(self) -> Array:
@@ -51,6 +59,14 @@ class DeviceStreams:
         return np.where(
             self.strays["is_end"], ends.first[stream] < tick, begins.last[stream] > tick
         )
+
+    def was_busy(self, stream: Array) -> Array:
+        """Whether collection began amid the work of each stream: in a task, or between two."""
+        is_end = self.strays["is_end"] == 1
+        if not len(self.strays) or not len(self.tasks):  # the edges cut into nothing
+            return np.zeros(len(stream), bool)
+        at_once = self.stream[self.tasks.start <= self._logged[0] + _HANDOVER_NS]
+        return np.isin(stream, np.append(self._stray_streams[is_end], at_once))
 
     def unended_kernels(self) -> int:
         if not len(self.strays):
@@ -74,21 +90,46 @@ class DeviceStreams:
         own = Extents(self.stream[known], tasks.begin_tick[known])
         earliest, latest = own.first.min(), own.last.max()
         is_unknown = own.first[stream] > own.last[stream]
-        was_busy = np.isin(stream, self._stray_streams[self.strays["is_end"] == 1])
+        was_busy = self.was_busy(stream)
         is_early = tick < np.where(is_unknown, earliest, own.first[stream])
         is_early |= is_unknown & was_busy
         is_late = ~is_early & (tick > np.where(is_unknown, latest, own.last[stream]))
         # What was queued before the start keeps its stream busy from the first log on.
         first_run = self._time.ns(Extents(stream, tick).first[stream])
         is_backlog = was_busy | (first_run <= self._logged[0] + self._slack)
+        if not self._ran("PROFILING_ENABLE"):  # the head of the host's records may be gone
+            is_backlog &= tasks.start[rows] <= self._first_rest() + self._slack
         is_doubtful = is_early & ~is_backlog | is_late & (not self._ran("PROFILING_DISABLE"))
         return LooseEnds.of(rows, ~is_early & ~is_late, is_doubtful & (not self._source.is_partial))
 
     def kernels_without_tasks(self) -> LooseEnds:
         """Rows of the tracks. A graph may be loaded and never run, so its own do not count."""
+        return self._tracks_without_tasks(self._tracks.of_kernel)
+
+    def graph_runs_without_tasks(self) -> int:
+        """The host launches each run of a graph with one task."""
+        if not self._ran("MODEL_EXECUTE"):
+            return 0
+        is_run = self._source.strings.among(self._tracks.host_type, "MODEL_EXECUTE")
+        return len(self._tracks_without_tasks(is_run).lost)
+
+    def kernels_of_empty_steps(self, steps: list[Step]) -> int:
+        steps = [s for s in steps if s.device == self.device]
+        # Marks may begin before the collector turns the logs on, and outlast them.
+        if self._ran("PROFILING_ENABLE"):
+            steps = [s for s in steps if s.start > self._logged[0]]
+        if self._ran("PROFILING_DISABLE"):
+            steps = [s for s in steps if s.end < self._logged[1]]
+        if not steps or not len(self.tasks):
+            return 0
+        in_graph = take(self.is_kernel, self.tasks.kind, False)
+        in_graph &= self._tracks.is_static(self.tasks.track)
+        return kernels_of_empty_steps(steps, self.tasks, in_graph)
+
+    def _tracks_without_tasks(self, codes: Array) -> LooseEnds:
         tracks, host = self._tracks, self._source.host_time
         rows = self._executions.idle_tracks[self.device]
-        rows = rows[take(tracks.of_kernel, tracks.code[rows], False) & ~tracks.is_static(rows)]
+        rows = rows[take(codes, tracks.code[rows], False) & ~tracks.is_static(rows)]
         if not len(rows):
             return _NONE
         known = self.tasks.take(self.tasks.track >= 0)
@@ -111,9 +152,46 @@ class DeviceStreams:
         idle_since = self._time.ns(Extents(known_stream, known.end_tick).last[stream])
         is_blocked = np.isin(stream, self._stray_streams[self.strays["is_end"] == 0])
         is_overdue = ~is_blocked & (np.maximum(launched, idle_since) + self._slack < last_log)
-        last_launch = host.ns(tracks.tick[tracks.on_device(self.device)].max(keepdims=True))[0]
-        is_cut = last_launch > last_log + self._slack and not self._ran("PROFILING_DISABLE")
+        is_cut = self._logs_end_early(rows, known.track, is_blocked)
         return LooseEnds.of(rows, is_inner, is_doubtful | is_late & (is_overdue | is_cut))
+
+    def _logs_end_early(self, rows: Array, finished: Array, is_blocked: Array) -> Array | bool:
+        """For each of these tracks, whether other files show that its stream must have gone on."""
+        if self._ran("PROFILING_DISABLE"):
+            return False
+        tracks, limit = self._tracks, self._logged[1] + self._slack
+        late = tracks.on_device(self.device)
+        late = late[self._source.host_time.ns(tracks.tick[late]) > limit]
+        types = tracks.host_type[tracks.code[late]]
+        marks = self._source.columns(StepMark, ("timestamp",), self.device)["timestamp"]
+        if (
+            self._source.strings.among(types, "PROFILING_DISABLE").any()
+            or (self._time.ns(marks) > limit).any()
+        ):
+            return True
+        # A wait, or a kernel never seen before, may hold its stream for any length of time.
+        is_brief = np.isin(tracks.stream[rows], self._in_known_kernels(rows, finished))
+        return (~is_blocked | is_brief) & bool(len(late))
+
+    def _in_known_kernels(self, rows: Array, finished: Array) -> Array:
+        """The streams that have begun one of these tracks, whose like has run to its end before."""
+        tracks, launches = self._tracks, self._executions.launches
+
+        def likeness(own: Array) -> Array:
+            return packed(
+                tracks.code[own], take(launches.nodes.spans.code, take(launches.node, own))
+            )
+
+        begun = packed(*split_keys(self.strays["key"][self.strays["is_end"] == 0])[:2])
+        rows = rows[np.isin(packed(tracks.stream[rows], tracks.task[rows]), begun)]
+        return np.asarray(tracks.stream[rows[np.isin(likeness(rows), likeness(finished))]])
+
+    def _first_rest(self) -> int:
+        """When the device first stood idle. By then, all that was queued at the start has run."""
+        stray_ends = self._time.ns(self.strays["tick"][self.strays["is_end"] == 1])
+        since = stray_ends.max(initial=max(self._time.begin_ns, self._source.host_time.begin_ns))
+        busy = Intervals.merged(self.tasks.start, self.tasks.end + SKEW_NS)
+        return int(next(iter(busy.end[busy.end > since]), since))
 
     @cached_property
     def _stray_streams(self) -> Array:
