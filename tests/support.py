@@ -22,12 +22,13 @@ needs_shared = pytest.mark.skipif(
 )
 
 
-def shared_captures(pattern="*"):
+def shared_captures(pattern="*", more=False):
     """Parameters for a test that takes the folder above each matching shared capture."""
-    found = sorted(path for path in (SHARED / "captures").glob(pattern) if path.is_dir())
+    parent = SHARED / ("more-captures" if more else "captures")
+    found = sorted(path for path in parent.glob(pattern) if path.is_dir())
     return [
         pytest.param(path, id=path.name, marks=needs_shared)
-        for path in found or [SHARED / "captures" / "absent"]
+        for path in found or [parent / "absent"]
     ]
 
 

@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from scenes import tick
+from scenes import Scene, tick
 
 import mscodec as ms
 
@@ -280,3 +280,37 @@ def test_hashes_inside_the_entries_of_a_record(busy):
     assert (item["file"], item["offset"]) == ("device_0/data/aicpu.data.0.slice_0", 256)
     assert "item_id 12345" in item["example"]
     assert tag["offset"] == 512 and "ccl_tag 678" in tag["example"]
+
+
+def test_a_stream_that_nothing_reads_is_a_note(busy):
+    (busy.save() / "device_0/data/dvpp.data.0.slice_0").write_bytes(bytes(range(256)))
+    assert verdicts(busy.path) == [("note", "unread_stream", 1)]
+    assert only("unread_stream", busy.path)["file"] == "device_0/data/dvpp.data.0.slice_0"
+
+
+def test_records_filed_under_invalid(busy):
+    (path,) = busy.save().glob("host/data/*tensor_info.slice_0")
+    path.with_name(f"{path.name}.done").unlink()
+    path.rename(path.with_name("aging.additional.invalid.slice_0"))
+    assert ("error", "unregistered_type", 2) in verdicts(busy.path)
+
+
+def test_each_reason_for_missing_shapes(busy):
+    busy.launch(200, "Plain", 1)
+    busy.track(300, 2, kernel="Direct")
+    for task in (1, 2):
+        busy.run(200 * task, 200 * task + 10, task)
+    plain, direct = findings(busy.save())
+    assert {(f["severity"], f["kind"], f["count"]) for f in (plain, direct)} == {
+        ("note", "missing_shapes", 1)
+    }
+    assert "no TensorInfo record" in plain["message"] and plain["example"] == "'Plain'"
+    assert "launched directly" in direct["message"] and direct["example"] == "'Direct'"
+
+
+@pytest.mark.parametrize(("level", "reason"), [(0, "at level 0"), (1, "no tensor_info stream")])
+def test_a_capture_with_no_shapes_at_all(tmp_path, level, reason):
+    scene = Scene(tmp_path, level=level)
+    scene.launch(100, "Add", 1)
+    scene.run(200, 210, 1)
+    assert reason in only("missing_shapes", scene.save())["message"]

@@ -1,11 +1,14 @@
-"""Bytes cut, flipped and deleted: `load` answers, and loses only what they bore on."""
+"""Bytes cut, flipped and deleted: `load` answers, and tells of what it loses."""
 
 import shutil
-from contextlib import contextmanager, suppress
+from collections import Counter
+from statistics import median_low
 
 import pytest
+from analysis.editing import copy_of, keep_records, restoring, slices, without
 from hypothesis import given
 from hypothesis import strategies as st
+from scenes import rows
 
 import mscodec as ms
 from mscodec.export import write_csv
@@ -18,6 +21,8 @@ TABLES = (
     *("tasks", "operators", "apis", "communication_ops", "communication_tasks"),
     *("steps", "fusions", "problems"),
 )
+#: The start and the stop of collection can explain so many.
+MOST_LOST_IN_SILENCE = 8
 CAPTURES = [
     pytest.param(SAMPLE, id="sample"),
     *shared_captures("made-mc2"),
@@ -30,16 +35,6 @@ def root(request, tmp_path_factory):
     source = next(request.param.glob("PROF_*"))
     copy = tmp_path_factory.mktemp("damage") / "PROF"
     return shutil.copytree(source, copy, copy_function=shutil.copyfile)
-
-
-@contextmanager
-def restoring(paths):
-    saved = {path: path.read_bytes() for path in paths}
-    try:
-        yield
-    finally:
-        for path, content in saved.items():
-            path.write_bytes(content)
 
 
 def edit(path, how, at, size):
@@ -56,34 +51,56 @@ def edit(path, how, at, size):
     path.write_bytes(data)
 
 
-def use_in_every_way(root):
-    """Any exception but an `mscodec.Error` fails the test, and so does a warning of numpy's."""
-    for window in ({}, {"start": "1ms", "end": "3ms"}, {"step": 2}):
-        with suppress(ms.Error):
-            profile = ms.load(root, **window)
-            for name in TABLES:
-                with suppress(ms.Error):
-                    getattr(profile, name).validate(full=True)
-            with suppress(ms.Error):
-                assert len(profile.summary()["captures"]) == 1
-            with suppress(ms.Error):
-                assert all(path.stat().st_size for path in write_csv(profile, root.parent / "out"))
-            if not window:
-                assert len(profile.check()["captures"]) == 1
+def use_in_every_way(root, **selection):
+    """Any exception fails the test, and so does a warning of numpy's."""
+    profile = ms.load(root, **selection)
+    for name in TABLES:
+        getattr(profile, name).validate(full=True)
+    assert len(profile.summary()["captures"]) == 1
+    assert all(path.stat().st_size for path in write_csv(profile, root.parent / "out"))
+    return profile
+
+
+@pytest.fixture(scope="module")
+def operators(root):
+    return Counter(rows(ms.load(root).operators, "name"))
+
+
+def assert_losses_are_told(profile, operators):
+    lost = operators - Counter(rows(profile.operators, "name"))
+    assert lost.total() <= MOST_LOST_IN_SILENCE or profile.problems.num_rows
 
 
 @given(data=st.data())
-def test_any_damage_gives_tables_or_an_error(root, data):
+def test_any_damage_gives_tables(root, operators, data):
     files = sorted(path for path in root.rglob("*") if path.is_file())
-    slices = [path for path in files if path.suffix.startswith(".slice_")]
-    where = st.sampled_from(slices) | st.sampled_from(files)
+    data_files = [path for path in files if path.suffix.startswith(".slice_")]
+    where = st.sampled_from(data_files) | st.sampled_from(files)
     how = st.sampled_from(["flip", "delete", "cut", "fill"])
     one = st.tuples(where, how, st.integers(0, 1 << 16), st.integers(1, 300))
     edits = data.draw(st.lists(one, min_size=1, max_size=6))
     with restoring(path for path, *_ in edits):
         for arguments in edits:
             edit(*arguments)
-        use_in_every_way(root)
+        profile = use_in_every_way(root)
+        assert len(profile.check()["captures"]) == 1
+        assert_losses_are_told(profile, operators)
+        # A selection that holds nothing is rightly refused.
+        if starts := [ns for ns in rows(profile.tasks, "start_ns") if ns]:
+            start = median_low(starts)
+            use_in_every_way(root, start=start, end=start + 1_000_000)
+        if steps := rows(profile.steps, "step"):
+            use_in_every_way(root, step=median_low(steps))
+
+
+@pytest.mark.parametrize("share", [0, 0.25, 0.5])
+def test_a_slice_cut_between_records_with_no_marker_to_tell(root, operators, share, tmp_path):
+    root = copy_of(root.parent, tmp_path)
+    for name in ("api_event", "compact", "additional", "stars_soc", "hwts", "ts_track"):
+        for path in (path for path in slices(root, f"{name}.") if "_dic" not in path.name):
+            with restoring([path]):
+                keep_records(path, without(share, 1))
+                assert_losses_are_told(ms.load(root), operators)
 
 
 def results(root):

@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -10,10 +11,12 @@ from types import SimpleNamespace
 import pytest
 from scenes import Scene
 
+import mscodec as ms
 from mscodec.cli import _bars
+from mscodec.records import RuntimeTaskType
 from mscodec.reporting import Profiler
 
-from support import SAMPLE, cli
+from support import SAMPLE, cli, shared_captures
 
 
 def summary(*options):
@@ -119,3 +122,55 @@ def test_progress_shows_on_a_terminal_and_nowhere_else(tmp_path):
             shown += chunk
     assert child.wait() == 0
     assert b"summing up" in shown
+
+
+def test_idle_time_runs_from_the_first_work_to_the_last(tmp_path):
+    scene = Scene(tmp_path)
+    scene.track(10, 0, kind=RuntimeTaskType.PROFILING_ENABLE)
+    scene.run(20, 30, 0, kind=3)
+    scene.track(100, 1, kind=RuntimeTaskType.MEMCPY_ASYNC)
+    scene.run(1000, 1100, 1, kind=11)
+    scene.launch(200, "Mix", 2, kind=RuntimeTaskType.KERNEL_MIX_AIC)
+    scene.run(1200, 1400, 2)
+    scene.run(1200, 1400, 2, context=0, kind=6)
+    scene.collective(300, "hcom_allReduce_", [(3, 1, {})])
+    scene.run(1700, 2000, 3, kind=11)
+    scene.track(400, 4, kind=RuntimeTaskType.EVENT_RECORD)
+    scene.run(9000, 9010, 4, kind=4)
+    (capture,) = scene.load().summary()["captures"]
+    (device,) = capture["devices"]
+    assert (device["span_ns"], device["busy_ns"], device["idle_ns"]) == (1000, 600, 400)
+    assert capture["tasks"] == device["tasks"] == 5
+
+
+@pytest.mark.parametrize("folder", shared_captures("910b-2026-level1"))
+def test_a_real_device_is_as_busy_as_the_vendors_table_says(folder):
+    with (folder / "expected" / "op_summary.csv").open(newline="") as file:
+        theirs = sum(float(row["Task Duration(us)"]) for row in csv.DictReader(file))
+    (device,) = ms.load(folder).summary()["captures"][0]["devices"]
+    assert device["busy_ns"] == pytest.approx(theirs * 1000)
+    assert device["idle_ns"] < device["span_ns"] / 100
+
+
+def test_long_names_that_differ_in_the_middle_stay_apart(tmp_path):
+    scene, names = Scene(tmp_path), [f"{'a' * 40}{middle}{'z' * 40}" for middle in "12"]
+    for task, name in enumerate([*names, "b" * 90]):
+        scene.launch(100 * task + 100, name, task)
+        scene.run(100 * task + 150, 100 * task + 160, task)
+    shown = cli("summary", scene.save()).stdout
+    assert all(name in shown for name in names) and "b" * 90 not in shown
+
+
+@pytest.mark.parametrize(
+    ("paths", "labels"),
+    [
+        (["run/a/PROF_1", "run/b/PROF_1"], ["a", "b"]),
+        (["a/PROF_1", "a/PROF_2", "b/PROF_1"], ["a/PROF_1", "a/PROF_2", "b"]),
+        ([f"{'x' * 40}{n}{'y' * 40}/P" for n in "12"], [f"{'x' * 40}{n}{'y' * 40}" for n in "12"]),
+    ],
+)
+def test_captures_are_labelled_by_what_tells_them_apart(tmp_path, paths, labels):
+    for path in paths:
+        shutil.copytree(next(SAMPLE.glob("PROF_*")), tmp_path / path)
+    lines = cli("summary", tmp_path).stdout.splitlines()
+    assert [line.split()[0] for line in lines if line.count("%") == 4] == labels

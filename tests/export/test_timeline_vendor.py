@@ -18,12 +18,14 @@ WITH_TIMELINES = [
     for own in shared_captures()
     if (own.values[0] / EXPECTED).exists() or not own.values[0].exists()
 ]
+#: No call launched any of its kernels, so the arrows that the vendor draws lead from nowhere.
+WITHOUT_ARROWS = shared_captures("910b-2026-l2-cache", more=True)
 each_capture = pytest.mark.parametrize(
-    "capture", [pytest.param(SAMPLE, id="sample"), *WITH_TIMELINES]
+    "capture", [pytest.param(SAMPLE, id="sample"), *WITH_TIMELINES, *WITHOUT_ARROWS]
 )
 
 
-@pytest.mark.parametrize("capture", WITH_TIMELINES)
+@pytest.mark.parametrize("capture", [*WITH_TIMELINES, *WITHOUT_ARROWS])
 def test_slices_match(capture, tmp_path):
     ours = write_timeline(load(capture), tmp_path / "t.json.gz", vendor=True)
     tool = SHARED / "tools" / "compare_timeline.py"
@@ -59,7 +61,7 @@ def test_pids_tids_and_their_names_match(both):
     assert ours == theirs
 
 
-@each_capture
+@pytest.mark.parametrize("capture", [pytest.param(SAMPLE, id="sample"), *WITH_TIMELINES])
 def test_keys_and_args_come_in_the_vendors_order(both):
     def shapes(events):
         return {

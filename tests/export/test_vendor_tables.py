@@ -8,6 +8,12 @@ import pytest
 
 from support import SAMPLE, SHARED, cli, shared_captures
 
+#: These have more expected files, which are of exports that we do not write.
+SOME_TABLES = {
+    "910b-2026-l2-cache": ("task_time", "op_summary", "op_statistic", "api_statistic"),
+    "910b-2026-torch-npu-only": ("task_time",),
+}
+
 
 def read(path):
     with path.open(newline="", encoding="utf-8") as file:
@@ -15,14 +21,20 @@ def read(path):
 
 
 @pytest.mark.parametrize(
-    "folder", [p for p in shared_captures() if "host-only" not in p.values[0].name]
+    "folder",
+    [
+        *(p for p in shared_captures() if "host-only" not in p.values[0].name),
+        *shared_captures("910b-*", more=True),
+    ],
 )
 def test_the_comparer_finds_no_difference(folder, tmp_path):
     result = cli("export", folder, "-o", tmp_path, "--strict")
     assert (result.exit_code, result.stderr) == (0, "")
     comparer = [sys.executable, SHARED / "tools" / "compare_exports.py"]
     compared = subprocess.run(
-        [*comparer, folder / "expected", tmp_path], capture_output=True, text=True
+        [*comparer, folder / "expected", tmp_path, *SOME_TABLES.get(folder.name, ())],
+        capture_output=True,
+        text=True,
     )
     assert compared.returncode == 0, compared.stdout + compared.stderr
 
