@@ -9,7 +9,7 @@ import atheris
 with atheris.instrument_imports(include=["mscodec"]):
     import mscodec
     import mscodec.analysis
-    import mscodec.capture._unpacking
+    import mscodec.capture._archives.extraction
     from fuzz.targets import TARGETS
 
 name, corpus, *options = sys.argv[1:]

@@ -12,7 +12,8 @@ PROGRAM = """
 import os, signal, sys, threading, time
 from concurrent.futures import ThreadPoolExecutor
 import mscodec as ms
-from mscodec.capture import _facts, _reading
+from mscodec.capture._metadata import values as _facts
+from mscodec.capture._streams import slice_reader as _reading
 
 reached, parent = threading.Event(), os.getpid()
 

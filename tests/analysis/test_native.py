@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mscodec.analysis._intervals import Intervals
-from mscodec.analysis._native.gather import put, take, take_items, take_offsets, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.records import RecordInterner
-from mscodec.analysis._native.search import KeyIndex, SpanIndex, sort_by
+from mscodec._columns.gather import put, take, take_items, take_offsets, where
+from mscodec._columns.interning import intern_rows
+from mscodec._columns.intervals import Intervals
+from mscodec._columns.search import KeyIndex, SpanIndex, sort_by
+from mscodec.analysis._reading.records import RecordInterner
 
 many = settings(max_examples=150)
 small = st.integers(0, 30)

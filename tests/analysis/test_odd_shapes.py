@@ -5,8 +5,8 @@ import pytest
 from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._native.search import SpanIndex
+from mscodec._columns.gather import take
+from mscodec._columns.search import SpanIndex
 
 
 @pytest.mark.parametrize("closed", [False, True])

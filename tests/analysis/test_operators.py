@@ -5,7 +5,7 @@ from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
 from mscodec import records as r
-from mscodec.analysis._joining import facts
+from mscodec.analysis._joining import traits as facts
 from mscodec.records import RuntimeTaskType as Launched
 
 from support import SAMPLE

@@ -17,7 +17,7 @@ import pytest
 
 import mscodec as ms
 from mscodec.capture import _limits, find_captures
-from mscodec.capture._finding import locate
+from mscodec.capture._discovery.places import locate
 from mscodec.reporting import simulate
 
 from support import cli

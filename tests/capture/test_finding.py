@@ -8,7 +8,7 @@ import pytest
 
 import mscodec as ms
 from mscodec.capture import find_captures
-from mscodec.capture._finding import locate
+from mscodec.capture._discovery.places import locate
 
 
 def make(folder, **info):

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(
 HEADROOM = 48 << 20
 LARGE = 3 * HEADROOM
 READ = f"""
-import json, resource, sys, warnings, mscodec, mscodec.capture._unpacking
+import json, resource, sys, warnings, mscodec, mscodec.capture._archives.extraction
 warnings.simplefilter("ignore")
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + {HEADROOM}, used + {HEADROOM}))

@@ -7,7 +7,7 @@ import pytest
 import mscodec as ms
 from mscodec.analysis._checks.findings import Finding
 from mscodec.capture import Problem
-from mscodec.capture._remedies import REMEDIES
+from mscodec.capture._problem_kinds import REMEDIES
 
 from support import ROOT, SAMPLE
 

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mscodec as ms
-from mscodec.capture import _limits, _reading
+from mscodec.capture import _limits
+from mscodec.capture._streams import slice_reader as _reading
 
 from support import cli, shared_captures
 

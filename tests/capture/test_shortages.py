@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import mscodec as ms
-from mscodec.capture import _metadata, _searching
+from mscodec.capture._discovery import walk as _searching
+from mscodec.capture._metadata import files as _metadata
 from mscodec.reporting import Profiler
 
 

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 
-from mscodec.capture import _slices
+from mscodec.capture._streams import slices as _slices
 
 from support import SAMPLE, cli
 

@@ -14,8 +14,11 @@ from scenes import Scene, nameless
 import mscodec as ms
 from mscodec import records as r
 from mscodec.analysis import load
-from mscodec.export import _cells, _chunks, _csv, write_csv
-from mscodec.export._lines import Printer
+from mscodec.export import write_csv
+from mscodec.export._csv import cells as _cells
+from mscodec.export._csv import files as _csv
+from mscodec.export._text import chunks as _chunks
+from mscodec.export._text.lines import Printer
 
 from support import SAMPLE, cli
 

@@ -23,7 +23,9 @@ from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
 from mscodec.analysis import load
-from mscodec.capture import CaptureSettings, _reading, _searching
+from mscodec.capture import CaptureSettings
+from mscodec.capture._discovery import walk as _searching
+from mscodec.capture._streams import slice_reader as _reading
 from mscodec.export import write_csv, write_parquet, write_timeline
 
 from support import SAMPLE, cli
@@ -261,7 +263,8 @@ def test_any_executor_gives_the_same(tree, tmp_path):
 FORKED = """
 import multiprocessing, sys
 from mscodec.analysis import load
-from mscodec.capture import _searching, _reading
+from mscodec.capture._discovery import walk as _searching
+from mscodec.capture._streams import slice_reader as _reading
 def count():
     sys.exit(load(sys.argv[1]).tasks.num_rows != 2400)
 load(sys.argv[1]).operators

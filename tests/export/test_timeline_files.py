@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from scenes import Scene
 
 import mscodec as ms
-from mscodec.export import _chunks, write_timeline
-from mscodec.export._lines import Printer
+from mscodec.export import write_timeline
+from mscodec.export._text import chunks as _chunks
+from mscodec.export._text.lines import Printer
 from mscodec.export.timeline import _deflate, _json, _protobuf
 from mscodec.export.timeline._layers import LAYERS
 from mscodec.export.timeline._model import Arg, Counter, Lane, Process, Slices, Text

@@ -6,8 +6,13 @@ import sys
 PROGRAM = """
 import contextlib, itertools
 import numpy as np
-from mscodec.analysis._native import gather, interning, logs, records, search
-from mscodec.export import _buffer, _lines
+from mscodec._columns import gather
+from mscodec._columns import interning
+from mscodec.analysis._device import logs
+from mscodec.analysis._reading import records
+from mscodec._columns import search
+from mscodec.export._text import buffer as _buffer
+from mscodec.export._text import lines as _lines
 from mscodec.export.timeline import _nesting, _packets
 
 ints, longs = np.zeros(1, np.int32), np.zeros(1, np.uint64)

@@ -17,7 +17,8 @@ import pytest
 
 import mscodec as ms
 from mscodec._output import whole_file
-from mscodec.export import _locking, write_csv, write_parquet, write_timeline
+from mscodec.export import write_csv, write_parquet, write_timeline
+from mscodec.export._folder import locking as _locking
 from mscodec.reporting import simulate
 
 from support import cli

@@ -1,7 +1,7 @@
 import pytest
 
 import mscodec as ms
-from mscodec.analysis._results.tables import build_table
+from mscodec.analysis._tables.tables import build_table
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import mscodec as ms
 from mscodec.analysis._host.profile import op_totals
-from mscodec.analysis._results.tables import build_table
+from mscodec.analysis._tables.tables import build_table
 from mscodec.capture._host_profile import is_host_profile, read_host_profile
 from mscodec.export import write_timeline
 from mscodec.reporting import Profiler

@@ -13,7 +13,7 @@ import numpy as np
 
 import mscodec as ms
 from mscodec import _codec
-from mscodec.capture._framing import Framing, Style
+from mscodec.capture._recovery.framing import Framing, Style
 from mscodec.records import Dim3, SimtKernelInfo
 from mscodec.records import fields as f
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import mscodec as ms
-from mscodec.records import TENSOR_DTYPE, HwtsLog, KernelInfo, StarsLog, _columns
+from mscodec.records import TENSOR_DTYPE, HwtsLog, KernelInfo, StarsLog
+from mscodec.records._machinery import columns as _columns
 
 Node = ms.NodeBasicInfo
 

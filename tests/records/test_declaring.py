@@ -13,7 +13,7 @@ import pytest
 import mscodec as ms
 from mscodec.records import Dim3
 from mscodec.records import fields as f
-from mscodec.records._json import from_json, to_json
+from mscodec.records._machinery.json_form import from_json, to_json
 
 from support import ROOT
 

@@ -23,7 +23,7 @@ from records.generators import (
 from records.reference import STRUCTS
 
 import mscodec as ms
-from mscodec.records._json import from_json, to_json
+from mscodec.records._machinery.json_form import from_json, to_json
 
 
 def fields_of(record, names):

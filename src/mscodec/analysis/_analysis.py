@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from mscodec._columns import Array, sort_by, take, where
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array
 from mscodec.analysis._communication.expansion import ExpandedStreams, add_expanded
 from mscodec.analysis._communication.ops import (
     Communication,
@@ -25,10 +25,8 @@ from mscodec.analysis._host.tensors import Side, split_sides
 from mscodec.analysis._joining.executions import Executions, Tasks, find_executions
 from mscodec.analysis._joining.kinds import Kinds
 from mscodec.analysis._losses import report_losses
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.search import sort_by
+from mscodec.analysis._reading.reader import Source
 from mscodec.analysis._selection import EVER, Contents, Selection, overlaps
-from mscodec.analysis._source import Source
 from mscodec.capture import Capture, Problem
 
 _NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")

@@ -16,7 +16,7 @@ from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._ranks import Part, Ranks
 from mscodec.analysis._selection import Contents, Moment, Numbers, Selection, listed, numbers
 from mscodec.capture import Capture
-from mscodec.capture._finding import locate, ranks_of
+from mscodec.capture._internal import locate, ranks_of
 from mscodec.errors import CaptureWarning, UsageError
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _of_ranks(parts: list[Part], ranks: Sequence[int]) -> list[Part]:
 
 
 def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
-    from mscodec.analysis._results.tables import build_table
+    from mscodec.analysis._tables.tables import build_table
 
     return build_table(analysis, name), analysis.contents()
 
@@ -161,7 +161,7 @@ class Profile:
     @cached_property
     def problems(self) -> pa.Table:
         """What is lost or uncertain, and what that means for the other tables."""
-        from mscodec.analysis._results.problem_table import problem_table
+        from mscodec.analysis._tables.problems import problem_table
 
         ranks = dict(self._ranks.each("checking", Analysis.find_problems))
         found = self._ranks.problems()
@@ -180,7 +180,7 @@ class Profile:
         `name` keeps the kernels and calls whose name holds that text; `*` is a wildcard.
         With `by_type`, the kernels of one operator type count as one.
         """
-        from mscodec.analysis._results.comparison import compare
+        from mscodec.analysis._summary.ranks import compare
 
         top = _arguments.integer("top", top, least=1)
         name = None if name is None else _arguments.instance("name", name, str)

@@ -25,10 +25,7 @@ from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents, Selection
 from mscodec.capture import Capture, Problem
-from mscodec.capture._archives import Unpacked
-from mscodec.capture._finding import is_fault_of_capture
-from mscodec.capture._problems import left_out
-from mscodec.capture._scratch import starting_workers
+from mscodec.capture._internal import Unpacked, is_fault_of_capture, left_out, starting_workers
 from mscodec.errors import CaptureError, CaptureWarning, DamageError, UsageError
 
 Result = TypeVar("Result")

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
+from mscodec._columns import Array
 from mscodec.analysis._device.steps import Step
 from mscodec.errors import UsageError
 

@@ -1,13 +1,13 @@
 """Capture folders: finding them, reading their streams, names and clocks, and writing them."""
 
 from mscodec.capture._capture import Capture
-from mscodec.capture._clock import Clock
-from mscodec.capture._finding import find_captures
-from mscodec.capture._folder import Folder
+from mscodec.capture._discovery.places import find_captures
+from mscodec.capture._metadata.clock import Clock
+from mscodec.capture._metadata.folder import Folder
 from mscodec.capture._problems import Problem
-from mscodec.capture._settings import CaptureSettings
-from mscodec.capture._stream import Stream
-from mscodec.capture._writer import CaptureWriter
+from mscodec.capture._streams.stream import Stream
+from mscodec.capture._writing.settings import CaptureSettings
+from mscodec.capture._writing.writer import CaptureWriter
 
 __all__ = [
     "Capture",

@@ -15,20 +15,20 @@ from numpy.typing import NDArray
 
 from mscodec import _arguments
 from mscodec._lazy import cached_property
-from mscodec.capture import _layouts
-from mscodec.capture._facts import Facts
-from mscodec.capture._finding import only_capture, rank_beside, unpack_member
-from mscodec.capture._folder import Folder
-from mscodec.capture._following import Follower
-from mscodec.capture._metadata import CHIP_NAMES, integer
-from mscodec.capture._names import NameReader
+from mscodec.capture._discovery.places import only_capture, rank_beside, unpack_member
+from mscodec.capture._discovery.walk import subfolders
+from mscodec.capture._metadata.files import CHIP_NAMES, integer
+from mscodec.capture._metadata.folder import Folder
+from mscodec.capture._metadata.values import Facts
+from mscodec.capture._names.reader import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
-from mscodec.capture._searching import subfolders
-from mscodec.capture._slices import PART_NAME, Slice, list_slices
-from mscodec.capture._stream import Stream, check_filter, column_names
+from mscodec.capture._streams import record_classes as _layouts
+from mscodec.capture._streams.following import Follower
+from mscodec.capture._streams.slices import PART_NAME, Slice, list_slices
+from mscodec.capture._streams.stream import Stream, check_filter, column_names
 from mscodec.errors import CaptureError, UsageError
 from mscodec.records import HcclOpInfo, Record
-from mscodec.records._registry import WIDE_PLATFORMS
+from mscodec.records._internal import WIDE_PLATFORMS
 
 _R = TypeVar("_R", bound=Record)
 _T = TypeVar("_T")

@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 
 from mscodec._output import whole_file
 from mscodec.capture._capture import Capture
+from mscodec.capture._problem_kinds import COPY_AGAIN
 from mscodec.capture._problems import Problem
-from mscodec.capture._remedies import COPY_AGAIN
 from mscodec.capture._shortages import raise_if_shortage
 
 FILE_NAME = "mscodec_profile.bin"

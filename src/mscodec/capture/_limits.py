@@ -1,6 +1,6 @@
 """How much of anything a capture may hold. Each limit lies far above real use."""
 
-from mscodec.records._record import VARIABLE_LIMIT
+from mscodec.records._internal import VARIABLE_LIMIT
 
 #: The `data_len` of a variable record.
 VARIABLE_BYTES = VARIABLE_LIMIT

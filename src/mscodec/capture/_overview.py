@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from mscodec.capture._archives import as_given
+from mscodec.capture._archives.copies import as_given
 from mscodec.capture._capture import Capture
-from mscodec.capture._dictionaries import lines
-from mscodec.capture._stream import Stream
+from mscodec.capture._names.lines import lines
+from mscodec.capture._streams.stream import Stream
 
 
 def overview(capture: Capture) -> dict[str, Any]:

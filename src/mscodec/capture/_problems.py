@@ -8,8 +8,8 @@ from pathlib import Path
 from mscodec._locks import new_lock
 from mscodec._text import printable
 from mscodec._warning import warn
-from mscodec.capture._archives import Unpacked, as_given
-from mscodec.capture._remedies import REMEDIES
+from mscodec.capture._archives.copies import Unpacked, as_given
+from mscodec.capture._problem_kinds import REMEDIES
 from mscodec.errors import CaptureWarning, DamageError
 
 

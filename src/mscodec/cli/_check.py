@@ -8,7 +8,7 @@ import click
 
 from mscodec._text import printable
 from mscodec.analysis import load
-from mscodec.capture._problems import counted
+from mscodec.capture._internal import counted
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError
 

@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from mscodec.capture import Capture
-from mscodec.capture._dumping import dump_capture, follow_capture, json_line
-from mscodec.capture._slice_dumping import SliceDump
+from mscodec.capture._internal import SliceDump, dump_capture, follow_capture, json_line
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError
 

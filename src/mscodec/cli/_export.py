@@ -10,7 +10,7 @@ from mscodec.analysis import Profile
 from mscodec.cli._selecting import scheduler, with_profile
 from mscodec.cli._terminal import say
 from mscodec.errors import CaptureError
-from mscodec.export._tables import export
+from mscodec.export._internal import export
 
 
 @click.command("export")

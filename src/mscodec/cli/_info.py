@@ -8,9 +8,7 @@ import click
 
 from mscodec._text import printable
 from mscodec.capture import Capture
-from mscodec.capture._finding import is_fault_of_capture, locate
-from mscodec.capture._overview import overview
-from mscodec.capture._problems import left_out
+from mscodec.capture._internal import is_fault_of_capture, left_out, locate, overview
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError, DamageError
 

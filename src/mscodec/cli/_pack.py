@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from mscodec._output import whole_file
-from mscodec.capture._packing import pack_lines
+from mscodec.capture._internal import pack_lines
 from mscodec.cli import _terminal
 from mscodec.errors import FieldError
 

@@ -8,7 +8,7 @@ from mscodec._text import printable
 from mscodec.analysis import Profile
 from mscodec.cli._selecting import with_profile
 from mscodec.export import write_timeline
-from mscodec.export.timeline._layers import LAYERS
+from mscodec.export._internal import LAYERS
 
 
 @click.command("timeline")

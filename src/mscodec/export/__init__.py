@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from mscodec.export._tables import write_csv, write_parquet
+from mscodec.export._exporting import write_csv, write_parquet
 
 __all__ = ["write_csv", "write_parquet", "write_timeline"]
 

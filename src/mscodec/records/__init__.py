@@ -2,36 +2,7 @@
 
 from mscodec._codec import Tensor, hash_name, pack_many
 from mscodec.records import fields
-from mscodec.records._anatomy import TENSOR_DTYPE
-from mscodec.records._batching import (
-    OpKey,
-    join_context_ids,
-    join_fusion_ops,
-    join_tensors,
-    split_context_ids,
-    split_fusion_ops,
-    split_tensors,
-)
-from mscodec.records._ccu import CcuGroupInfo, CcuTaskInfo, CcuWaitSignalInfo
-from mscodec.records._communication import (
-    DpuHcclTrack,
-    HcclInfo,
-    HcclOpInfo,
-    HcclOpInfoLegacy,
-    MultiThread,
-    ProfilingDeviceCommResInfo,
-)
-from mscodec.records._communication_enums import (
-    HcclAlgorithm,
-    HcclDataType,
-    HcclRole,
-    LinkType,
-    RdmaType,
-    ReduceOp,
-    TransportType,
-)
-from mscodec.records._decoder import Decoder, unpack_many
-from mscodec.records._device_aicpu import (
+from mscodec.records._device.aicpu import (
     AicpuComputeTurn,
     AicpuFlip,
     AicpuInfo,
@@ -41,8 +12,17 @@ from mscodec.records._device_aicpu import (
     AicpuTask,
     AicpuTaskInfo,
 )
-from mscodec.records._device_enums import EntryType, HwtsEntryType, StarsFunction, SubTaskType
-from mscodec.records._device_tasks import (
+from mscodec.records._device.enums import EntryType, HwtsEntryType, StarsFunction, SubTaskType
+from mscodec.records._device.scheduler import (
+    BlockCount,
+    CopyState,
+    StepMark,
+    TaskFlip,
+    TaskState,
+    TsTrack,
+    WideStepMark,
+)
+from mscodec.records._device.tasks import (
     AiCoreProfile,
     FftsProfile,
     HwtsLog,
@@ -52,19 +32,37 @@ from mscodec.records._device_tasks import (
     WideStarsLog,
     stream_and_task,
 )
-from mscodec.records._device_track import (
-    BlockCount,
-    CopyState,
-    StepMark,
-    TaskFlip,
-    TaskState,
-    TsTrack,
-    WideStepMark,
+from mscodec.records._host.ccu import CcuGroupInfo, CcuTaskInfo, CcuWaitSignalInfo
+from mscodec.records._host.communication import (
+    DpuHcclTrack,
+    HcclInfo,
+    HcclOpInfo,
+    HcclOpInfoLegacy,
+    MultiThread,
+    ProfilingDeviceCommResInfo,
 )
-from mscodec.records._families import AdditionalInfo, Api, CompactInfo, Event, ShapeInfo
-from mscodec.records._host_enums import AclClass, CopyDirection, Level, RuntimeTaskType, TaskType
-from mscodec.records._marks import AicTimestamp, AicTimestampInfo, TraceUserData, TxInfo
-from mscodec.records._memory import (
+from mscodec.records._host.communication_enums import (
+    HcclAlgorithm,
+    HcclDataType,
+    HcclRole,
+    LinkType,
+    RdmaType,
+    ReduceOp,
+    TransportType,
+)
+from mscodec.records._host.enums import AclClass, CopyDirection, Level, RuntimeTaskType, TaskType
+from mscodec.records._host.families import AdditionalInfo, Api, CompactInfo, Event, ShapeInfo
+from mscodec.records._host.long_lists import (
+    OpKey,
+    join_context_ids,
+    join_fusion_ops,
+    join_tensors,
+    split_context_ids,
+    split_fusion_ops,
+    split_tensors,
+)
+from mscodec.records._host.markers import AicTimestamp, AicTimestampInfo, TraceUserData, TxInfo
+from mscodec.records._host.memory import (
     MemcpyExtInfo,
     MemcpyInfo,
     MemMngInfo,
@@ -73,7 +71,7 @@ from mscodec.records._memory import (
     MemsetInfo,
     StaticOpMem,
 )
-from mscodec.records._model import (
+from mscodec.records._host.model import (
     CaptureOpInfo,
     CaptureOpInfoLegacy,
     ExeomLoadInfo,
@@ -82,9 +80,14 @@ from mscodec.records._model import (
     VariableCaptureOpInfo,
     VariableCaptureOpInfoLegacy,
 )
-from mscodec.records._node import AttrInfo, ContextIdInfo, FusionOpInfo, NodeBasicInfo, TensorInfo
-from mscodec.records._record import Record
-from mscodec.records._runtime import (
+from mscodec.records._host.node import (
+    AttrInfo,
+    ContextIdInfo,
+    FusionOpInfo,
+    NodeBasicInfo,
+    TensorInfo,
+)
+from mscodec.records._host.runtime import (
     CaptureStreamInfo,
     CaptureStreamInfoV2,
     Dim3,
@@ -97,8 +100,11 @@ from mscodec.records._runtime import (
     StreamExpandSpecInfo,
     StreamSqInfo,
 )
-from mscodec.records._tensor_enums import DataType, Format, TensorType, format_name
-from mscodec.records._unpack import unpack
+from mscodec.records._host.tensor_enums import DataType, Format, TensorType, format_name
+from mscodec.records._machinery.anatomy import TENSOR_DTYPE
+from mscodec.records._machinery.decoder import Decoder, unpack_many
+from mscodec.records._machinery.record import Record
+from mscodec.records._machinery.unpack import unpack
 
 __all__ = [
     "TENSOR_DTYPE",

@@ -12,7 +12,7 @@ from typing import Any
 from mscodec._arguments import wrong_type
 from mscodec._codec import Field, RecordClass
 from mscodec.errors import DecodeError, UsageError
-from mscodec.records._declaration_checks import is_plain_integer
+from mscodec.records._machinery.declaration_checks import is_plain_integer
 
 __all__ = [
     "array",

@@ -6,7 +6,7 @@ from mscodec.reporting._profiling.manager import ProfilerManager
 from mscodec.reporting._profiling.profiler import Profiler
 from mscodec.reporting._profiling.run import MemorySample, OpInfo, Run, StepInfo
 from mscodec.reporting._reporter import Reporter
-from mscodec.reporting._simulation import simulate
+from mscodec.reporting._simulation.simulate import simulate
 from mscodec.reporting._task_types import ModelTaskType
 from mscodec.reporting._trace_points import (
     COMMUNICATION_TYPES,

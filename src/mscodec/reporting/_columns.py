@@ -11,7 +11,7 @@ from mscodec._arguments import U32_MAX, U64_MAX, in_range, several
 from mscodec.errors import FieldError, _ArgumentTypeError
 from mscodec.records import TENSOR_DTYPE, Tensor
 from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._arguments import number_of
+from mscodec.runtime._internal import number_of
 
 _TEXTS = (str, bytes, bytearray, memoryview, type(None))
 # numpy copies structs field by field, and opaque items whole.

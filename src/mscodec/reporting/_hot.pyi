@@ -4,7 +4,7 @@ from typing import Any
 
 from mscodec.records import Tensor
 from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._native import NativeRuntime
+from mscodec.runtime._internal import NativeRuntime
 
 _Name = str | bytes | None
 _Tensors = Iterable[Tensor | None] | None

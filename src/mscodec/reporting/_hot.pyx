@@ -32,8 +32,8 @@ from mscodec._arguments import several, wrong_type
 from mscodec.errors import FieldError
 from mscodec.reporting._codes import failure
 from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType
-from mscodec.runtime._arguments import name_bytes, not_initialised, number_of
-from mscodec.runtime._protocols import Switch
+from mscodec.runtime._internal import name_bytes, not_initialised, number_of
+from mscodec.runtime._internal import Switch
 
 include "_hot/arguments.pxi"
 include "_hot/outbox.pxi"

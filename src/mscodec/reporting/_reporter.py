@@ -14,10 +14,7 @@ from mscodec.reporting._codes import require
 from mscodec.reporting._columns import task_columns
 from mscodec.reporting._hot import TaskReporter, send_columns
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
-from mscodec.runtime._arguments import name_bytes
-from mscodec.runtime._native import native_form
-from mscodec.runtime._protocols import as_keeper
-from mscodec.runtime._type_names import REPORTER_TYPE_NAMES
+from mscodec.runtime._internal import REPORTER_TYPE_NAMES, as_keeper, name_bytes, native_form
 
 _MODEL_EXECUTE, _MODEL_LOAD, _STEP_INFO = 1, 2, 0x10006
 _METHODS = ("now", "thread_id", "hash_name", "report", "trace", "set_device", "unset_device")

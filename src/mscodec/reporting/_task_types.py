@@ -1,7 +1,7 @@
 """The graph engine's task types, and those of them that are operators."""
 
 from mscodec.records import TaskType
-from mscodec.records._enum import VendorEnum
+from mscodec.records._internal import VendorEnum
 
 
 class ModelTaskType(VendorEnum):

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from mscodec._arguments import U32_MAX, in_range, wrong_type
 from mscodec._codec import flat_bytes, hash_name
-from mscodec.capture._dictionaries import encode_name
+from mscodec.capture._internal import encode_name
 from mscodec.errors import FieldError, UsageError, _ArgumentTypeError
-from mscodec.records._enum import VendorEnum
+from mscodec.records._internal import VendorEnum
 
 _E = TypeVar("_E", bound=IntEnum)
 

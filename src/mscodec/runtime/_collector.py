@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeVar, overload
 
 from mscodec._arguments import U32_MAX, flag, in_range, instance
 from mscodec.capture import CaptureSettings
-from mscodec.capture._dictionaries import decode_name
+from mscodec.capture._internal import decode_name
 from mscodec.errors import UsageError
 from mscodec.records import Record
-from mscodec.records._registry import decode_all, schema_for
+from mscodec.records._internal import decode_all, schema_for
 from mscodec.runtime._arguments import name_bytes
 from mscodec.runtime._machine import Collector, HostClock
 from mscodec.runtime._protocols import ResultCode

@@ -8,7 +8,7 @@ from typing import Any
 
 from mscodec._arguments import in_range, wrong_type
 from mscodec.capture import CaptureSettings
-from mscodec.capture._metadata import number
+from mscodec.capture._internal import number
 from mscodec.errors import FieldError, UsageError
 from mscodec.records import FftsProfile, StarsFunction, SubTaskType, TaskType
 

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec.capture._slices import StreamName
-from mscodec.capture._writer import tag_for
+from mscodec.capture._internal import StreamName, tag_for
 from mscodec.runtime._machine import Tape
 from mscodec.runtime._spool import read_block
 

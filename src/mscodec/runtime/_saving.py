@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from mscodec._arguments import in_range, is_several
 from mscodec._output import whole_file
 from mscodec.capture import CaptureSettings, CaptureWriter
-from mscodec.capture._slices import PART_NAME, StreamName
+from mscodec.capture._internal import PART_NAME, StreamName
 from mscodec.errors import CaptureError, OutputError, UsageError
-from mscodec.records._registry import schema_for
+from mscodec.records._internal import schema_for
 from mscodec.runtime._recording import Recording
 
 Losses = Mapping[str, int | Iterable[int]]

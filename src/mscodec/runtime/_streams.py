@@ -8,7 +8,7 @@ from typing import Any
 from mscodec._arguments import in_range, is_several
 from mscodec._locks import new_lock
 from mscodec.capture import CaptureSettings
-from mscodec.capture._metadata import number
+from mscodec.capture._internal import number
 from mscodec.errors import UsageError
 from mscodec.runtime._machine import Collector, Device, Queue
 

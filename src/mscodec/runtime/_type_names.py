@@ -1,6 +1,6 @@
 """The names of the types that the layers of a real process register."""
 
-from mscodec.capture._dictionaries import BUILT_IN_TYPE_NAMES
+from mscodec.capture._internal import BUILT_IN_TYPE_NAMES
 from mscodec.records import Level, RuntimeTaskType
 
 # Runtime calls.

@@ -11,7 +11,7 @@ from mscodec.errors import UsageError
 from mscodec.records import TaskType, Tensor
 from mscodec.reporting import ModelTaskType, Reporter
 from mscodec.runtime import FakeRuntime, Task
-from mscodec.runtime._arguments import name_bytes, number_of
+from mscodec.runtime._internal import name_bytes, number_of
 
 _MODEL_TYPES = {
     TaskType.AI_CORE: ModelTaskType.KERNEL,

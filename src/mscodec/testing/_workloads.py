@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mscodec._arguments import flag, integer
 from mscodec.records import TaskType, TensorType, hash_name
-from mscodec.runtime._streams import LAST_TASK_ID
+from mscodec.runtime._internal import LAST_TASK_ID
 from mscodec.testing._records import names, tensors
 from mscodec.testing._workload import Kernel, Workload
 

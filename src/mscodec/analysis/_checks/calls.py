@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from mscodec._columns import Array, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, Severity
 from mscodec.analysis._checks.places import place_of
-from mscodec.analysis._columns import Array
 from mscodec.analysis._losses.launches import IncompleteLaunches
-from mscodec.analysis._native.gather import where
-from mscodec.capture._problems import counted
+from mscodec.capture._internal import counted
 from mscodec.records import Api
 
 

@@ -8,8 +8,7 @@ from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.capture import Capture
-from mscodec.capture._metadata import stated_size
-from mscodec.capture._problems import counted
+from mscodec.capture._internal import counted, stated_size
 
 _METADATA = (
     *("info.json", "sample.json", "start_info", "end_info"),

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from mscodec.capture import Problem
-from mscodec.capture._problems import check_kind
+from mscodec.capture._internal import check_kind
 
 Severity = Literal["error", "warning", "note"]
 

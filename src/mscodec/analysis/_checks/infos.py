@@ -7,15 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mscodec._columns import Array, intern_rows, take, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._checks.places import place_of
-from mscodec.analysis._columns import Array
 from mscodec.analysis._host.spans import LevelSpans, Spans
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._source import Interned
-from mscodec.capture._problems import counted
+from mscodec.analysis._reading.reader import Interned
+from mscodec.capture._internal import counted
 from mscodec.records import (
     AttrInfo,
     ContextIdInfo,

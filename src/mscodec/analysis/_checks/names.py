@@ -9,18 +9,13 @@ from typing import Any
 import numpy as np
 
 from mscodec._codec import Field
+from mscodec._columns import NO_NAMES, Array, KeyIndex, take, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._checks.places import Place, place_in, place_of
-from mscodec.analysis._columns import Array
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.search import KeyIndex
-from mscodec.analysis._source import Source
-from mscodec.analysis._strings import NO_NAMES
+from mscodec.analysis._reading.reader import Source
 from mscodec.capture import Capture, Stream
-from mscodec.capture._dictionaries import decode_name, lines
-from mscodec.capture._names import _NAME, _is_hash_of
-from mscodec.capture._problems import counted
+from mscodec.capture._internal import _NAME, _is_hash_of, counted, decode_name, lines
 from mscodec.records import AicpuTask, Api, Event, Level
 
 #: What names a row of the tables. A group or a tag is often a hash alone, and serves as well.

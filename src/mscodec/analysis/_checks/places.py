@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, TypedDict
 
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.capture import Stream
 from mscodec.records import Api, Record, RuntimeTrack
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from mscodec._columns import take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
-from mscodec.analysis._native.gather import take
-from mscodec.capture._problems import counted
+from mscodec.capture._internal import counted
 from mscodec.records import TensorInfo
 
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mscodec._columns import Array, take, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, Severity
 from mscodec.analysis._checks.places import place_of
-from mscodec.analysis._columns import Array
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.tasks import log_streams, read_flips, split_keys
 from mscodec.analysis._losses.streams import DeviceStreams
-from mscodec.analysis._native.gather import take, where
-from mscodec.capture._problems import counted
+from mscodec.capture._internal import counted
 from mscodec.records import RuntimeTrack
 
 _STREAMS = 1 << 16

@@ -8,7 +8,7 @@ from mscodec import records as r
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
 from mscodec.capture import Stream
-from mscodec.capture._problems import counted
+from mscodec.capture._internal import counted
 
 _READ = (
     *(r.Api, r.NodeBasicInfo, r.TensorInfo, r.AttrInfo, r.ContextIdInfo, r.FusionOpInfo),

@@ -4,7 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, packed, rank_in_group, run_starts
+from mscodec._columns import (
+    Array,
+    KeyIndex,
+    SpanIndex,
+    intern_rows,
+    last_before,
+    packed,
+    rank_in_group,
+    run_starts,
+    sort_by,
+    take,
+    task_keys,
+    where,
+)
 from mscodec.analysis._communication.ops import (
     DETAILS,
     Communication,
@@ -15,14 +28,11 @@ from mscodec.analysis._communication.ops import (
     op_settings,
 )
 from mscodec.analysis._device.flips import Flips
+from mscodec.analysis._device.logs import streams_and_tasks
 from mscodec.analysis._device.tasks import read_flips
 from mscodec.analysis._host.graphs import captured_streams
 from mscodec.analysis._joining.executions import Executions
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.logs import streams_and_tasks
-from mscodec.analysis._native.search import KeyIndex, SpanIndex, last_before, sort_by, task_keys
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import (
     AicpuFlip,
     AicpuOpBoundary,
@@ -30,7 +40,7 @@ from mscodec.records import (
     AicpuTaskInfo,
     ProfilingDeviceCommResInfo,
 )
-from mscodec.records._families import NONE
+from mscodec.records._internal import NONE
 
 _STREAMS = 1 << 16
 

@@ -6,21 +6,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec.analysis._columns import (
+from mscodec._columns import (
     Array,
     Columns,
+    Strings,
+    intern_rows,
+    put,
     rank_in_group,
     run_starts,
+    sort_by,
     sortable,
+    take,
+    where,
 )
 from mscodec.analysis._joining.executions import Executions
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import sort_by
-from mscodec.analysis._source import Source
-from mscodec.analysis._strings import Strings
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import HcclAlgorithm, HcclOpInfo, HcclOpInfoLegacy
-from mscodec.records._families import NONE
+from mscodec.records._internal import NONE
 
 #: A plane outside 0 to this is taken for damage.
 MOST_PLANES = 4095

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mscodec._columns import Intervals, Strings, take
 from mscodec.analysis._communication.expansion import ExpandedStreams
 from mscodec.analysis._communication.ops import CommunicationOps
-from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
-from mscodec.analysis._native.gather import take
 from mscodec.analysis._selection import EVER
-from mscodec.analysis._strings import Strings
 
 # These say nothing of when the device was in use, unless they are described operators.
 _OUTSIDE_THE_RANGE = (

@@ -9,15 +9,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
-from mscodec.analysis._counters.metrics import LACKS, Metric, Unit, metrics_for
+from mscodec._columns import Array, put, take, where
 from mscodec.analysis._counters.readings import Readings, read_counters
 from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._source import Source
-from mscodec.capture._metadata import integer
+from mscodec.analysis._reading.reader import Source
+from mscodec.capture._internal import integer
+from mscodec.records._internal import LACKS, Metric, Unit, metrics_for
 
 _TWO_SIDED_PLATFORM = 5
 

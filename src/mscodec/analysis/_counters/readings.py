@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, nowhere, packed, rank_in_group
+from mscodec._columns import (
+    Array,
+    Columns,
+    KeyIndex,
+    SpanIndex,
+    intern_rows,
+    nowhere,
+    packed,
+    rank_in_group,
+    take,
+    where,
+)
+from mscodec.analysis._device.logs import streams_and_tasks
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.logs import streams_and_tasks
-from mscodec.analysis._native.search import KeyIndex, SpanIndex
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import AiCoreProfile, FftsProfile, StarsFunction, SubTaskType
 
 _FFTS_PLUS = 4

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.search import last_before, sort_by
+from mscodec._columns import Array, Columns, last_before, sort_by, take, where
 
 DESTROYED = 0xFFFF
 _HALF = 0x8000

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Lists
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._source import Source
-from mscodec.capture._metadata import number
+from mscodec._columns import Array, Lists, take
+from mscodec.analysis._reading.reader import Source
+from mscodec.capture._internal import number
 from mscodec.records import PowerHistory, PowerSample
 
 

@@ -9,12 +9,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import sort_by
-from mscodec.analysis._source import Source
+from mscodec._columns import Array, Columns, intern_rows, sort_by
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import StepMark, WideStepMark
-from mscodec.records import _step_tags as tags
+from mscodec.records._internal import step_tags as tags
 
 _MOST_OVERLAPPING = 64  # an iteration with this many begun after it will never end
 

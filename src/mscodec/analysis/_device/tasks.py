@@ -7,12 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, distinct, run_starts
+from mscodec._columns import Array, Columns, KeyIndex, distinct, run_starts, sort_by, take, where
 from mscodec.analysis._device.flips import Flips
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.logs import LOG_DTYPE, LogPairer
-from mscodec.analysis._native.search import KeyIndex, sort_by
-from mscodec.analysis._source import Source
+from mscodec.analysis._device.logs import LOG_DTYPE, LogPairer
+from mscodec.analysis._reading.reader import Source
 from mscodec.capture import Stream
 from mscodec.records import (
     EntryType,

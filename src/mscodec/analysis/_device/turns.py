@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns
-from mscodec.analysis._native.logs import streams_and_tasks
+from mscodec._columns import Array, Columns
+from mscodec.analysis._device.logs import streams_and_tasks
+from mscodec.analysis._reading.reader import Source
 from mscodec.analysis._selection import overlaps
-from mscodec.analysis._source import Source
 from mscodec.records import AicpuComputeTurn, AicpuServerTurn, Record
 
 #: Each phase lies between two fields of a record.

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, nowhere, packed, rank_in_group
+from mscodec._columns import Array, intern_rows, nowhere, packed, put, rank_in_group, take, where
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import CopyDirection, MemcpyInfo
 
 

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Lists
+from mscodec._columns import Array, KeyIndex, Lists, take
 from mscodec.analysis._host.spans import Spans
 from mscodec.analysis._joining.unnamed import report_unnamed
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._native.search import KeyIndex
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import FusionOpInfo, GraphIdInfo, Level
 
 MEMORY = ("input", "output", "weight", "workspace", "total")

@@ -4,12 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Lists, look_up, nowhere, packed, run_starts
+from mscodec._columns import (
+    Array,
+    KeyIndex,
+    Lists,
+    last_before,
+    look_up,
+    nowhere,
+    packed,
+    run_starts,
+    sort_by,
+    take,
+)
 from mscodec.analysis._host.tensors import RAW_TENSOR
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._native.search import KeyIndex, last_before, sort_by
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import (
     CaptureOpInfo,
     CaptureOpInfoLegacy,
@@ -17,7 +26,7 @@ from mscodec.records import (
     VariableCaptureOpInfo,
     VariableCaptureOpInfoLegacy,
 )
-from mscodec.records._families import NONE
+from mscodec.records._internal import NONE
 
 
 def lanes(device: Array, stream: Array) -> Array:

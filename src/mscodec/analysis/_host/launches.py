@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, nowhere, packed
+from mscodec._columns import Array, KeyIndex, nowhere, packed, put, take, where
 from mscodec.analysis._host.nodes import NodeRecords, Nodes
 from mscodec.analysis._host.spans import LevelSpans, Spans
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._native.search import KeyIndex
-from mscodec.analysis._source import Interned, Source
+from mscodec.analysis._reading.reader import Interned, Source
 from mscodec.records import HcclInfo, Level
 
 _HCCL_FIELDS = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import LogicStreamInfo
 
 

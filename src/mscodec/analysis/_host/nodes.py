@@ -6,12 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Lists, packed
+from mscodec._columns import Array, KeyIndex, Lists, packed, put, take, where
 from mscodec.analysis._host.spans import LevelSpans
 from mscodec.analysis._host.tensors import TensorChains
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._native.search import KeyIndex
-from mscodec.analysis._source import Interned, Source
+from mscodec.analysis._reading.reader import Interned, Source
 from mscodec.records import AttrInfo, ContextIdInfo, Level, NodeBasicInfo, TensorInfo
 
 

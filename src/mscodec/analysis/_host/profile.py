@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
-from mscodec.analysis._native.gather import take
+from mscodec._columns import Array, take
 from mscodec.analysis._selection import EVER, overlaps
-from mscodec.capture._host_profile import ABSENT, HostProfile, Rows, read_host_profile
+from mscodec.capture._internal import ABSENT, HostProfile, Rows, read_host_profile
 
 if TYPE_CHECKING:
     from mscodec.analysis._analysis import Analysis

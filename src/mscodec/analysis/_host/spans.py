@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from mscodec._columns import Array, SpanIndex, intern_rows, nowhere, rank_in_group, take, where
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array, nowhere, rank_in_group
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import SpanIndex
-from mscodec.analysis._source import Interned, Source
+from mscodec.analysis._reading.reader import Interned, Source
 from mscodec.records import Api, Event, Level
-from mscodec.records._families import EVENT_FLAG
+from mscodec.records._internal import EVENT_FLAG
 
 _EVENT_FLAG = np.uint64(EVENT_FLAG)
 _CALL_FIELDS = ("level", "type", "thread_id", "item_id")

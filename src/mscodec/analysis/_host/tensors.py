@@ -6,11 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Lists
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.interning import chain_records
-from mscodec.analysis._source import Interned
-from mscodec.analysis._strings import Strings
+from mscodec._columns import Array, Lists, Strings, chain_records, take, where
+from mscodec.analysis._reading.reader import Interned
 from mscodec.records import DataType, TensorType, format_name
 
 # numpy moves plain bytes far faster than structs.

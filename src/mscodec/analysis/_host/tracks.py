@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, distinct
+from mscodec._columns import Array, distinct, take, where
 from mscodec.analysis._device.flips import Flips, count_batches
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import Level, RuntimeTrack
 
 _FIELDS = (

@@ -8,21 +8,19 @@ from functools import partial
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, Lists, rank_in_group
+from mscodec._columns import Array, Columns, Lists, intern_rows, rank_in_group, take, where
 from mscodec.analysis._device.tasks import DeviceLogs, read_device
 from mscodec.analysis._host import nodes
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches, read_hccl_infos
 from mscodec.analysis._host.spans import Spans
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._joining.facts import gather_facts
 from mscodec.analysis._joining.join import Joined, join
 from mscodec.analysis._joining.kinds import Kinds, describe
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._source import Source
-from mscodec.analysis._timebase import SKEW_NS
-from mscodec.capture._problems import counted
+from mscodec.analysis._joining.traits import gather_facts
+from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.timebase import SKEW_NS
+from mscodec.capture._internal import counted
 
 _NO_DEVICE = -1
 _MANY_UNMATCHED = 8

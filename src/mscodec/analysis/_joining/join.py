@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, packed, rank_in_group
+from mscodec._columns import (
+    Array,
+    KeyIndex,
+    intern_rows,
+    packed,
+    put,
+    rank_in_group,
+    take,
+    task_keys,
+    where,
+)
 from mscodec.analysis._device.flips import count_batches
 from mscodec.analysis._device.tasks import DeviceLogs, DeviceTasks
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._joining.lost_flips import FlipMender
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex, task_keys
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 
 
 class Joined(DeviceTasks):

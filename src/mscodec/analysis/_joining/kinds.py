@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns, Lists
+from mscodec._columns import Array, Columns, Lists, intern_rows, take
 from mscodec.analysis._device.tasks import device_type_name
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches
-from mscodec.analysis._joining.facts import Facts
+from mscodec.analysis._joining.traits import Facts
 from mscodec.analysis._joining.unnamed import report_unnamed
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import KernelInfo, SimtKernelInfo, TaskType
-from mscodec.records._families import NONE
+from mscodec.records._internal import NONE
 
 #: The device's types of a task that runs on a core.
 CORE_TYPES = ("AI_CORE", "AI_CPU", "AIV_SQE", "AIC", "AIV", "MIX_AIC", "MIX_AIV")

@@ -9,16 +9,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, packed, rank_in_group, sortable
+from mscodec._columns import (
+    Array,
+    KeyIndex,
+    intern_rows,
+    last_before,
+    packed,
+    rank_in_group,
+    sort_by,
+    sortable,
+    take,
+)
 from mscodec.analysis._device.flips import restore_flips
 from mscodec.analysis._device.tasks import DeviceLogs
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex, last_before, sort_by
-from mscodec.analysis._source import Source
-from mscodec.analysis._timebase import SKEW_NS
-from mscodec.capture._problems import counted
+from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.timebase import SKEW_NS
+from mscodec.capture._internal import counted
 
 _INFERRED = "batches are inferred from task ids and times"
 

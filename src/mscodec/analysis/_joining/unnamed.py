@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, distinct
-from mscodec.analysis._source import Source
-from mscodec.analysis._strings import NO_NAMES
+from mscodec._columns import NO_NAMES, Array, distinct
+from mscodec.analysis._reading.reader import Source
 
 
 def report_unnamed(source: Source, owners: str, *hashes: Array) -> None:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from mscodec.analysis._columns import Array
+from mscodec._columns import Array
 from mscodec.analysis._device.steps import Step, find_steps
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._losses.absent import report_absent_parts
 from mscodec.analysis._losses.launches import IncompleteLaunches, Orphans
 from mscodec.analysis._losses.streams import DeviceStreams
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.capture import Stream
-from mscodec.capture._problems import counted
+from mscodec.capture._internal import counted
 from mscodec.records import Api, NodeBasicInfo, Record, RuntimeTrack
 
 

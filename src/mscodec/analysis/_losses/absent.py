@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from mscodec._columns import take
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._joining.executions import Executions
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._source import Source
-from mscodec.capture._host_profile import is_host_profile
+from mscodec.analysis._reading.reader import Source
+from mscodec.capture._internal import is_host_profile
 from mscodec.records import Api, NodeBasicInfo, Record, RuntimeTrack, TensorInfo
 
 # No machine has more, but damaged tracks can name thousands.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
+from mscodec._columns import Array
 
 #: So many may be cut off at the edges with no other explanation: buffers are flushed in turn.
 FEW = 8

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mscodec._columns import Array, nowhere, put, take, where
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array, nowhere
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._joining.kinds import CORE_TYPES
 from mscodec.analysis._losses.edges import FEW, LooseEnds
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import TaskType
 
 #: These may be done without any task on a device.

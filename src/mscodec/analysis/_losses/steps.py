@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
+from mscodec._columns import Array
 from mscodec.analysis._device.steps import Step
 from mscodec.analysis._joining.executions import Tasks
 

@@ -8,18 +8,16 @@ from __future__ import annotations
 
 import numpy as np
 
+from mscodec._columns import Array, Intervals, packed, take, where
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array, packed
 from mscodec.analysis._device.steps import Step
 from mscodec.analysis._device.tasks import device_type_name, split_keys
-from mscodec.analysis._intervals import Intervals
 from mscodec.analysis._joining.executions import Executions, Tasks
 from mscodec.analysis._joining.kinds import CORE_TYPES
 from mscodec.analysis._losses.edges import Extents, LooseEnds
 from mscodec.analysis._losses.steps import kernels_of_empty_steps
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._source import Source
-from mscodec.analysis._timebase import SKEW_NS
+from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.timebase import SKEW_NS
 from mscodec.records import StepMark
 
 #: A stream with a queue begins its next task within so long.

@@ -8,6 +8,6 @@ The analysis is the same as for a whole capture; it is only given fewer records:
 4. `numbering` counts the collectives before the window, whose names carry that count.
 """
 
-from mscodec.analysis._window.source import WindowSource, can_read_a_window
+from mscodec.analysis._window.reader import WindowSource, can_read_a_window
 
 __all__ = ["WindowSource", "can_read_a_window"]

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._columns import Array, Columns
+from mscodec._columns import Array, Columns, Intervals
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._host.spans import event_pairs
-from mscodec.analysis._intervals import Intervals
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.records import Api, Level, Record, RuntimeTrack
-from mscodec.records._families import EVENT_FLAG
+from mscodec.records._internal import EVENT_FLAG
 
 _EVENT_FLAG = np.uint64(EVENT_FLAG)
 

@@ -7,15 +7,22 @@ from __future__ import annotations
 
 import numpy as np
 
+from mscodec._columns import (
+    Array,
+    Columns,
+    KeyIndex,
+    SpanIndex,
+    distinct,
+    intern_rows,
+    last_before,
+    sort_by,
+    take,
+)
 from mscodec._lazy import cached_property
-from mscodec.analysis._columns import Array, Columns, distinct
 from mscodec.analysis._communication.ops import number_ops
 from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
 from mscodec.analysis._host.spans import thread_places
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex, SpanIndex, last_before, sort_by
-from mscodec.analysis._source import Source
+from mscodec.analysis._reading.reader import Source
 from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
 from mscodec.analysis._window.tasks import Rounds
 from mscodec.records import Api, HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
+from mscodec._columns import Array, KeyIndex, intern_rows, put, take, task_keys
 from mscodec.analysis._device.flips import BatchCounter, Flips
 from mscodec.analysis._device.tasks import Pairs, split_keys
-from mscodec.analysis._native.gather import put, take
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._native.search import KeyIndex, task_keys
 
 _EDGE = 128
 # Each flip of difference multiplies the ids to look for. Past this, all of a stream is read.

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._native.search import KeyIndex
+from mscodec._columns import Array, KeyIndex, put, take, where
 from mscodec.export.timeline._axis import Scene
 from mscodec.export.timeline._model import Links
 from mscodec.export.timeline._sheet import Ends, PlacedSlices

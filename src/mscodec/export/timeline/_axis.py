@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from mscodec.analysis._native.gather import where
-from mscodec.analysis._source import Source
-from mscodec.analysis._timebase import Timebase
+from mscodec._columns import where
+from mscodec.analysis._internal import Source, Timebase
 from mscodec.export.timeline._model import Batch, Process
 
 _LATEST = 2**62  # in the year 2116

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mscodec._columns import NULL, Array, take
 from mscodec._text import as_utf8
-from mscodec.analysis._columns import NULL, Array
-from mscodec.analysis._native.gather import take
-from mscodec.export._chunks import Parts, write_chunks
-from mscodec.export._lines import Printer, Texts
+from mscodec.export._text.chunks import Parts, write_chunks
+from mscodec.export._text.lines import Printer, Texts
 from mscodec.export.timeline._deflate import Sink
 from mscodec.export.timeline._model import Arg, Text
 from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet

@@ -10,10 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mscodec.analysis._columns import Array
-from mscodec.analysis._native.gather import put, take, where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.analysis._strings import Strings
+from mscodec._columns import Array, Strings, intern_rows, put, take, where
 
 MISSING = "N/A"
 #: The category of the arrows from a call to its tasks. Their keys are connection ids.

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free, qsort
 
-from mscodec._columns cimport items, resized
+from mscodec._columns.pointers cimport items, resized
 
 import numpy as np
 

@@ -2,7 +2,7 @@ from typing import Any, final
 
 from numpy.typing import NDArray
 
-from mscodec.export._buffer import Buffer
+from mscodec.export._text.buffer import Buffer
 
 _Array = NDArray[Any]
 _Field = tuple[int, _Array, _Array | None]

@@ -5,8 +5,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memmove
 
 from mscodec._bytes cimport load, store16, store32, store64
-from mscodec._columns cimport aligned, items
-from mscodec.export._buffer cimport Buffer
+from mscodec._columns.pointers cimport aligned, items
+from mscodec.export._text.buffer cimport Buffer
 
 import numpy as np
 

@@ -6,10 +6,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from mscodec._columns import Array, take
 from mscodec._text import as_utf8
-from mscodec.analysis._columns import Array
-from mscodec.analysis._native.gather import take
-from mscodec.export._chunks import write_chunks
+from mscodec.export._text.chunks import write_chunks
 from mscodec.export.timeline._deflate import compressed
 from mscodec.export.timeline._model import Arg, Text
 from mscodec.export.timeline._packets import Encoder, Events, field

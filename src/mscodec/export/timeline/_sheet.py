@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from mscodec.analysis._columns import Array
+from mscodec._columns import Array
 from mscodec.export.timeline._model import Counter, Slices
 
 

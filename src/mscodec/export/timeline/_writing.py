@@ -13,14 +13,14 @@ from mscodec import _arguments, _progress
 from mscodec._output import whole_file
 from mscodec._parallel import limited_threads
 from mscodec.analysis import Profile
-from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._internal import Analysis
 from mscodec.errors import CaptureError, UsageError
-from mscodec.export._tables import refuse_to_write_into
+from mscodec.export._exporting import refuse_to_write_into
 from mscodec.export.timeline._axis import Scene, plausible
 from mscodec.export.timeline._deflate import GzipSink, Sink
 from mscodec.export.timeline._json import JsonWriter
 from mscodec.export.timeline._layers import LAYERS, choose_layers
-from mscodec.export.timeline._layout import Layout
+from mscodec.export.timeline._placing import Layout
 from mscodec.export.timeline._protobuf import ProtobufWriter
 
 _Writer = JsonWriter | ProtobufWriter

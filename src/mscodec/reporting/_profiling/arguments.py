@@ -12,7 +12,7 @@ from mscodec._arguments import flag, in_range, wrong_type
 from mscodec.errors import UsageError, _ArgumentTypeError
 from mscodec.records import Tensor
 from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._arguments import number_of
+from mscodec.runtime._internal import number_of
 
 _NAME = (str, bytes, bytearray, memoryview, type(None))
 #: By keyword of `Profiler.op`, the types that need no closer look.

@@ -19,7 +19,7 @@ from mscodec.reporting._profiling.timing import OpLog
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
-from mscodec.runtime._protocols import as_keeper
+from mscodec.runtime._internal import as_keeper
 
 
 class HostBackend:

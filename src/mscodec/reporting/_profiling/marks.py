@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from mscodec._locks import new_lock
 from mscodec.records import TraceUserData
-from mscodec.records import _step_tags as tags
+from mscodec.records._internal import step_tags as tags
 from mscodec.reporting._codes import require
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints

@@ -13,9 +13,9 @@ from pathlib import Path
 from mscodec._arguments import in_range
 from mscodec._output import whole_file, writing
 from mscodec.capture import CaptureSettings, CaptureWriter
-from mscodec.capture._searching import UNFINISHED
+from mscodec.capture._internal import UNFINISHED
 from mscodec.errors import CaptureError, OutputError, UsageError
-from mscodec.runtime._saving import rank_file
+from mscodec.runtime._internal import rank_file
 
 _LAST_RANK = 10**9 - 1
 

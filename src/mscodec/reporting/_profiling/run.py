@@ -15,7 +15,7 @@ import numpy as np
 
 from mscodec._arguments import in_range
 from mscodec._text import as_utf8
-from mscodec.capture._host_profile import ABSENT, DTYPES, Rows, write_host_profile
+from mscodec.capture._internal import ABSENT, DTYPES, Rows, write_host_profile
 from mscodec.errors import UsageError
 from mscodec.reporting._profiling.boundaries import Boundaries, PendingOps, boundaries_of
 from mscodec.reporting._profiling.events import EDGES, HostEvent

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._internal import Analysis
 from mscodec.errors import UsageError
 from mscodec.export.timeline._layers import (
     cann,

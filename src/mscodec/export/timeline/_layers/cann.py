@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import Array
-from mscodec.analysis._native.gather import take, where
+from mscodec._columns import Array, take, where
+from mscodec.analysis._internal import Analysis
 from mscodec.export.timeline._model import (
     LAUNCHES,
     Arg,

@@ -6,11 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import Array
-from mscodec.analysis._communication.ops import CommunicationOps, CommunicationTasks
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._native.interning import intern_rows
+from mscodec._columns import Array, intern_rows, take
+from mscodec.analysis._internal import Analysis, CommunicationOps, CommunicationTasks
 from mscodec.export.timeline._model import (
     LAUNCHES,
     MISSING,

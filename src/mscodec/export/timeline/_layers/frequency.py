@@ -6,11 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import distinct
-from mscodec.analysis._device.frequency import CoreFrequency
-from mscodec.analysis._native.gather import take
-from mscodec.analysis._selection import overlaps
+from mscodec._columns import distinct, take
+from mscodec.analysis._internal import Analysis, CoreFrequency, overlaps
 from mscodec.export.timeline._model import Counter, Process
 
 _NAME = "AI Core Freq"

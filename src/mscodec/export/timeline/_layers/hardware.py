@@ -6,12 +6,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import Array
-from mscodec.analysis._device.turns import PHASES, find_turns
-from mscodec.analysis._host.logical_streams import logical_streams
-from mscodec.analysis._native.gather import take, where
-from mscodec.analysis._native.interning import intern_rows
+from mscodec._columns import Array, intern_rows, take, where
+from mscodec.analysis._internal import PHASES, Analysis, find_turns, logical_streams
 from mscodec.export.timeline._layers.cann import is_event_call
 from mscodec.export.timeline._model import (
     LAUNCHES,
@@ -23,7 +19,7 @@ from mscodec.export.timeline._model import (
     Text,
     kinds_in_use,
 )
-from mscodec.records._families import NONE
+from mscodec.records._internal import NONE
 
 
 def process(device: int) -> Process:

@@ -6,12 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._columns import Array
-from mscodec.analysis._host.profile import HostData, host_data
-from mscodec.analysis._native.gather import where
-from mscodec.analysis._native.interning import intern_rows
-from mscodec.capture._host_profile import ABSENT, Rows
+from mscodec._columns import Array, intern_rows, where
+from mscodec.analysis._internal import Analysis, HostData, host_data
+from mscodec.capture._internal import ABSENT, Rows
 from mscodec.export.timeline._model import Arg, Batch, Counter, Lane, Process, Slices, Text
 
 _PROCESS = Process("Host Profile", 1)

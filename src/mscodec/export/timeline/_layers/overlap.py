@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._internal import Analysis
 from mscodec.export.timeline._model import Lane, Process, Slices, Text
 
 

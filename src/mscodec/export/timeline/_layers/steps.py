@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._device.steps import Step
+from mscodec.analysis._internal import Analysis, Step
 from mscodec.export.timeline._layers.hardware import process
 from mscodec.export.timeline._model import MISSING, Arg, Lane, Links, Slices, Text
-from mscodec.records._families import NONE
+from mscodec.records._internal import NONE
 
 _FIRST_TID = 70000
 _DATA_WAIT = "Data_aug Bound"

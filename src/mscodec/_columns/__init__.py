@@ -1,0 +1,20 @@
+"""Columns as numpy arrays, and the native loops over them. Analysis and export share these."""
+
+from mscodec._columns.arrays import (
+    NULL,
+    Array,
+    Columns,
+    Lists,
+    distinct,
+    look_up,
+    nowhere,
+    packed,
+    rank_in_group,
+    run_starts,
+    sortable,
+)
+from mscodec._columns.gather import accumulate, put, take, take_offsets, where
+from mscodec._columns.interning import chain_records, intern_rows
+from mscodec._columns.intervals import Intervals
+from mscodec._columns.search import KeyIndex, SpanIndex, last_before, sort_by, task_keys
+from mscodec._columns.strings import NO_NAMES, Strings

@@ -1,0 +1,151 @@
+"""Columns of equal length, and lists of varying length, as numpy arrays.
+
+Throughout the analysis a row number is an int32, and -1 is none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mscodec._columns.gather import put, take, take_items, take_offsets, where
+from mscodec._columns.interning import intern_rows
+from mscodec._columns.search import sort_by
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, dataclass_transform
+else:
+
+    def dataclass_transform():
+        return lambda cls: cls
+
+
+Array = NDArray[Any]
+
+#: A missing value in an int64 column whose values may be negative.
+NULL = -(2**63)
+
+
+@dataclass_transform()
+class Columns:
+    """Arrays of one length, declared as in a dataclass, which would be slow to import."""
+
+    _names: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        cls._names += tuple(cls.__annotations__)
+
+    def __init__(self, *columns: Array, **named: Array) -> None:
+        given = dict(zip(self._names, columns, strict=False), **named)
+        vars(self).update({name: given[name] for name in self._names})
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def __getitem__(self, rows: slice) -> Self:
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+
+    def take(self, rows: Array) -> Self:
+        """Some rows, by number or by mask."""
+        if rows.dtype == bool:
+            if rows.all():
+                return self
+            rows = where(rows)
+        return type(self)(**{name: take(column, rows) for name, column in vars(self).items()})
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        parts = [part for part in parts if len(part)] or parts[:1]
+        if len(parts) == 1:
+            return parts[0]
+        return cls(**{n: np.concatenate([vars(part)[n] for part in parts]) for n in vars(parts[0])})
+
+
+@dataclass
+class Lists:
+    """List `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Array
+    values: Array
+
+    @classmethod
+    def of(cls, lengths: Array, values: Array) -> Lists:
+        offsets = np.zeros(len(lengths) + 1, np.int32)
+        np.cumsum(lengths, out=offsets[1:], dtype=np.int32)
+        return cls(offsets, values)
+
+    @classmethod
+    def from_slots(cls, slots: Array, counts: Array) -> Lists:
+        """From the array field of records, and how much of it each uses."""
+        return cls.of(counts, slots[np.arange(slots.shape[1]) < counts[:, None]])
+
+    @classmethod
+    def concat(cls, parts: Sequence[Lists]) -> Lists:
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls.of(lengths, np.concatenate([part.values for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Array:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def owners(self) -> Array:
+        """The list that each value is in."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def take(self, rows: Array) -> Lists:
+        return Lists(take_offsets(self.offsets, rows), take_items(self.offsets, self.values, rows))
+
+    def filter(self, keep: Array) -> Lists:
+        kept_before = np.concatenate([[0], np.cumsum(keep)]).astype(np.int32)
+        return Lists(kept_before[self.offsets], self.values[keep])
+
+
+def nowhere(count: int) -> Array:
+    return np.full(count, -1, np.int32)
+
+
+def packed(high: Array, low: Array) -> Array:
+    """Two 32-bit values as one key."""
+    return np.stack([low.astype(np.uint32), high.astype(np.uint32)], 1).view(np.uint64).reshape(-1)
+
+
+def sortable(values: Array) -> Array:
+    """int64 values as uint64 in the same order."""
+    return np.asarray(values.view(np.uint64) ^ np.uint64(2**63))
+
+
+def distinct(values: Array) -> Array:
+    """As `np.unique`, which on first use spends 10 ms on importing masked arrays."""
+    return np.sort(take(values, intern_rows(values)[1]))
+
+
+def look_up(known: Sequence[Array], wanted: Sequence[Array]) -> Array:
+    """The last row of the `known` columns that equals each row of the `wanted` ones."""
+    codes, first = intern_rows(*map(np.append, known, wanted))
+    return take(put(len(first), codes[: len(known[0])]), codes[len(known[0]) :])
+
+
+def rank_in_group(groups: Array, keys: Array | None = None) -> Array:
+    """Each row's place, from 0, among the rows of its group: by uint64 key, else as they come."""
+    keys = np.zeros(len(groups), np.uint64) if keys is None else keys
+    rows, _, offsets = sort_by(keys, groups, int(groups.max(initial=-1)) + 1)
+    ranks = nowhere(len(groups))
+    ranks[rows] = np.arange(len(rows)) - offsets[groups[rows]]
+    return ranks
+
+
+def run_starts(*columns: Array) -> Array:
+    """Whether each row differs from the one above."""
+    starts = np.zeros(len(columns[0]), bool)
+    starts[:1] = True
+    for column in columns:
+        starts[1:] |= column[1:] != column[:-1]
+    return starts

@@ -1,0 +1,47 @@
+"""Sets of time, as sorted intervals that neither touch nor are empty."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec._columns.arrays import Array, Columns
+from mscodec._columns.gather import where
+
+
+class Intervals(Columns):
+    start: Array
+    end: Array
+
+    @classmethod
+    def merged(cls, start: Array, end: Array) -> Intervals:
+        if not (lasts := end > start).all():
+            start, end = start[lasts], end[lasts]
+        if (start[1:] < start[:-1]).any():
+            order = np.argsort(start, kind="stable")
+            start, end = start[order], end[order]
+        reach = np.maximum.accumulate(end)
+        gaps = where(start[1:] > reach[:-1])
+        return cls(np.append(start[:1], start[gaps + 1]), np.append(reach[gaps], reach[-1:]))
+
+    @property
+    def total(self) -> int:
+        return int((self.end - self.start).sum())
+
+    def __or__(self, other: Intervals) -> Intervals:
+        if not len(self) or not len(other):
+            return self if len(self) else other
+        return self.merged(np.append(self.start, other.start), np.append(self.end, other.end))
+
+    def __sub__(self, other: Intervals) -> Intervals:
+        if not len(self):
+            return self
+        low, high = int(self.start[0]), int(self.end[-1])
+        return (self.gaps(low, high) | other).gaps(low, high)
+
+    def gaps(self, low: int, high: int) -> Intervals:
+        """What is left of the time from `low` to `high`."""
+        return Intervals(np.append(low, self.end), np.append(self.start, high)).within(low, high)
+
+    def within(self, low: int, high: int) -> Intervals:
+        start, end = np.maximum(self.start, low), np.minimum(self.end, high)
+        return Intervals(start, end).take(end > start)

@@ -1,0 +1,1 @@
+"""A capture's records as columns, and its ticks as nanoseconds."""

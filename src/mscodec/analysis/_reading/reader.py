@@ -1,0 +1,230 @@
+"""Source: a capture as the analysis reads it, with the rules that its chip implies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mscodec._columns import Array, Strings
+from mscodec._lazy import cached_property
+from mscodec._parallel import parallel_map
+from mscodec.analysis._reading.records import RecordInterner
+from mscodec.analysis._reading.timebase import Timebase, Timebases
+from mscodec.capture import Capture, Problem, Stream
+from mscodec.capture._internal import BUILT_IN_TYPE_NAMES, integer
+from mscodec.records import Level, NodeBasicInfo, Record, RuntimeTaskType, StreamExpandSpecInfo
+from mscodec.records._internal import WIDE_PLATFORMS, bit_span
+
+_STARS_PLATFORMS = (5, 7, 8, 11, *WIDE_PLATFORMS)
+_PLATFORMS_WITHOUT_FLIPS = (0, 2, 11, *WIDE_PLATFORMS)
+_FIRST_DRIVER_WITH_FLIPS = 0x072211
+_LEAST_BYTES_FOR_THREADS = 8 << 20
+# What the graph engine registers, for captures that have lost their dictionary.
+_ENGINE_TYPE_NAMES = {
+    (15000, 1): "ModelExecute",
+    (15000, 2): "ModelLoad",
+    (15000, 3): "InputCopy",
+    (15000, 4): "OutputCopy",
+    (10000, 8): "AicpuHostCompute",
+    (10000, 0x10001): "InferShape",
+    (10000, 0x10002): "CompatibleInferShape",
+    (10000, 0x10003): "Tiling",
+    (10000, 0x10004): "CompatibleTiling",
+    (10000, 0x10005): "StreamSync",
+    (10000, 0x10006): "step_info",
+}
+
+
+@dataclass
+class Interned:
+    """Records as a code each, beside the fields that do not repeat."""
+
+    code: Array
+    plain: dict[str, Array]
+    #: By code: a record with the interned fields, and whether it came from an aging file.
+    distinct: Array
+    aging: Array
+
+    @property
+    def tick(self) -> Array:
+        return self.plain["timestamp"]
+
+    def __len__(self) -> int:
+        return len(self.code)
+
+
+class Source:
+    """Reads all of the chosen devices. A subclass reads only what bears on a window of time."""
+
+    #: Whether records are left out, so that a lacking one proves nothing.
+    is_partial = False
+
+    def __init__(self, capture: Capture, devices: Sequence[int] | None = None) -> None:
+        self.capture = capture
+        self.chosen_devices = devices
+        self.devices = [d for d in capture.devices if devices is None or d in devices]
+        self.platform = capture.platform
+        self.strings = Strings(capture.names)
+        self._type_names = {**BUILT_IN_TYPE_NAMES, **_ENGINE_TYPE_NAMES, **capture.type_names}
+        self.host_time = Timebase(capture.host)
+        self.times = Timebases({d: Timebase(folder) for d, folder in capture.devices.items()})
+        self._is_large = sum(stream.size for stream in capture.streams) > _LEAST_BYTES_FOR_THREADS
+
+    @property
+    def is_wide(self) -> bool:
+        return self.platform in WIDE_PLATFORMS
+
+    @property
+    def is_stars(self) -> bool:
+        tags = {stream.tag for stream in self.capture.streams}
+        return self.platform in _STARS_PLATFORMS or "stars_soc" in tags
+
+    @cached_property
+    def counts_flips(self) -> bool:
+        """Whether batch ids are counted from flips, on the host and on the device."""
+        infos = [folder.info for folder in self.capture.folders if folder.info]
+        driver = max((integer(info.get("drvVersion")) or 0 for info in infos), default=None)
+        recent = driver is None or driver >= _FIRST_DRIVER_WITH_FLIPS
+        return recent and self.platform not in _PLATFORMS_WITHOUT_FLIPS
+
+    @cached_property
+    def is_level_0(self) -> bool:
+        level = self.capture.level
+        return not self.streams(NodeBasicInfo) if level is None else level == 0
+
+    @cached_property
+    def is_expanded(self) -> bool:
+        """Which way the device packs stream and task ids."""
+        first = next(self.capture.records(StreamExpandSpecInfo), None)
+        return first is not None and first.expand_status == 1
+
+    def type_name(self, level: int, kind: int) -> str:
+        if not self.capture.type_names and (level, kind) not in BUILT_IN_TYPE_NAMES:
+            effect = "types get the names of a recent CANN where known, and else show as numbers"
+            self.report("missing_type_names", "type_info_dic is missing or empty", effect)
+        name = self._type_names.get((level, kind))
+        if level != Level.RUNTIME:
+            return str(kind) if name is None else name
+        usual = RuntimeTaskType.label_of(kind)
+        if name and usual.startswith("KERNEL") and _is_one_byte_off(name, usual):
+            message = f"type_info_dic has a damaged name for {usual}"  # which every kernel needs
+            self.report("bad_dictionary_line", message, "the usual name is used")
+            return usual
+        return usual if name is None else name
+
+    def report(self, kind: str, message: str, effect: str, count: int = 1, **where: Any) -> None:
+        problem = Problem(kind=kind, message=message, effect=effect, count=int(count), **where)
+        self.capture._log.add(problem)
+
+    def run(self, *jobs: Callable[[], Any]) -> list[Any]:
+        """The result of each job. Put the longest first: on a large capture they run at once."""
+        if self._is_large:
+            return parallel_map(lambda job: job(), jobs)
+        return [job() for job in jobs]
+
+    def streams(self, cls: type[Record], device: int | None = None) -> list[Stream]:
+        return [s for s in self.capture.streams if s.device == device and s._holds(cls)]
+
+    def views(self, stream: Stream, cls: type[Record] | None) -> Iterator[memoryview]:
+        return stream._views(cls)
+
+    def prepare(self) -> None:
+        """Work out what all readers share, before several threads ask for it at once."""
+        _ = self.is_expanded
+
+    def expected_bytes(self, stream: Stream) -> int:
+        """About how much `views` will give."""
+        return stream.size
+
+    def sieve(self, device: int) -> Any:
+        """What thins out a device's tasks as they are paired, if anything does."""
+        return None
+
+    def is_in_view(self, device: Array, begin_tick: Array, end_tick: Array) -> Array:
+        """Whether all records of each of these tasks are read."""
+        return np.ones(len(device), bool)
+
+    def connection_ids(self, span_rows: Array) -> Array:
+        """The places of spans among all the API records of the capture."""
+        return span_rows
+
+    def earlier_runs(self, device: Array, stream: Array, tasks: Any) -> Array | int:
+        """How often each of these tasks ran before the first of its runs that was read."""
+        return 0
+
+    def op_indices(self, device: Array, began: Array) -> tuple[Array, Array] | None:
+        """The index and turn of communication ops, if what was read is too little to count them."""
+        return None
+
+    def columns(
+        self, cls: type[Record], fields: Sequence[str] | None = None, device: int | None = None
+    ) -> dict[str, Array]:
+        """The fields of all records of a class, and `aging`."""
+        names = cls.record_fields if fields is None else fields
+        batches = []
+        for stream in self.streams(cls, device):
+            for view in self.views(stream, cls):
+                batches.append(cls.to_columns(view, names))
+                batches[-1]["aging"] = np.full(len(batches[-1][names[0]]), bool(stream.aging))
+        if not batches:
+            return {**cls.to_columns(b"", names), "aging": np.zeros(0, bool)}
+        if len(batches) == 1:
+            return batches[0]
+        return {name: np.concatenate([b.pop(name) for b in batches]) for name in list(batches[0])}
+
+    def interned(
+        self,
+        cls: Any,
+        fields: Sequence[str],
+        plain: Sequence[str] = ("timestamp",),
+        *,
+        on_block: Callable[[memoryview, list[Array]], None] | None = None,
+    ) -> Interned:
+        """The host's records of a class. Those that agree in `fields` share a code.
+
+        With `on_block`, all records of its streams are read as that class, and it is shown each
+        block with that block's `plain` columns.
+        """
+        streams, size = self.streams(cls), cls.record_size
+        interner = _interner(cls, fields)
+        room = sum(map(self.expected_bytes, streams)) // size
+        codes, filled = np.empty(room, np.int32), 0
+        columns = {name: np.empty(room, cls.dtype[name]) for name in plain}
+        offsets = {name: getattr(cls, name).offset for name in plain}
+        for stream in streams:
+            for view in self.views(stream, None if on_block else cls):
+                rows = slice(filled, filled := filled + len(view) // size)
+                if filled > len(codes):
+                    codes = _grown(codes, filled)
+                    columns = {name: _grown(column, filled) for name, column in columns.items()}
+                targets = [(columns[name][rows], offset) for name, offset in offsets.items()]
+                interner.feed(view, bool(stream.aging), codes[rows], targets)
+                if on_block:
+                    on_block(view, [column for column, _ in targets])
+        distinct, aging = interner.distinct()
+        columns = {name: column[:filled] for name, column in columns.items()}
+        return Interned(codes[:filled], columns, cls.view(distinct), aging)
+
+
+def _is_one_byte_off(name: str, usual: str) -> bool:
+    """A letter is changed, or the end of the line, so that the next line has joined the name."""
+    if len(name) == len(usual):
+        return sum(map(str.__ne__, name, usual)) == 1
+    return name.startswith(usual) and ":" in name
+
+
+def _grown(column: Array, least: int) -> Array:
+    return np.concatenate([column, np.empty(least, column.dtype)])
+
+
+def _interner(cls: Any, names: Sequence[str]) -> RecordInterner:
+    """Of an array, only the items in use count, so there is a mask for each number of them."""
+    fields = [getattr(cls, name) for name in names]
+    masks, count_offset = [sum(bit_span(field.counter or field) for field in fields)], 0
+    if array := next((field for field in fields if field.counter), None):
+        masks = [masks[0] | bit_span(array, n * array.size) for n in range(array.capacity + 1)]
+        count_offset = array.counter.offset
+    return RecordInterner([m.to_bytes(cls.record_size, "little") for m in masks], count_offset)

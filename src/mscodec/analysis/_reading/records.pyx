@@ -1,0 +1,167 @@
+"""Records as a code each, beside the few fields that do not repeat."""
+
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+
+from mscodec._bytes cimport load, load32, load64, store, store64
+from mscodec._columns.pointers cimport LINE, items, prefetch
+from mscodec._columns.hashing cimport (
+    Codes,
+    absorb,
+    add_code,
+    finish,
+    free_codes,
+    grow_codes,
+    probe,
+)
+
+import numpy as np
+
+cdef enum:
+    MOST_COLUMNS = 4
+    BATCH = 64  # records that stay in the nearest cache from their hashing to their comparing
+    AHEAD = 8  # records between asking for a row and needing it
+
+cdef struct Column:
+    uint8_t* values
+    Py_ssize_t offset, width
+
+cdef struct Masks:
+    const uint64_t* words
+    uint32_t last
+    Py_ssize_t count_offset
+
+
+@cython.final
+cdef class RecordInterner:
+    """Gives equal codes to records that agree under a mask, and keeps one masked copy of each.
+
+    Of several `masks`, the u32 at a record's `count_offset` picks one; at most the last.
+    """
+
+    cdef Codes table
+    cdef Masks masks
+    cdef object alive
+
+    def __cinit__(self, list masks not None, Py_ssize_t count_offset=0):
+        size = len(masks[0]) if masks else 0
+        if size % 8 or not 0 <= count_offset <= size - 4:
+            raise ValueError("a record to intern is whole words, and holds its count")
+        self.alive = np.frombuffer(b"".join(masks), np.uint64).copy()
+        self.masks = Masks(
+            <uint64_t*>items(self.alive, size, len(masks)), len(masks) - 1, count_offset
+        )
+        self.table.row_size = size
+        grow_codes(&self.table)
+
+    def __dealloc__(self):
+        free_codes(&self.table)
+
+    def feed(self, block, bint flag, codes, list columns):
+        """Fill `codes`, and each (column, offset) of `columns`, from the records in `block`.
+
+        Records that were fed with different flags never share a code.
+        """
+        cdef Py_ssize_t i, at = 0, count = len(codes), size = self.table.row_size
+        cdef const uint8_t* data = <uint8_t*>items(block, size, count)
+        cdef int32_t* out = <int32_t*>items(codes, 4, count)
+        cdef Column plain[MOST_COLUMNS]
+        cdef Py_ssize_t batch, plain_count = len(columns)
+        if plain_count > MOST_COLUMNS:
+            raise ValueError("too many columns")
+        for i, (column, offset) in enumerate(columns):
+            width = column.itemsize
+            plain[i] = Column(<uint8_t*>items(column, width, count), offset, width)
+        with nogil:
+            while at < count:
+                batch = min(BATCH, count - at)
+                # With the usual sizes as constants, no loop's length has to be guessed.
+                if size == 40:
+                    code_batch(&self.table, self.masks, data, batch, 5, flag, out + at)
+                elif size == 64:
+                    code_batch(&self.table, self.masks, data, batch, 8, flag, out + at)
+                elif size == 256:
+                    code_batch(&self.table, self.masks, data, batch, 32, flag, out + at)
+                else:
+                    code_batch(&self.table, self.masks, data, batch, size // 8, flag, out + at)
+                for i in range(plain_count):
+                    copy_field(plain[i], at, data, batch, size)
+                data, at = data + batch * size, at + batch
+
+    def distinct(self):
+        """The masked records by code, as bytes, and the flag of each."""
+        cdef Py_ssize_t i, count = self.table.count
+        flags = np.empty(count, bool)
+        cdef uint8_t* flag = <uint8_t*>items(flags, 1, count)
+        for i in range(<Py_ssize_t>self.table.mask + 1):
+            if self.table.slots[i].code >= 0:
+                flag[self.table.slots[i].code] = self.table.slots[i].hash >> 31
+        return (<char*>self.table.rows)[:count * self.table.row_size], flags
+
+
+cdef inline void copy_field(
+    Column column, Py_ssize_t first, const uint8_t* data, Py_ssize_t count, Py_ssize_t size
+) noexcept nogil:
+    cdef uint8_t* out = column.values + first * column.width
+    cdef Py_ssize_t i
+    data += column.offset
+    if column.width == 8:
+        for i in range(count):
+            store64(out + 8 * i, load64(data + i * size))
+    else:
+        for i in range(count):
+            store(out + column.width * i, column.width, load(data + i * size, column.width))
+
+
+cdef inline int code_batch(
+    Codes* table, Masks masks, const uint8_t* data, Py_ssize_t count, Py_ssize_t words,
+    uint32_t flag, int32_t* out
+) except -1 nogil:
+    """Hashing all first lets the processor fetch the rows before they are compared."""
+    cdef const uint64_t* mask[BATCH]
+    cdef uint32_t hashes[BATCH]
+    cdef const uint8_t* record
+    cdef Py_ssize_t i, j, guess
+    for i in range(count):
+        record = data + 8 * words * i
+        mask[i] = masks.words + words * min(load32(record + masks.count_offset), masks.last)
+        hashes[i] = hash_of(record, mask[i], words) >> 1 | flag << 31
+        prefetch(&table.slots[hashes[i] & table.mask])
+    for i in range(-AHEAD, count):
+        if i + AHEAD < count:
+            guess = max(table.slots[hashes[i + AHEAD] & table.mask].code, 0)
+            for j in range((8 * words + LINE - 1) // LINE):
+                prefetch(table.rows + guess * words + j * (LINE // 8))
+        if i >= 0:
+            out[i] = code_of(table, data + 8 * words * i, mask[i], words, hashes[i])
+    return 0
+
+
+cdef inline uint32_t hash_of(
+    const uint8_t* record, const uint64_t* mask, Py_ssize_t words
+) noexcept nogil:
+    cdef uint64_t state = 0
+    cdef Py_ssize_t j
+    for j in range(words):
+        state = absorb(state, load64(record + 8 * j) & mask[j])
+    return finish(state)
+
+
+cdef inline int32_t code_of(
+    Codes* table, const uint8_t* record, const uint64_t* mask, Py_ssize_t words, uint32_t hash
+) except -1 nogil:
+    cdef uint32_t at = probe(table, hash, hash)
+    cdef uint64_t differs
+    cdef uint64_t* row
+    cdef Py_ssize_t j
+    while table.slots[at].code >= 0:
+        row, differs = table.rows + table.slots[at].code * words, 0
+        for j in range(words):
+            differs |= load64(record + 8 * j) & mask[j] ^ row[j]
+        if not differs:
+            return table.slots[at].code
+        at = probe(table, at + 1, hash)
+    row = table.rows + table.count * words
+    for j in range(words):
+        row[j] = load64(record + 8 * j) & mask[j]
+    return add_code(table, at, hash)

@@ -1,0 +1,88 @@
+"""One folder's ticks as nanoseconds, even when its clock is known only in part."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import numpy as np
+
+from mscodec._columns import NULL, Array
+from mscodec.capture import Clock, Folder
+from mscodec.errors import UsageError
+
+#: The host's and a device's clock are anchored apart, and can disagree by up to so much.
+SKEW_NS = 100_000
+_FAR = 2**62
+
+
+class Timebase:
+    """`ns` always answers, so that order and nesting hold; `shown_*` hide what is not known."""
+
+    def __init__(self, folder: Folder | None) -> None:
+        clock = folder.clock if folder else None
+        self.has_rate = clock is not None
+        self.is_anchored = clock is not None and clock.anchor_ns is not None
+        if clock is None or not self.is_anchored:
+            clock = Clock(clock.frequency if clock else Fraction(1000), 0, 0)
+        self.clock = clock
+        self._most_ticks = np.uint64(min(int(_FAR * clock.frequency / 1000), 2**64 - 1))
+        begin_ns = folder.start_ns if folder and self.is_anchored else None
+        #: When collection began, or before any time if that is not known.
+        self.begin_ns = -_FAR if begin_ns is None else max(-_FAR, min(begin_ns, _FAR))
+
+    def tick(self, ns: int) -> int:
+        """The first tick at or after a time."""
+        return max(0, min(self.clock.to_ticks(ns), 2**64 - 1))
+
+    def ns(self, ticks: Array) -> Array:
+        try:
+            return self.clock.to_unix_ns(ticks)
+        except UsageError:  # a damaged tick or anchor must not cost the other rows
+            exact = (self.clock.to_unix_ns(tick) for tick in ticks.tolist())
+            return np.array([max(-_FAR, min(ns, _FAR)) for ns in exact], np.int64)
+
+    def duration_ns(self, ticks: Array) -> Array:
+        """Rounded down on its own, so it can be 1 below the difference of two times."""
+        return self.clock.duration_ns(np.minimum(ticks, self._most_ticks))
+
+
+class Timebases:
+    """The timebase of each device, applied to columns of several devices."""
+
+    def __init__(self, by_device: dict[int, Timebase]) -> None:
+        self.by_device = by_device
+
+    def __getitem__(self, device: int) -> Timebase:
+        return self.by_device[device]
+
+    def ns(self, devices: Array, ticks: Array) -> Array:
+        return self._each("ns", devices, ticks)
+
+    def duration_ns(self, devices: Array, ticks: Array) -> Array:
+        return self._each("duration_ns", devices, ticks)
+
+    def begin_ns(self, devices: Array) -> Array:
+        result = np.zeros(len(devices), np.int64)
+        for device, timebase in self.by_device.items():
+            result[devices == device] = timebase.begin_ns
+        return result
+
+    def shown_time(self, devices: Array, ns: Array) -> Array:
+        return _hide(devices, ns, [d for d, t in self.by_device.items() if not t.is_anchored])
+
+    def shown_duration(self, devices: Array, ns: Array) -> Array:
+        return _hide(devices, ns, [d for d, t in self.by_device.items() if not t.has_rate])
+
+    def _each(self, method: str, devices: Array, ticks: Array) -> Array:
+        if len(self.by_device) == 1:
+            converted: Array = getattr(next(iter(self.by_device.values())), method)(ticks)
+            return converted
+        result = np.zeros(len(ticks), np.int64)
+        for device, timebase in self.by_device.items():
+            own = devices == device
+            result[own] = getattr(timebase, method)(ticks[own])
+        return result
+
+
+def _hide(devices: Array, values: Array, unknown: list[int]) -> Array:
+    return np.where(np.isin(devices, unknown), NULL, values) if unknown else values

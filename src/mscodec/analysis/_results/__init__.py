@@ -1,1 +1,0 @@
-"""What users get: Arrow tables, statistics and summaries."""

@@ -1,0 +1,167 @@
+"""Where one capture's time went, as plain values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from statistics import median_low
+from typing import Any
+
+import numpy as np
+
+from mscodec._columns import Array, Intervals, run_starts, take
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._host.profile import op_totals
+from mscodec.analysis._selection import EVER
+from mscodec.analysis._summary.statistics import Totals, call_totals, task_totals
+from mscodec.records import Level, LinkType
+
+Row = dict[str, Any]
+
+_COPY_CALLS = ("MEMCPY_ASYNC", "MEMSET_ASYNC")
+_COPY_TYPES = ("SDMA_SQE", "PCIE_DMA_SQE", "SDMA")
+
+
+def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
+    """With all kernels and calls.
+
+    `pattern` keeps the kernels and calls whose name holds it; it may have wildcards.
+    """
+    capture, wanted = analysis.capture, _matcher(pattern)
+    start, end = capture.start_ns, capture.end_ns
+    is_kernel = kernel_kinds(analysis)
+    return {
+        "capture": analysis.name,
+        "rank": capture.rank,
+        "chip": capture.chip,
+        "level": capture.level,
+        "start_ns": start,
+        "duration_ns": None if start is None or end is None else end - start,
+        "tasks": int(take(~analysis.kinds.is_outer, analysis.tasks.kind, False).sum()),
+        **_kernels(analysis, is_kernel, wanted, by_type),
+        "devices": [_device(analysis, device, is_kernel) for device in analysis.devices],
+        "links": _links(analysis),
+        "steps": _steps(analysis),
+        "host_calls": _host_calls(analysis, wanted),
+        "host_ops": [row for row in op_totals(analysis) if wanted(row["name"])],
+    }
+
+
+def kernel_kinds(analysis: Analysis) -> Array:
+    """Operators, and what ran on a core but has lost its description."""
+    kinds = analysis.kinds
+    unnamed = kinds.is_kernel & ~kinds.is_described & ~kinds.is_outer & ~kinds.is_transfer
+    return np.asarray((analysis.is_operator | unnamed) & analysis.is_timed(kinds.device))
+
+
+def _matcher(pattern: str | None) -> Callable[[str], bool]:
+    if pattern is None:
+        return lambda name: True
+    text = pattern.casefold()
+    return lambda name: text in name.casefold() or fnmatchcase(name.casefold(), f"*{text}*")
+
+
+def _figures(totals: Totals, row: int) -> Row:
+    total, count = int(totals.total[row]), int(totals.count[row])
+    return {
+        "count": count,
+        "total_ns": total,
+        "mean_ns": total // count,
+        "max_ns": int(totals.high[row]),
+    }
+
+
+def _kernels(
+    analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool], by_type: bool
+) -> Row:
+    kinds, strings = analysis.kinds, analysis.source.strings
+    name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
+    if by_type:
+        name = np.where(kinds.op_type >= 0, kinds.op_type, name)
+    totals = task_totals(analysis, (name, kinds.op_type, kinds.display_type), is_kernel)
+    whole, rows = max(int(totals.total.sum()), 1), []
+    for row in np.argsort(-totals.total, kind="stable").tolist():
+        kind = totals.member[row]
+        text, op_type = strings.text(name[kind]), strings.text(kinds.op_type[kind])
+        if wanted(text or "") or (op_type and wanted(op_type)):
+            task_type, figures = strings.text(kinds.display_type[kind]), _figures(totals, row)
+            described = {"name": text, "op_type": op_type, "task_type": task_type}
+            rows.append({**described, **figures, "share": figures["total_ns"] / whole})
+    return {"kernel_ns": int(totals.total.sum()), "kernels": rows}
+
+
+def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
+    """Kernels, copies and collectives are work. Events and the profiler's own tasks are none."""
+    tasks, kinds, overlap = analysis.tasks, analysis.kinds, analysis.overlap.get(device)
+    strings, here = analysis.source.strings, (kinds.device == device) & ~kinds.is_outer
+    row: Row = {"device": device, "tasks": int(take(here, tasks.kind, False).sum())}
+    names = ("span_ns", "busy_ns", "idle_ns", "communication_ns", "exposed_communication_ns")
+    if overlap is None or not row["tasks"] or not analysis.source.times[device].has_rate:
+        return row | dict.fromkeys(names)
+    is_copy = strings.among(kinds.host_type, *_COPY_CALLS)
+    is_copy |= strings.among(kinds.device_type, *_COPY_TYPES)
+    works = take(here & (is_kernel | is_copy), tasks.kind, False)
+    outside = Intervals.merged(*np.array(analysis.windows(device), np.int64).T).gaps(*EVER)
+    busy = (
+        Intervals.merged(tasks.start[works], tasks.end[works]) | overlap.communication
+    ) - outside
+    if not len(busy):
+        return row | dict.fromkeys(names)
+    span = Intervals(busy.start[:1], busy.end[-1:]) - outside
+    figures = span, busy, span - busy, overlap.communication, overlap.exposed
+    return row | {name: figure.total for name, figure in zip(names, figures, strict=True)}
+
+
+def _links(analysis: Analysis) -> list[Row]:
+    tasks, details = analysis.communication_tasks, analysis.communication.details
+    tasks = tasks.take((tasks.bandwidth > 0) & analysis.is_timed(tasks.device))
+    link, size = take(details["link_type"], tasks.detail), take(details["data_size"], tasks.detail)
+    rows, order = [], np.argsort(link, kind="stable")
+    for own in np.split(order, np.flatnonzero(run_starts(link[order])))[1:]:
+        moved = size[own].astype(np.float64)
+        rows.append(
+            {
+                "link_type": LinkType.label_of(int(link[own[0]])),
+                "count": len(own),
+                "bytes": int(moved.sum()),
+                "bandwidth_gb_s": float(moved.sum() / (moved / tasks.bandwidth[own]).sum()),
+            }
+        )
+    return sorted(rows, key=lambda row: -row["bytes"])
+
+
+def _steps(analysis: Analysis) -> list[Row]:
+    """A row for each device and model."""
+    series: dict[tuple[int, int], list[Any]] = {}
+    for step in analysis.steps:
+        if analysis.source.times[step.device].has_rate:
+            series.setdefault((step.device, step.model_id), []).append(step)
+    rows = []
+    for (device, model_id), steps in series.items():
+        durations = [step.end - step.start for step in steps]
+        passes = [
+            step.forward_to_backward for step in steps if step.forward_to_backward is not None
+        ]
+        rows.append(
+            {
+                "device": device,
+                "model_id": model_id,
+                "count": len(steps),
+                "median_ns": median_low(durations),
+                "min_ns": min(durations),
+                "max_ns": max(durations),
+                "slowest_step": steps[durations.index(max(durations))].number,
+                "median_fp_to_bp_ns": median_low(passes) if passes else None,
+            }
+        )
+    return rows
+
+
+def _host_calls(analysis: Analysis, wanted: Callable[[str], bool]) -> list[Row]:
+    spans, totals, rows = analysis.spans, call_totals(analysis), []
+    for row in np.argsort(-totals.total, kind="stable").tolist():
+        call = totals.member[row]
+        if wanted(name := analysis.source.strings.texts[spans.names[call]]):
+            level = Level.label_of(int(spans.calls["level"][call]))
+            rows.append({"name": name, "level": level, **_figures(totals, row)})
+    return rows

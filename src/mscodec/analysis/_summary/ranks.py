@@ -1,0 +1,185 @@
+"""Comparing ranks: their summaries side by side, and who keeps each collective waiting."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mscodec._columns import Array, Columns, run_starts, where
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._ranks import Ranks
+from mscodec.analysis._summary.capture import Row, summarize
+
+#: The lists of a summary that add up over captures, each with what tells its rows apart.
+_LISTS = {
+    "kernels": ("name", "op_type", "task_type"),
+    "host_calls": ("name", "level"),
+    "host_ops": ("name",),
+}
+_USUAL_LENGTH_NS = 60 * 10**9  # of a capture that does not say when it ended
+
+
+class Arrivals(Columns):
+    """A row for each collective. It has the same name and group on every rank."""
+
+    run_of_job: Array
+    group: Array
+    #: The number of its name and its group's name in a list.
+    label: Array
+    members: Array
+    first: Array
+    last: Array
+    #: The place of the capture, and the device, that arrived last.
+    last_place: Array
+    last_device: Array
+
+    def folded(self) -> Arrivals:
+        keys = (self.label, self.group, self.run_of_job)
+        rows = self.take(np.lexsort((self.last_device, self.last_place, -self.last, *keys)))
+        starts = where(run_starts(rows.label, rows.group, rows.run_of_job))
+        result = rows.take(starts)
+        if len(starts):
+            result.members = np.add.reduceat(rows.members, starts)
+            result.first = np.minimum.reduceat(rows.first, starts)
+        return result
+
+
+def _report(
+    analysis: Analysis, pattern: str | None, by_type: bool
+) -> tuple[Row, list[Any], dict[str, Array]]:
+    ops, source = analysis.communication_ops, analysis.source
+    anchored = [device for device in source.devices if source.times[device].is_anchored]
+    ops = ops.take((ops.turn >= 0) & np.isin(ops.device, anchored))
+    texts = (
+        map(source.strings.text, c.tolist()) for c in (ops.name, source.strings.names(ops.group))
+    )
+    # The index in a name also counts sends and receives, which only some ranks make.
+    names = [
+        (_renumbered(name or "", turn), group)
+        for name, group, turn in zip(*texts, ops.turn.tolist(), strict=True)
+    ]
+    columns = {"group": ops.group, "start": ops.start, "device": ops.device}
+    summary = summarize(analysis, pattern, by_type) | {"contents": analysis.contents()}
+    return summary, names, columns
+
+
+def _renumbered(name: str, index: int) -> str:
+    stem, _, run = name.rsplit("_", 2)
+    return f"{stem}_{index}_{run}"
+
+
+def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
+    """Each capture's figures are folded in as they come, so memory does not grow with them."""
+    captures: dict[int, Row] = {}
+    totals: dict[str, dict[tuple[Any, ...], Row]] = {name: {} for name in _LISTS}
+    labels: dict[tuple[str, str | None], int] = {}
+    arrivals: list[Arrivals] = []
+    runs, unfolded = _runs_of_jobs(ranks), 0
+    for place, (summary, names, ops) in ranks.each(
+        "summing up", partial(_report, pattern=pattern, by_type=by_type)
+    ):
+        for name, key in _LISTS.items():
+            _add(totals[name], summary[name], key)
+        captures[place] = summary | {key: summary[key][:top] for key in _LISTS}
+        count = len(names)
+        own = Arrivals(
+            run_of_job=np.full(count, runs[place]),
+            group=ops["group"],
+            label=np.array([labels.setdefault(name, len(labels)) for name in names], np.int64),
+            members=np.ones(count, np.int64),
+            first=ops["start"],
+            last=ops["start"],
+            last_place=np.full(count, place),
+            last_device=ops["device"],
+        )
+        arrivals.append(own)
+        unfolded += count
+        if unfolded > len(arrivals[0]):  # separate runs never fold away, so not for each capture
+            arrivals, unfolded = [Arrivals.concat(arrivals).folded()], 0
+    ranks.refuse_empty([summary.pop("contents") for summary in captures.values()])
+    problems, whole = ranks.problems(), max(sum(c["kernel_ns"] for c in captures.values()), 1)
+    every = Arrivals.concat(arrivals).folded()
+    shared = every.take(every.members > 1)
+    delays = _delays(shared)
+    for place, summary in captures.items():
+        summary["problems"] = [asdict(problem) for problem in problems[summary["capture"]]]
+        for device in summary["devices"]:
+            caused = delays.get((place, device["device"]), [])
+            device["arrived_last"], device["kept_waiting_ns"] = len(caused), sum(caused)
+    return {
+        "captures": [captures[place] for place in sorted(captures)],
+        "failed": [part.name for place, part in enumerate(ranks.parts) if place not in captures],
+        "kernels": [
+            row | {"share": row["total_ns"] / whole} for row in _longest(totals["kernels"], top)
+        ],
+        "host_calls": _longest(totals["host_calls"], top),
+        "host_ops": _longest(totals["host_ops"], top),
+        "collectives": _collectives(shared, list(labels), captures),
+    }
+
+
+def _delays(shared: Arrivals) -> dict[tuple[int, int], list[int]]:
+    """By the place and the device that arrived last, how long the first had waited each time."""
+    late, delays = shared.take(shared.last > shared.first), defaultdict(list)
+    columns = late.last_place, late.last_device, late.last - late.first
+    for place, device, ns in zip(*(c.tolist() for c in columns), strict=True):
+        delays[place, device].append(ns)
+    return delays
+
+
+def _add(totals: dict[tuple[Any, ...], Row], rows: list[Row], key: tuple[str, ...]) -> None:
+    for row in rows:
+        total = totals.setdefault(
+            tuple(row[name] for name in key), row | {"count": 0, "total_ns": 0}
+        )
+        total["count"] += row["count"]
+        total["total_ns"] += row["total_ns"]
+        total["mean_ns"] = total["total_ns"] // total["count"]
+        total["max_ns"] = max(total["max_ns"], row["max_ns"])
+
+
+def _longest(totals: dict[tuple[Any, ...], Row], top: int) -> list[Row]:
+    return sorted(totals.values(), key=lambda row: (-row["total_ns"], row["name"] or ""))[:top]
+
+
+def _runs_of_jobs(ranks: Ranks) -> dict[int, int]:
+    """Captures whose times overlap are ranks of one run; names repeat in the next run."""
+    spans = []
+    for place, part in enumerate(ranks.parts):
+        spans.append((part.peek("start_ns") or 0, part.peek("end_ns"), place))
+    runs, run, reach = {}, -1, -1
+    for start, end, place in sorted(spans, key=lambda span: span[0]):
+        run += start > reach
+        runs[place], reach = run, max(reach, start + _USUAL_LENGTH_NS if end is None else end)
+    return runs
+
+
+def _collectives(shared: Arrivals, labels: list[Any], captures: dict[int, Row]) -> list[Row]:
+    shared = shared.take(np.lexsort((shared.group, shared.last, shared.first)))
+    columns = (
+        shared.label,
+        shared.members,
+        shared.first,
+        shared.last,
+        shared.last_place,
+        shared.last_device,
+    )
+    return [
+        {
+            "name": labels[label][0],
+            "group": labels[label][1],
+            "ranks": members,
+            "start_ns": first,
+            "spread_ns": last - first,
+            "last_rank": captures[place]["rank"],
+            "last_capture": captures[place]["capture"],
+            "last_device": device,
+        }
+        for label, members, first, last, place, device in zip(
+            *(c.tolist() for c in columns), strict=True
+        )
+    ]

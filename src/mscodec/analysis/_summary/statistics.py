@@ -1,0 +1,76 @@
+"""Durations summed by operator type, by communication op type and by call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mscodec._columns import Array, Columns, accumulate, intern_rows, take
+
+if TYPE_CHECKING:
+    from mscodec.analysis._analysis import Analysis
+
+_CHUNK = 1 << 16
+
+
+class Totals(Columns):
+    """For each group that has rows, in ns. `member` is the first key that belongs to it."""
+
+    member: Array
+    count: Array
+    total: Array
+    low: Array
+    high: Array
+    #: About the mean rounded to whole ns, as the vendor takes it.
+    variance: Array
+
+    @property
+    def mean(self) -> Array:
+        return np.asarray(self.total / self.count)
+
+
+def totals(by: Iterable[Array], counted: Array, chunks: Iterable[tuple[Array, Array]]) -> Totals:
+    """Group (key, duration) rows by the columns `by`, which like `counted` have a row a key."""
+    group, member = intern_rows(*by)
+    group[~counted] = -1
+    count, total, low, high, first = (np.zeros(len(member), np.int64) for _ in range(5))
+    squares = np.zeros(len(member))
+    for keys, durations in chunks:
+        accumulate(take(group, keys), durations, count, total, low, high, first, squares)
+    size = np.maximum(count, 1)
+    offset, drift = np.round(total / size) - first, (total - count * first) / size
+    variance = np.maximum(squares / size - 2 * offset * drift + offset**2, 0)
+    return Totals(member, count, total, low, high, variance).take(count > 0)
+
+
+def task_totals(
+    analysis: Analysis, by: Iterable[Array], counted: Array, *, begun: bool = False
+) -> Totals:
+    """Totals over kinds; with `begun`, only of tasks that start after collection began."""
+    tasks, begins = analysis.tasks, analysis.source.times.begin_ns(analysis.kinds.device)
+
+    def chunks() -> Iterable[tuple[Array, Array]]:
+        for at in range(0, len(tasks), _CHUNK):
+            kind, start, end = (c[at : at + _CHUNK] for c in (tasks.kind, tasks.start, tasks.end))
+            if begun:
+                kind = np.where(start > take(begins, kind), kind, np.int32(-1))
+            yield kind, end - start
+
+    return totals(by, counted, chunks())
+
+
+def call_totals(analysis: Analysis) -> Totals:
+    """By level and name, over the codes of `Spans.calls`."""
+    spans, shown, time = analysis.spans, analysis.span_mask, analysis.source.host_time
+
+    def chunks() -> Iterable[tuple[Array, Array]]:
+        for at in range(0, len(spans), _CHUNK):
+            columns = [c[at : at + _CHUNK] for c in (spans.code, spans.begin, spans.end)]
+            keep = shown[at : at + _CHUNK]
+            code, begin, end = columns if keep.all() else (c[keep] for c in columns)
+            yield code, time.ns(end) - time.ns(begin)
+
+    counted = np.full(len(spans.calls), time.has_rate)
+    return totals((spans.calls["level"], spans.names), counted, chunks())

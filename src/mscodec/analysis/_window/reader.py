@@ -1,0 +1,216 @@
+"""WindowSource: a Source that passes on only the records that bear on a window."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mscodec._columns import Array, KeyIndex, look_up, take
+from mscodec._lazy import cached_property
+from mscodec.analysis._communication.expansion import ExpandedStreams
+from mscodec.analysis._device.flips import Flips
+from mscodec.analysis._device.tasks import read_flips, read_pairs, split_keys
+from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.timebase import Timebase
+from mscodec.analysis._window import launches
+from mscodec.analysis._window.launches import Ticks
+from mscodec.analysis._window.numbering import NumberedOps, number_all_ops
+from mscodec.analysis._window.tasks import Rounds, TaskSieve
+from mscodec.capture import Capture, Stream
+from mscodec.records import (
+    AiCoreProfile,
+    Api,
+    AttrInfo,
+    ContextIdInfo,
+    HcclInfo,
+    HcclOpInfo,
+    HcclOpInfoLegacy,
+    Level,
+    MemcpyInfo,
+    NodeBasicInfo,
+    Record,
+    RuntimeTrack,
+    TensorInfo,
+)
+from mscodec.records._internal import EVENT_FLAG
+
+Windows = Sequence[tuple[int, int]]
+
+#: The records that matter only inside the span of a launch.
+_OF_A_LAUNCH = (
+    *(NodeBasicInfo, TensorInfo, AttrInfo, ContextIdInfo, MemcpyInfo, RuntimeTrack),
+    *(HcclInfo, HcclOpInfo, HcclOpInfoLegacy),
+)
+_NEVER = (2**64 - 1, 0)
+
+
+def can_read_a_window(source: Source) -> bool:
+    """Not where the join or the counters go by "the k-th with this id", which needs all before."""
+    folders = [source.capture.devices[device] for device in source.devices]
+    return (source.counts_flips or source.is_wide) and not any(
+        source.streams(AiCoreProfile, folder.device) or folder.sample.get("dynamic") == "on"
+        for folder in folders
+    )
+
+
+def _hull(time: Timebase, windows: Windows) -> tuple[int, int]:
+    """The first and last tick of the windows."""
+    if not windows:
+        return _NEVER
+    return max(time.tick(min(w[0] for w in windows)) - 1, 0), time.tick(max(w[1] for w in windows))
+
+
+class WindowSource(Source):
+    is_partial = True
+
+    def __init__(
+        self,
+        capture: Capture,
+        devices: Sequence[int] | None,
+        windows: Mapping[int, Windows],
+        host_windows: Windows,
+    ) -> None:
+        super().__init__(capture, devices)
+        self._whole = Source(capture, devices)
+        self._hulls = {device: _hull(self.times[device], own) for device, own in windows.items()}
+        everywhere = [*host_windows, *(window for own in windows.values() for window in own)]
+        self._host_hull = _hull(self.host_time, everywhere)
+        self._span_ids: dict[str, tuple[Array, int]] = {}
+        self._sieves: dict[int, TaskSieve] = {}
+
+    def prepare(self) -> None:
+        _ = self.is_expanded, self._plan
+
+    def expected_bytes(self, stream: Stream) -> int:
+        return min(stream.size, 1 << 20)
+
+    def views(self, stream: Stream, cls: type[Record] | None) -> Iterator[memoryview]:
+        if stream._holds(Api):
+            return self._span_views(stream)
+        if cls in _OF_A_LAUNCH and cls is not None:
+            return self._launch_views(stream, cls)
+        return super().views(stream, cls)
+
+    def sieve(self, device: int) -> TaskSieve | None:
+        if device in self._hulls:
+            self._sieves[device] = self._sieve(device, self._plan[1][device])
+        return self._sieves.get(device)
+
+    def is_in_view(self, device: Array, begin_tick: Array, end_tick: Array) -> Array:
+        result = np.zeros(len(device), bool)
+        for number, (low, high) in self._hulls.items():
+            is_inside = (end_tick >= np.uint64(low)) & (begin_tick <= np.uint64(high))
+            result |= (device == number) & is_inside
+        return result
+
+    def connection_ids(self, span_rows: Array) -> Array:
+        return take(self._all_span_ids, span_rows)
+
+    def earlier_runs(self, device: Array, stream: Array, tasks: Any) -> Array:
+        result = np.zeros(len(device), np.int32)
+        for number, sieve in self._sieves.items():
+            own = device == number
+            streams = stream[own] * (not self.is_wide)
+            ids = self._rounds[1][number].keys(streams, tasks.begin_tick[own], tasks.task[own])
+            for skipped_ids, key, runs in sieve.skipped:
+                row = look_up((skipped_ids, split_keys(key)[2]), (ids, tasks.context[own]))
+                result[own] += take(runs, row, 0)
+        return result
+
+    def op_indices(self, device: Array, began: Array) -> tuple[Array, Array] | None:
+        if not len(device):
+            return None
+        ops = self._numbered_ops
+        rows = look_up((ops.device, ops.began), (device, began))
+        return take(ops.index, rows), take(ops.turn, rows)
+
+    @cached_property
+    def _numbered_ops(self) -> NumberedOps:
+        return number_all_ops(self._whole, *self._rounds)
+
+    @cached_property
+    def _all_span_ids(self) -> Array:
+        ids, before = [np.zeros(0, np.int64)], 0
+        for stream in self.streams(Api):
+            own, count = self._span_ids[stream.name]
+            ids.append(own + before)
+            before += count
+        return np.concatenate(ids)
+
+    @cached_property
+    def _rounds(self) -> tuple[dict[int, Rounds], dict[int, Rounds]]:
+        """The host's, and the devices' own."""
+        on_host, on_device = {}, {}
+        for device, flips in launches.host_flips(self._whole).items():
+            own: Flips = read_flips(self._whole, device) if self.counts_flips else flips
+            on_host[device], on_device[device] = Rounds(flips, own), Rounds(own, flips)
+        return on_host, on_device
+
+    @cached_property
+    def _whole_streams(self) -> Array:
+        """Planes and numbers of what the AI CPU expands depend on all that came before."""
+        streams = ExpandedStreams(self._whole)
+        return np.asarray((streams.of_kernels != 0) | (streams.of_tasks != 0))
+
+    def _sieve(self, device: int, wanted: Array | None = None) -> TaskSieve:
+        return TaskSieve(*self._hulls[device], self._rounds[1][device], self._whole_streams, wanted)
+
+    @cached_property
+    def _plan(self) -> tuple[Ticks, dict[int, Array]]:
+        """The host ticks to read records at, and by device the ids of the tasks to complete."""
+        on_host, on_device = self._rounds
+        ids = {}
+        for device in self.devices:
+            pairs = read_pairs(self._whole, device, self._sieve(device))[0]
+            stream, task, _ = split_keys(pairs.key)
+            ids[device] = [on_device[device].keys(stream, pairs.begin, task)]
+        wanted = {
+            device: KeyIndex(on_device[device].widened(own[0])) for device, own in ids.items()
+        }
+        found = [np.zeros(0, np.uint64)]
+        for device, block, keys in self._tracks():
+            is_wanted = wanted[device].find(keys) >= 0
+            found.append(
+                block.tick[is_wanted | on_host[device].is_unsure(block.stream, block.task)]
+            )
+        launched = np.concatenate(found)
+        ticks = launches.widen_to_nodes(self._whole, Ticks(launched, launched))
+        for device, block, keys in self._tracks():
+            ids[device].append(on_host[device].widened(keys[ticks.touches(block.tick, block.tick)]))
+        return ticks, {device: np.concatenate(own) for device, own in ids.items()}
+
+    def _tracks(self) -> Iterator[tuple[int, launches.TrackBlock, Array]]:
+        for block in launches.track_blocks(self._whole):
+            for device, rounds in self._rounds[0].items():
+                own = block.take((block.device == device) & ~block.is_flip)
+                yield device, own, rounds.keys(own.stream, own.tick, own.task)
+
+    def _span_views(self, stream: Stream) -> Iterator[memoryview]:
+        low, high = map(np.uint64, self._host_hull)
+        ticks, ids, count = self._plan[0], [np.zeros(0, np.int64)], 0
+        for view in super().views(stream, None):
+            records = Api.view(view)
+            begin, end = records["begin_time"].copy(), records["end_time"].copy()
+            keep = (end >= low) & (begin <= high) | ticks.touches(begin, end)
+            keep |= (end == np.uint64(EVENT_FLAG)) | (records["level"] == Level.MODEL)
+            if keep.any():
+                ids.append(np.flatnonzero(keep) + count)
+                yield _kept(view, keep)
+            count += len(records)
+        self._span_ids[stream.name] = np.concatenate(ids), count
+
+    def _launch_views(self, stream: Stream, cls: type[Record]) -> Iterator[memoryview]:
+        ticks, flips = self._plan[0], launches.flip_types(self)
+        for view in super().views(stream, cls):
+            records = cls.view(view)
+            keep = ticks.touches(records["timestamp"], records["timestamp"])
+            if cls is RuntimeTrack:
+                keep |= launches.is_among(records["task_type"], flips)
+            if keep.any():
+                yield _kept(view, keep)
+
+
+def _kept(view: memoryview, keep: Array) -> memoryview:
+    return np.frombuffer(view, np.uint8).reshape(len(keep), -1)[keep].reshape(-1).data

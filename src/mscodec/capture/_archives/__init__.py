@@ -1,0 +1,1 @@
+"""Captures in zip and tar files, which are read from a temporary copy."""

@@ -1,0 +1,115 @@
+"""Walking a tree for captures. They are known by what they hold, and lost ones by their traces."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from mscodec.capture._shortages import raise_if_shortage
+from mscodec.capture._streams.slices import PART_NAME, RANK_FILE
+from mscodec.errors import CaptureError
+
+#: Ends the name of a folder that a writer has not finished.
+UNFINISHED = ".partial"
+_CAPTURE_NAME = re.compile(r"PROF_[0-9]+_[0-9]+_\w+")
+
+
+class Found(NamedTuple):
+    captures: list[Path]
+    #: Folders with the name or the rank file of a capture, and no capture.
+    emptied: list[Path]
+    unlisted: dict[Path, OSError]
+
+    def readable(self) -> list[Path]:
+        for error in self.unlisted.values():
+            raise CaptureError(f"cannot read {error.filename}: {error.strerror}")
+        return sorted(self.captures, key=natural_order)
+
+
+def search(top: Path) -> Found:
+    found, seen, waiting = Found([], [], {}), set(), deque([top])
+    signs: list[Path] = []
+    while waiting:
+        folder = waiting.popleft()
+        try:
+            if folder is top and _is_part(top.resolve()):
+                return Found([top.resolve().parent], [], {})
+            status = folder.stat()
+            if (status.st_dev, status.st_ino) in seen:  # a link back, or a second way here
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            children = subfolders(folder)
+            if any(map(_is_part, children)):
+                found.captures.append(folder)
+                continue
+            waiting += [child for child in children if not _is_litter(child.name)]
+            if _CAPTURE_NAME.fullmatch(folder.name) or ranks_in(folder):
+                signs.append(folder)
+        except OSError as error:
+            raise_if_shortage(error, folder)
+            found.unlisted[folder] = error.with_traceback(None)  # no cycle through this frame
+    return found._replace(emptied=_emptied(signs, found), unlisted=_unless_beside(found))
+
+
+def subfolders(folder: Path) -> list[Path]:
+    """Links come last, so that a folder is found under its own name first."""
+    with os.scandir(folder) as entries:
+        names = [(e.is_symlink(), e.name) for e in entries if os.path.isdir(e)]  # noqa: PTH112
+    return [folder / name for _, name in sorted(names)]
+
+
+def natural_order(path: Path) -> list[str | int]:
+    """`rank_9` before `rank_10`."""
+    pieces = re.split(r"([0-9]+)", path.as_posix())
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+
+
+def _emptied(signs: list[Path], found: Found) -> list[Path]:
+    """Of the folders with the name or the rank file of a capture, those that lead to none."""
+    accounted = {above for path in (*found.captures, *found.unlisted) for above in path.parents}
+    names, emptied = {capture.name for capture in found.captures}, []
+    for folder in reversed(signs):  # the deepest first
+        with suppress(OSError):
+            is_export = folder.name in names or any(folder.glob("*.csv"))
+            if folder in accounted or (is_export and not ranks_in(folder)):
+                continue
+            if any(map(_is_part, folder.glob("*/*"))):  # a link to one that was found elsewhere
+                continue
+        emptied.append(folder)
+        accounted.update(folder.parents)
+    return emptied
+
+
+def _unless_beside(found: Found) -> dict[Path, OSError]:
+    """Less the folders, such as its logs, that a framework keeps beside a rank's capture."""
+    homes = {c.parent for c in found.captures} & {folder.parent for folder in found.unlisted}
+    homes = set(filter(ranks_in, homes))
+    return {
+        folder: error
+        for folder, error in found.unlisted.items()
+        if folder.name.startswith("PROF_") or folder.parent not in homes
+    }
+
+
+def ranks_in(folder: Path) -> set[int]:
+    matches = (RANK_FILE.fullmatch(path.name) for path in folder.glob("profiler_info_*"))
+    return {int(match[1]) for match in matches if match}
+
+
+def _is_part(folder: Path) -> bool:
+    if not PART_NAME.fullmatch(folder.name):
+        return False
+    if any(folder.glob("info.json*")):
+        return True
+    # With folders in it, host/data is more likely the way to some captures than part of one.
+    data = folder / "data"
+    return data.is_dir() and (any(data.glob("*.slice_*")) or not subfolders(data))
+
+
+def _is_litter(name: str) -> bool:
+    unfinished = name.startswith(".") and name.endswith(UNFINISHED)
+    return unfinished or name in ("__MACOSX", "lost+found")

@@ -1,0 +1,25 @@
+"""What the other packages of mscodec may use of this one, besides its public names."""
+
+from mscodec.capture._archives.copies import Unpacked
+from mscodec.capture._archives.scratch import starting_workers
+from mscodec.capture._discovery.places import is_fault_of_capture, locate, ranks_of
+from mscodec.capture._discovery.walk import UNFINISHED
+from mscodec.capture._host_profile import (
+    ABSENT,
+    DTYPES,
+    HostProfile,
+    Rows,
+    is_host_profile,
+    read_host_profile,
+    write_host_profile,
+)
+from mscodec.capture._json_lines.dump import dump_capture, follow_capture, json_line
+from mscodec.capture._json_lines.dump_slice import SliceDump
+from mscodec.capture._json_lines.parse import pack_lines
+from mscodec.capture._metadata.files import integer, number, stated_size
+from mscodec.capture._names.lines import BUILT_IN_TYPE_NAMES, decode_name, encode_name, lines
+from mscodec.capture._names.reader import _NAME, _is_hash_of
+from mscodec.capture._overview import overview
+from mscodec.capture._problems import check_kind, counted, left_out
+from mscodec.capture._streams.slices import PART_NAME, StreamName
+from mscodec.capture._writing.writer import tag_for

@@ -1,0 +1,1 @@
+"""The small text files of the host's and the devices' folders, and their clocks."""

@@ -1,0 +1,1 @@
+"""The dictionaries, which give hashes and types their names."""

@@ -1,0 +1,168 @@
+"""Reading the dictionaries, of a finished capture or of one that still grows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from mscodec._codec import hash_name
+from mscodec.capture import _limits
+from mscodec.capture._names.lines import decode_name
+from mscodec.capture._recovery.losses import LossAccount
+from mscodec.capture._streams.slice_reader import SliceReader
+from mscodec.capture._streams.slices import Slice
+from mscodec.capture._streams.stream import Stream
+
+_NAME = re.compile(r"^\ufeff?([0-9]{1,20}):(.*)$", re.MULTILINE)
+_TYPE_NAME = re.compile(r"\ufeff?([0-9]{1,5})_([0-9]{1,10}):(.*)")
+# Only numbers that surely fit their fields.
+_SMALL_TYPE_NAME = re.compile(r"^([0-5]?[0-9]{1,4})_([0-9]{1,9}):(.*)$", re.MULTILINE)
+_BLANKS = " \t\r"
+_ODD = (b"\0", b"\r", b" \n", b"\t\n")
+_EFFECT = "those names are shown as numbers"
+
+
+class NameReader:
+    """Takes the entries of one dictionary stream, each once."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._hashed = stream.tag == "hash_dic"
+        self._account = LossAccount(stream._log, _EFFECT, bool(stream.aging))
+        self._piece: Slice | None = None
+        self._offset = 0
+        # The line that has no end yet, and where it starts. Past the limit only its head is kept.
+        self._tail = b""
+        self._tail_at: tuple[Slice, int] | None = None
+        self._bad: list[tuple[Slice, int, str]] = []
+        self._bad_count = 0
+        self._entries: dict[Any, str] = {}
+
+    def read(self, slices: Sequence[Slice], growing: bool = False) -> dict[Any, str]:
+        """The entries that are new since the last call."""
+        for piece in slices:
+            if self._piece is None or piece.number > self._piece.number:
+                self._enter(piece)
+            elif piece.number < self._piece.number:
+                continue
+            self._piece = piece
+            for chunk in SliceReader([piece]).chunks(self._offset):
+                self._feed(chunk, piece)
+                self._offset += len(chunk)
+        if not growing:
+            self._leave(None)
+            if self._bad:
+                piece, offset, reason = self._bad[0]
+                more = f", and {self._bad_count - 1:,} more are bad" if self._bad_count > 1 else ""
+                where = (piece, offset, self._bad_count)
+                self._account.report("bad_dictionary_line", reason + more, _EFFECT, *where)
+            self._account.close()
+        entries, self._entries = self._entries, {}
+        return entries
+
+    def _enter(self, piece: Slice) -> None:
+        expected = self._piece.number + 1 if self._piece else 0
+        self._leave(piece if piece.number == expected else None)
+        self._account.missing_before(piece, expected)
+        self._offset = 0
+
+    def _leave(self, following: Slice | None) -> None:
+        """Settle the last line of a slice, unless it goes on in the `following` one."""
+        if not (piece := self._piece):
+            return
+        if self._tail_at and not (following and self._goes_on(piece, following)):
+            tail, (start, offset) = self._tail, self._tail_at
+            self._tail, self._tail_at = b"", None
+            whole = self._is_proven(tail) or (piece.stated is not None and piece.excess >= -1)
+            if whole or not tail.strip() or len(tail) > _limits.DICTIONARY_LINE_BYTES:
+                self._take_line(tail, start, offset)
+            else:
+                reason = "the file ends inside a line"
+                self._account.lost_bytes("truncated", reason, start, offset, len(tail), 0)
+        if _is_short(piece) and not (self._bad and self._bad[-1][0].number == piece.number):
+            self._account.check_sizes([piece], 0)
+
+    def _goes_on(self, piece: Slice, following: Slice) -> bool:
+        rest = SliceReader([following]).read(0, _limits.DICTIONARY_LINE_BYTES).partition(b"\n")[0]
+        if self._is_proven(self._tail + rest):
+            return True
+        starts_anew = self._is_proven(rest) or (b":" in self._tail and self._parse(rest))
+        return not starts_anew and piece.excess >= 0
+
+    def _feed(self, chunk: bytes, piece: Slice) -> None:
+        start, end = 0, chunk.rfind(b"\n") + 1
+        if self._tail_at and end:
+            start = chunk.find(b"\n") + 1
+            self._take_line(self._tail + chunk[: start - 1], *self._tail_at)
+            self._tail, self._tail_at = b"", None
+        if not self._take_all(chunk[start:end], piece):
+            for line in chunk[start:end].split(b"\n")[:-1]:
+                self._take_line(line, piece, self._offset + start)
+                start += len(line) + 1
+        if end < len(chunk):
+            self._tail = (self._tail + chunk[end:])[: _limits.DICTIONARY_LINE_BYTES + 1]
+            self._tail_at = self._tail_at or (piece, self._offset + end)
+
+    def _take_all(self, block: bytes, piece: Slice) -> bool:
+        """The quick way, for lines that are all in order."""
+        block = block.replace(b"\r\n", b"\n")
+        if _is_short(piece) or any(odd in block for odd in _ODD):
+            return False
+        found = (_NAME if self._hashed else _SMALL_TYPE_NAME).findall(decode_name(block))
+        if self._hashed:
+            entries: dict[Any, str] = {int(key): name for key, name in found}
+        else:
+            entries = {(int(level), int(kind)): name for level, kind, name in found}
+        if len(found) != block.count(b"\n") or (self._hashed and max(entries, default=0) >= 2**64):
+            return False
+        self._entries |= entries
+        return True
+
+    def _take_line(self, line: bytes, piece: Slice, offset: int) -> None:
+        doubted = b"\0" in line or (self._hashed and _is_short(piece))
+        if len(line) > _limits.DICTIONARY_LINE_BYTES:
+            reason = f"a line is longer than the limit of {_limits.DICTIONARY_LINE_BYTES:,} bytes"
+        elif b"\r" in line[:-1] and not self._is_proven(line):  # then CR is a line end
+            for part in line.split(b"\r"):
+                self._take_line(part, piece, offset)
+                offset += len(part) + 1
+            return
+        elif not (entry := self._parse(line)):
+            if not decode_name(line).strip("\ufeff\x1a \t\r"):
+                return
+            reason = "a line is not of the form <key>:<name>"
+        elif doubted and not self._is_proven(line):
+            reason = "a name is damaged"
+        else:
+            self._entries[entry[0]] = entry[1]
+            return
+        self._bad[1:] = [(piece, offset, reason)]  # the first and the latest
+        self._bad_count += 1
+
+    def _parse(self, line: bytes) -> tuple[Any, str] | None:
+        text = decode_name(line.removesuffix(b"\r"))
+        if self._hashed:
+            match = _NAME.fullmatch(text)
+            if not match or (key := int(match[1])) >= 2**64:
+                return None
+            # Blanks at the end are an editor's, unless they are in the hash.
+            return key, match[2] if _is_hash_of(match[2], key) else match[2].rstrip(_BLANKS)
+        match = _TYPE_NAME.fullmatch(text)
+        if match and int(match[1]) < 2**16 and int(match[2]) < 2**32:
+            return (int(match[1]), int(match[2])), match[3].rstrip(_BLANKS)
+        return None
+
+    def _is_proven(self, line: bytes) -> bool:
+        """Whether the line's key is the hash of its name."""
+        if not self._hashed or not (entry := self._parse(line)):
+            return False
+        return _is_hash_of(entry[1], entry[0])
+
+
+def _is_hash_of(name: str, key: int) -> bool:
+    return key == hash_name(name) or key == hash_name(name, signed=True)
+
+
+def _is_short(piece: Slice) -> bool:
+    """Editors add to a text file, and may take away its last line end."""
+    return piece.excess < -1

@@ -1,0 +1,1 @@
+"""Finding the sound records of a damaged stream."""

@@ -1,0 +1,1 @@
+"""Data files: their slices, read as one stream of records."""

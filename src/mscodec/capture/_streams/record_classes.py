@@ -1,0 +1,67 @@
+"""Which streams of a capture hold other records than their names say, or none that are known."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from mscodec.capture._problems import Problem
+from mscodec.capture._streams.stream import Stream
+from mscodec.records import HcclOpInfo, HcclOpInfoLegacy
+from mscodec.records._internal import WIDE_PLATFORMS
+
+_COVERED_PLATFORMS = (1, 2, 3, 4, 5, 7, 8, 11, *WIDE_PLATFORMS)
+_OLD_STREAM = re.compile(r"(Framework|AclModule)\.")
+_COUNTER_TAGS = ("ffts_profile", "aicore")
+_SAMPLED_BYTES = 16 * HcclOpInfo.record_size
+_MAGIC, _DEVICE_MAGIC = b"\x5a\x5a", b"\xd3\x6b"
+
+
+def looks_wide(stream: Stream) -> bool:
+    """A second magic number 32 bytes after the first shows the short logs of the wide chips."""
+    return stream.tag == "stars_soc" and stream._reader.read(34, 2) == _DEVICE_MAGIC
+
+
+def has_unknown_counters(stream: Stream, platform: int | None, mode: object) -> bool:
+    return stream.tag in _COUNTER_TAGS and (platform in WIDE_PLATFORMS or mode == "sample-based")
+
+
+def settle_ops(stream: Stream, names: Mapping[int, str]) -> None:
+    """Give a stream of `HcclOpInfo` the legacy layout, if that fits better.
+
+    In the right layout the group's hash has a name; and no part of a hash is in the count.
+    """
+    if stream._schema is not HcclOpInfo._schema:
+        return
+    head, size = stream._reader.read(0, _SAMPLED_BYTES), HcclOpInfo.record_size
+    starts = [m.start() for m in re.finditer(_MAGIC, head) if m.start() + size <= len(head)]
+    records = b"".join(head[at : at + size] for at in starts)
+    current, legacy = (
+        (sum(key in names for key in view["group_name"].tolist()), sum(view["count"] < 2**48))
+        for view in (HcclOpInfo.view(records), HcclOpInfoLegacy.view(records))
+    )
+    if legacy > current:
+        stream._schema = HcclOpInfoLegacy._schema
+
+
+def format_problems(streams: Sequence[Stream], platform: int | None) -> Iterator[Problem]:
+    if old := [stream for stream in streams if _OLD_STREAM.match(stream.name)]:
+        yield Problem(
+            kind="old_format",
+            message="the capture is older than the format that mscodec reads",
+            effect="streams such as this one are not decoded",
+            file=old[0]._log.relative(old[0].paths[0]),
+            count=len(old),
+        )
+    if platform is not None and platform not in _COVERED_PLATFORMS:
+        yield Problem(
+            kind="unknown_chip",
+            message=f"the device formats of platform_version {platform} are not known",
+            effect="its streams are read as those of other chips, which may be wrong",
+        )
+    if platform is None and any(stream.device is not None for stream in streams):
+        yield Problem(
+            kind="missing_metadata",
+            message="no info.json gives the platform_version",
+            effect="the size of the device's logs is taken from their magic numbers",
+        )

@@ -1,0 +1,173 @@
+"""Stream: the records of the files that differ only in their slice number."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar, get_args, overload
+
+from numpy.typing import NDArray
+
+from mscodec import _arguments, _progress
+from mscodec._codec import Schema
+from mscodec.capture._problems import ProblemLog
+from mscodec.capture._recovery.salvage import Run
+from mscodec.capture._streams.cursor import Cursor
+from mscodec.capture._streams.slice_reader import SliceReader
+from mscodec.capture._streams.slices import Slice, StreamName
+from mscodec.errors import UsageError, _ArgumentTypeError
+from mscodec.records import Record
+from mscodec.records._internal import DICTIONARY_TAGS, device_schemas, schema_for
+
+_R = TypeVar("_R", bound=Record)
+
+
+class Stream:
+    """One stream of a capture. Each method reads it anew, a block at a time."""
+
+    def __init__(
+        self,
+        stem: str,
+        slices: Sequence[Slice],
+        log: ProblemLog,
+        device: int | None = None,
+        platform: int | None = None,
+        *,
+        whole: bool = False,
+    ) -> None:
+        parsed = StreamName.parse(stem)
+        #: The files' name without `.slice_<n>`.
+        self.name = stem
+        self.family = parsed.family
+        self.tag = parsed.tag
+        #: Whether the collector may delete old slices; None for a device's stream.
+        self.aging = parsed.aging
+        #: The device whose folder holds the stream; None for the host.
+        self.device = device
+        self._slices = slices
+        # Only of a whole stream is it a loss that the first slices are not there.
+        self._first_number = 0 if whole else slices[0].number
+        self._reader = SliceReader(slices)
+        self._log = log
+        self._schema: Schema | None = None
+        covered = self.tag in device_schemas if self.family == "device" else not self.is_dictionary
+        if covered:
+            self._schema = schema_for(self.family, self.tag, platform)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The slices, in order."""
+        return tuple(piece.path for piece in self._slices)
+
+    @property
+    def size(self) -> int:
+        """Bytes in all slices."""
+        return self._reader.size
+
+    @property
+    def is_dictionary(self) -> bool:
+        return self.tag in DICTIONARY_TAGS
+
+    @property
+    def has_records(self) -> bool:
+        """False for a dictionary, and for a device's samples that mscodec does not decode."""
+        return self._schema is not None
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes as they are, cut anywhere and not checked."""
+        return self._reader.chunks()
+
+    def blocks(self, cls: type[Record] | None = None) -> Iterator[bytes]:
+        """Whole, sound records as bytes: all of them, or those of exactly the class `cls`."""
+        if cls is not None:
+            check_class(cls)
+        return map(bytes, self._views(cls))
+
+    @overload
+    def records(self) -> Iterator[Any]: ...
+    @overload
+    def records(self, cls: type[_R]) -> Iterator[_R]: ...
+    def records(self, cls: type[Record] | None = None) -> Iterator[Any]:
+        """The records in file order: all of them, or the instances of `cls`."""
+        if cls is not None:
+            check_filter(cls)
+        return self._decode(self._runs(), cls)
+
+    def iter_columns(
+        self, cls: type[Record], fields: Iterable[str] | None = None
+    ) -> Iterator[dict[str, NDArray[Any]]]:
+        """Columns of the records of exactly the class `cls`, for one block after another."""
+        names = column_names(cls, fields)
+        return (cls.to_columns(view, names) for view in self._views(cls))
+
+    def count(self) -> int:
+        """How many sound records there are."""
+        return sum(run.records for run in self._runs())
+
+    def __repr__(self) -> str:
+        return f"<Stream {self.name}: {self.size} bytes in {len(self._slices)} slices>"
+
+    def _record_schema(self) -> Schema:
+        if self._schema is None:
+            raise UsageError(f"{self.name} holds no records that mscodec knows: use chunks()")
+        return self._schema
+
+    def _holds(self, cls: type[Record]) -> bool:
+        return self._schema is not None and any(issubclass(c, cls) for c in self._schema.classes)
+
+    def _cursor(self, start: int = 0) -> Cursor:
+        return Cursor(self._log, self.aging is not False, self._first_number, start)
+
+    def _runs(self, start: int = 0) -> Iterator[Run]:
+        """All bytes from `start` of the first slice on, in order."""
+        return self._with_progress(self._cursor(start).runs(self._slices, self._record_schema()))
+
+    def _with_progress(self, runs: Iterator[Run]) -> Iterator[Run]:
+        with _progress.task(f"reading {self.tag}", self.size) as advance:
+            for run in runs:
+                advance(len(run.data))
+                yield run
+
+    def _decode(self, runs: Iterable[Run], cls: type[Record] | None) -> Iterator[Any]:
+        for run in runs:
+            records = self._record_schema().decode(run.data)[0] if run.records else ()
+            yield from records if cls is None else (r for r in records if isinstance(r, cls))
+
+    def _views(self, cls: type[Record] | None = None) -> Iterator[memoryview]:
+        """As `blocks`, with no copy: each view is valid only until the next is taken."""
+        schema = self._record_schema()
+        for run in self._runs():
+            if not run.records:
+                continue
+            if cls is None or schema.classes == (cls,):
+                yield run.data
+            elif selected := schema.select(run.data, cls):
+                yield memoryview(selected)
+
+
+def check_class(cls: object) -> None:
+    if not (isinstance(cls, type) and issubclass(cls, Record)):
+        raise _ArgumentTypeError(
+            f"cls is a record class, such as mscodec.RuntimeTrack; not {reprlib.repr(cls)}"
+        )
+
+
+def check_filter(cls: object) -> None:
+    """As `isinstance` does, a filter also takes a tuple or a union of classes."""
+    several = cls if isinstance(cls, tuple) else get_args(cls) or (cls,)
+    for one in several:
+        check_class(one)
+
+
+def column_names(cls: type[Record], fields: Iterable[str] | None) -> tuple[str, ...]:
+    check_class(cls)
+    if fields is None:
+        return cls.record_fields
+    if isinstance(fields, str):
+        return (fields,)
+    names = tuple(_arguments.several("fields", fields, "a name or several"))
+    for name in names:
+        if not isinstance(name, str):
+            raise _ArgumentTypeError(f"fields must be names, not {type(name).__name__}")
+    return names

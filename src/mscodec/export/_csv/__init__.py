@@ -1,0 +1,1 @@
+"""The vendor's CSV files."""

@@ -1,0 +1,89 @@
+"""CSV cells in the vendor's number formats, as parts for a `Printer`. Each ends in a comma."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mscodec._columns import NULL, Array, Strings, intern_rows
+from mscodec._text import as_utf8, cell
+from mscodec.export._text.chunks import Parts
+from mscodec.export._text.lines import Texts
+
+Part = tuple[Any, ...]
+
+MISSING = b"N/A"
+#: Names of only these need no care, unless they start with a space or a dash.
+_PLAIN = (string.ascii_letters + string.digits + "_/.:; ()<>[]-").encode()
+
+
+@dataclass
+class CsvTable:
+    header: list[str]
+    count: int
+    #: The cells of some rows.
+    parts: Callable[[slice], Parts]
+
+    def lines(self, rows: slice) -> Parts:
+        """The cells, with the end of the line in the place of the last comma."""
+        *cells, (style, values, suffix, missing, *texts) = self.parts(rows)
+        return [*cells, (style, values, suffix[:-1] + b"\n", missing[:-1] + b"\n", *texts)]
+
+
+def text(codes: Array, texts: Texts, suffix: bytes = b",") -> Part:
+    return "text", codes, suffix, MISSING + suffix, texts
+
+
+def words(values: Iterable[str]) -> Part:
+    texts = _texts(list(values))
+    return text(np.arange(len(texts)), texts)
+
+
+def names(strings: Strings, codes: Array) -> Part:
+    distinct, first = intern_rows(codes)
+    known = strings.texts
+    return text(distinct, _texts([known[c] if c >= 0 else "N/A" for c in codes[first].tolist()]))
+
+
+def _texts(values: list[str]) -> Texts:
+    """Names are nearly always plain, so all are tested at once."""
+    lines = as_utf8("\n".join(["", *values]))
+    others = lines.translate(None, _PLAIN)
+    if len(others) == len(values) and b"\n " not in lines and b"\n-" not in lines:
+        return Texts(lines.split(b"\n")[1:])
+    return Texts(map(cell, values))
+
+
+def number(style: str, values: Array, suffix: bytes = b",") -> Part:
+    return style, values, suffix, MISSING + b","
+
+
+def integer(values: Array) -> Part:
+    return number("integer", values)
+
+
+def optional(values: Array) -> Part:
+    """Negative values are missing."""
+    return integer(np.where(values < 0, np.int64(NULL), values))
+
+
+def stamp(ns: Array) -> Part:
+    """The tab keeps a spreadsheet from rounding it."""
+    return number("micros", ns, b"\t,")
+
+
+def duration(ns: Array) -> Part:
+    return number("micros", ns)
+
+
+def whole(header: list[str], count: int, *parts: Part | bytes) -> CsvTable:
+    """A table whose columns are all at hand."""
+
+    def some(rows: slice) -> Parts:
+        return [p if isinstance(p, bytes) else (p[0], p[1][rows], *p[2:]) for p in parts]
+
+    return CsvTable(header, count, some)

@@ -1,0 +1,136 @@
+"""op_summary.csv: a row for each execution of an operator, and for each communication op."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec._columns import NULL, Array, nowhere, take
+from mscodec.analysis._internal import Analysis, Column, CommunicationOps, Side, Values
+from mscodec.export._csv import cells as _cells
+from mscodec.export._text.chunks import Parts
+from mscodec.export._text.lines import Printer, Texts
+
+_FIRST_COLUMNS = [
+    *("Device_id", "Model ID", "Task ID", "Stream ID", "Op Name", "OP Type", "OP State"),
+    *("Task Type", "Task Start Time(us)", "Task Duration(us)", "Task Wait Time(us)"),
+]
+_TENSOR_COLUMNS = [
+    f"{side} {what}" for side in ("Input", "Output") for what in ("Shapes", "Data Types", "Formats")
+]
+_UNITS = {"us": "(us)", "GB/s": "(GB/s)", "KB": "(KB)", "%": "(%)"}
+
+
+def op_summary(analysis: Analysis) -> _cells.CsvTable:
+    tasks, kinds, source = analysis.executions.tasks, analysis.kinds, analysis.source
+    ops = analysis.communication_ops
+    ops = ops.take(~ops.is_fused)
+    task_of_row, op_of_row = _merge(analysis, ops)
+    in_full, has_contexts = bool(kinds.is_described.any()), source.is_stars
+    details = ["Block Num", *["Mix Block Num"] * has_contexts, "HF32 Eligible", *_TENSOR_COLUMNS]
+    counters = list(analysis.counters.at(nowhere(0))[0]) if in_full else []
+    header = [*_FIRST_COLUMNS, *details * in_full, *["Context ID"] * has_contexts]
+    header += [column.name + _UNITS.get(column.unit, "") for column in counters]
+
+    # All but the task id, the times and the counters is printed once for each kind and op.
+    heads, middles, tails = _fragments(analysis, ops, len(details))
+    devices = np.concatenate([kinds.device, ops.device])
+
+    def parts(rows: slice) -> Parts:
+        above = slice(max(rows.start - 1, 0), rows.stop)  # a wait counts from the row above
+        own = slice(rows.start - above.start, None)
+        task = task_of_row[above]
+        kind, start, end = (take(column, task) for column in (tasks.kind, tasks.start, tasks.end))
+        if len(ops):
+            op = op_of_row[above]
+            at = np.flatnonzero(op >= 0)
+            kind[at], start[at], end[at] = op[at] + len(kinds), ops.start[op[at]], ops.end[op[at]]
+        device = take(devices, kind)
+        wait = np.full(len(task), NULL)
+        follows = device[1:] == device[:-1]
+        np.maximum(start[1:] - end[:-1], 0, out=wait[1:], where=follows)
+        task, kind, start, end, device = (c[own] for c in (task, kind, start, end, device))
+        cells = [
+            _cells.text(kind, heads, b""),
+            _cells.integer(np.where(task < 0, np.int64(NULL), take(tasks.task, task))),
+            _cells.text(kind, middles, b""),
+            _cells.stamp(source.times.shown_time(device, start)),
+            _cells.duration(source.times.shown_duration(device, end - start)),
+            ("micros", source.times.shown_duration(device, wait[own]), b"000,", b"0,"),
+        ]
+        cells += [_cells.text(kind, tails)] * in_full
+        cells += [_cells.optional(take(tasks.context, task))] * has_contexts
+        return cells + (_counter_cells(*analysis.counters.at(task)) if counters else [])
+
+    return _cells.CsvTable(header, len(task_of_row), parts)
+
+
+def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
+    """For each row in order of device and start, its execution or else its op."""
+    rows, tasks = analysis.operator_rows, analysis.executions.tasks
+    if not len(ops):
+        return rows, nowhere(0)
+    device, start = take(analysis.kinds.device, take(tasks.kind, rows)), take(tasks.start, rows)
+    places = np.zeros(len(ops), np.intp)
+    for number in analysis.devices:
+        low, high = np.searchsorted(device, np.array([number, number + 1], np.int32))
+        own = ops.device == number
+        places[own] = low + np.searchsorted(start[low:high], ops.start[own], "right")
+    return np.insert(rows, places, -1), np.insert(nowhere(len(rows)), places, np.arange(len(ops)))
+
+
+def _fragments(
+    analysis: Analysis, ops: CommunicationOps, details: int
+) -> tuple[Texts, Texts, Texts]:
+    kinds, strings, printer = analysis.kinds, analysis.source.strings, Printer()
+    device, model = np.append(kinds.device, ops.device), np.append(kinds.op_model_id, ops.model_id)
+    heads = printer.texts([_cells.integer(device), _cells.integer(model)], len(device))
+
+    names = (kinds.op_name, kinds.op_type, kinds.state, kinds.task_type)
+    cells = [_cells.optional(kinds.stream), *(_cells.names(strings, codes) for codes in names)]
+    op_names = _cells.names(strings, ops.name), _cells.names(strings, ops.op_type)
+    middles = printer.texts(cells, len(kinds))
+    middles += printer.texts([b"N/A,", *op_names, b"N/A,COMMUNICATION,"], len(ops))
+
+    cells = [
+        _cells.integer(kinds.blocks),
+        *[_cells.integer(kinds.mix_blocks)] * analysis.source.is_stars,
+    ]
+    cells.append(_cells.text(kinds.hf32, Texts([b"NO", b"YES"])))
+    for side in analysis.tensors:
+        cells += _tensor_cells(analysis, side)
+    _, last, _, _, texts = cells.pop()  # its comma may have to end the line
+    cells.append(_cells.text(last, texts, b""))
+    tails = printer.texts(cells, len(kinds)) + printer.texts(
+        [b"0" + b",N/A" * (details - 1)], len(ops)
+    )
+    return heads, middles, tails
+
+
+def _tensor_cells(analysis: Analysis, side: Side) -> list[_cells.Part]:
+    printer, sets = Printer(), analysis.kinds.tensors
+    sets = np.where(take(np.diff(side.offsets), sets, 0) > 0, sets, -1)
+
+    def each(count: int) -> Array:
+        return np.arange(count, dtype=np.int32)
+
+    dims = printer.texts([("unsigned", side.shape.values, b"", b"")], len(side.shape.values))
+    shapes = dims.joined(each(len(dims)), side.shape.offsets, b",")
+    shapes = shapes.joined(each(len(shapes)), side.offsets, b";")
+    # The vendor's value has quotes of its own, which CSV doubles.
+    quoted = printer.texts([b'"""', _cells.text(each(len(shapes)), shapes, b'"""')], len(shapes))
+    cells = [_cells.text(sets, quoted)]
+    for codes in (side.data_type, side.format):
+        _, distinct, _, _, texts = _cells.names(analysis.source.strings, codes)
+        cells.append(_cells.text(sets, texts.joined(distinct, side.offsets, b";")))
+    return cells
+
+
+def _counter_cells(columns: dict[Column, Values], present: Array) -> list[_cells.Part]:
+    cells = []
+    for column, (values, _) in columns.items():
+        if column.unit == "cycles":
+            cycles = np.minimum(values, np.uint64(2**63 - 1)).view(np.int64)
+            cells.append(_cells.integer(np.where(present, cycles, NULL)))
+        else:
+            cells.append(_cells.number("fixed" if column.unit == "%" else "short", values))
+    return cells

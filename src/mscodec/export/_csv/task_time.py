@@ -1,0 +1,53 @@
+"""task_time.csv: a row for each execution, less the outer tasks of sub-tasks."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec._columns import intern_rows, take, where
+from mscodec.analysis._internal import Analysis
+from mscodec.export._csv import cells as _cells
+from mscodec.export._text.chunks import Parts
+from mscodec.export._text.lines import Printer
+
+_HEADER = [
+    *("Device_id", "kernel_name", "kernel_type", "stream_id", "task_id"),
+    *("task_time(us)", "task_start(us)", "task_stop(us)"),
+]
+
+
+def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> _cells.CsvTable:
+    """Without `sub_tasks`, a task with any context above 0 is left out whole."""
+    tasks, kinds, source = analysis.tasks, analysis.kinds, analysis.source
+    keep = take(~kinds.is_outer, tasks.kind, False)
+    if not sub_tasks:
+        ids = (
+            take(kinds.device, tasks.kind),
+            take(kinds.stream, tasks.kind),
+            tasks.task,
+            tasks.batch,
+        )
+        key = intern_rows(*ids)[0]
+        keep &= ~np.isin(key, key[tasks.context > 0])
+    kept = None if keep.all() else where(keep)
+    fixed = [
+        _cells.integer(kinds.device),
+        _cells.names(source.strings, kinds.kernel_name),
+        _cells.names(source.strings, kinds.display_type),
+        _cells.optional(kinds.stream),
+    ]
+    heads = Printer().texts(fixed, len(kinds))
+
+    def parts(rows: slice) -> Parts:
+        some, times = tasks[rows] if kept is None else tasks.take(kept[rows]), source.times
+        device = take(kinds.device, some.kind)
+        lasted = times.duration_ns(device, some.end_tick - some.begin_tick)
+        return [
+            _cells.text(some.kind, heads, b""),
+            _cells.integer(some.task),
+            _cells.duration(times.shown_duration(device, lasted)),
+            _cells.stamp(times.shown_time(device, some.start)),
+            _cells.stamp(times.shown_time(device, some.end)),
+        ]
+
+    return _cells.CsvTable(_HEADER, len(tasks if kept is None else kept), parts)

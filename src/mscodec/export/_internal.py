@@ -1,0 +1,4 @@
+"""What the other packages of mscodec may use of this one, besides its public names."""
+
+from mscodec.export._exporting import export
+from mscodec.export.timeline._layers import LAYERS

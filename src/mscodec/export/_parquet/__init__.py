@@ -1,0 +1,1 @@
+"""The typed tables as Parquet datasets."""

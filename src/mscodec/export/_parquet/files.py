@@ -1,0 +1,53 @@
+"""One capture's typed tables as Parquet files."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Collection
+from pathlib import Path
+from urllib.parse import quote
+
+from mscodec._warning import warn
+from mscodec.analysis._internal import Analysis
+from mscodec.export._folder.drafts import Drafts
+
+#: Every file says which version of the schema it has.
+_METADATA = {"mscodec.format": "1"}
+_LONGEST_STEM = 200
+
+
+def parquet_paths(capture: str, folder: Path) -> dict[str, Path]:
+    from mscodec.analysis._internal import RECIPES
+
+    return {name: folder / name / f"{_stem(capture)}.parquet" for name in RECIPES}
+
+
+def warn_of_strangers(folder: Path, own: Collection[Path]) -> None:
+    """A folder is read as one dataset, whichever exports its files are from."""
+    if others := sorted(set((folder / "tasks").glob("*.parquet")) - set(own)):
+        warn(
+            f"{folder} also holds the tables of {len(others)} captures of an earlier export, such "
+            f"as {others[0].stem}; they are read together with this one's"
+        )
+
+
+def capture_parquet(analysis: Analysis, paths: dict[str, Path], drafts: Drafts) -> None:
+    import pyarrow.parquet as pq
+
+    from mscodec.analysis._internal import build_table
+
+    for name, path in paths.items():
+        table = build_table(analysis, name).replace_schema_metadata(_METADATA)
+        with drafts.open(path) as file:
+            pq.write_table(table, file, compression="zstd", row_group_size=1 << 18)
+
+
+def _stem(name: str) -> str:
+    """A file name of its own for each capture. Datasets skip those that start with . or _."""
+    stem = quote(os.fsencode(name), safe="/").replace("/", "+")
+    if stem[0] in "._":
+        stem = f"%{ord(stem[0]):02X}{stem[1:]}"
+    if len(stem) > _LONGEST_STEM:
+        stem = f"{hashlib.sha256(stem.encode()).hexdigest()[:16]}+{stem[-_LONGEST_STEM:]}"
+    return stem

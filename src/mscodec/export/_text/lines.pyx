@@ -1,0 +1,331 @@
+"""Columns to lines of text, without a Python object for each value."""
+
+cimport cython
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from libc.math cimport fabs, floor, isfinite, llrint, log10, pow
+from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdio cimport snprintf
+from libc.string cimport memcpy, memmove
+
+from mscodec._bytes cimport store32, store64
+from mscodec._columns.pointers cimport LINE, aligned, items, prefetch
+from mscodec.export._text.buffer cimport Buffer
+
+import numpy as np
+
+
+cdef extern from *:
+    int __builtin_ctzll(unsigned long long) nogil
+
+cdef enum Style:
+    LITERAL, TEXT, INTEGER, UNSIGNED, MICROS, FIXED, SHORT, TRIM, REAL
+
+cdef enum:
+    CHUNK = 32  # texts are padded, so that they can be copied in whole chunks
+    LONGEST_NUMBER = 320
+    BATCH = 32  # rows
+    SECOND = 1000000000
+
+STYLES = ("literal", "text", "integer", "unsigned", "micros", "fixed", "short", "trim", "real")
+
+cdef struct Piece:
+    const uint8_t* data
+    Py_ssize_t size
+
+cdef struct Part:
+    Style style
+    const void* values
+    Piece suffix, missing
+    const uint8_t* blob
+    const int64_t* offsets
+    size_t text_count
+    Piece texts[BATCH]  # of the rows at hand; a missing one has no data
+    # Times in a column mostly fall in one second, whose digits are kept.
+    uint64_t second
+    uint8_t head[CHUNK]
+    Py_ssize_t head_size
+
+cdef uint32_t TRIPLES[1000]
+TRIPLES[:] = [int.from_bytes(b"%03d." % number, "little") for number in range(1000)]
+
+
+@cython.final
+cdef class Texts:
+    """Byte strings by number."""
+
+    cdef bytes blob
+    cdef object offsets
+    cdef Py_ssize_t longest
+
+    def __cinit__(self, values=()):
+        values = list(values)
+        offsets = np.zeros(len(values) + 1, np.int64)
+        cdef int64_t* end = <int64_t*>items(offsets, 8, len(offsets))
+        cdef Py_ssize_t i
+        for i in range(len(values)):
+            end[i + 1] = end[i] + len(<bytes?>values[i])
+        self.adopt(b"".join(values), offsets)
+
+    def __len__(self):
+        return len(self.offsets) - 1
+
+    def __add__(self, Texts other not None):
+        size = self.offsets[len(self)]
+        return Texts().adopt(
+            self.blob[:size] + other.blob, np.append(self.offsets, other.offsets[1:] + size)
+        )
+
+    cdef Texts adopt(self, bytes blob, offsets):
+        self.blob, self.offsets = blob + bytes(CHUNK), offsets
+        self.longest = np.diff(offsets).max(initial=0)
+        return self
+
+    def joined(self, codes, offsets, bytes separator not None):
+        """A text for each list: the texts of its `codes`, with `separator` between them."""
+        cdef Py_ssize_t i, j, size, lists = len(offsets) - 1, count = len(codes)
+        cdef const int32_t* bounds = <int32_t*>items(offsets, 4, lists + 1)
+        cdef const int32_t* code = <int32_t*>items(codes, 4, count)
+        cdef const int64_t* own = <int64_t*>items(self.offsets, 8, len(self.offsets))
+        if count and codes.min() < 0 or bounds[lists] > count:
+            raise ValueError("these are not lists of these texts")
+        total = int(np.diff(self.offsets)[codes].sum()) + count * len(separator)
+        blob, ends = bytearray(total + CHUNK), np.zeros(lists + 1, np.int64)
+        cdef int64_t* end = <int64_t*>items(ends, 8, lists + 1)
+        cdef uint8_t* start = blob
+        cdef uint8_t* out = start
+        cdef const uint8_t* source = self.blob
+        for i in range(lists):
+            for j in range(bounds[i], bounds[i + 1]):
+                if j > bounds[i]:
+                    memcpy(out, <char*>separator, len(separator))
+                    out += len(separator)
+                size = own[code[j] + 1] - own[code[j]]
+                out = copy(out, Piece(source + own[code[j]], size))
+            end[i + 1] = out - start
+        return Texts().adopt(bytes(blob[:out - start]), ends)
+
+
+cdef inline uint8_t* copy(uint8_t* out, Piece piece) noexcept nogil:
+    cdef Py_ssize_t done = CHUNK
+    memcpy(out, piece.data, CHUNK)
+    while done < piece.size:
+        memcpy(out + done, piece.data + done, CHUNK)
+        done += CHUNK
+    return out + piece.size
+
+
+cdef inline uint64_t eight_digits(uint32_t value) noexcept nogil:
+    """The digits of a value below 10**8, one a byte, the first in the lowest."""
+    cdef uint64_t both = value // 10000 | <uint64_t>(value % 10000) << 32
+    cdef uint64_t high = (both * 10486 >> 20) & 0x7F0000007FULL
+    both = high | (both - high * 100) << 16
+    high = (both * 103 >> 10) & 0x000F000F000F000FULL
+    return high | (both - high * 10) << 8
+
+
+cdef inline uint8_t* write_small(uint8_t* out, uint32_t value) noexcept nogil:
+    cdef uint64_t digits = eight_digits(value)
+    cdef int zeros = __builtin_ctzll(digits | 1ULL << 56) >> 3
+    store64(out, digits >> 8 * zeros | 0x3030303030303030ULL)
+    return out + 8 - zeros
+
+
+cdef inline uint8_t* write_unsigned(uint8_t* out, uint64_t value) noexcept nogil:
+    cdef uint64_t high = value // 100000000
+    if not high:
+        return write_small(out, <uint32_t>value)
+    if high < 100000000:
+        out = write_small(out, <uint32_t>high)
+    else:
+        out = write_small(out, <uint32_t>(high // 100000000))
+        store64(out, eight_digits(high % 100000000) | 0x3030303030303030ULL)
+        out += 8
+    store64(out, eight_digits(value - high * 100000000) | 0x3030303030303030ULL)
+    return out + 8
+
+
+cdef inline uint8_t* write_integer(uint8_t* out, int64_t value, bint in_thousandths) noexcept nogil:
+    cdef uint64_t size = -<uint64_t>value if value < 0 else <uint64_t>value
+    out[0] = c"-"
+    if not in_thousandths:
+        return write_unsigned(out + (value < 0), size)
+    out = write_unsigned(out + (value < 0), size // 1000)
+    store32(out, TRIPLES[size % 1000] << 8 | c".")
+    return out + 4
+
+
+cdef inline uint8_t* write_micros(uint8_t* out, Part* part, int64_t ns) noexcept nogil:
+    if ns < SECOND:
+        return write_integer(out, ns, True)
+    if <uint64_t>ns - part.second >= SECOND:
+        part.second = ns - ns % SECOND
+        part.head_size = write_unsigned(part.head, ns // SECOND) - part.head
+    cdef uint32_t rest = ns - part.second
+    cdef uint32_t micros = rest // 1000, millis = rest // 1000000
+    memcpy(out, part.head, 16)
+    out += part.head_size
+    store32(out, TRIPLES[millis])
+    store32(out + 3, TRIPLES[micros - 1000 * millis])
+    store32(out + 7, TRIPLES[rest - 1000 * micros])
+    return out + 10
+
+
+cdef inline uint8_t* write_decimal(uint8_t* out, double value, Style style) noexcept nogil:
+    if fabs(value) < 9e15:
+        out = write_integer(out, llrint(value * 1000), True)
+    else:
+        out += snprintf(<char*>out, LONGEST_NUMBER, "%.0f.000", value)
+    cdef const uint8_t* decimals = out - 3
+    if style == FIXED or decimals[2] != c"0":
+        return out
+    if decimals[1] != c"0":
+        return out - 1
+    return out - (4 if style == TRIM and decimals[0] == c"0" else 2)
+
+
+cdef uint8_t* write_real(uint8_t* out, double value) noexcept nogil:
+    """About 15 significant digits, as JSON has numbers. snprintf would heed the locale."""
+    out[0] = c"-"
+    out += value < 0
+    value = fabs(value)
+    cdef int decimals = 14 - <int>floor(log10(value)) if value else 0
+    cdef int first = min(decimals, 300)  # a higher power of ten is no double
+    cdef uint64_t digits = llrint(value * pow(10, first) * pow(10, decimals - first))
+    if value > 1.7976931348623e308:  # rounded up, it would be infinite
+        digits -= 1
+    while digits and digits % 10 == 0 and not -1 < decimals < 2:
+        digits //= 10
+        decimals -= 1
+    cdef uint8_t* end = write_unsigned(out, digits)
+    cdef Py_ssize_t zeros = decimals + 1 - (end - out)
+    if decimals < 0 or zeros > 6:
+        end[0] = c"e"
+        return write_integer(end + 1, -decimals, False)
+    if zeros > 0:
+        memmove(out + zeros, out, end - out)
+        memcpy(out, b"000000", zeros)
+        end += zeros
+    memmove(end - decimals + 1, end - decimals, decimals)
+    (end - decimals)[0] = c"."
+    end[1] = c"0"
+    return end + 1 + (decimals == 0)
+
+
+cdef inline void look_up(Part* part, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
+    """Done for a batch at once, so that the processor fetches the texts side by side."""
+    cdef const int32_t* codes = <const int32_t*>part.values + first
+    cdef const int64_t* bounds
+    cdef Py_ssize_t i
+    for i in range(count):
+        if <size_t>codes[i] < part.text_count:
+            bounds = part.offsets + codes[i]
+            part.texts[i] = Piece(part.blob + bounds[0], bounds[1] - bounds[0])
+            prefetch(part.blob + bounds[0])
+            prefetch(part.blob + min(bounds[0] + LINE, bounds[1]))
+            prefetch(part.blob + bounds[1])
+        else:
+            part.texts[i].data = NULL
+
+
+cdef inline uint8_t* write_part(uint8_t* out, Part* part, size_t row) noexcept nogil:
+    cdef int64_t number
+    if part.style == TEXT:
+        if not part.texts[row % BATCH].data:
+            return copy(out, part.missing)
+        out = copy(out, part.texts[row % BATCH])
+    elif part.style == INTEGER or part.style == MICROS:
+        number = (<const int64_t*>part.values)[row]
+        if number == INT64_MIN:
+            return copy(out, part.missing)
+        if part.style == MICROS:
+            out = write_micros(out, part, number)
+        else:
+            out = write_integer(out, number, False)
+    elif part.style == UNSIGNED:
+        out = write_unsigned(out, (<const uint64_t*>part.values)[row])
+    elif part.style != LITERAL:
+        if not isfinite((<const double*>part.values)[row]):
+            return copy(out, part.missing)
+        if part.style == REAL:
+            out = write_real(out, (<const double*>part.values)[row])
+        else:
+            out = write_decimal(out, (<const double*>part.values)[row], part.style)
+    return copy(out, part.suffix)
+
+
+@cython.final
+cdef class Printer(Buffer):
+    """Prints rows into a buffer of its own, which it uses again on the next call.
+
+    A row is its parts in turn. A part is bytes, or (style, values, suffix, missing[, texts]).
+    A missing value (code -1, the least int64, NaN) prints as `missing`, without the suffix.
+    """
+
+    def print(self, parts, Py_ssize_t count):
+        """Returns itself, as a buffer that holds the rows."""
+        self.fill(parts, count, NULL)
+        return self
+
+    def texts(self, parts, Py_ssize_t count):
+        """A text for each row."""
+        offsets = np.zeros(count + 1, np.int64)
+        self.fill(parts, count, <int64_t*>items(offsets, 8, count + 1))
+        return Texts().adopt(bytes(self), offsets)
+
+    cdef int fill(self, parts, Py_ssize_t count, int64_t* offsets) except -1:
+        self.clear()
+        cdef Py_ssize_t i, row, stop, first = 0, width = len(parts), longest = 2 * CHUNK
+        cdef Part* plan = <Part*>PyMem_Calloc(width + 1, sizeof(Part))
+        cdef list alive = []
+        cdef uint8_t* out
+        if not plan:
+            raise MemoryError
+        try:
+            for i in range(width):
+                longest += prepare(&plan[i], parts[i], count, alive)
+            with nogil:
+                while first < count:
+                    stop = min(first + BATCH, count)
+                    for i in range(width):
+                        if plan[i].style == TEXT:
+                            look_up(&plan[i], first, stop - first)
+                    out = self.room((stop - first) * longest)
+                    for row in range(first, stop):
+                        for i in range(width):
+                            out = write_part(out, &plan[i], row)
+                        if offsets:
+                            offsets[row + 1] = out - self.data
+                    self.size, first = out - self.data, stop
+        finally:
+            PyMem_Free(plan)
+        return 0
+
+
+cdef Piece padded(bytes text, list alive) except *:
+    cdef bytes roomy = text + bytes(CHUNK)
+    alive.append(roomy)
+    return Piece(roomy, len(text))
+
+
+cdef Py_ssize_t prepare(Part* part, spec, Py_ssize_t count, list alive) except -1:
+    """Returns the most bytes that the part takes in a row."""
+    cdef Texts texts
+    if isinstance(spec, bytes):
+        part.style, part.suffix = LITERAL, padded(spec, alive)
+        return len(spec)
+    style, values, suffix, missing = spec[:4]
+    part.style = <Style><int>STYLES.index(style)
+    part.suffix, part.missing = padded(suffix, alive), padded(missing, alive)
+    dtype = {TEXT: "i4", INTEGER: "i8", MICROS: "i8", UNSIGNED: "u8"}.get(part.style, "f8")
+    values = aligned(np.ascontiguousarray(values, dtype))
+    alive.append(values)
+    part.values = items(values, values.itemsize, count)
+    if part.style != TEXT:
+        return LONGEST_NUMBER + len(suffix) + len(missing)
+    texts = spec[4]
+    if texts is None:
+        raise TypeError("a text part needs its texts")
+    alive.append(texts)
+    part.blob, part.text_count = texts.blob, len(texts)
+    part.offsets = <int64_t*>items(texts.offsets, 8, len(texts) + 1)
+    return texts.longest + len(suffix) + len(missing)

@@ -1,0 +1,1 @@
+"""The records that a device writes, and the chips that differ in them."""

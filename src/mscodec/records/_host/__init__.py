@@ -1,0 +1,1 @@
+"""The records that the host writes, by topic, and the enumerations of their fields."""

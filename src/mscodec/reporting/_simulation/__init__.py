@@ -1,0 +1,1 @@
+"""A made-up training run on the fake NPU."""
