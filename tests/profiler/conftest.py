@@ -1,7 +1,7 @@
 import pytest
+from mscodec.analysis._tables.tables import build_table
 
 import mscodec as ms
-from mscodec.analysis._tables.tables import build_table
 
 
 @pytest.fixture(autouse=True)

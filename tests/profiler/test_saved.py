@@ -9,10 +9,10 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mscodec.analysis._tables.tables import build_table
 
 import mscodec as ms
 from mscodec.analysis._host.profile import op_totals
-from mscodec.analysis._tables.tables import build_table
 from mscodec.capture._host_profile import is_host_profile, read_host_profile
 from mscodec.export import write_timeline
 from mscodec.reporting import Profiler

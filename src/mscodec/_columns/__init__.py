@@ -13,8 +13,9 @@ from mscodec._columns.arrays import (
     run_starts,
     sortable,
 )
-from mscodec._columns.gather import accumulate, put, take, take_offsets, where
+from mscodec._columns.gather import accumulate, put, take, take_items, take_offsets, where
 from mscodec._columns.interning import chain_records, intern_rows
 from mscodec._columns.intervals import Intervals
 from mscodec._columns.search import KeyIndex, SpanIndex, last_before, sort_by, task_keys
 from mscodec._columns.strings import NO_NAMES, Strings
+from mscodec._columns.values import Names, Numbers, optional

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,16 +32,13 @@ NULL = -(2**63)
 
 @dataclass_transform()
 class Columns:
-    """Arrays of one length, declared as in a dataclass, which would be slow to import."""
-
-    _names: ClassVar[tuple[str, ...]] = ()
+    """Arrays of one length, under any names. A subclass declares its own, as a dataclass does."""
 
     def __init_subclass__(cls) -> None:
-        cls._names += tuple(cls.__annotations__)
+        dataclass(cls, eq=False, repr=False)
 
-    def __init__(self, *columns: Array, **named: Array) -> None:
-        given = dict(zip(self._names, columns, strict=False), **named)
-        vars(self).update({name: given[name] for name in self._names})
+    def __init__(self, **columns: Array) -> None:
+        vars(self).update(columns)
 
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))

@@ -2,19 +2,67 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from mscodec._columns.arrays import NULL, Array
-from mscodec._columns.gather import take, take_items, take_offsets
+from mscodec._columns.arrays import Array
+from mscodec._columns.gather import take
 from mscodec._columns.interning import intern_rows
 from mscodec._columns.strings import Strings
+from mscodec._columns.values import Names, Numbers
 from mscodec._text import as_utf8
-from mscodec.analysis._internal import Side
 
-NAME = pa.dictionary(pa.int32(), pa.string())
+
+def table(capture: str, rank: int | None, columns: Mapping[str, Any]) -> Any:
+    """The Arrow arrays, after the two that every table starts with."""
+    count = len(next(iter(columns.values())))
+    origin = {
+        "capture": _coded(numbers(np.zeros(count, np.int32)), [capture]),
+        "rank": pa.nulls(count, pa.int64())
+        if rank is None
+        else numbers(np.full(count, rank, "i8")),
+    }
+    return pa.Table.from_arrays([*origin.values(), *columns.values()], names=[*origin, *columns])
+
+
+def array(column: Any, strings: Strings) -> Any:
+    """Of `Numbers` or `Names`. An Arrow array stays as it is."""
+    if isinstance(column, Numbers):
+        return _gathered(*column[:3])
+    if isinstance(column, Names):
+        return names(
+            strings, column.codes, partial(_gathered, valid=column.codes >= 0, rows=column.rows)
+        )
+    return column
+
+
+def numbers(values: Array, valid: Array | None = None) -> Any:
+    data = _bitmap(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [_bitmap(_unless_all(valid)), data])
+
+
+def names(strings: Strings, codes: Array, arrange: Callable[[Array], Any]) -> Any:
+    """The texts of `codes`, dictionary-encoded. `arrange` makes the array of their indices."""
+    known, indices = codes >= 0, np.zeros(len(codes), np.int32)
+    indices[known], first = intern_rows(codes[known])
+    texts = list(map(strings.texts.__getitem__, codes[known][first].tolist()))
+    return _coded(arrange(indices), texts)
+
+
+def lists(offsets: Array, values: Any, valid: Array | None = None) -> Any:
+    buffers = [_bitmap(_unless_all(valid)), pa.py_buffer(offsets)]
+    return pa.Array.from_buffers(
+        pa.list_(values.type), len(offsets) - 1, buffers, children=[values]
+    )
+
+
+def structs(fields: Mapping[str, Numbers]) -> Any:
+    return pa.StructArray.from_arrays([numbers(*field[:2]) for field in fields.values()], [*fields])
 
 
 def _bitmap(flags: Array | None) -> Any:
@@ -25,23 +73,9 @@ def _unless_all(valid: Array | None) -> Array | None:
     return None if valid is None or valid.all() else valid
 
 
-def numbers(values: Array, valid: Array | None = None) -> Any:
-    data = _bitmap(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
-    kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [_bitmap(_unless_all(valid)), data])
-
-
-def optional(values: Array) -> Any:
-    """Negative values are missing."""
-    return numbers(values, values >= 0)
-
-
-def times(values: Array) -> Any:
-    return numbers(values, values != NULL)
-
-
-def spread(values: Array, rows: Array, valid: Array | None = None) -> Any:
-    """`values[rows]`. Whether any is missing is decided on the few values, not the many rows."""
+def _gathered(values: Array, valid: Array | None, rows: Array | None) -> Any:
+    if rows is None:
+        return numbers(values, valid)
     valid = _unless_all(valid)
     if valid is not None and not valid.any():
         return pa.nulls(len(rows), pa.from_numpy_dtype(values.dtype))
@@ -50,7 +84,7 @@ def spread(values: Array, rows: Array, valid: Array | None = None) -> Any:
     return numbers(taken, None if valid is None else take(valid, rows, False))
 
 
-def texts(values: list[str]) -> Any:
+def _coded(indices: Any, values: list[str]) -> Any:
     if (joined := "".join(values)).isascii():
         data, lengths = joined.encode(), map(len, values)
     else:
@@ -59,54 +93,5 @@ def texts(values: list[str]) -> Any:
     offsets = np.zeros(len(values) + 1, np.int32)
     np.cumsum(np.fromiter(lengths, np.int32, len(values)), out=offsets[1:])
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(values), buffers)
-
-
-def constant_name(text: str, count: int) -> Any:
-    return pa.DictionaryArray.from_arrays(
-        numbers(np.zeros(count, np.int32)), texts([text]), safe=False
-    )
-
-
-def constant_number(value: int | None, count: int) -> Any:
-    return (
-        pa.nulls(count, pa.int64()) if value is None else numbers(np.full(count, value, np.int64))
-    )
-
-
-def _dictionary(strings: Strings, codes: Array) -> tuple[Array, Any]:
-    """The codes renumbered over only the texts that they use, and those texts."""
-    known, indices = codes >= 0, np.zeros(len(codes), np.int32)
-    indices[known], first = intern_rows(codes[known])
-    return indices, texts(list(map(strings.texts.__getitem__, codes[known][first].tolist())))
-
-
-def names(strings: Strings, codes: Array, rows: Array | None = None) -> Any:
-    """The texts of `codes`, or of `codes[rows]`, dictionary-encoded."""
-    indices, dictionary = _dictionary(strings, codes)
-    column = numbers(indices, codes >= 0) if rows is None else spread(indices, rows, codes >= 0)
-    return pa.DictionaryArray.from_arrays(column, dictionary, safe=False)
-
-
-def lists(offsets: Array, values: Any, valid: Array | None = None) -> Any:
-    buffers = [_bitmap(_unless_all(valid)), pa.py_buffer(offsets)]
-    return pa.Array.from_buffers(
-        pa.list_(values.type), len(offsets) - 1, buffers, children=[values]
-    )
-
-
-def shapes(side: Side, sets: Array, offsets: Array) -> Any:
-    """`offsets` are those of the tensors of `sets`, laid end to end."""
-    stored = side.shape.values.astype(np.int64)
-    dims = np.where(stored >= 2**32 - 2, stored - 2**32, stored)
-    tensors = take_items(side.offsets, np.arange(len(side.shape), dtype=np.int32), sets)
-    values = take_items(side.shape.offsets[side.offsets], dims, sets)
-    return lists(
-        offsets, lists(take_offsets(side.shape.offsets, tensors), numbers(values)), sets >= 0
-    )
-
-
-def name_lists(strings: Strings, side: Side, codes: Array, sets: Array, offsets: Array) -> Any:
-    indices, dictionary = _dictionary(strings, codes)
-    items = numbers(take_items(side.offsets, indices, sets))
-    return lists(offsets, pa.DictionaryArray.from_arrays(items, dictionary, safe=False), sets >= 0)
+    texts = pa.Array.from_buffers(pa.string(), len(values), buffers)
+    return pa.DictionaryArray.from_arrays(indices, texts, safe=False)

@@ -15,6 +15,8 @@ from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._ranks import Part, Ranks
 from mscodec.analysis._selection import Contents, Moment, Numbers, Selection, listed, numbers
+from mscodec.analysis._tables.problems import all_problems, problem_table
+from mscodec.analysis._tables.table import TABLES, contents_of
 from mscodec.capture import Capture
 from mscodec.capture._internal import locate, ranks_of
 from mscodec.errors import CaptureWarning, UsageError
@@ -83,9 +85,21 @@ def _of_ranks(parts: list[Part], ranks: Sequence[int]) -> list[Part]:
 
 
 def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
-    from mscodec.analysis._tables.tables import build_table
+    return TABLES[name].to_arrow(analysis), contents_of(analysis)
 
-    return build_table(analysis, name), analysis.contents()
+
+def _find_problems(analysis: Analysis) -> int | None:
+    """`Ranks` collects them. The result is the capture's rank."""
+    all_problems(analysis)
+    return analysis.capture.rank
+
+
+def _typed(name: str) -> cached_property[pa.Table]:
+    def get(profile: Profile) -> pa.Table:
+        return profile._table(name)
+
+    get.__doc__ = TABLES[name].meaning
+    return cached_property(get)
 
 
 class Profile:
@@ -103,74 +117,36 @@ class Profile:
         """The raw captures, by the name that they have in the tables."""
         return self._ranks.captures()
 
-    @cached_property
-    def tasks(self) -> pa.Table:
-        """Every execution of a task on a device, with or without a host record."""
-        return self._table("tasks")
+    tasks = _typed("tasks")
+    operators = _typed("operators")
+    apis = _typed("apis")
+    communication_ops = _typed("communication_ops")
+    communication_tasks = _typed("communication_tasks")
+    steps = _typed("steps")
+    fusions = _typed("fusions")
+    host_ops = _typed("host_ops")
+    host_steps = _typed("host_steps")
+    host_events = _typed("host_events")
+    memory_samples = _typed("memory_samples")
 
-    @cached_property
-    def operators(self) -> pa.Table:
-        """The executions of kernels, with their types, shapes and counters."""
-        return self._table("operators")
+    if not TYPE_CHECKING:  # type checkers must go on refusing unknown names
 
-    @cached_property
-    def apis(self) -> pa.Table:
-        """The host's calls. A task's `connection_id` is that of the call that launched it."""
-        return self._table("apis")
-
-    @cached_property
-    def communication_ops(self) -> pa.Table:
-        """Collectives, sends and receives."""
-        return self._table("communication_ops")
-
-    @cached_property
-    def communication_tasks(self) -> pa.Table:
-        """The copies, reductions and waits that communication ops consist of."""
-        return self._table("communication_tasks")
-
-    @cached_property
-    def steps(self) -> pa.Table:
-        """Iterations, with their phases and gradient reduces."""
-        return self._table("steps")
-
-    @cached_property
-    def fusions(self) -> pa.Table:
-        """The operators that a model's compiler fused."""
-        return self._table("fusions")
-
-    @cached_property
-    def host_ops(self) -> pa.Table:
-        """Each run of an op that the host profiler timed."""
-        return self._table("host_ops")
-
-    @cached_property
-    def host_steps(self) -> pa.Table:
-        """The host profiler's steps, with their first, first forward and last op."""
-        return self._table("host_steps")
-
-    @cached_property
-    def host_events(self) -> pa.Table:
-        """The host profiler's events, with their time and resident memory."""
-        return self._table("host_events")
-
-    @cached_property
-    def memory_samples(self) -> pa.Table:
-        """The samples of a memory pool that the host profiler was given."""
-        return self._table("memory_samples")
+        def __getattr__(self, name):
+            """A table works as soon as it is declared. Its line above is for type checkers."""
+            if name not in TABLES:
+                raise AttributeError(f"'Profile' object has no attribute {name!r}")
+            return vars(self).setdefault(name, self._table(name))
 
     @cached_property
     def problems(self) -> pa.Table:
         """What is lost or uncertain, and what that means for the other tables."""
-        from mscodec.analysis._tables.problems import problem_table
+        import pyarrow as pa
 
-        ranks = dict(self._ranks.each("checking", Analysis.find_problems))
-        found = self._ranks.problems()
-        return problem_table(
-            [
-                (part.name, ranks[place] if place in ranks else part.peek("rank"), found[part.name])
-                for place, part in enumerate(self._ranks.parts)
-            ]
-        )
+        ranks, tables = dict(self._ranks.each("checking", _find_problems)), []
+        for place, (name, found) in enumerate(self._ranks.problems().items()):
+            rank = ranks[place] if place in ranks else self._ranks.parts[place].peek("rank")
+            tables.append(problem_table(name, rank, found))
+        return pa.concat_tables(tables).unify_dictionaries()
 
     def summary(
         self, top: int = 10, name: str | None = None, *, by_type: bool = False

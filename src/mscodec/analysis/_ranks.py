@@ -12,7 +12,7 @@ from concurrent.futures import (
     as_completed,
     wait,
 )
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +24,8 @@ from mscodec._text import printable
 from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents, Selection
+from mscodec.analysis._tables.table import contents_of
+from mscodec.analysis._tasks import selected_tasks
 from mscodec.capture import Capture, Problem
 from mscodec.capture._internal import Unpacked, is_fault_of_capture, left_out, starting_workers
 from mscodec.errors import CaptureError, CaptureWarning, DamageError, UsageError
@@ -54,7 +56,11 @@ class Part:
     def open(self) -> Analysis:
         capture = self.capture()
         capture._log.warns = False  # `Ranks` does, once for all
-        return Analysis(capture, self.name, self.selection)
+        if not self.selection.cuts_time:
+            return Analysis(capture, self.name, self.selection)
+        from mscodec.analysis._window.reader import window_reader
+
+        return Analysis(capture, self.name, self.selection, window_reader)
 
     def peek(self, name: str) -> int | None:
         """A fact from the metadata. What is wrong with that is for the real work to say."""
@@ -115,9 +121,7 @@ class Ranks:
     def __init__(self, parts: list[Part], executor: Executor | None, jobs: int | None) -> None:
         self.parts = parts
         self._executor, self._jobs, self._pid = executor, jobs, os.getpid()
-        self._is_lone = len(parts) == 1 and executor is None
-        #: The lone capture's analysis, while nobody works on it.
-        self._idle = [parts[0].open()] if self._is_lone else []
+        self._lone = parts[0].open() if len(parts) == 1 and executor is None else None
         self._problems: dict[str, dict[Problem, None]] = {part.name: {} for part in parts}
         self._has_warned = False
         self._lock = new_lock()
@@ -144,9 +148,10 @@ class Ranks:
 
         `work` and its result may be pickled. A capture that cannot be read becomes a problem.
         """
-        if self._is_lone:
-            with self._lock, self._opened(self.parts[0]) as analysis, limited_threads(self._jobs):
-                result = work(analysis)
+        if self._lone:
+            with limited_threads(self._jobs):
+                result = work(self._lone)
+            self._note(self._lone.name, self._lone.capture.problems)
             yield 0, result
             return
         succeeded = 0
@@ -183,31 +188,20 @@ class Ranks:
         """The captures one after the other, in this thread; less those that cannot be read."""
         contents = []
         for part in self.parts:
-            with ExitStack() as stack:
-                try:
-                    analysis = stack.enter_context(self._opened(part))
-                    with limited_threads(self._jobs):
-                        _ = analysis.tasks
-                        contents.append(analysis.contents())
-                except Exception as error:
-                    self._fail(part, part.fault(error))
-                    continue
-                self._note(part.name, analysis.capture.problems)
-                yield analysis
+            try:
+                analysis = self._lone or part.open()
+                with limited_threads(self._jobs):
+                    selected_tasks(analysis)
+                    contents.append(contents_of(analysis))
+            except Exception as error:
+                self._fail(part, part.fault(error))
+                continue
+            self._note(part.name, analysis.capture.problems)
+            yield analysis
+            self._note(part.name, analysis.capture.problems)
             del analysis
         self._refuse_if_none(len(contents))
         self.refuse_empty(contents)
-
-    @contextmanager
-    def _opened(self, part: Part) -> Iterator[Analysis]:
-        """Lends an analysis to one user. An error or a fork in the meantime drops it."""
-        with self._lock:
-            idle = self._idle.pop() if self._idle else None
-        analysis = idle or part.open()
-        yield analysis
-        if self._is_lone:
-            self._idle = [analysis]
-        self._note(part.name, analysis.capture.problems)
 
     def _note(self, name: str, problems: tuple[Problem, ...]) -> None:
         with self._lock:

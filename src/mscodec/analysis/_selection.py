@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mscodec._columns import Array
-from mscodec.analysis._device.steps import Step
 from mscodec.errors import UsageError
 
 #: A Unix time in ns; or from the start of collection, a timedelta or a text such as "1.5s".
@@ -86,17 +85,6 @@ class Selection:
         else:
             reason = "no task or call lies in that time"
         return f"the selection is empty: {reason}"
-
-    def windows(self, device: int, steps: Iterable[Step]) -> list[tuple[int, int]]:
-        """The selected stretches of a device's time."""
-        if self.devices is not None and device not in self.devices:
-            return []
-        chosen = [EVER]
-        if self.steps is not None:
-            chosen = [
-                (s.start, s.end) for s in steps if s.device == device and s.number in self.steps
-            ]
-        return self.clipped(chosen)
 
     @property
     def bounds(self) -> tuple[int, int]:

@@ -10,12 +10,12 @@ from mscodec.analysis import Profile
 from mscodec.cli._selecting import scheduler, with_profile
 from mscodec.cli._terminal import say
 from mscodec.errors import CaptureError
-from mscodec.export._internal import export
+from mscodec.export._internal import FORMATS, export
 
 
 @click.command("export")
 @click.option("-o", "--output", required=True, metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--format", "kind", type=click.Choice(["csv", "parquet"]), default="csv")
+@click.option("--format", "kind", type=click.Choice(list(FORMATS)), default="csv")
 @click.option("--no-sub-tasks", is_flag=True, help="Leave FFTS+ graphs out of task_time.csv.")
 @click.option("--force", is_flag=True, help="Also redo the ranks that are finished and unchanged.")
 @scheduler
@@ -23,7 +23,7 @@ from mscodec.export._internal import export
 def command(profile: Profile, output: Path, kind: str, no_sub_tasks: bool, force: bool) -> None:
     """Write the vendor's tables as CSV, or typed ones as Parquet, and list the files."""
     say_once = cache(lambda: say(f"waiting for another export to finish with {output}"))
-    outcomes = export(profile, output, kind, force, not no_sub_tasks, say_once)
+    outcomes = export(profile, output, FORMATS[kind], force, not no_sub_tasks, say_once)
     files = [path for outcome in outcomes for path in outcome.files]
     if not files:
         raise CaptureError("no table has any row, so nothing was written")

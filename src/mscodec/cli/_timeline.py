@@ -7,8 +7,7 @@ import click
 from mscodec._text import printable
 from mscodec.analysis import Profile
 from mscodec.cli._selecting import with_profile
-from mscodec.export import write_timeline
-from mscodec.export._internal import LAYERS
+from mscodec.export.timeline import layer_names, write_timeline
 
 
 @click.command("timeline")
@@ -21,7 +20,9 @@ from mscodec.export._internal import LAYERS
     help="Ends in .pftrace (the smallest), .json or .json.gz.",
 )
 @click.option("--vendor", is_flag=True, help="The vendor's absolute times, pids and lanes.")
-@click.option("--layers", multiple=True, metavar="A,B", help=f"Only these: {', '.join(LAYERS)}.")
+@click.option(
+    "--layers", multiple=True, metavar="A,B", help=f"Only these: {', '.join(layer_names())}."
+)
 @with_profile
 def command(profile: Profile, output: Path, vendor: bool, layers: tuple[str, ...]) -> None:
     """Write a timeline for Perfetto and other trace viewers."""

@@ -11,11 +11,14 @@ from typing import NamedTuple
 
 from mscodec import _arguments
 from mscodec.analysis import Profile
-from mscodec.analysis._internal import Analysis, Contents
+from mscodec.analysis._internal import Analysis, Contents, contents_of
 from mscodec.errors import UsageError
-from mscodec.export._csv.files import capture_csv, csv_paths
+from mscodec.export._csv import CSV
 from mscodec.export._folder.drafts import Drafts, output_folder
-from mscodec.export._parquet.files import capture_parquet, parquet_paths, warn_of_strangers
+from mscodec.export._format import Format, Options
+from mscodec.export._parquet import PARQUET
+
+FORMATS = {format.name: format for format in (CSV, PARQUET)}
 
 
 def write_csv(
@@ -27,14 +30,14 @@ def write_csv(
     Of several, those that an earlier export finished and that are unchanged are left as they are,
     unless `force`. Without `sub_tasks`, task_time leaves out FFTS+ graphs whole.
     """
-    return _files(export(profile, folder, "csv", force, sub_tasks))
+    return _files(export(profile, folder, CSV, force, sub_tasks))
 
 
 def write_parquet(
     profile: Profile, folder: str | os.PathLike[str], *, force: bool = False
 ) -> list[Path]:
     """Write the typed tables as `folder/<table>/<capture>.parquet`, and return the files."""
-    return _files(export(profile, folder, "parquet", force))
+    return _files(export(profile, folder, PARQUET, force))
 
 
 class Outcome(NamedTuple):
@@ -52,7 +55,7 @@ def _files(outcomes: list[Outcome]) -> list[Path]:
 def export(
     profile: Profile,
     folder: str | os.PathLike[str],
-    kind: str,
+    format: Format,
     force: bool,
     sub_tasks: bool = True,
     on_wait: Callable[[], object] = lambda: None,
@@ -60,18 +63,20 @@ def export(
     """`on_wait` is called now and then while another export has the folder."""
     ranks, is_tree = _arguments.instance("profile", profile, Profile)._ranks, profile._is_tree
     folder = _arguments.path("folder", folder)
-    force, sub_tasks = _arguments.flag("force", force), _arguments.flag("sub_tasks", sub_tasks)
-    own = [folder / part.name for part in ranks.parts] if is_tree and kind == "csv" else []
-    refuse_to_write_into(profile, folder, *own)
-    layout = _Layout(folder.absolute(), kind, is_tree)
+    force = _arguments.flag("force", force)
+    options, top = Options(is_tree, _arguments.flag("sub_tasks", sub_tasks)), folder.absolute()
     names, by_place = [part.name for part in ranks.parts], {}
-    with output_folder(layout.folder, map(layout.pattern, names), on_wait) as output:
+    # With * for the table. The files of a capture may have a folder of their own.
+    patterns = [format.path(name, "*", options) for name in names]
+    own = [folder if pattern.name[0] != "*" else folder / pattern.parent for pattern in patterns]
+    refuse_to_write_into(profile, folder, *own)
+    with output_folder(top, map(str, patterns), on_wait) as output:
+        job = _Job(format, top, options, output.drafts, force)
 
         def put_in_place(place: int, drafts: dict[Path, Path]) -> None:
-            with output.also_locking(own[place] if own else folder):
-                output.replace(layout.all_files(names[place]), drafts)
+            with output.also_locking(own[place]):
+                output.replace(job.all_files(names[place]), drafts)
 
-        job = _Job(layout, output.drafts, sub_tasks, force)
         with closing(ranks.each("exporting", job)) as finished:
             for place, outcome in finished:
                 if outcome.contents.has_rows and not outcome.was_skipped:
@@ -83,11 +88,9 @@ def export(
             if not outcome.contents.has_rows:  # an earlier export's files would pass for this one's
                 put_in_place(place, {})
         output.finish()
-        if kind == "parquet":
-            warn_of_strangers(layout.folder, _files(outcomes))
-    return [
-        o._replace(files=[folder / p.relative_to(layout.folder) for p in o.files]) for o in outcomes
-    ]
+        if format.finish:
+            format.finish(top, _files(outcomes))
+    return [o._replace(files=[folder / p.relative_to(top) for p in o.files]) for o in outcomes]
 
 
 def refuse_to_write_into(profile: Profile, *targets: Path) -> None:
@@ -100,57 +103,39 @@ def refuse_to_write_into(profile: Profile, *targets: Path) -> None:
 
 
 @dataclass(frozen=True)
-class _Layout:
-    """Where the files of each capture go."""
-
-    folder: Path
-    kind: str
-    is_tree: bool
-
-    def tables(self, capture: str) -> dict[str, Path]:
-        if self.kind == "csv":
-            return csv_paths(capture, self.folder, self.is_tree)
-        return parquet_paths(capture, self.folder)
-
-    def all_files(self, capture: str) -> list[Path]:
-        if not self.is_tree:
-            return list(self.tables(capture).values())
-        from mscodec.export._folder.receipts import receipt_path
-
-        return [receipt_path(capture, self.folder, self.kind), *self.tables(capture).values()]
-
-    def pattern(self, capture: str) -> str:
-        """The capture's files, with * for the name of the table."""
-        if self.kind == "csv":
-            return f"{capture}/*.csv" if self.is_tree else "*.csv"
-        return f"*/{self.tables(capture)['tasks'].name}"
-
-
-@dataclass(frozen=True)
 class _Job:
     """Runs on a worker, writes drafts there, and returns only the names of the files."""
 
-    layout: _Layout
+    format: Format
+    folder: Path
+    options: Options
     no_drafts: Drafts
-    sub_tasks: bool
     force: bool
 
+    def paths(self, capture: str) -> dict[str, Path]:
+        names, path = self.format.tables(), self.format.path
+        return {name: self.folder / path(capture, name, self.options) for name in names}
+
+    def all_files(self, capture: str) -> list[Path]:
+        if not self.options.is_tree:
+            return list(self.paths(capture).values())
+        from mscodec.export._folder.receipts import receipt_path
+
+        return [receipt_path(capture, self.folder, self.format.name), *self.paths(capture).values()]
+
     def __call__(self, analysis: Analysis) -> Outcome:
-        layout, receipt = self.layout, None
-        if layout.is_tree:
+        receipt = None
+        if self.options.is_tree:
             from mscodec.export._folder.receipts import Receipt
 
-            receipt = Receipt(analysis, layout.folder, layout.kind, self.sub_tasks)
+            receipt = Receipt(analysis, self.folder, self.format.name, self.options)
             if not self.force and (files := receipt.redeem()) is not None:
                 return Outcome(files, True, Contents((), (), has_rows=True), {})
-        contents = analysis.contents()
+        contents = contents_of(analysis)
         if not contents.has_rows:  # the export may yet be refused, and must then change nothing
             return Outcome([], False, contents, {})
-        paths, drafts = layout.tables(analysis.name), replace(self.no_drafts, files={})
-        if layout.kind == "csv":
-            capture_csv(analysis, paths, drafts, sub_tasks=self.sub_tasks)
-        else:
-            capture_parquet(analysis, paths, drafts)
+        paths, drafts = self.paths(analysis.name), replace(self.no_drafts, files={})
+        self.format.write(analysis, paths, drafts, self.options)
         files = [path for path in paths.values() if path in drafts.files]
         if receipt:
             receipt.issue(files, drafts)

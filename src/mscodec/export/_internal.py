@@ -1,4 +1,3 @@
 """What the other packages of mscodec may use of this one, besides its public names."""
 
-from mscodec.export._exporting import export
-from mscodec.export.timeline._layers import LAYERS
+from mscodec.export._exporting import FORMATS, export

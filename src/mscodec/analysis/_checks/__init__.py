@@ -11,6 +11,8 @@ from mscodec.analysis._checks import calls, files, infos, names, shapes, tasks, 
 from mscodec.analysis._checks.findings import Finding, Severity
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._ranks import Ranks
+from mscodec.analysis._selection import Selection
+from mscodec.analysis._tables.problems import all_problems
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
@@ -28,10 +30,10 @@ def check(ranks: Ranks) -> dict[str, Any]:
 
 def _check_capture(analysis: Analysis) -> dict[str, Any]:
     if analysis.selection:  # at the edges of a selection, sound records would look like mistakes
-        analysis = Analysis(analysis.capture, analysis.name)
+        analysis = Analysis(analysis.capture, analysis.name, Selection())
     records = files.read_everything(analysis.capture)
     records += sum(map(len, host_data(analysis).profile.rows.values()))
-    analysis.problems()
+    all_problems(analysis)
     topics = names, calls, infos, tasks, shapes, unread
     mistakes = [found for topic in topics for found in topic.check(analysis)]
     # Where both know of a thing, the finding has an example that the problem lacks.

@@ -8,7 +8,9 @@ from mscodec._columns import Array, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, Severity
 from mscodec.analysis._checks.places import place_of
+from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._losses.launches import IncompleteLaunches
+from mscodec.analysis._tasks import executions_of
 from mscodec.capture._internal import counted
 from mscodec.records import Api
 
@@ -27,14 +29,14 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 **place_of(analysis.source, Api, int(rows.min())),
             )
 
-    spans, left_out = analysis.spans, "such a call is left out, and nothing attaches to it"
+    spans, left_out = spans_of(analysis), "such a call is left out, and nothing attaches to it"
     yield from found(spans.unpaired, "unpaired_event", "Event", "with no partner", left_out)
     backward = where(spans.end < spans.begin)
     yield from found(backward, "backward_span", "call", "with the end before the begin", left_out)
     fault = "with begin 0, as when collection starts during a call"
     yield from found(spans.unbegun(), "unbegun_span", "call", fault, "", "note")
 
-    executions = analysis.executions
+    executions = executions_of(analysis)
     launches, rows = IncompleteLaunches(analysis.source, executions), spans.nodes.row
     if len(executions.launches.tracks) or len(executions.tasks):  # not if only the host was seen
         fault, effect = "with no task track in the span", "no task gets the operator's name"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._device.tasks import log_streams
+from mscodec.analysis._tasks import executions_of
 from mscodec.capture import Capture
 from mscodec.capture._internal import counted, stated_size
 
@@ -54,7 +55,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 def _is_host_only(analysis: Analysis) -> bool:
     """No device has logs, and none was given any work."""
-    source, tracks = analysis.source, analysis.executions.launches.tracks
+    source, tracks = analysis.source, executions_of(analysis).launches.tracks
     if any(log_streams(source, device) for device in source.devices):
         return False
     return bool(source.strings.test(tracks.host_type, lambda t: t.startswith("PROFIL")).all())

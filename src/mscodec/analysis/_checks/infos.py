@@ -13,6 +13,7 @@ from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._checks.places import place_of
 from mscodec.analysis._host.spans import LevelSpans, Spans
 from mscodec.analysis._reading.reader import Interned
+from mscodec.analysis._tasks import executions_of
 from mscodec.capture._internal import counted
 from mscodec.records import (
     AttrInfo,
@@ -44,7 +45,7 @@ class _Infos:
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    launches = analysis.executions.launches
+    launches = executions_of(analysis).launches
     read, spans = launches.nodes.records, launches.spans
 
     def more(cls: type[Record], *fields: str) -> Interned:

@@ -13,6 +13,7 @@ from mscodec._columns import NO_NAMES, Array, KeyIndex, take, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._checks.places import Place, place_in, place_of
+from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._reading.reader import Source
 from mscodec.capture import Capture, Stream
 from mscodec.capture._internal import _NAME, _is_hash_of, counted, decode_name, lines
@@ -76,7 +77,7 @@ def _dictionary(capture: Capture) -> Iterator[Finding]:
 
 
 def _calls(analysis: Analysis, known: KeyIndex) -> Iterator[Finding]:
-    source, spans = analysis.source, analysis.spans
+    source, spans = analysis.source, spans_of(analysis)
     calls = spans.calls
     # The item of any other call is a number, or nothing.
     is_named = (calls["level"] == Level.COMMUNICATION) | (

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from mscodec._columns import take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
+from mscodec.analysis._tasks import kinds_of, operator_kinds, selected_tasks
 from mscodec.capture._internal import counted
 from mscodec.records import TensorInfo
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    kinds, source = analysis.kinds, analysis.source
-    lacking = analysis.is_operator & (kinds.tensors < 0)
+    kinds, source = kinds_of(analysis), analysis.source
+    lacking = operator_kinds(analysis) & (kinds.tensors < 0)
     if source.is_level_0:
         reasons = {"they are not collected at level 0": lacking}
     else:
@@ -25,9 +26,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         )
         reasons = {in_launch: lacking & ~kinds.is_bare, bare: lacking & kinds.is_bare}
     for reason, chosen in reasons.items():
-        rows = take(chosen, analysis.tasks.kind, False)
+        rows = take(chosen, selected_tasks(analysis).kind, False)
         if count := int(rows.sum()):
-            name = source.strings.text(kinds.op_name[analysis.tasks.kind[rows.argmax()]])
+            name = source.strings.text(kinds.op_name[selected_tasks(analysis).kind[rows.argmax()]])
             yield Finding(
                 severity="note",
                 kind="missing_shapes",

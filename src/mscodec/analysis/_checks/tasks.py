@@ -10,9 +10,11 @@ from mscodec._columns import Array, take, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, Severity
 from mscodec.analysis._checks.places import place_of
+from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.tasks import log_streams, read_flips, split_keys
 from mscodec.analysis._losses.streams import DeviceStreams
+from mscodec.analysis._tasks import executions_of
 from mscodec.capture._internal import counted
 from mscodec.records import RuntimeTrack
 
@@ -20,7 +22,7 @@ _STREAMS = 1 << 16
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    for number in analysis.devices:
+    for number in analysis.source.devices:
         if log_streams(analysis.source, number):
             device = _Device(analysis, number)
             yield from device.unpaired_logs()
@@ -32,9 +34,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 class _Device:
     def __init__(self, analysis: Analysis, number: int) -> None:
-        self._number, self._source, executions = number, analysis.source, analysis.executions
+        self._number, self._source, executions = number, analysis.source, executions_of(analysis)
         self._kinds, self._tracks = executions.kinds, executions.launches.tracks
-        self._is_expanded = analysis.expanded_streams.of_tasks != 0
+        self._is_expanded = expanded_streams(analysis).of_tasks != 0
         self._streams = DeviceStreams(self._source, executions, number, self._is_expanded)
 
     def unpaired_logs(self) -> Iterator[Finding]:

@@ -4,20 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mscodec import records as r
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
+from mscodec.analysis._tables.table import TABLES
 from mscodec.capture import Stream
 from mscodec.capture._internal import counted
 
-_READ = (
-    *(r.Api, r.NodeBasicInfo, r.TensorInfo, r.AttrInfo, r.ContextIdInfo, r.FusionOpInfo),
-    *(r.GraphIdInfo, r.LogicStreamInfo, r.RuntimeTrack, r.MemcpyInfo, r.StreamExpandSpecInfo),
-    *(r.CaptureStreamInfo, r.CaptureOpInfo, r.VariableCaptureOpInfo),
-    *(r.HcclInfo, r.HcclOpInfo, r.HcclOpInfoLegacy, r.ProfilingDeviceCommResInfo),
-    *(r.StarsLog, r.WideStarsLog, r.HwtsLog, r.TaskFlip, r.FftsProfile, r.AiCoreProfile),
-    *(r.PowerHistory, r.AicpuTaskInfo),
-)
 _READ_DICTIONARIES = ("hash_dic", "type_info_dic")
 
 
@@ -36,7 +28,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 def _is_read(stream: Stream) -> bool:
     """A stream with an unknown tag may hold any class, so its records have to be looked at."""
-    classes = [cls for cls in _READ if stream._holds(cls)]
+    classes = [cls for table in TABLES.values() for cls in table.reads if stream._holds(cls)]
     if any(cls.record_tag == stream.tag or stream.device is not None for cls in classes):
         return True
     return any(next(stream._views(cls), None) for cls in classes)

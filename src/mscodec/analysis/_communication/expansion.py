@@ -18,6 +18,7 @@ from mscodec._columns import (
     task_keys,
     where,
 )
+from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.ops import (
     DETAILS,
     Communication,
@@ -62,6 +63,11 @@ class ExpandedStreams:
 
     def __bool__(self) -> bool:
         return bool(len(self.of_kernels))
+
+
+@result
+def expanded_streams(analysis: Analysis) -> ExpandedStreams:
+    return ExpandedStreams(analysis.source)
 
 
 def add_expanded(

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec._columns import Intervals, Strings, take
-from mscodec.analysis._communication.expansion import ExpandedStreams
-from mscodec.analysis._communication.ops import CommunicationOps
-from mscodec.analysis._joining.executions import Tasks
-from mscodec.analysis._joining.kinds import Kinds
+from mscodec._columns import Intervals, take
+from mscodec.analysis._analysis import Analysis, result
+from mscodec.analysis._communication.expansion import expanded_streams
+from mscodec.analysis._communication.selected import communication_ops
 from mscodec.analysis._selection import EVER
+from mscodec.analysis._tasks import kinds_of, selected_tasks
+from mscodec.analysis._windows import windows_of
 
 # These say nothing of when the device was in use, unless they are described operators.
 _OUTSIDE_THE_RANGE = (
@@ -36,14 +37,16 @@ class Overlap:
         return Overlap(*(intervals - outside for intervals in vars(self).values()))
 
 
-def find_overlap(
-    device: int,
-    tasks: Tasks,
-    kinds: Kinds,
-    ops: CommunicationOps,
-    streams: ExpandedStreams,
-    strings: Strings,
-) -> Overlap:
+@result
+def overlap_of(analysis: Analysis) -> dict[int, Overlap]:
+    """By device, cut off at the edges of the selection."""
+    windows = windows_of(analysis).items()
+    return {device: _overlap(analysis, device).within(own) for device, own in windows if own}
+
+
+def _overlap(analysis: Analysis, device: int) -> Overlap:
+    tasks, kinds, ops = selected_tasks(analysis), kinds_of(analysis), communication_ops(analysis)
+    streams, strings = expanded_streams(analysis), analysis.source.strings
     here = kinds.device == device
     computes = here & kinds.is_described & (take(streams.of_kernels, kinds.stream, 0) == 0)
     computes &= ~strings.test(kinds.op_name, lambda n: n.endswith(("AicpuKernel", "AivKernel")))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mscodec._columns import Array, Columns, intern_rows, sort_by
+from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._reading.reader import Source
 from mscodec.records import StepMark, WideStepMark
 from mscodec.records._internal import step_tags as tags
@@ -64,6 +65,11 @@ class Step:
             self.open_ranges[stream, is_reduce] = ns
         elif (start := self.open_ranges.pop((stream, is_reduce), None)) is not None:
             (self.reduces if is_reduce else self.fetches).append((start, ns))
+
+
+@result
+def all_steps(analysis: Analysis) -> list[Step]:
+    return find_steps(analysis.source)
 
 
 def find_steps(source: Source) -> list[Step]:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import weakref
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from mscodec._columns import Array, take
+from mscodec.analysis._analysis import Analysis, result
+from mscodec.analysis._device.steps import all_steps
 from mscodec.analysis._selection import EVER, overlaps
 from mscodec.capture._internal import ABSENT, HostProfile, Rows, read_host_profile
-
-if TYPE_CHECKING:
-    from mscodec.analysis._analysis import Analysis
 
 
 @dataclass
@@ -36,18 +34,11 @@ class HostData:
     events: HostRows
     memory: HostRows
 
-    def __bool__(self) -> bool:
-        return any(len(part.rows) for part in (self.steps, self.ops, self.events, self.memory))
 
-
-_known: weakref.WeakKeyDictionary[Analysis, HostData] = weakref.WeakKeyDictionary()
-
-
+@result
 def host_data(analysis: Analysis) -> HostData:
-    """The file is read once for an analysis. Damage in it joins the capture's problems."""
-    if analysis not in _known:
-        _known[analysis] = _select(analysis, read_host_profile(analysis.capture))
-    return _known[analysis]
+    """Damage in the file joins the capture's problems."""
+    return _select(analysis, read_host_profile(analysis.capture))
 
 
 def op_totals(analysis: Analysis) -> list[dict[str, Any]]:
@@ -119,7 +110,7 @@ def _step_numbers(analysis: Analysis, profile: HostProfile) -> dict[int, int]:
     """By a step's id, the number that it has in `steps`. Iterations are counted from 1 there."""
     numbers = {step_id: step_id for step_id in profile.rows["steps"]["step_id"].tolist()}
     if numbers and profile.model_id is not None:
-        for step in analysis.all_steps:
+        for step in all_steps(analysis):
             if step.model_id == profile.model_id and step.index_id in numbers:
                 numbers[step.index_id] = step.number
     return numbers

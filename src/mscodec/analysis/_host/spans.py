@@ -6,6 +6,7 @@ import numpy as np
 
 from mscodec._columns import Array, SpanIndex, intern_rows, nowhere, rank_in_group, take, where
 from mscodec._lazy import cached_property
+from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._reading.reader import Interned, Source
 from mscodec.records import Api, Event, Level
 from mscodec.records._internal import EVENT_FLAG
@@ -135,6 +136,11 @@ class LevelSpans:
             ticks, codes, thread_places(self._threads, records.distinct["thread_id"])
         )
         return take(self.root, found) if outermost and self.root is not None else found
+
+
+@result
+def spans_of(analysis: Analysis) -> Spans:
+    return Spans(analysis.source)
 
 
 def event_pairs(requests: Array, calls: Array) -> tuple[Array, Array]:

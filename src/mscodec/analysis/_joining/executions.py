@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -85,12 +86,12 @@ class Executions:
         return np.asarray(rows)
 
 
-def find_executions(source: Source, spans: Spans | None = None) -> Executions:
+def find_executions(source: Source, get_spans: Callable[[], Spans]) -> Executions:
     devices = source.devices
     source.prepare()
     tensors, spans, *logs, tracks, infos, basics, attributes, contexts = source.run(
         partial(nodes.read_tensors, source),
-        partial(_read_spans, source, spans),
+        partial(_read_spans, get_spans),
         *(partial(read_device, source, device) for device in devices),
         partial(Tracks, source),
         partial(read_hccl_infos, source),
@@ -98,7 +99,6 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
         partial(nodes.read_attributes, source),
         partial(nodes.read_contexts, source),
     )
-    assert spans is not None
     strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
     records = nodes.NodeRecords(basics, tensors, attributes, contexts)
     launches, (ran, idle_tracks) = source.run(
@@ -121,8 +121,8 @@ def find_executions(source: Source, spans: Spans | None = None) -> Executions:
     return Executions(tasks, kinds, tensor_sets, launches, strays, idle_tracks)
 
 
-def _read_spans(source: Source, known: Spans | None) -> Spans:
-    spans = known or Spans(source)
+def _read_spans(get_spans: Callable[[], Spans]) -> Spans:
+    spans = get_spans()
     _ = spans.nodes  # here, while other streams are still being read
     return spans
 

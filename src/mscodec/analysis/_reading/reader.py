@@ -101,6 +101,10 @@ class Source:
         first = next(self.capture.records(StreamExpandSpecInfo), None)
         return first is not None and first.expand_status == 1
 
+    def is_timed(self, device: Array) -> Array:
+        """Whether durations are known on each of these devices."""
+        return np.isin(device, [d for d in self.devices if self.times[d].has_rate])
+
     def type_name(self, level: int, kind: int) -> str:
         if not self.capture.type_names and (level, kind) not in BUILT_IN_TYPE_NAMES:
             effect = "types get the names of a recent CANN where known, and else show as numbers"

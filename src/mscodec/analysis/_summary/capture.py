@@ -11,9 +11,14 @@ import numpy as np
 
 from mscodec._columns import Array, Intervals, run_starts, take
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._communication.overlap import overlap_of
+from mscodec.analysis._communication.selected import all_communication, communication_tasks
 from mscodec.analysis._host.profile import op_totals
+from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._selection import EVER
 from mscodec.analysis._summary.statistics import Totals, call_totals, task_totals
+from mscodec.analysis._tasks import kinds_of, operator_kinds, selected_tasks
+from mscodec.analysis._windows import selected_steps, windows_of
 from mscodec.records import Level, LinkType
 
 Row = dict[str, Any]
@@ -37,9 +42,11 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
         "level": capture.level,
         "start_ns": start,
         "duration_ns": None if start is None or end is None else end - start,
-        "tasks": int(take(~analysis.kinds.is_outer, analysis.tasks.kind, False).sum()),
+        "tasks": int(
+            take(~kinds_of(analysis).is_outer, selected_tasks(analysis).kind, False).sum()
+        ),
         **_kernels(analysis, is_kernel, wanted, by_type),
-        "devices": [_device(analysis, device, is_kernel) for device in analysis.devices],
+        "devices": [_device(analysis, device, is_kernel) for device in analysis.source.devices],
         "links": _links(analysis),
         "steps": _steps(analysis),
         "host_calls": _host_calls(analysis, wanted),
@@ -49,9 +56,9 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
 
 def kernel_kinds(analysis: Analysis) -> Array:
     """Operators, and what ran on a core but has lost its description."""
-    kinds = analysis.kinds
+    kinds = kinds_of(analysis)
     unnamed = kinds.is_kernel & ~kinds.is_described & ~kinds.is_outer & ~kinds.is_transfer
-    return np.asarray((analysis.is_operator | unnamed) & analysis.is_timed(kinds.device))
+    return np.asarray((operator_kinds(analysis) | unnamed) & analysis.source.is_timed(kinds.device))
 
 
 def _matcher(pattern: str | None) -> Callable[[str], bool]:
@@ -74,7 +81,7 @@ def _figures(totals: Totals, row: int) -> Row:
 def _kernels(
     analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool], by_type: bool
 ) -> Row:
-    kinds, strings = analysis.kinds, analysis.source.strings
+    kinds, strings = kinds_of(analysis), analysis.source.strings
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
     if by_type:
         name = np.where(kinds.op_type >= 0, kinds.op_type, name)
@@ -92,7 +99,11 @@ def _kernels(
 
 def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
     """Kernels, copies and collectives are work. Events and the profiler's own tasks are none."""
-    tasks, kinds, overlap = analysis.tasks, analysis.kinds, analysis.overlap.get(device)
+    tasks, kinds, overlap = (
+        selected_tasks(analysis),
+        kinds_of(analysis),
+        overlap_of(analysis).get(device),
+    )
     strings, here = analysis.source.strings, (kinds.device == device) & ~kinds.is_outer
     row: Row = {"device": device, "tasks": int(take(here, tasks.kind, False).sum())}
     names = ("span_ns", "busy_ns", "idle_ns", "communication_ns", "exposed_communication_ns")
@@ -101,7 +112,7 @@ def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
     is_copy = strings.among(kinds.host_type, *_COPY_CALLS)
     is_copy |= strings.among(kinds.device_type, *_COPY_TYPES)
     works = take(here & (is_kernel | is_copy), tasks.kind, False)
-    outside = Intervals.merged(*np.array(analysis.windows(device), np.int64).T).gaps(*EVER)
+    outside = Intervals.merged(*np.array(windows_of(analysis)[device], np.int64).T).gaps(*EVER)
     busy = (
         Intervals.merged(tasks.start[works], tasks.end[works]) | overlap.communication
     ) - outside
@@ -113,8 +124,8 @@ def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
 
 
 def _links(analysis: Analysis) -> list[Row]:
-    tasks, details = analysis.communication_tasks, analysis.communication.details
-    tasks = tasks.take((tasks.bandwidth > 0) & analysis.is_timed(tasks.device))
+    tasks, details = communication_tasks(analysis), all_communication(analysis).details
+    tasks = tasks.take((tasks.bandwidth > 0) & analysis.source.is_timed(tasks.device))
     link, size = take(details["link_type"], tasks.detail), take(details["data_size"], tasks.detail)
     rows, order = [], np.argsort(link, kind="stable")
     for own in np.split(order, np.flatnonzero(run_starts(link[order])))[1:]:
@@ -133,7 +144,7 @@ def _links(analysis: Analysis) -> list[Row]:
 def _steps(analysis: Analysis) -> list[Row]:
     """A row for each device and model."""
     series: dict[tuple[int, int], list[Any]] = {}
-    for step in analysis.steps:
+    for step in selected_steps(analysis):
         if analysis.source.times[step.device].has_rate:
             series.setdefault((step.device, step.model_id), []).append(step)
     rows = []
@@ -158,7 +169,7 @@ def _steps(analysis: Analysis) -> list[Row]:
 
 
 def _host_calls(analysis: Analysis, wanted: Callable[[str], bool]) -> list[Row]:
-    spans, totals, rows = analysis.spans, call_totals(analysis), []
+    spans, totals, rows = spans_of(analysis), call_totals(analysis), []
     for row in np.argsort(-totals.total, kind="stable").tolist():
         call = totals.member[row]
         if wanted(name := analysis.source.strings.texts[spans.names[call]]):

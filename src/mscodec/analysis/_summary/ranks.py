@@ -11,8 +11,10 @@ import numpy as np
 
 from mscodec._columns import Array, Columns, run_starts, where
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._communication.selected import communication_ops
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._summary.capture import Row, summarize
+from mscodec.analysis._tables.table import contents_of
 
 #: The lists of a summary that add up over captures, each with what tells its rows apart.
 _LISTS = {
@@ -51,7 +53,7 @@ class Arrivals(Columns):
 def _report(
     analysis: Analysis, pattern: str | None, by_type: bool
 ) -> tuple[Row, list[Any], dict[str, Array]]:
-    ops, source = analysis.communication_ops, analysis.source
+    ops, source = communication_ops(analysis), analysis.source
     anchored = [device for device in source.devices if source.times[device].is_anchored]
     ops = ops.take((ops.turn >= 0) & np.isin(ops.device, anchored))
     texts = (
@@ -63,7 +65,7 @@ def _report(
         for name, group, turn in zip(*texts, ops.turn.tolist(), strict=True)
     ]
     columns = {"group": ops.group, "start": ops.start, "device": ops.device}
-    summary = summarize(analysis, pattern, by_type) | {"contents": analysis.contents()}
+    summary = summarize(analysis, pattern, by_type) | {"contents": contents_of(analysis)}
     return summary, names, columns
 
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from mscodec._columns import Array, Columns, accumulate, intern_rows, take
-
-if TYPE_CHECKING:
-    from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._host.spans import spans_of
+from mscodec.analysis._tasks import kinds_of, selected_calls, selected_tasks
 
 _CHUNK = 1 << 16
 
@@ -45,11 +44,25 @@ def totals(by: Iterable[Array], counted: Array, chunks: Iterable[tuple[Array, Ar
     return Totals(member, count, total, low, high, variance).take(count > 0)
 
 
+def by_device(groups: Totals, by: Mapping[str, Array], hidden: Array) -> Columns:
+    """The groups with their columns `by`, longest first on each device, and their `ratio` in per
+    cent of that device's total. Hidden groups count in the total."""
+    keys = {name: column[groups.member] for name, column in by.items()}
+    device = keys["device"]
+    ratio = 100 * (groups.total / np.maximum(np.bincount(device, groups.total), 1)[device])
+    order = np.lexsort((-groups.total, device))
+    rows = Columns(**vars(groups), **keys, mean=groups.mean, ratio=ratio)
+    return rows.take(order[~hidden[groups.member[order]]])
+
+
 def task_totals(
     analysis: Analysis, by: Iterable[Array], counted: Array, *, begun: bool = False
 ) -> Totals:
     """Totals over kinds; with `begun`, only of tasks that start after collection began."""
-    tasks, begins = analysis.tasks, analysis.source.times.begin_ns(analysis.kinds.device)
+    tasks, begins = (
+        selected_tasks(analysis),
+        analysis.source.times.begin_ns(kinds_of(analysis).device),
+    )
 
     def chunks() -> Iterable[tuple[Array, Array]]:
         for at in range(0, len(tasks), _CHUNK):
@@ -63,7 +76,7 @@ def task_totals(
 
 def call_totals(analysis: Analysis) -> Totals:
     """By level and name, over the codes of `Spans.calls`."""
-    spans, shown, time = analysis.spans, analysis.span_mask, analysis.source.host_time
+    spans, shown, time = spans_of(analysis), selected_calls(analysis), analysis.source.host_time
 
     def chunks() -> Iterable[tuple[Array, Array]]:
         for at in range(0, len(spans), _CHUNK):

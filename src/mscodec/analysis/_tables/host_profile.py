@@ -1,69 +1,98 @@
-"""The recipes of the host profiler's tables. docs/profiler.md describes every column."""
+"""The tables of the host profiler. Its times are Unix ns as they stand."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mscodec._columns.arrow import names, numbers, optional
+from mscodec._columns import Columns, Names, optional
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._host.profile import host_data
-from mscodec.capture._internal import Rows
+from mscodec.analysis._tables.table import Column, CounterForm, Table
+
+_table = partial(Table, selects_itself=True)
+_counter = partial(CounterForm, "host", "Host Profile", 1)
+_POOL = ("allocated", "reserved", "active")
 
 
-def _texts(analysis: Analysis, codes: Any, text: Callable[[int], str | None] | None = None) -> Any:
-    strings, text = analysis.source.strings, text or host_data(analysis).profile.text
-    return names(strings, strings.labels(text, codes.astype(np.int32)))
+def _rows(part: str, analysis: Analysis) -> Any:
+    own = getattr(host_data(analysis), part)
+    return Columns(**{name: own.rows[name] for name in own.rows.dtype.names}, step=own.step)
 
 
-def _extent(rows: Rows) -> dict[str, Any]:
-    return {
-        "thread_id": numbers(rows["thread_id"].astype(np.int64)),
-        "start_ns": numbers(rows["start_ns"]),
-        "duration_ns": numbers(rows["duration_ns"]),
-    }
+def _timed_events(analysis: Analysis) -> Any:
+    events = _rows("events", analysis)
+    return events.take(events.time_ns >= 0)
 
 
-def host_ops(analysis: Analysis) -> dict[str, Any]:
-    ops = host_data(analysis).ops
-    return {
-        "name": _texts(analysis, ops.rows["name"]),
-        "step": optional(ops.step),
-        **_extent(ops.rows),
-    }
+def _text(
+    name: str, meaning: str, field: str = "", text: Callable[[int], Any] | None = None
+) -> Column:
+    def make(analysis: Analysis, rows: Any) -> Names:
+        codes = getattr(rows, field or name).astype(np.int32)
+        return Names(
+            analysis.source.strings.labels(text or host_data(analysis).profile.text, codes)
+        )
+
+    return Column(name, meaning, make)
 
 
-def host_steps(analysis: Analysis) -> dict[str, Any]:
-    steps = host_data(analysis).steps
-    return {
-        "step": numbers(steps.step),
-        "step_id": numbers(steps.rows["step_id"]),
-        **_extent(steps.rows),
-        **{op: _texts(analysis, steps.rows[op]) for op in ("iter_start", "fp_start", "iter_end")},
-    }
+_STEP = Column("step", "Its number in `steps`; null between steps", lambda a, t: optional(t.step))
+_THREAD = Column("thread_id", "The thread", lambda a, t: t.thread_id.astype(np.int64))
+_EXTENT = _THREAD, Column("start_ns", "Unix time"), Column("duration_ns", "How long it lasted")
 
-
-def host_events(analysis: Analysis) -> dict[str, Any]:
-    events = host_data(analysis).events
-    rows = events.rows
-    return {
-        **{name: _texts(analysis, rows[name]) for name in ("module", "event", "stage")},
-        "edge": _texts(analysis, rows["start_end"], {0: "start", 1: "end"}.get),
-        "level": numbers(rows["level"].astype(np.int32)),
-        "step": optional(events.step),
-        "thread_id": numbers(rows["thread_id"].astype(np.int64)),
-        "time_ns": optional(rows["time_ns"]),
-        "resident_bytes": optional(rows["resident_bytes"]),
-        "custom": _texts(analysis, rows["custom"]),
-    }
-
-
-def memory_samples(analysis: Analysis) -> dict[str, Any]:
-    memory = host_data(analysis).memory
-    return {
-        "step": optional(memory.step),
-        "time_ns": numbers(memory.rows["time_ns"]),
-        **{f"{n}_bytes": numbers(memory.rows[n]) for n in ("allocated", "reserved", "active")},
-    }
+_table(
+    "host_ops",
+    "One row for each run of an op that the host profiler timed.",
+    partial(_rows, "ops"),
+    [_text("name", "Of the op"), _STEP, *_EXTENT],
+    time="start_ns",
+)
+_table(
+    "host_steps",
+    "One row for each step that the host profiler saw.",
+    partial(_rows, "steps"),
+    [
+        Column("step", "Its number in `steps`"),
+        Column("step_id", "The framework's number"),
+        *_EXTENT,
+        _text("iter_start", "Its first op"),
+        _text("fp_start", "Its first op of the forward pass"),
+        _text("iter_end", "Its last op"),
+    ],
+    time="start_ns",
+)
+_table(
+    "host_events",
+    "One row for each event that the host profiler was told of.",
+    partial(_rows, "events"),
+    [
+        *(_text(name, "As given") for name in ("module", "event", "stage")),
+        _text("edge", "`start`, `end` or null", "start_end", {0: "start", 1: "end"}.get),
+        Column("level", "As given", lambda a, t: t.level.astype(np.int32)),
+        _STEP,
+        _THREAD,
+        Column("time_ns", "Unix time, if it was asked for", lambda a, t: optional(t.time_ns)),
+        Column(
+            "resident_bytes", "Of the process, likewise", lambda a, t: optional(t.resident_bytes)
+        ),
+        _text("custom", "What else was given, as JSON"),
+    ],
+    time="time_ns",
+    counters=[_counter("Resident memory", "bytes", "resident_bytes", _timed_events)],
+)
+_table(
+    "memory_samples",
+    "One row for each sample of a memory pool that the host profiler was given.",
+    partial(_rows, "memory"),
+    [
+        _STEP,
+        Column("time_ns", "Unix time"),
+        *(Column(f"{name}_bytes", "As given", name) for name in _POOL),
+    ],
+    time="time_ns",
+    counters=[_counter(f"Pool {name}", "bytes", f"{name}_bytes") for name in _POOL],
+)

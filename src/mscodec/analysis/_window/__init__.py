@@ -7,7 +7,3 @@ The analysis is the same as for a whole capture; it is only given fewer records:
 3. The other tracks under those spans complete each collective, so `tasks` runs once more.
 4. `numbering` counts the collectives before the window, whose names carry that count.
 """
-
-from mscodec.analysis._window.reader import WindowSource, can_read_a_window
-
-__all__ = ["WindowSource", "can_read_a_window"]

@@ -11,13 +11,16 @@ from mscodec._columns import Array, KeyIndex, look_up, take
 from mscodec._lazy import cached_property
 from mscodec.analysis._communication.expansion import ExpandedStreams
 from mscodec.analysis._device.flips import Flips
+from mscodec.analysis._device.steps import find_steps
 from mscodec.analysis._device.tasks import read_flips, read_pairs, split_keys
 from mscodec.analysis._reading.reader import Source
 from mscodec.analysis._reading.timebase import Timebase
+from mscodec.analysis._selection import EVER, Selection
 from mscodec.analysis._window import launches
 from mscodec.analysis._window.launches import Ticks
 from mscodec.analysis._window.numbering import NumberedOps, number_all_ops
 from mscodec.analysis._window.tasks import Rounds, TaskSieve
+from mscodec.analysis._windows import find_windows
 from mscodec.capture import Capture, Stream
 from mscodec.records import (
     AiCoreProfile,
@@ -46,7 +49,18 @@ _OF_A_LAUNCH = (
 _NEVER = (2**64 - 1, 0)
 
 
-def can_read_a_window(source: Source) -> bool:
+def window_reader(capture: Capture, selection: Selection) -> Source:
+    whole = Source(capture, selection.devices)
+    if not _can_read_a_window(whole):
+        return whole
+    by_steps = selection.steps is not None
+    windows = find_windows(whole, selection, find_steps(whole) if by_steps else [])
+    return WindowSource(
+        capture, selection.devices, windows, [] if by_steps else selection.clipped([EVER])
+    )
+
+
+def _can_read_a_window(source: Source) -> bool:
     """Not where the join or the counters go by "the k-th with this id", which needs all before."""
     folders = [source.capture.devices[device] for device in source.devices]
     return (source.counts_flips or source.is_wide) and not any(

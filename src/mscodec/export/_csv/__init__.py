@@ -1,1 +1,71 @@
-"""The vendor's CSV files."""
+"""The vendor's CSV files. Which there are follows from the tables' declarations."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from mscodec._parallel import limited_threads, thread_count
+from mscodec.analysis._internal import TABLES, Analysis, Form, Table, selected_tasks
+from mscodec.export._csv.cells import CsvTable, table_of
+from mscodec.export._csv.op_summary import op_summary
+from mscodec.export._csv.step_trace import step_trace
+from mscodec.export._csv.task_time import task_time
+from mscodec.export._folder.drafts import Drafts
+from mscodec.export._format import Format, Options
+from mscodec.export._text.chunks import Parts, write_rows
+
+
+class _Abandoned(Exception):
+    """Another file of the capture has failed."""
+
+
+def _forms() -> dict[str, tuple[Table, Form]]:
+    return {form.name: (table, form) for table in TABLES.values() for form in table.csv}
+
+
+def _path(capture: str, table: str, options: Options) -> Path:
+    return Path(capture if options.is_tree else "", f"{table}.csv")
+
+
+def _content(analysis: Analysis, table: Table, form: Form, options: Options) -> CsvTable:
+    if form.columns is None:
+        own_code: dict[str, Callable[[Analysis], CsvTable]] = {
+            "task_time": partial(task_time, sub_tasks=options.sub_tasks),
+            "op_summary": op_summary,
+            "step_trace": step_trace,
+        }
+        return own_code[form.name](analysis)
+    rows = table.rows(analysis, form.rows)
+    columns = [(name, table.value(analysis, rows, value)) for name, value in form.columns.items()]
+    return table_of(columns, len(rows), analysis.source.strings)
+
+
+def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: Options) -> None:
+    """Files are written side by side, as each takes only one write at a time."""
+    failed, threads = threading.Event(), thread_count()
+    selected_tasks(analysis)  # on all threads, before each file asks for it
+
+    def lines(content: CsvTable, rows: slice) -> Parts:
+        if failed.is_set():
+            raise _Abandoned
+        return content.lines(rows)
+
+    def write(table: Table, form: Form) -> None:
+        try:
+            if (content := _content(analysis, table, form, options)).count:
+                with drafts.open(paths[form.name]) as file, limited_threads(threads):
+                    file.write(",".join(content.header).encode() + b"\n")
+                    write_rows(file, content.count, partial(lines, content))
+        except _Abandoned:
+            pass
+        except BaseException:
+            failed.set()
+            raise
+
+    analysis.source.run(*(partial(write, *item) for item in _forms().values()))
+
+
+CSV = Format("csv", _forms, _path, _write)

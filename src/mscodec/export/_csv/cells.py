@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import string
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Strings, intern_rows
+from mscodec._columns import NULL, Array, Names, Numbers, Strings, intern_rows
 from mscodec._text import as_utf8, cell
 from mscodec.export._text.chunks import Parts
 from mscodec.export._text.lines import Texts
@@ -36,11 +36,6 @@ class CsvTable:
 
 def text(codes: Array, texts: Texts, suffix: bytes = b",") -> Part:
     return "text", codes, suffix, MISSING + suffix, texts
-
-
-def words(values: Iterable[str]) -> Part:
-    texts = _texts(list(values))
-    return text(np.arange(len(texts)), texts)
 
 
 def names(strings: Strings, codes: Array) -> Part:
@@ -80,10 +75,26 @@ def duration(ns: Array) -> Part:
     return number("micros", ns)
 
 
-def whole(header: list[str], count: int, *parts: Part | bytes) -> CsvTable:
-    """A table whose columns are all at hand."""
+def table_of(
+    columns: Sequence[tuple[str, Numbers | Names]], count: int, strings: Strings
+) -> CsvTable:
+    """A table whose columns are all at hand, each with its header."""
+    parts = [_part(column.gathered(), strings) for _, column in columns]
+    header = [name for name, _ in columns]
+    return CsvTable(header, count, lambda rows: [(p[0], p[1][rows], *p[2:]) for p in parts])
 
-    def some(rows: slice) -> Parts:
-        return [p if isinstance(p, bytes) else (p[0], p[1][rows], *p[2:]) for p in parts]
 
-    return CsvTable(header, count, some)
+def _part(column: Numbers | Names, strings: Strings) -> Part:
+    if isinstance(column, Names):
+        return names(strings, column.codes)
+    values, valid, _, style = column
+    is_float = values.dtype.kind == "f"
+    if valid is None and values.dtype == np.uint64:
+        style = style or "unsigned"
+    elif valid is not None:
+        values = np.where(
+            valid, values.astype("f8" if is_float else "i8"), np.nan if is_float else NULL
+        )
+    if style == "stamp":
+        return stamp(values)
+    return number(style or ("short" if is_float else "integer"), values)

@@ -5,7 +5,19 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._columns import NULL, Array, nowhere, take
-from mscodec.analysis._internal import Analysis, Column, CommunicationOps, Side, Values
+from mscodec.analysis._internal import (
+    Analysis,
+    Column,
+    CommunicationOps,
+    Side,
+    Values,
+    communication_ops,
+    counters_of,
+    executions_of,
+    kinds_of,
+    selected_operators,
+    tensors_of,
+)
 from mscodec.export._csv import cells as _cells
 from mscodec.export._text.chunks import Parts
 from mscodec.export._text.lines import Printer, Texts
@@ -21,13 +33,13 @@ _UNITS = {"us": "(us)", "GB/s": "(GB/s)", "KB": "(KB)", "%": "(%)"}
 
 
 def op_summary(analysis: Analysis) -> _cells.CsvTable:
-    tasks, kinds, source = analysis.executions.tasks, analysis.kinds, analysis.source
-    ops = analysis.communication_ops
+    tasks, kinds, source = executions_of(analysis).tasks, kinds_of(analysis), analysis.source
+    ops = communication_ops(analysis)
     ops = ops.take(~ops.is_fused)
     task_of_row, op_of_row = _merge(analysis, ops)
     in_full, has_contexts = bool(kinds.is_described.any()), source.is_stars
     details = ["Block Num", *["Mix Block Num"] * has_contexts, "HF32 Eligible", *_TENSOR_COLUMNS]
-    counters = list(analysis.counters.at(nowhere(0))[0]) if in_full else []
+    counters = list(counters_of(analysis).at(nowhere(0))[0]) if in_full else []
     header = [*_FIRST_COLUMNS, *details * in_full, *["Context ID"] * has_contexts]
     header += [column.name + _UNITS.get(column.unit, "") for column in counters]
 
@@ -59,19 +71,19 @@ def op_summary(analysis: Analysis) -> _cells.CsvTable:
         ]
         cells += [_cells.text(kind, tails)] * in_full
         cells += [_cells.optional(take(tasks.context, task))] * has_contexts
-        return cells + (_counter_cells(*analysis.counters.at(task)) if counters else [])
+        return cells + (_counter_cells(*counters_of(analysis).at(task)) if counters else [])
 
     return _cells.CsvTable(header, len(task_of_row), parts)
 
 
 def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
     """For each row in order of device and start, its execution or else its op."""
-    rows, tasks = analysis.operator_rows, analysis.executions.tasks
+    rows, tasks = selected_operators(analysis), executions_of(analysis).tasks
     if not len(ops):
         return rows, nowhere(0)
-    device, start = take(analysis.kinds.device, take(tasks.kind, rows)), take(tasks.start, rows)
+    device, start = take(kinds_of(analysis).device, take(tasks.kind, rows)), take(tasks.start, rows)
     places = np.zeros(len(ops), np.intp)
-    for number in analysis.devices:
+    for number in analysis.source.devices:
         low, high = np.searchsorted(device, np.array([number, number + 1], np.int32))
         own = ops.device == number
         places[own] = low + np.searchsorted(start[low:high], ops.start[own], "right")
@@ -81,7 +93,7 @@ def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
 def _fragments(
     analysis: Analysis, ops: CommunicationOps, details: int
 ) -> tuple[Texts, Texts, Texts]:
-    kinds, strings, printer = analysis.kinds, analysis.source.strings, Printer()
+    kinds, strings, printer = kinds_of(analysis), analysis.source.strings, Printer()
     device, model = np.append(kinds.device, ops.device), np.append(kinds.op_model_id, ops.model_id)
     heads = printer.texts([_cells.integer(device), _cells.integer(model)], len(device))
 
@@ -96,7 +108,7 @@ def _fragments(
         *[_cells.integer(kinds.mix_blocks)] * analysis.source.is_stars,
     ]
     cells.append(_cells.text(kinds.hf32, Texts([b"NO", b"YES"])))
-    for side in analysis.tensors:
+    for side in tensors_of(analysis):
         cells += _tensor_cells(analysis, side)
     _, last, _, _, texts = cells.pop()  # its comma may have to end the line
     cells.append(_cells.text(last, texts, b""))
@@ -107,7 +119,7 @@ def _fragments(
 
 
 def _tensor_cells(analysis: Analysis, side: Side) -> list[_cells.Part]:
-    printer, sets = Printer(), analysis.kinds.tensors
+    printer, sets = Printer(), kinds_of(analysis).tensors
     sets = np.where(take(np.diff(side.offsets), sets, 0) > 0, sets, -1)
 
     def each(count: int) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._columns import intern_rows, take, where
-from mscodec.analysis._internal import Analysis
+from mscodec.analysis._internal import Analysis, kinds_of, selected_tasks
 from mscodec.export._csv import cells as _cells
 from mscodec.export._text.chunks import Parts
 from mscodec.export._text.lines import Printer
@@ -18,7 +18,7 @@ _HEADER = [
 
 def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> _cells.CsvTable:
     """Without `sub_tasks`, a task with any context above 0 is left out whole."""
-    tasks, kinds, source = analysis.tasks, analysis.kinds, analysis.source
+    tasks, kinds, source = selected_tasks(analysis), kinds_of(analysis), analysis.source
     keep = take(~kinds.is_outer, tasks.kind, False)
     if not sub_tasks:
         ids = (

@@ -1,1 +1,57 @@
-"""The typed tables as Parquet datasets."""
+"""The typed tables as Parquet: a folder for each table, with a file for each capture."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Collection
+from pathlib import Path
+from urllib.parse import quote
+
+from mscodec._warning import warn
+from mscodec.analysis._internal import TABLES, Analysis
+from mscodec.export._folder.drafts import Drafts
+from mscodec.export._format import Format, Options
+
+#: Every file says which version of the schema it has.
+_METADATA = {"mscodec.format": "1"}
+_LONGEST_STEM = 200
+
+
+def _tables() -> list[str]:
+    return list(TABLES)
+
+
+def _path(capture: str, table: str, options: Options) -> Path:
+    return Path(table, f"{_stem(capture)}.parquet")
+
+
+def _warn_of_other_captures(folder: Path, own: Collection[Path]) -> None:
+    """A folder is read as one dataset, whichever exports its files are from."""
+    if others := sorted(set((folder / "tasks").glob("*.parquet")) - set(own)):
+        warn(
+            f"{folder} also holds the tables of {len(others)} captures of an earlier export, such "
+            f"as {others[0].stem}; they are read together with this one's"
+        )
+
+
+def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: Options) -> None:
+    import pyarrow.parquet as pq
+
+    for name, path in paths.items():
+        table = TABLES[name].to_arrow(analysis).replace_schema_metadata(_METADATA)
+        with drafts.open(path) as file:
+            pq.write_table(table, file, compression="zstd", row_group_size=1 << 18)
+
+
+def _stem(name: str) -> str:
+    """A file name of its own for each capture. Datasets skip those that start with . or _."""
+    stem = quote(os.fsencode(name), safe="/").replace("/", "+")
+    if stem[0] in "._":
+        stem = f"%{ord(stem[0]):02X}{stem[1:]}"
+    if len(stem) > _LONGEST_STEM:
+        stem = f"{hashlib.sha256(stem.encode()).hexdigest()[:16]}+{stem[-_LONGEST_STEM:]}"
+    return stem
+
+
+PARQUET = Format("parquet", _tables, _path, _write, _warn_of_other_captures)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections import ChainMap, Counter
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from mscodec import _arguments, _progress
 from mscodec._output import whole_file
@@ -19,7 +20,7 @@ from mscodec.export._exporting import refuse_to_write_into
 from mscodec.export.timeline._axis import Scene, plausible
 from mscodec.export.timeline._deflate import GzipSink, Sink
 from mscodec.export.timeline._json import JsonWriter
-from mscodec.export.timeline._layers import LAYERS, choose_layers
+from mscodec.export.timeline._layers import choose_layers, draw_layer
 from mscodec.export.timeline._placing import Layout
 from mscodec.export.timeline._protobuf import ProtobufWriter
 
@@ -103,14 +104,8 @@ class _Job:
         return True
 
     def _scene(self, analysis: Analysis) -> Scene:
-        def draw(names: list[str]) -> dict[str, list[Any]]:
-            return {name: list(LAYERS[name](analysis, self._vendor)) for name in names}
-
-        # These two stand on the same results, so one thread makes both.
-        together = [name for name in self._layers if name in ("communication", "overlap")]
-        groups = [together, *([name] for name in self._layers if name not in together)]
-        drawn = ChainMap(*analysis.source.run(*(partial(draw, names) for names in groups)))
-        return Scene(analysis.source, (batch for name in self._layers for batch in drawn[name]))
+        jobs = (partial(draw_layer, analysis, self._vendor, name) for name in self._layers)
+        return Scene(analysis.source, chain.from_iterable(analysis.source.run(*jobs)))
 
     def _owner(self, analysis: Analysis) -> str:
         """What tells a capture from the others: its rank, or else its name."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from mscodec.analysis._internal import Analysis
+from mscodec.analysis._internal import TABLES, Analysis
 from mscodec.errors import UsageError
 from mscodec.export.timeline._layers import (
     cann,
     communication,
+    counters,
     frequency,
     hardware,
     host_profile,
@@ -28,13 +29,25 @@ LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Batch]]] = {
 }
 
 
+def layer_names() -> list[str]:
+    """Those above, and those that only the counters of tables make up."""
+    declared = (form.layer for table in TABLES.values() for form in table.counters)
+    return list(dict.fromkeys([*LAYERS, *declared]))
+
+
+def draw_layer(analysis: Analysis, vendor: bool, name: str) -> list[Batch]:
+    own = LAYERS[name](analysis, vendor) if name in LAYERS else ()
+    return [*own, *counters.draw(analysis, name)]
+
+
 def choose_layers(names: str | Iterable[str] | None) -> list[str]:
     """The layers that these texts name, each with one or with several between commas."""
+    known = layer_names()
     if names is None:
-        return list(LAYERS)
+        return known
     texts = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
     chosen = {name.strip().lower() for text in texts for name in str(text).split(",")}
-    if not chosen or not chosen <= LAYERS.keys():
-        fault = f"there is no layer {min(chosen - LAYERS.keys())!r}" if chosen else "name a layer"
-        raise UsageError(f"{fault}: the layers are {', '.join(LAYERS)}")
-    return [name for name in LAYERS if name in chosen]
+    if not chosen or not chosen.issubset(known):
+        fault = f"there is no layer {min(chosen.difference(known))!r}" if chosen else "name a layer"
+        raise UsageError(f"{fault}: the layers are {', '.join(known)}")
+    return [name for name in known if name in chosen]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec._columns import Array, take, where
-from mscodec.analysis._internal import Analysis
+from mscodec.analysis._internal import Analysis, selected_calls, spans_of
 from mscodec.export.timeline._model import (
     LAUNCHES,
     Arg,
@@ -30,8 +30,8 @@ _PREFIXES: dict[int, str] = {
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    spans, strings, time = analysis.spans, analysis.source.strings, analysis.source.host_time
-    rows = where(analysis.span_mask)
+    spans, strings, time = spans_of(analysis), analysis.source.strings, analysis.source.host_time
+    rows = where(selected_calls(analysis))
     kind, used = kinds_in_use(take(spans.code, rows), len(spans.calls))
     calls, type_name = spans.calls[used], spans.type_names[used]
     level, is_acl = calls["level"], calls["level"] == Level.ACL
@@ -55,7 +55,7 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
         "id": Text.named(strings, np.where(is_acl, type_name, strings.code("0"))),
         "item_id": Text.labels(item, calls["item_id"], is_number),
     }
-    ids = analysis.connection_ids(rows)
+    ids = analysis.source.connection_ids(rows)
     yield Slices(
         Process("CANN", 7),
         [Lane(thread, f"Thread {thread}") for thread in threads.tolist()],
@@ -71,5 +71,5 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
 
 def is_event_call(analysis: Analysis) -> Array:
     """By the code of a span."""
-    names = analysis.spans.type_names
+    names = spans_of(analysis).type_names
     return analysis.source.strings.among(names, "aclrtRecordEvent", "aclrtStreamWaitEvent")

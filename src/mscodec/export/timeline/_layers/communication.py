@@ -7,7 +7,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec._columns import Array, intern_rows, take
-from mscodec.analysis._internal import Analysis, CommunicationOps, CommunicationTasks
+from mscodec.analysis._internal import (
+    Analysis,
+    CommunicationOps,
+    CommunicationTasks,
+    all_communication,
+    communication_ops,
+    communication_tasks,
+    executions_of,
+    kinds_of,
+    op_connection_ids,
+)
 from mscodec.export.timeline._model import (
     LAUNCHES,
     MISSING,
@@ -25,8 +35,8 @@ _Block = tuple[int, bool]
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    all_ops, all_tasks = analysis.communication_ops, analysis.communication_tasks
-    for device in analysis.devices:
+    all_ops, all_tasks = communication_ops(analysis), communication_tasks(analysis)
+    for device in analysis.source.devices:
         ops = all_ops.take(all_ops.device == device)
         tasks = all_tasks.take(all_tasks.device == device)
         if len(ops) or len(tasks):
@@ -71,10 +81,10 @@ def _lanes(
 def _tasks(
     analysis: Analysis, process: Process, own: CommunicationTasks, lanes: list[Lane], lane: Array
 ) -> Slices:
-    strings, details = analysis.source.strings, analysis.communication.details
+    strings, details = analysis.source.strings, all_communication(analysis).details
     is_shown = (own.plane >= 0) & (not analysis.source.is_level_0)
     own, lane = own.take(is_shown), lane[is_shown]
-    ran = analysis.executions.tasks
+    ran = executions_of(analysis).tasks
     task_kind = take(ran.kind, own.execution)
     alike = intern_rows(*details.values())[0]
     kind, first = intern_rows(lane, task_kind, take(alike, own.detail))
@@ -83,7 +93,7 @@ def _tasks(
     args = [
         Arg("notify_id", Text.labels(str, told["notify_id"]), True),
         Arg("duration estimated(us)", told["duration_estimated"], True),
-        Arg("stream id", analysis.kinds.stream[task_kind[first]], True),
+        Arg("stream id", kinds_of(analysis).stream[task_kind[first]], True),
         Arg("task id", take(ran.task, own.execution)),
         Arg("context id", take(ran.context, own.execution).astype(np.uint32)),
         Arg("task type", name, True),
@@ -94,7 +104,7 @@ def _tasks(
         Arg("data type", Text.labels(HcclDataType.label_of, told["data_type"]), True),
         Arg("link type", Text.labels(LinkType.label_of, told["link_type"]), True),
         Arg("bandwidth(GB/s)", own.bandwidth),
-        Arg("model id", analysis.kinds.model_id[task_kind[first]], True),
+        Arg("model id", kinds_of(analysis).model_id[task_kind[first]], True),
     ]
     return Slices(process, lanes, own.start, own.end, kind, lane[first], name, args)
 
@@ -107,7 +117,7 @@ def _ops(
     lane: Array,
     vendor: bool,
 ) -> Slices:
-    strings, ids = analysis.source.strings, analysis.connection_ids(analysis.op_calls(ops))
+    strings, ids = analysis.source.strings, op_connection_ids(analysis, ops)
 
     def data_type(value: int) -> str:
         return HcclDataType.label_of(value) if value >= 0 else MISSING

@@ -7,7 +7,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec._columns import distinct, take
-from mscodec.analysis._internal import Analysis, CoreFrequency, overlaps
+from mscodec.analysis._internal import (
+    Analysis,
+    CoreFrequency,
+    kinds_of,
+    overlaps,
+    selected_tasks,
+    windows_of,
+)
 from mscodec.export.timeline._model import Counter, Process
 
 _NAME = "AI Core Freq"
@@ -15,14 +22,14 @@ _NAME = "AI Core Freq"
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
     """A value at each change, and at both ends of the collection or of each window."""
-    for device in analysis.devices:
+    for device in analysis.source.devices:
         frequency, time = CoreFrequency(analysis.source, device), analysis.source.times[device]
         changes, (first, last) = time.ns(frequency.ticks), _extent(analysis, device)
         # The history reaches back before the device's start tick, where the vendor restates it.
         marks = np.maximum(changes, time.clock.anchor_ns or 0)
         windows = [
             (begin, end)
-            for low, high in analysis.windows(device)
+            for low, high in windows_of(analysis)[device]
             if (begin := max(low, first)) <= (end := min(high, last))
         ]
         edges = np.array(windows, np.int64).reshape(-1)
@@ -38,8 +45,8 @@ def _extent(analysis: Analysis, device: int) -> tuple[int, int]:
     folder, time = analysis.capture.devices[device], analysis.source.times[device]
     first, last = (folder.start_ns, folder.end_ns) if time.is_anchored else (None, None)
     if first is None or last is None:
-        tasks = analysis.tasks
-        own = take(analysis.kinds.device, tasks.kind) == device
+        tasks = selected_tasks(analysis)
+        own = take(kinds_of(analysis).device, tasks.kind) == device
         first = int(tasks.start[own].min(initial=2**62)) if first is None else first
         last = int(tasks.end[own].max(initial=0)) if last is None else last
     return first, last

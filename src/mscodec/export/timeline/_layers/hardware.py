@@ -7,7 +7,18 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from mscodec._columns import Array, intern_rows, take, where
-from mscodec.analysis._internal import PHASES, Analysis, find_turns, logical_streams
+from mscodec.analysis._internal import (
+    PHASES,
+    Analysis,
+    copies_of,
+    find_turns,
+    kinds_of,
+    launching_calls,
+    logical_streams,
+    selected_tasks,
+    spans_of,
+    windows_of,
+)
 from mscodec.export.timeline._layers.cann import is_event_call
 from mscodec.export.timeline._model import (
     LAUNCHES,
@@ -28,7 +39,7 @@ def process(device: int) -> Process:
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
     logical = logical_streams(analysis.source)
-    for device in analysis.devices:
+    for device in analysis.source.devices:
         yield _tasks(analysis, device, logical, vendor)
         yield _turns(analysis, device, logical)
 
@@ -42,15 +53,15 @@ def _lanes(streams: Array, logical: Mapping[int, int], part: str = "") -> tuple[
 
 
 def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: bool) -> Slices:
-    kinds, strings = analysis.kinds, analysis.source.strings
+    kinds, strings = kinds_of(analysis), analysis.source.strings
     is_shown = (kinds.device == device) & ~kinds.is_outer
-    tasks = analysis.tasks.take(take(is_shown, analysis.tasks.kind, False))
+    tasks = selected_tasks(analysis).take(take(is_shown, selected_tasks(analysis).kind, False))
     kind, used = kinds_in_use(tasks.kind, len(kinds))
     kinds = kinds.take(used)
     is_copy = strings.among(kinds.host_type, "MEMCPY_ASYNC")
     task_type = np.where(is_copy, kinds.device_type, kinds.display_type)
-    calls = analysis.calls(tasks.track)
-    ids = analysis.connection_ids(calls)
+    calls = launching_calls(analysis, tasks.track)
+    ids = analysis.source.connection_ids(calls)
     args = [
         Arg("Model Id", kinds.model_id, True),
         Arg("Task Type", Text.named(strings, task_type), True),
@@ -60,10 +71,10 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
         Arg("Subtask Id", tasks.context.astype(np.uint32)),
         Arg("connection_id", ids),
     ]
-    if analysis.copies is not None:
+    if (recorded := copies_of(analysis)) is not None:
         copies = take(is_copy, kind, False)
-        size = np.maximum(take(analysis.copies[0], tasks.track), 0)
-        direction = take(analysis.copies[1], tasks.track)
+        size = np.maximum(take(recorded[0], tasks.track), 0)
+        direction = take(recorded[1], tasks.track)
         direction[direction < 0] = strings.code("other")
         rate, rows = np.zeros(len(size)), where(copies & (tasks.end > tasks.start))
         rate[rows] = size[rows] / (tasks.end[rows] - tasks.start[rows])
@@ -76,7 +87,7 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
         if (dims >= 0).any():
             args.append(Arg(key, Text.named(strings, dims), True, dims >= 0))
     if vendor:  # which leaves the other tasks without an arrow
-        of_event = take(is_event_call(analysis), take(analysis.spans.code, calls), False)
+        of_event = take(is_event_call(analysis), take(spans_of(analysis).code, calls), False)
         ids = np.where(take(kinds.is_described | is_copy, kind, False) | of_event, ids, -1)
     lanes, lane = _lanes(kinds.stream, logical)
     name = Text.named(strings, np.where(kinds.op_name >= 0, kinds.op_name, kinds.display_type))
@@ -87,7 +98,7 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
 
 
 def _turns(analysis: Analysis, device: int, logical: Mapping[int, int]) -> Slices:
-    turns = find_turns(analysis.source, device, analysis.windows(device))
+    turns = find_turns(analysis.source, device, windows_of(analysis)[device])
     kind, first = intern_rows(turns.stream, turns.phase, turns.turn)
     kinds = turns.take(first)
     lanes, lane = _lanes(kinds.stream, logical, "turns")

@@ -1,4 +1,4 @@
-"""Host Profile: the host profiler's steps, ops and events, and its memory as counters."""
+"""Host Profile: the host profiler's steps, ops and events."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 from mscodec._columns import Array, intern_rows, where
 from mscodec.analysis._internal import Analysis, HostData, host_data
 from mscodec.capture._internal import ABSENT, Rows
-from mscodec.export.timeline._model import Arg, Batch, Counter, Lane, Process, Slices, Text
+from mscodec.export.timeline._model import Arg, Batch, Lane, Process, Slices, Text
 
 _PROCESS = Process("Host Profile", 1)
 _STEPS_TID = 0
@@ -18,18 +18,13 @@ _START, _END = 0, 1
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Batch]:
     data = host_data(analysis)
-    events, memory = data.events.rows, data.memory.rows
+    events = data.events.rows
     if len(data.steps.rows):
         yield _steps(data)
     if len(data.ops.rows):
         yield _ops(data)
     if (events["time_ns"] != ABSENT).any():
         yield _events(data)
-    if len(both := events[(events["time_ns"] != ABSENT) & (events["resident_bytes"] >= 0)]):
-        both = both[np.argsort(both["time_ns"], kind="stable")]
-        yield _counter("Resident memory", both, "resident_bytes")
-    for name in ("allocated", "reserved", "active") if len(memory) else ():
-        yield _counter(f"Pool {name}", memory, name)
 
 
 def _steps(data: HostData) -> Slices:
@@ -84,10 +79,6 @@ def _events(data: HostData) -> Slices:
         Text.labels(name, *(rows[part].copy() for part in ("module", "event", "stage"))),
         [Arg("level", rows["level"].astype(np.int64)), _text(data, rows, "custom")],
     )
-
-
-def _counter(name: str, rows: Rows, field: str) -> Counter:
-    return Counter(_PROCESS, name, "bytes", rows["time_ns"].copy(), rows[field].copy())
 
 
 def _extent(rows: Rows) -> tuple[Array, Array]:

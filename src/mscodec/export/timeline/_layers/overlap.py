@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec.analysis._internal import Analysis
+from mscodec.analysis._internal import Analysis, overlap_of
 from mscodec.export.timeline._model import Lane, Process, Slices, Text
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    for device, overlap in analysis.overlap.items():
+    for device, overlap in overlap_of(analysis).items():
         sets = {
             "Computing": overlap.computing,
             "Communication": overlap.communication,

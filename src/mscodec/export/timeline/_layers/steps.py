@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec.analysis._internal import Analysis, Step
+from mscodec.analysis._internal import Analysis, Step, selected_steps
 from mscodec.export.timeline._layers.hardware import process
 from mscodec.export.timeline._model import MISSING, Arg, Lane, Links, Slices, Text
 from mscodec.records._internal import NONE
@@ -26,8 +26,8 @@ class _Piece(NamedTuple):
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    for device in analysis.devices:
-        steps = [step for step in analysis.steps if step.device == device]
+    for device in analysis.source.devices:
+        steps = [step for step in selected_steps(analysis) if step.device == device]
         pieces = _Pieces(analysis.source.times[device].is_anchored)
         phases = [piece for step in steps for piece in pieces.phases(step)]
         if phases:

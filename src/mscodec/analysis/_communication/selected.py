@@ -1,0 +1,54 @@
+"""The builders of communication: all of it, and the ops and tasks that are selected."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec._columns import Array, sort_by, take, where
+from mscodec.analysis._analysis import Analysis, result
+from mscodec.analysis._communication.expansion import add_expanded, expanded_streams
+from mscodec.analysis._communication.ops import (
+    Communication,
+    CommunicationOps,
+    CommunicationTasks,
+    host_communication,
+    set_bandwidths,
+)
+from mscodec.analysis._tasks import executions_of
+from mscodec.analysis._windows import is_selected
+
+
+@result
+def all_communication(analysis: Analysis) -> Communication:
+    source, executions = analysis.source, executions_of(analysis)
+    found = host_communication(source, executions)
+    if streams := expanded_streams(analysis):
+        found = add_expanded(source, executions, streams, found)
+    set_bandwidths(found, source.strings)
+    return found
+
+
+@result
+def communication_ops(analysis: Analysis) -> CommunicationOps:
+    """The selected ones, in order of device and start."""
+    ops = all_communication(analysis).ops
+    rows = where(ops.has_master & _is_shown(analysis, ops))
+    return ops.take(rows[np.lexsort((ops.start[rows], ops.device[rows]))])
+
+
+@result
+def communication_tasks(analysis: Analysis) -> CommunicationTasks:
+    """The selected ones, in order of device and start. `op` is a row among all ops."""
+    tasks = all_communication(analysis).tasks
+    rows = where(_is_shown(analysis, tasks))
+    return tasks.take(rows[sort_by(tasks.execution[rows].astype(np.uint64))[0]])
+
+
+def op_connection_ids(analysis: Analysis, ops: CommunicationOps) -> Array:
+    spans = executions_of(analysis).launches.nodes.spans
+    return analysis.source.connection_ids(take(spans.row, ops.node))
+
+
+def _is_shown(analysis: Analysis, rows: CommunicationOps | CommunicationTasks) -> Array:
+    has_begun = rows.start >= analysis.source.times.begin_ns(rows.device)
+    return np.asarray(has_begun & is_selected(analysis, rows.device, rows.start, rows.end))

@@ -1,0 +1,123 @@
+"""Columns, and ways to make them, that several tables share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mscodec._columns import NULL, Array, Columns, Names, Numbers, optional
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._tables.table import Builder, Column, Value
+from mscodec.analysis._tasks import kinds_of, launching_calls
+from mscodec.records import Record
+from mscodec.records._internal import NONE
+
+Make = Callable[[Analysis, Any], Any]
+
+
+def records_of(cls: type[Record]) -> Builder:
+    """A builder of the records of a class: their fields, and their `timestamp` as `start`."""
+
+    def build(analysis: Analysis) -> Columns:
+        source = analysis.source
+        if cls.record_family != "device":
+            read = source.columns(cls)
+            return Columns(**read, start=source.host_time.ns(read["timestamp"]))
+        parts = []
+        for device in source.devices or [-1]:  # with no device, there are still columns
+            read = source.columns(cls, None, device)
+            devices = np.full(len(read["timestamp"]), device, np.int32)
+            start = source.times.ns(devices, read["timestamp"])
+            parts.append(Columns(**read, device=devices, start=start))
+        return Columns.concat(parts)
+
+    return build
+
+
+def times(analysis: Analysis, device: Array | None, ns: Array, style: str = "stamp") -> Numbers:
+    """Points in time, or with the style "micros" durations. Null where their clock is unknown."""
+    source, known = analysis.source, "is_anchored" if style == "stamp" else "has_rate"
+    valid = ns != NULL
+    if device is None:
+        valid &= getattr(source.host_time, known)
+    elif unknown := [d for d in source.devices if not getattr(source.times[d], known)]:
+        valid &= ~np.isin(device, unknown)
+    return Numbers(ns, valid, style=style)
+
+
+def unless_none(values: Array, rows: Array | None = None) -> Numbers:
+    """Null for the format's own value of none."""
+    return Numbers(values, values != NONE, rows)
+
+
+def named(attribute: str) -> Make:
+    return lambda analysis, rows: Names(getattr(rows, attribute))
+
+
+def named_by_kind(attribute: str) -> Make:
+    return lambda analysis, tasks: Names(getattr(kinds_of(analysis), attribute), tasks.kind)
+
+
+def constant(text: str) -> Make:
+    return lambda analysis, rows: Names(np.full(len(rows), analysis.source.strings.code(text)))
+
+
+def trimmed(attribute: str, per: float = 1000) -> Make:
+    """For CSV: nanoseconds as microseconds, with no zeros at the end."""
+    return lambda analysis, rows: Numbers(getattr(rows, attribute) / per, style="trim")
+
+
+def _start(analysis: Analysis, rows: Any) -> Numbers:
+    return times(analysis, getattr(rows, "device", None), rows.start)
+
+
+def _duration(analysis: Analysis, rows: Any) -> Numbers:
+    return times(analysis, getattr(rows, "device", None), rows.end - rows.start, "micros")
+
+
+def _batch(analysis: Analysis, tasks: Any) -> Numbers:
+    if analysis.source.counts_flips or analysis.source.is_wide:
+        return optional(tasks.batch)
+    return Numbers(tasks.batch, tasks.track >= 0)  # it stands only in the host's record
+
+
+def _connection_id(analysis: Analysis, tasks: Any) -> Numbers:
+    ids = analysis.source.connection_ids(launching_calls(analysis, tasks.track))
+    return optional(ids.astype(np.int64))
+
+
+DEVICE = Column("device", "The number of the NPU")
+TIME = Column("time_ns", "Unix time", _start)
+START = Column("start_ns", "Unix time", _start)
+DURATION = Column("duration_ns", "How long it lasted", _duration)
+
+# Of rows that are executions.
+TASK_IDS = (
+    DEVICE,
+    Column("stream", "The stream's id", lambda a, t: optional(kinds_of(a).stream, t.kind)),
+    Column("task", "The task's id, which wraps at 16 bits"),
+    Column("batch", "Counts the wraps of its stream's ids since collection began", _batch),
+    Column("context", "Of a sub-task: which part it is", lambda a, t: optional(t.context)),
+)
+KERNEL_NAME = Column("kernel_name", "As its track has it", named_by_kind("kernel_name"))
+TASK_TYPE = Column(
+    "task_type",
+    "The operator's task type; else the host's, as at level 0; else the device's",
+    named_by_kind("display_type"),
+)
+MODEL_ID = Column(
+    "model_id", "The model or graph", lambda a, t: unless_none(kinds_of(a).model_id, t.kind)
+)
+CONNECTION_ID = Column("connection_id", "The row of `apis` that launched it", _connection_id)
+
+#: How the vendor's files of totals end.
+TOTALS_FORM: dict[str, Value] = {
+    "Count": "count",
+    "Total Time(us)": trimmed("total"),
+    "Min Time(us)": trimmed("low"),
+    "Avg Time(us)": trimmed("mean"),
+    "Max Time(us)": trimmed("high"),
+    "Ratio(%)": trimmed("ratio", 1),
+}

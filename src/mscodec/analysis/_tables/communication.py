@@ -1,0 +1,145 @@
+"""The tables `communication_ops` and `communication_tasks`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from mscodec import records as r
+from mscodec._columns import Array, Columns, Names, Numbers, optional, take
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._communication.selected import (
+    all_communication,
+    communication_ops,
+    communication_tasks,
+    op_connection_ids,
+)
+from mscodec.analysis._summary.statistics import by_device, totals
+from mscodec.analysis._tables import columns as c
+from mscodec.analysis._tables.table import Column, Form, Table
+from mscodec.analysis._tasks import executions_of
+from mscodec.records._internal import NONE
+
+
+def _labelled(attribute: str, enum: Any) -> c.Make:
+    """The format's own values for "not set" become nulls."""
+
+    def label(value: int) -> str | None:
+        return None if value in (-1, 255, NONE) else enum.label_of(value)
+
+    return lambda a, rows: Names(a.source.strings.labels(label, getattr(rows, attribute)))
+
+
+def _unless_unset(attribute: str) -> c.Make:
+    def make(analysis: Analysis, tasks: Any) -> Numbers:
+        values: Array = getattr(tasks, attribute)
+        return Numbers(values, values != np.iinfo(values.dtype).max)
+
+    return make
+
+
+def _totals_by_type(analysis: Analysis) -> Columns:
+    ops, source = communication_ops(analysis), analysis.source
+    ops = ops.take(~ops.is_fused & source.is_timed(ops.device))
+    by, rows = {"device": ops.device, "op_type": ops.op_type}, np.arange(len(ops), dtype=np.int32)
+    groups = totals(by.values(), np.ones(len(ops), bool), [(rows, ops.end - ops.start)])
+    return by_device(groups, by, (ops.op_type < 0) | source.is_level_0)
+
+
+def _task_rows(analysis: Analysis) -> Columns:
+    own, details = communication_tasks(analysis), all_communication(analysis).details
+    ran = executions_of(analysis).tasks.take(own.execution)
+    told = {name: take(column, own.detail) for name, column in details.items()}
+    return Columns(**vars(ran) | vars(own) | told)
+
+
+def _task_name(analysis: Analysis, tasks: Any) -> Names:
+    hashes = np.where(tasks.detail >= 0, tasks.item_id, np.uint64(0))
+    return Names(analysis.source.strings.names(hashes))
+
+
+def _bandwidth(analysis: Analysis, tasks: Any) -> Numbers:
+    is_timed = analysis.source.is_timed(tasks.device) & (tasks.detail >= 0)
+    return Numbers(tasks.bandwidth, is_timed & ((tasks.end > tasks.start) | (tasks.bandwidth > 0)))
+
+
+_GROUP = Column("group", "The communicator", lambda a, t: Names(a.source.strings.names(t.group)))
+_IS_MC2 = Column("is_mc2", "Whether it is fused with computation", "is_fused")
+_DATA_TYPE = Column("data_type", "Of the elements", _labelled("data_type", r.HcclDataType))
+
+Table(
+    "communication_ops",
+    "One row for each collective, send or receive.",
+    communication_ops,
+    [
+        c.DEVICE,
+        Column("name", "`<node>_<last digits of the group's hash>_<index>_<run>`", c.named("name")),
+        Column("op_type", "At level 0, the name of its node", c.named("op_type")),
+        _GROUP,
+        c.START._replace(meaning="The first start of its master tasks"),
+        c.DURATION._replace(meaning="Up to their last end"),
+        Column("index", "Counts the ops of that group on that device"),
+        Column("run", "Counts the runs of an op in a graph, from 1"),
+        _IS_MC2,
+        Column(
+            "rank_size",
+            "The ranks in the group",
+            lambda a, t: Numbers(t.rank_size, (t.rank_size > 0) & (t.rank_size != NONE)),
+        ),
+        _DATA_TYPE,
+        Column("count", "How many elements", lambda a, t: optional(t.count)),
+        Column("algorithm", "Its stages, such as `MESH-RING`", c.named("algorithm")),
+        Column("relay", "As recorded", lambda a, t: Numbers(t.relay > 0, t.relay >= 0)),
+        Column("retry", "Likewise", lambda a, t: Numbers(t.retry > 0, t.retry >= 0)),
+        c.MODEL_ID._replace(value=lambda a, t: c.unless_none(t.model_id)),
+        c.CONNECTION_ID._replace(value=lambda a, t: optional(op_connection_ids(a, t).astype("i8"))),
+    ],
+    time="start_ns",
+    selects_itself=True,
+    reads=(r.HcclOpInfo, r.HcclOpInfoLegacy, r.ProfilingDeviceCommResInfo, r.AicpuOpInfo),
+    csv=[
+        Form(
+            "communication_statistic",
+            {"Device_id": "device", "OP Type": "op_type", **c.TOTALS_FORM},
+            _totals_by_type,
+        )
+    ],
+)
+
+Table(
+    "communication_tasks",
+    "One row for each copy, reduction or wait that a communication op consists of.",
+    _task_rows,
+    [
+        *c.TASK_IDS,
+        Column("name", "Such as `Memcpy` or `Notify_Wait`", _task_name),
+        Column("op_name", "Its op", lambda a, t: Names(take(all_communication(a).ops.name, t.op))),
+        _GROUP,
+        Column("plane", "Its lane within the op", lambda a, t: optional(t.plane)),
+        c.START,
+        c.DURATION,
+        Column("is_master", "Whether it runs on the op's main stream"),
+        _IS_MC2,
+        Column("bytes", "What it moves", _unless_unset("data_size")),
+        Column("bandwidth", "In GB/s", _bandwidth),
+        Column(
+            "estimated_us",
+            "The library's own estimate of the duration",
+            lambda a, t: Numbers(t.duration_estimated, t.detail >= 0),
+        ),
+        Column("local_rank", "Within the group", _unless_unset("local_rank")),
+        Column("remote_rank", "Likewise", _unless_unset("remote_rank")),
+        Column("notify_id", "The signal that it sends or waits for", _unless_unset("notify_id")),
+        _DATA_TYPE,
+        Column("link_type", "Such as `HCCS` or `ROCE`", _labelled("link_type", r.LinkType)),
+        Column("transport_type", "Such as `SDMA`", _labelled("transport_type", r.TransportType)),
+        Column("rdma_type", "A payload or a notice", _labelled("rdma_type", r.RdmaType)),
+        Column("reduce_op", "Such as `SUM`", _labelled("op_type", r.ReduceOp)),
+        c.MODEL_ID,
+        c.CONNECTION_ID,
+    ],
+    time="start_ns",
+    selects_itself=True,
+    reads=(r.HcclInfo,),
+)

@@ -1,0 +1,102 @@
+"""The builders that most tables need: executions, and the selected tasks and calls."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from mscodec._columns import Array, take, where
+from mscodec.analysis._analysis import Analysis, result
+from mscodec.analysis._communication.expansion import expanded_streams
+from mscodec.analysis._counters.columns import Counters
+from mscodec.analysis._host.copies import find_copies
+from mscodec.analysis._host.spans import spans_of
+from mscodec.analysis._host.tensors import Side, split_sides
+from mscodec.analysis._joining.executions import Executions, Tasks, find_executions
+from mscodec.analysis._joining.kinds import Kinds
+from mscodec.analysis._losses import report_losses
+from mscodec.analysis._windows import is_selected
+
+_NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")
+
+
+@result
+def executions_of(analysis: Analysis) -> Executions:
+    executions = find_executions(analysis.source, partial(spans_of, analysis))
+    report_losses(analysis.source, executions, expanded_streams(analysis).of_tasks != 0)
+    return executions
+
+
+def kinds_of(analysis: Analysis) -> Kinds:
+    return executions_of(analysis).kinds
+
+
+@result
+def _selected_rows(analysis: Analysis) -> Array | None:
+    """Among all executions; None if all are."""
+    executions = executions_of(analysis)
+    tasks, keep = executions.tasks, executions.shown(analysis.source)
+    if analysis.selection:
+        device = take(executions.kinds.device, tasks.kind)
+        keep &= is_selected(analysis, device, tasks.start, tasks.end)
+    return None if keep.all() else where(keep)
+
+
+@result
+def selected_tasks(analysis: Analysis) -> Tasks:
+    tasks, rows = executions_of(analysis).tasks, _selected_rows(analysis)
+    return tasks if rows is None else tasks.take(rows)
+
+
+@result
+def operator_kinds(analysis: Analysis) -> Array:
+    """By kind. Kernels that only communicate are left to the communication ops."""
+    kinds, strings = kinds_of(analysis), analysis.source.strings
+    on_cores = strings.among(kinds.task_type, "COMMUNICATION")
+    on_cores[on_cores] = strings.test(kinds.op_name[on_cores], lambda n: n.endswith("AivKernel"))
+    computes = ~strings.among(kinds.task_type, *_NOT_OPERATORS)
+    return np.asarray(kinds.is_described & (on_cores | computes))
+
+
+@result
+def selected_operators(analysis: Analysis) -> Array:
+    """Their rows among all executions."""
+    rows = where(take(operator_kinds(analysis), selected_tasks(analysis).kind, False))
+    selected = _selected_rows(analysis)
+    return rows if selected is None else selected[rows]
+
+
+@result
+def selected_calls(analysis: Analysis) -> Array:
+    """By row of the spans: those in the selection, and those that launched its tasks."""
+    spans, time = spans_of(analysis), analysis.source.host_time
+    if not analysis.selection.cuts_time:
+        return spans.shown()
+    inside = is_selected(analysis, None, time.ns(spans.begin), time.ns(spans.end))
+    launching = launching_calls(analysis, selected_tasks(analysis).track)
+    inside[launching[launching >= 0]] = True
+    return np.asarray(inside & spans.shown())
+
+
+def launching_calls(analysis: Analysis, track: Array) -> Array:
+    """For each of these tracks, its row in the spans."""
+    return take(executions_of(analysis).launches.call, track)
+
+
+@result
+def tensors_of(analysis: Analysis) -> tuple[Side, Side]:
+    """The inputs and the outputs, by `Kinds.tensors`."""
+    return split_sides(executions_of(analysis).tensor_sets, analysis.source.strings)
+
+
+@result
+def counters_of(analysis: Analysis) -> Counters:
+    """By row of all executions."""
+    executions = executions_of(analysis)
+    return Counters(analysis.source, executions.tasks, executions.kinds)
+
+
+@result
+def copies_of(analysis: Analysis) -> tuple[Array, Array] | None:
+    return find_copies(analysis.source, executions_of(analysis).launches.tracks)

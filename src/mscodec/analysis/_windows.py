@@ -1,0 +1,60 @@
+"""A selection as stretches of each device's time, and the rows that lie in those."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec._columns import Array
+from mscodec.analysis._analysis import Analysis, result
+from mscodec.analysis._device.steps import Step, all_steps
+from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._selection import EVER, Selection, overlaps
+
+Windows = list[tuple[int, int]]
+
+
+def find_windows(source: Source, selection: Selection, steps: list[Step]) -> dict[int, Windows]:
+    """By device. `steps` are needed only if some are selected."""
+    chosen = {device: [EVER] if selection.steps is None else [] for device in source.devices}
+    for step in steps:
+        if selection.steps is not None and step.number in selection.steps:
+            chosen[step.device].append((step.start, step.end))
+    by_clock = selection.bounds != EVER
+    return {
+        device: selection.clipped(own) if source.times[device].is_anchored or not by_clock else []
+        for device, own in chosen.items()
+    }
+
+
+@result
+def windows_of(analysis: Analysis) -> dict[int, Windows]:
+    steps = [] if analysis.selection.steps is None else all_steps(analysis)
+    return find_windows(analysis.source, analysis.selection, steps)
+
+
+def is_selected(analysis: Analysis, device: Array | None, start: Array, end: Array) -> Array:
+    """Which rows reach into the selection. With no `device` they are the host's."""
+    selection = analysis.selection
+    if device is None:
+        if not selection.cuts_time or not analysis.source.host_time.is_anchored:
+            return np.full(len(start), not selection.cuts_time)
+        if selection.steps is None:
+            return overlaps(selection.clipped([EVER]), start, end)
+        return overlaps([w for own in windows_of(analysis).values() for w in own], start, end)
+    keep = np.full(len(device), not selection)
+    for number, windows in windows_of(analysis).items() if selection else ():
+        own = device == number
+        keep[own] = windows == [EVER] or overlaps(windows, start[own], end[own])
+    return keep
+
+
+@result
+def selected_steps(analysis: Analysis) -> list[Step]:
+    numbers = analysis.selection.steps
+    steps = [step for step in all_steps(analysis) if numbers is None or step.number in numbers]
+    device, start, end = (
+        np.array([getattr(step, name) for step in steps], np.int64)
+        for name in ("device", "start", "end")
+    )
+    keep = is_selected(analysis, device, start, end)
+    return [step for step, is_kept in zip(steps, keep, strict=True) if is_kept]
