@@ -7,15 +7,15 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from mscodec._locks import new_lock
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._selection import Selection
 from mscodec.capture import Capture
 
 _T = TypeVar("_T")
 
 
-def whole_reader(capture: Capture, selection: Selection) -> Source:
-    return Source(capture, selection.devices)
+def whole_reader(capture: Capture, selection: Selection) -> Reader:
+    return Reader(capture, selection.devices)
 
 
 class Analysis:
@@ -26,7 +26,7 @@ class Analysis:
         capture: Capture,
         name: str,
         selection: Selection,
-        open_reader: Callable[[Capture, Selection], Source] = whole_reader,
+        open_reader: Callable[[Capture, Selection], Reader] = whole_reader,
     ) -> None:
         self.capture, self.selection, self._open_reader = capture, selection, open_reader
         #: The folder's path, relative to what was loaded.
@@ -35,7 +35,7 @@ class Analysis:
         self._locks: dict[object, Any] = {}
 
     @property
-    def source(self) -> Source:
+    def reader(self) -> Reader:
         return _reader(self)
 
 
@@ -55,5 +55,5 @@ def result(build: Callable[[Analysis], _T]) -> Callable[[Analysis], _T]:
 
 
 @result
-def _reader(analysis: Analysis) -> Source:
+def _reader(analysis: Analysis) -> Reader:
     return analysis._open_reader(analysis.capture, analysis.selection)

@@ -17,7 +17,7 @@ from mscodec.analysis._host.logical_streams import logical_streams
 from mscodec.analysis._host.profile import HostData, host_data
 from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._host.tensors import Side
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import Timebase
 from mscodec.analysis._selection import Contents, overlaps
 from mscodec.analysis._tables.columns import times

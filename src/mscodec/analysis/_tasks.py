@@ -23,8 +23,8 @@ _NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")
 
 @result
 def executions_of(analysis: Analysis) -> Executions:
-    executions = find_executions(analysis.source, partial(spans_of, analysis))
-    report_losses(analysis.source, executions, expanded_streams(analysis).of_tasks != 0)
+    executions = find_executions(analysis.reader, partial(spans_of, analysis))
+    report_losses(analysis.reader, executions, expanded_streams(analysis).of_tasks != 0)
     return executions
 
 
@@ -36,7 +36,7 @@ def kinds_of(analysis: Analysis) -> Kinds:
 def _selected_rows(analysis: Analysis) -> Array | None:
     """Among all executions; None if all are."""
     executions = executions_of(analysis)
-    tasks, keep = executions.tasks, executions.shown(analysis.source)
+    tasks, keep = executions.tasks, executions.shown(analysis.reader)
     if analysis.selection:
         device = take(executions.kinds.device, tasks.kind)
         keep &= is_selected(analysis, device, tasks.start, tasks.end)
@@ -52,7 +52,7 @@ def selected_tasks(analysis: Analysis) -> Tasks:
 @result
 def operator_kinds(analysis: Analysis) -> Array:
     """By kind. Kernels that only communicate are left to the communication ops."""
-    kinds, strings = kinds_of(analysis), analysis.source.strings
+    kinds, strings = kinds_of(analysis), analysis.reader.strings
     on_cores = strings.among(kinds.task_type, "COMMUNICATION")
     on_cores[on_cores] = strings.test(kinds.op_name[on_cores], lambda n: n.endswith("AivKernel"))
     computes = ~strings.among(kinds.task_type, *_NOT_OPERATORS)
@@ -70,7 +70,7 @@ def selected_operators(analysis: Analysis) -> Array:
 @result
 def selected_calls(analysis: Analysis) -> Array:
     """By row of the spans: those in the selection, and those that launched its tasks."""
-    spans, time = spans_of(analysis), analysis.source.host_time
+    spans, time = spans_of(analysis), analysis.reader.host_time
     if not analysis.selection.cuts_time:
         return spans.shown()
     inside = is_selected(analysis, None, time.ns(spans.begin), time.ns(spans.end))
@@ -87,16 +87,16 @@ def launching_calls(analysis: Analysis, track: Array) -> Array:
 @result
 def tensors_of(analysis: Analysis) -> tuple[Side, Side]:
     """The inputs and the outputs, by `Kinds.tensors`."""
-    return split_sides(executions_of(analysis).tensor_sets, analysis.source.strings)
+    return split_sides(executions_of(analysis).tensor_sets, analysis.reader.strings)
 
 
 @result
 def counters_of(analysis: Analysis) -> Counters:
     """By row of all executions."""
     executions = executions_of(analysis)
-    return Counters(analysis.source, executions.tasks, executions.kinds)
+    return Counters(analysis.reader, executions.tasks, executions.kinds)
 
 
 @result
 def copies_of(analysis: Analysis) -> tuple[Array, Array] | None:
-    return find_copies(analysis.source, executions_of(analysis).launches.tracks)
+    return find_copies(analysis.reader, executions_of(analysis).launches.tracks)

@@ -7,21 +7,21 @@ import numpy as np
 from mscodec._columns import Array
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._device.steps import Step, all_steps
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._selection import EVER, Selection, overlaps
 
 Windows = list[tuple[int, int]]
 
 
-def find_windows(source: Source, selection: Selection, steps: list[Step]) -> dict[int, Windows]:
+def find_windows(reader: Reader, selection: Selection, steps: list[Step]) -> dict[int, Windows]:
     """By device. `steps` are needed only if some are selected."""
-    chosen = {device: [EVER] if selection.steps is None else [] for device in source.devices}
+    chosen = {device: [EVER] if selection.steps is None else [] for device in reader.devices}
     for step in steps:
         if selection.steps is not None and step.number in selection.steps:
             chosen[step.device].append((step.start, step.end))
     by_clock = selection.bounds != EVER
     return {
-        device: selection.clipped(own) if source.times[device].is_anchored or not by_clock else []
+        device: selection.clipped(own) if reader.times[device].is_anchored or not by_clock else []
         for device, own in chosen.items()
     }
 
@@ -29,14 +29,14 @@ def find_windows(source: Source, selection: Selection, steps: list[Step]) -> dic
 @result
 def windows_of(analysis: Analysis) -> dict[int, Windows]:
     steps = [] if analysis.selection.steps is None else all_steps(analysis)
-    return find_windows(analysis.source, analysis.selection, steps)
+    return find_windows(analysis.reader, analysis.selection, steps)
 
 
 def is_selected(analysis: Analysis, device: Array | None, start: Array, end: Array) -> Array:
     """Which rows reach into the selection. With no `device` they are the host's."""
     selection = analysis.selection
     if device is None:
-        if not selection.cuts_time or not analysis.source.host_time.is_anchored:
+        if not selection.cuts_time or not analysis.reader.host_time.is_anchored:
             return np.full(len(start), not selection.cuts_time)
         if selection.steps is None:
             return overlaps(selection.clipped([EVER]), start, end)

@@ -1,5 +1,7 @@
 """Capture folders: finding them, reading their streams, names and clocks, and writing them."""
 
+import sys
+
 from mscodec.capture._capture import Capture
 from mscodec.capture._discovery.places import find_captures
 from mscodec.capture._metadata.clock import Clock
@@ -19,3 +21,7 @@ __all__ = [
     "Stream",
     "find_captures",
 ]
+
+# Pickles of earlier releases name these modules.
+sys.modules[f"{__name__}._clock"] = sys.modules[Clock.__module__]
+sys.modules[f"{__name__}._settings"] = sys.modules[CaptureSettings.__module__]

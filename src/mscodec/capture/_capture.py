@@ -22,7 +22,7 @@ from mscodec.capture._metadata.folder import Folder
 from mscodec.capture._metadata.values import Facts
 from mscodec.capture._names.reader import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
-from mscodec.capture._streams import record_classes as _layouts
+from mscodec.capture._streams import record_classes
 from mscodec.capture._streams.following import Follower
 from mscodec.capture._streams.slices import PART_NAME, Slice, list_slices
 from mscodec.capture._streams.stream import Stream, check_filter, column_names
@@ -117,7 +117,7 @@ class Capture:
     def streams(self) -> tuple[Stream, ...]:
         """The host's streams and then each device's. Unaging comes before aging."""
         streams, problems = self._listed
-        for problem in (*problems, *_layouts.format_problems(streams, self.platform)):
+        for problem in (*problems, *record_classes.format_problems(streams, self.platform)):
             self._log.add(problem)
         for stream in streams:
             self._settle_layout(stream)
@@ -261,16 +261,16 @@ class Capture:
     def _stream(self, folder: Folder, stem: str, slices: list[Slice]) -> Stream:
         platform = next(filter(None, (folder._facts.platform() for folder in self.folders)), None)
         stream = Stream(stem, slices, self._log, folder.device, platform, whole=True)
-        if platform is None and _layouts.looks_wide(stream):
+        if platform is None and record_classes.looks_wide(stream):
             return Stream(stem, slices, self._log, folder.device, WIDE_PLATFORMS[0], whole=True)
         mode = folder._facts.content("sample.json").get("ai_core_profiling_mode")
-        if _layouts.has_unknown_counters(stream, platform, mode):
+        if record_classes.has_unknown_counters(stream, platform, mode):
             stream._schema = None
         return stream
 
     def _settle_layout(self, stream: Stream) -> None:
         if stream._schema is HcclOpInfo._schema:  # no other stream needs the names read
-            _layouts.settle_ops(stream, self.names)
+            record_classes.settle_ops(stream, self.names)
 
     def _dictionary(self, tag: str) -> Mapping[Any, str]:
         entries: dict[Any, str] = {}

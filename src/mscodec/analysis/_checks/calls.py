@@ -26,7 +26,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 message=f"{counted(len(rows), noun)} {fault}",
                 effect=effect,
                 count=len(rows),
-                **place_of(analysis.source, Api, int(rows.min())),
+                **place_of(analysis.reader, Api, int(rows.min())),
             )
 
     spans, left_out = spans_of(analysis), "such a call is left out, and nothing attaches to it"
@@ -37,7 +37,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     yield from found(spans.unbegun(), "unbegun_span", "call", fault, "", "note")
 
     executions = executions_of(analysis)
-    launches, rows = IncompleteLaunches(analysis.source, executions), spans.nodes.row
+    launches, rows = IncompleteLaunches(analysis.reader, executions), spans.nodes.row
     if len(executions.launches.tracks) or len(executions.tasks):  # not if only the host was seen
         fault, effect = "with no task track in the span", "no task gets the operator's name"
         yield from found(

@@ -55,10 +55,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 def _is_host_only(analysis: Analysis) -> bool:
     """No device has logs, and none was given any work."""
-    source, tracks = analysis.source, executions_of(analysis).launches.tracks
-    if any(log_streams(source, device) for device in source.devices):
+    reader, tracks = analysis.reader, executions_of(analysis).launches.tracks
+    if any(log_streams(reader, device) for device in reader.devices):
         return False
-    return bool(source.strings.test(tracks.host_type, lambda t: t.startswith("PROFIL")).all())
+    return bool(reader.strings.test(tracks.host_type, lambda t: t.startswith("PROFIL")).all())
 
 
 def _rewritten_text(capture: Capture) -> Iterator[Finding]:

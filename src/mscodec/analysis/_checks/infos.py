@@ -49,7 +49,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     read, spans = launches.nodes.records, launches.spans
 
     def more(cls: type[Record], *fields: str) -> Interned:
-        return analysis.source.interned(cls, ("thread_id", *fields))
+        return analysis.reader.interned(cls, ("thread_id", *fields))
 
     basics = _Infos(NodeBasicInfo, Level.NODE, read.basics)
     tensors = _Infos(TensorInfo, Level.NODE, read.tensors)
@@ -91,7 +91,7 @@ def _outside(
     if not late.any():
         return
     first, count, what = int(late.argmax()), int(late.sum()), _SPAN_NAMES[infos.level]
-    place = place_of(analysis.source, infos.cls, int(rows[first]))
+    place = place_of(analysis.reader, infos.cls, int(rows[first]))
     miss = _miss(spans, level, int(threads[first]), int(ticks[first]))
     place["example"] = f"{place.get('example')} {miss}"
     yield Finding(
@@ -163,6 +163,6 @@ def _stray_tensors(
                 message=f"{noun} with another {differs} than the node's NodeBasicInfo",
                 effect="the shapes may be lost, or go to another operator",
                 count=count,
-                **place_of(analysis.source, TensorInfo, int(rows[hit][0])),
+                **place_of(analysis.reader, TensorInfo, int(rows[hit][0])),
             )
         rows = rows[~hit]

@@ -14,7 +14,7 @@ from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._checks.places import Place, place_in, place_of
 from mscodec.analysis._host.spans import spans_of
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.capture import Capture, Stream
 from mscodec.capture._internal import _NAME, _is_hash_of, counted, decode_name, lines
 from mscodec.records import AicpuTask, Api, Event, Level
@@ -30,7 +30,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for stream in analysis.capture.streams:
         for cls in stream._record_schema().classes if stream.has_records else ():
             if cls not in (Api, Event):
-                yield from _records(analysis.source, stream, cls, known)
+                yield from _records(analysis.reader, stream, cls, known)
 
 
 def _odd_lines(capture: Capture) -> Iterator[tuple[int, str, Place]]:
@@ -77,20 +77,20 @@ def _dictionary(capture: Capture) -> Iterator[Finding]:
 
 
 def _calls(analysis: Analysis, known: KeyIndex) -> Iterator[Finding]:
-    source, spans = analysis.source, spans_of(analysis)
+    reader, spans = analysis.reader, spans_of(analysis)
     calls = spans.calls
     # The item of any other call is a number, or nothing.
     is_named = (calls["level"] == Level.COMMUNICATION) | (
-        (calls["level"] == Level.NODE) & source.strings.among(spans.type_names, "launch")
+        (calls["level"] == Level.NODE) & reader.strings.among(spans.type_names, "launch")
     )
     unnamed = is_named & (known.find(np.ascontiguousarray(calls["item_id"])) < 0)
     if len(rows := where(take(unnamed, spans.code, False))):
         key = int(calls["item_id"][spans.code[rows[0]]])
-        yield _unnamed(Api, "item_id", len(rows), key, place_of(source, Api, int(rows[0])))
-    untyped = source.strings.test(spans.type_names, str.isdecimal)
+        yield _unnamed(Api, "item_id", len(rows), key, place_of(reader, Api, int(rows[0])))
+    untyped = reader.strings.test(spans.type_names, str.isdecimal)
     if analysis.capture.type_names and len(rows := where(take(untyped, spans.code, False))):
         call = calls[spans.code[rows[0]]]
-        place = place_of(source, Api, int(rows[0]))
+        place = place_of(reader, Api, int(rows[0]))
         place["example"] = f"{place.get('example')} has level {call['level']}, type {call['type']}"
         yield Finding(
             severity="warning",
@@ -102,7 +102,7 @@ def _calls(analysis: Analysis, known: KeyIndex) -> Iterator[Finding]:
         )
 
 
-def _records(source: Source, stream: Stream, cls: Any, known: KeyIndex) -> Iterator[Finding]:
+def _records(reader: Reader, stream: Stream, cls: Any, known: KeyIndex) -> Iterator[Finding]:
     fields = [field for field in _fields(cls) if field.is_name or _nested_names(field)]
     wanted = [f.name for field in fields for f in (field, field.counter) if f]
     counts: Counter[str] = Counter()
@@ -116,7 +116,7 @@ def _records(source: Source, stream: Stream, cls: Any, known: KeyIndex) -> Itera
                 firsts.setdefault(name, (seen + int(rows[0]), int(keys[unnamed][0])))
         seen += len(batch[wanted[0]])
     for name, (row, key) in firsts.items():
-        yield _unnamed(cls, name, counts[name], key, place_in(source, [stream], cls, row))
+        yield _unnamed(cls, name, counts[name], key, place_in(reader, [stream], cls, row))
 
 
 def _fields(cls: Any) -> list[Field]:

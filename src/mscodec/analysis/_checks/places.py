@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, TypedDict
 
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.capture import Stream
 from mscodec.records import Api, Record, RuntimeTrack
 
@@ -18,13 +18,13 @@ class Place(TypedDict, total=False):
     example: str
 
 
-def place_of(source: Source, cls: type[Record], row: int) -> Place:
+def place_of(reader: Reader, cls: type[Record], row: int) -> Place:
     """Of a row among the host's records of a class. Rows of `Api` count the Events too."""
-    return place_in(source, source.streams(cls), None if cls is Api else cls, row)
+    return place_in(reader, reader.streams(cls), None if cls is Api else cls, row)
 
 
 def place_in(
-    source: Source, streams: Iterable[Stream], cls: type[Record] | None, row: int
+    reader: Reader, streams: Iterable[Stream], cls: type[Record] | None, row: int
 ) -> Place:
     """Reads the streams again, which is cheaper than keeping the offset of every record."""
     for stream in streams:
@@ -40,15 +40,15 @@ def place_in(
                 piece, offset = stream._reader.locate(
                     position + bytes(run.data).find(record.pack())
                 )
-                file = source.capture._log.relative(piece.path)
-                return Place(file=file, offset=offset, example=_describe(source, record))
+                file = reader.capture._log.relative(piece.path)
+                return Place(file=file, offset=offset, example=_describe(reader, record))
             row, position = row - count, position + len(run.data)
     return Place()
 
 
-def _describe(source: Source, record: Any) -> str:
+def _describe(reader: Reader, record: Any) -> str:
     keys = (getattr(record, field, 0) for field in _NAME_FIELDS)
-    name = next(filter(None, map(source.capture.names.get, keys)), None)
+    name = next(filter(None, map(reader.capture.names.get, keys)), None)
     text = type(record).__name__ + (f" '{name}'" if name else "")
     if isinstance(record, RuntimeTrack):
         text += f" of stream {record.stream_id}, task {record.task_id},"

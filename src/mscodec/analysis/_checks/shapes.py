@@ -13,13 +13,13 @@ from mscodec.records import TensorInfo
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    kinds, source = kinds_of(analysis), analysis.source
+    kinds, reader = kinds_of(analysis), analysis.reader
     lacking = operator_kinds(analysis) & (kinds.tensors < 0)
-    if source.is_level_0:
+    if reader.is_level_0:
         reasons = {"they are not collected at level 0": lacking}
     else:
         in_launch = "the launch has no TensorInfo record"
-        if not source.streams(TensorInfo):
+        if not reader.streams(TensorInfo):
             in_launch = "the capture has no tensor_info stream, as when shapes are not asked for"
         bare = (
             "the kernel has no launch span and no capture_op_info, as when it is launched directly"
@@ -28,7 +28,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for reason, chosen in reasons.items():
         rows = take(chosen, selected_tasks(analysis).kind, False)
         if count := int(rows.sum()):
-            name = source.strings.text(kinds.op_name[selected_tasks(analysis).kind[rows.argmax()]])
+            name = reader.strings.text(kinds.op_name[selected_tasks(analysis).kind[rows.argmax()]])
             yield Finding(
                 severity="note",
                 kind="missing_shapes",

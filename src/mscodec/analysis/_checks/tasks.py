@@ -22,8 +22,8 @@ _STREAMS = 1 << 16
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    for number in analysis.source.devices:
-        if log_streams(analysis.source, number):
+    for number in analysis.reader.devices:
+        if log_streams(analysis.reader, number):
             device = _Device(analysis, number)
             yield from device.unpaired_logs()
             if analysis.capture.host:
@@ -34,10 +34,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 class _Device:
     def __init__(self, analysis: Analysis, number: int) -> None:
-        self._number, self._source, executions = number, analysis.source, executions_of(analysis)
+        self._number, self._reader, executions = number, analysis.reader, executions_of(analysis)
         self._kinds, self._tracks = executions.kinds, executions.launches.tracks
         self._is_expanded = expanded_streams(analysis).of_tasks != 0
-        self._streams = DeviceStreams(self._source, executions, number, self._is_expanded)
+        self._streams = DeviceStreams(self._reader, executions, number, self._is_expanded)
 
     def unpaired_logs(self) -> Iterator[Finding]:
         logs = self._streams.strays
@@ -55,7 +55,7 @@ class _Device:
 
     def tasks_without_tracks(self) -> Iterator[Finding]:
         tasks, stream = self._streams.tasks, self._streams.stream
-        is_mark = self._source.strings.among(self._kinds.device_type, "PLACE_HOLDER_SQE")
+        is_mark = self._reader.strings.among(self._kinds.device_type, "PLACE_HOLDER_SQE")
         lost, explained = self._streams.tasks_without_tracks(self._streams.is_launched)
         rows = np.sort(np.append(lost, explained))
         # On a stream that the host never mentions, only the collector's own marks are expected.
@@ -83,13 +83,13 @@ class _Device:
                     f"and not seen to run, {why}",
                     effect="such a kernel has no row",
                     count=count,
-                    **place_of(self._source, RuntimeTrack, int(chosen[0])),
+                    **place_of(self._reader, RuntimeTrack, int(chosen[0])),
                 )
 
     def flips(self) -> Iterator[Finding]:
-        if not self._source.counts_flips:
+        if not self._reader.counts_flips:
             return
-        host, device = self._tracks.flips(self._number), read_flips(self._source, self._number)
+        host, device = self._tracks.flips(self._number), read_flips(self._reader, self._number)
         host_counts, device_counts = _counts(host), _counts(device)
         differs = host_counts != device_counts
         differs[: len(self._is_expanded)] &= ~self._is_expanded

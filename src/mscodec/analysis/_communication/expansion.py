@@ -33,7 +33,7 @@ from mscodec.analysis._device.logs import streams_and_tasks
 from mscodec.analysis._device.tasks import read_flips
 from mscodec.analysis._host.graphs import captured_streams
 from mscodec.analysis._joining.executions import Executions
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import (
     AicpuFlip,
     AicpuOpBoundary,
@@ -49,15 +49,15 @@ _STREAMS = 1 << 16
 class ExpandedStreams:
     """By stream id, the hash of the group whose kernels or whose tasks run there; else 0."""
 
-    def __init__(self, source: Source) -> None:
-        records = list(source.capture.records(ProfilingDeviceCommResInfo))
+    def __init__(self, reader: Reader) -> None:
+        records = list(reader.capture.records(ProfilingDeviceCommResInfo))
         size = _STREAMS if records else 0
         self.of_kernels, self.of_tasks = np.zeros(size, np.uint64), np.zeros(size, np.uint64)
         for record in records:
             self.of_kernels[record.aicpu_kfc_stream_id % _STREAMS] = record.group_name
             self.of_tasks[[s % _STREAMS for s in record.comm_stream_ids]] = record.group_name
         if records:
-            captured = captured_streams(source)
+            captured = captured_streams(reader)
             inherited = self.of_kernels[captured["original_stream_id"]]
             self.of_kernels[captured["model_stream_id"][inherited != 0]] = inherited[inherited != 0]
 
@@ -67,14 +67,14 @@ class ExpandedStreams:
 
 @result
 def expanded_streams(analysis: Analysis) -> ExpandedStreams:
-    return ExpandedStreams(analysis.source)
+    return ExpandedStreams(analysis.reader)
 
 
 def add_expanded(
-    source: Source, executions: Executions, streams: ExpandedStreams, known: Communication
+    reader: Reader, executions: Executions, streams: ExpandedStreams, known: Communication
 ) -> Communication:
-    for device in source.devices:
-        known = _Expansion(source, executions, streams, device).added_to(known)
+    for device in reader.devices:
+        known = _Expansion(reader, executions, streams, device).added_to(known)
     return known
 
 
@@ -91,10 +91,10 @@ def _rounds(flips: Flips, stream: Array, tick: Array) -> Array:
 
 class _Expansion:
     def __init__(
-        self, source: Source, executions: Executions, streams: ExpandedStreams, device: int
+        self, reader: Reader, executions: Executions, streams: ExpandedStreams, device: int
     ) -> None:
-        self.source, self.executions, self.device = source, executions, device
-        kinds, strings, ran = executions.kinds, source.strings, executions.tasks
+        self.reader, self.executions, self.device = reader, executions, device
+        kinds, strings, ran = executions.kinds, reader.strings, executions.tasks
         is_kernel = (
             (kinds.device == device)
             & kinds.is_described
@@ -110,7 +110,7 @@ class _Expansion:
         self._running = SpanIndex(
             kernels.begin_tick, kernels.end_tick, self.kernel_stream, _STREAMS, closed=True
         )
-        self.infos = infos = source.columns(AicpuOpInfo, None, device)
+        self.infos = infos = reader.columns(AicpuOpInfo, None, device)
         infos["algorithm"] = strings.names(infos["alg_type"])
         stream = self._ids(infos)[0]
         self.is_collective = np.isin(self.kernel_stream, stream)
@@ -126,9 +126,9 @@ class _Expansion:
         self.tasks = tasks = ran.take(self.rows)
         self.stream = take(kinds.stream, tasks.kind)
         self.task_group = take(streams.of_tasks, self.stream, 0)
-        rounds = _rounds(read_flips(source, device), self.stream, tasks.begin_tick)
+        rounds = _rounds(read_flips(reader, device), self.stream, tasks.begin_tick)
         self._keys = task_keys(self.stream, rounds, tasks.task)
-        flips = source.columns(AicpuFlip, None, device)
+        flips = reader.columns(AicpuFlip, None, device)
         stream, task = self._ids(flips)
         self._flips = Flips(stream, flips["timestamp"], task, flips["flip_num"])
 
@@ -140,7 +140,7 @@ class _Expansion:
         windows = SpanIndex(begin, end, groups.find(self.group), len(self.group), closed=True)
         kernel = take(windows.rows, windows.find(self.tasks.end_tick, groups.find(group)))
         keep = (kernel >= 0) & ((entry >= 0) | (len(entries["group_name"]) == 0))
-        strings, kinds = self.source.strings, self.executions.kinds
+        strings, kinds = self.reader.strings, self.executions.kinds
         marks = is_first | take(
             strings.among(kinds.device_type, "C_CORE_SQE"), self.tasks.kind, False
         )
@@ -179,7 +179,7 @@ class _Expansion:
 
     def _ids(self, records: dict[str, Array], prefix: str = "") -> tuple[Array, Array]:
         words = records[f"{prefix}stream_word"], records[f"{prefix}task_word"]
-        return streams_and_tasks(*words, self.source.is_expanded)
+        return streams_and_tasks(*words, self.reader.is_expanded)
 
     def _keys_of(self, records: dict[str, Array]) -> Array:
         stream, task = self._ids(records)
@@ -190,7 +190,7 @@ class _Expansion:
 
     def _entries(self) -> tuple[dict[str, Array], Array]:
         """What the AI CPU says of the tasks that it queued, and each task's row in that."""
-        both = self.source.columns(AicpuTaskInfo, ("tasks",), self.device)["tasks"].reshape(-1)
+        both = self.reader.columns(AicpuTaskInfo, ("tasks",), self.device)["tasks"].reshape(-1)
         used = both["group_name"] != 0
         entries = {name: both[name][used] for name in both.dtype.names or ()}
         return entries, KeyIndex(self._keys_of(entries)).find(self._keys)
@@ -198,7 +198,7 @@ class _Expansion:
     def _windows(self) -> tuple[Array, Array, Array]:
         """Each kernel's ticks, moved to those of its first and last task; and the first tasks."""
         begin, end = self.kernels.begin_tick.copy(), self.kernels.end_tick.copy()
-        marks = self.source.columns(AicpuOpBoundary, None, self.device)
+        marks = self.reader.columns(AicpuOpBoundary, None, self.device)
         kernel = self._kernel_at(self._ids(marks, "kernel_")[0], marks["timestamp"])
         task = KeyIndex(self._keys).find(self._keys_of(marks))
         first, last = ((kernel >= 0) & (task >= 0) & (marks["which"] == which) for which in (0, 1))
@@ -231,8 +231,8 @@ class _Expansion:
             device=np.full(len(kernels), self.device, np.int32),
             **extents(tasks, len(kernels)),
             is_fused=~self.is_collective,
-            name=op_names(self.source.strings, kinds.op_name[kernels.kind], self.group, index, run),
-            op_type=(kinds.op_name if self.source.is_level_0 else kinds.op_type)[kernels.kind],
+            name=op_names(self.reader.strings, kinds.op_name[kernels.kind], self.group, index, run),
+            op_type=(kinds.op_name if self.reader.is_level_0 else kinds.op_type)[kernels.kind],
             group=self.group,
             index=index,
             run=run,

@@ -20,7 +20,7 @@ from mscodec._columns import (
     where,
 )
 from mscodec.analysis._joining.executions import Executions
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import HcclAlgorithm, HcclOpInfo, HcclOpInfoLegacy
 from mscodec.records._internal import NONE
 
@@ -88,8 +88,8 @@ class Communication:
     details: dict[str, Array]
 
 
-def host_communication(source: Source, executions: Executions) -> Communication:
-    launches, kinds, strings = executions.launches, executions.kinds, source.strings
+def host_communication(reader: Reader, executions: Executions) -> Communication:
+    launches, kinds, strings = executions.launches, executions.kinds, reader.strings
     spans, nodes, infos = launches.spans, launches.nodes, launches.transfers.infos.distinct
     rows = where(take(kinds.is_transfer, executions.tasks.kind, False))
     launched = take(launches.tracks.tick, executions.tasks.track[rows])
@@ -99,7 +99,7 @@ def host_communication(source: Source, executions: Executions) -> Communication:
     transfer, node = take(launches.transfer, ran.track), take(launches.node, ran.track)
     detail = launches.transfers.info(transfer, ran.context)
 
-    op_infos = _read_op_infos(source)
+    op_infos = _read_op_infos(reader)
     owners = nodes.spans.find(op_infos["thread_id"], op_infos["timestamp"], outermost=True)
     root = node if nodes.spans.root is None else take(nodes.spans.root, node)
     op_info = take(put(len(nodes.spans) if len(owners) else 0, owners, keep_first=True), root)
@@ -108,11 +108,11 @@ def host_communication(source: Source, executions: Executions) -> Communication:
 
     node_name = strings.names(take(spans.calls["item_id"], take(nodes.spans.code, node), 0))
     began = take(spans.begin, take(nodes.spans.row, node))
-    index, turn = source.op_indices(device, began) or number_ops(
-        strings, device, group, node_name, began, ran.start > source.times.begin_ns(device)
+    index, turn = reader.op_indices(device, began) or number_ops(
+        strings, device, group, node_name, began, ran.start > reader.times.begin_ns(device)
     )
     run = rank_in_group(intern_rows(ran.track, ran.context)[0]) + 1
-    run += source.earlier_runs(device, take(kinds.stream, ran.kind), ran)
+    run += reader.earlier_runs(device, take(kinds.stream, ran.kind), ran)
     op, first = intern_rows(device, group, node_name, index, run)
 
     type_names = take(spans.type_names, take(launches.transfers.spans.code, transfer))
@@ -123,7 +123,7 @@ def host_communication(source: Source, executions: Executions) -> Communication:
         start=ran.start,
         end=ran.end,
         group=group,
-        plane=_planes(source, take(infos["plane_id"].astype(np.int64), detail, NONE)),
+        plane=_planes(reader, take(infos["plane_id"].astype(np.int64), detail, NONE)),
         is_master=strings.among(type_names, "master"),
         is_fused=np.zeros(len(rows), bool),
         detail=detail,
@@ -137,7 +137,7 @@ def host_communication(source: Source, executions: Executions) -> Communication:
         **extents(tasks, len(first)),
         is_fused=np.zeros(len(first), bool),
         name=op_names(strings, node_name[first], group[first], index[first], run[first]),
-        op_type=node_name[first] if source.is_level_0 else op_type,
+        op_type=node_name[first] if reader.is_level_0 else op_type,
         group=group[first],
         index=index[first],
         run=run[first],
@@ -177,14 +177,14 @@ def op_settings(infos: dict[str, Array], rows: Array) -> dict[str, Array]:
     return {**numbers, "data_type": data_type, "algorithm": take(infos["algorithm"], rows)}
 
 
-def _read_op_infos(source: Source) -> dict[str, Array]:
+def _read_op_infos(reader: Reader) -> dict[str, Array]:
     def stages(value: int) -> str:
         used = [stage for shift in range(0, 16, 4) if (stage := value >> shift & 15)]
         return "-".join(map(HcclAlgorithm.label_of, used or [0]))
 
-    current, legacy = source.columns(HcclOpInfo), source.columns(HcclOpInfoLegacy)
-    current["algorithm"] = source.strings.names(current.pop("alg_type"))
-    legacy["algorithm"] = source.strings.labels(stages, legacy.pop("alg_type"))
+    current, legacy = reader.columns(HcclOpInfo), reader.columns(HcclOpInfoLegacy)
+    current["algorithm"] = reader.strings.names(current.pop("alg_type"))
+    legacy["algorithm"] = reader.strings.labels(stages, legacy.pop("alg_type"))
     return {name: np.concatenate([current[name], legacy[name]]) for name in current}
 
 
@@ -217,10 +217,10 @@ def _count_up(counter: Array, began: Array, counts: Array) -> Array:
     return index
 
 
-def _planes(source: Source, stored: Array) -> Array:
+def _planes(reader: Reader, stored: Array) -> Array:
     if (wild := (stored > MOST_PLANES) & (stored != NONE)).any():
         message = f"{wild.sum()} communication tasks have a plane above {MOST_PLANES}"
-        source.report("bad_plane", message, "they count as having none", wild.sum())
+        reader.report("bad_plane", message, "they count as having none", wild.sum())
     return np.where(stored > MOST_PLANES, -1, stored).astype(np.int32)
 
 

@@ -46,7 +46,7 @@ def overlap_of(analysis: Analysis) -> dict[int, Overlap]:
 
 def _overlap(analysis: Analysis, device: int) -> Overlap:
     tasks, kinds, ops = selected_tasks(analysis), kinds_of(analysis), communication_ops(analysis)
-    streams, strings = expanded_streams(analysis), analysis.source.strings
+    streams, strings = expanded_streams(analysis), analysis.reader.strings
     here = kinds.device == device
     computes = here & kinds.is_described & (take(streams.of_kernels, kinds.stream, 0) == 0)
     computes &= ~strings.test(kinds.op_name, lambda n: n.endswith(("AicpuKernel", "AivKernel")))

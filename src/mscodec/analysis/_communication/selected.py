@@ -20,11 +20,11 @@ from mscodec.analysis._windows import is_selected
 
 @result
 def all_communication(analysis: Analysis) -> Communication:
-    source, executions = analysis.source, executions_of(analysis)
-    found = host_communication(source, executions)
+    reader, executions = analysis.reader, executions_of(analysis)
+    found = host_communication(reader, executions)
     if streams := expanded_streams(analysis):
-        found = add_expanded(source, executions, streams, found)
-    set_bandwidths(found, source.strings)
+        found = add_expanded(reader, executions, streams, found)
+    set_bandwidths(found, reader.strings)
     return found
 
 
@@ -46,9 +46,9 @@ def communication_tasks(analysis: Analysis) -> CommunicationTasks:
 
 def op_connection_ids(analysis: Analysis, ops: CommunicationOps) -> Array:
     spans = executions_of(analysis).launches.nodes.spans
-    return analysis.source.connection_ids(take(spans.row, ops.node))
+    return analysis.reader.connection_ids(take(spans.row, ops.node))
 
 
 def _is_shown(analysis: Analysis, rows: CommunicationOps | CommunicationTasks) -> Array:
-    has_begun = rows.start >= analysis.source.times.begin_ns(rows.device)
+    has_begun = rows.start >= analysis.reader.times.begin_ns(rows.device)
     return np.asarray(has_begun & is_selected(analysis, rows.device, rows.start, rows.end))

@@ -14,7 +14,7 @@ from mscodec.analysis._counters.readings import Readings, read_counters
 from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.capture._internal import integer
 from mscodec.records._internal import LACKS, Metric, Unit, metrics_for
 
@@ -42,13 +42,13 @@ class _Side:
 
 
 class _DeviceCounters:
-    def __init__(self, source: Source, device: int, readings: Readings, values: Array, tasks: int):
-        folder = source.capture.devices[device]
+    def __init__(self, reader: Reader, device: int, readings: Readings, values: Array, tasks: int):
+        folder = reader.capture.devices[device]
         self.readings, self.reading_of = readings, put(tasks, readings.task)
         self.values = np.concatenate([values, np.zeros((1, 9), np.uint64)])  # row -1 is no side
-        self.frequency = CoreFrequency(source, device)
-        self.is_timed = source.times[device].has_rate
-        self.is_two_sided = source.platform == _TWO_SIDED_PLATFORM
+        self.frequency = CoreFrequency(reader, device)
+        self.is_timed = reader.times[device].has_rate
+        self.is_two_sided = reader.platform == _TWO_SIDED_PLATFORM
         sides = [("aic_", "ai_core", "ai_core_num"), ("aiv_", "aiv", "aiv_num")]
         self.sides = []
         for prefix, key, cores in sides if self.is_two_sided else [("", *sides[0][1:])]:
@@ -140,12 +140,12 @@ def _divide(above: Array, below: Array) -> Array:
 class Counters:
     """The counter columns of executions, computed for a few rows at a time."""
 
-    def __init__(self, source: Source, tasks: Tasks, kinds: Kinds) -> None:
+    def __init__(self, reader: Reader, tasks: Tasks, kinds: Kinds) -> None:
         self._tasks, self._kinds = tasks, kinds
         self._devices = [
-            _DeviceCounters(source, device, *read, len(tasks))
-            for device in source.devices
-            if (read := read_counters(source, device, tasks, kinds))
+            _DeviceCounters(reader, device, *read, len(tasks))
+            for device in reader.devices
+            if (read := read_counters(reader, device, tasks, kinds))
         ]
 
     def at(self, rows: Array) -> tuple[dict[Column, Values], Array]:

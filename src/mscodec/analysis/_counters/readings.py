@@ -19,7 +19,7 @@ from mscodec._columns import (
 from mscodec.analysis._device.logs import streams_and_tasks
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import AiCoreProfile, FftsProfile, StarsFunction, SubTaskType
 
 _FFTS_PLUS = 4
@@ -44,23 +44,23 @@ class Readings(Columns):
 
 
 def read_counters(
-    source: Source, device: int, tasks: Tasks, kinds: Kinds
+    reader: Reader, device: int, tasks: Tasks, kinds: Kinds
 ) -> tuple[Readings, Array] | None:
     """The readings, and their values: total cycles and eight counters a row."""
-    if source.is_wide or source.capture.devices[device].sample.get("ai_core_profiling_mode") == (
+    if reader.is_wide or reader.capture.devices[device].sample.get("ai_core_profiling_mode") == (
         "sample-based"
     ):
         return None
     rows = where(take(kinds.device == device, tasks.kind, False))
-    if source.streams(FftsProfile, device):
-        return _read_ffts(source, device, tasks, kinds, rows)
-    if source.streams(AiCoreProfile, device):
-        return _read_ai_core(source, device, tasks, kinds, rows)
+    if reader.streams(FftsProfile, device):
+        return _read_ffts(reader, device, tasks, kinds, rows)
+    if reader.streams(AiCoreProfile, device):
+        return _read_ai_core(reader, device, tasks, kinds, rows)
     return None
 
 
 def _read_ffts(
-    source: Source, device: int, tasks: Tasks, kinds: Kinds, rows: Array
+    reader: Reader, device: int, tasks: Tasks, kinds: Kinds, rows: Array
 ) -> tuple[Readings, Array]:
     own = tasks.take(rows)
     keys = packed(take(kinds.stream, own.kind) << 16 | own.task.view(np.int32), own.context)
@@ -71,11 +71,11 @@ def _read_ffts(
     sums = np.zeros((len(own) if mix_blocks.any() else 0, 2, 9), np.uint64)
     summed = np.zeros(2 * len(sums), np.int64)
     found: list[tuple[Array, ...]] = []
-    for stream in source.streams(FftsProfile, device):
-        for view in source.views(stream, FftsProfile):
+    for stream in reader.streams(FftsProfile, device):
+        for view in reader.views(stream, FftsProfile):
             read = FftsProfile.to_columns(view, _FFTS_FIELDS)
             stream_id, task_id = streams_and_tasks(
-                read["stream_word"], read["task_word"], source.is_expanded
+                read["stream_word"], read["task_word"], reader.is_expanded
             )
             is_plus = read["ffts_type"] == _FFTS_PLUS
             is_block = read["function"] == StarsFunction.BLOCK_COUNTERS
@@ -110,14 +110,14 @@ def _read_ffts(
 
 
 def _read_ai_core(
-    source: Source, device: int, tasks: Tasks, kinds: Kinds, rows: Array
+    reader: Reader, device: int, tasks: Tasks, kinds: Kinds, rows: Array
 ) -> tuple[Readings, Array]:
     """These records have no tick: the k-th of an id goes to that id's k-th kernel on a core."""
-    read = source.columns(
+    read = reader.columns(
         AiCoreProfile, ("stream_id", "task_id", "total_cycles", "counters"), device
     )
-    elsewhere = source.strings.among(kinds.task_type, "AI_CPU", "DSA_SQE", "DVPP")
-    elsewhere |= source.strings.among(kinds.host_type, "KERNEL_AICPU")
+    elsewhere = reader.strings.among(kinds.task_type, "AI_CPU", "DSA_SQE", "DVPP")
+    elsewhere |= reader.strings.among(kinds.host_type, "KERNEL_AICPU")
     rows = rows[take(kinds.is_described & ~elsewhere, tasks.kind[rows], False)]
 
     def turns(stream: Array, task: Array) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._columns import Array, Lists, take
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.capture._internal import number
 from mscodec.records import PowerHistory, PowerSample
 
@@ -13,12 +13,12 @@ from mscodec.records import PowerHistory, PowerSample
 class CoreFrequency:
     """In MHz: `nominal`, and from each of `ticks` on, the value in `mhz`."""
 
-    def __init__(self, source: Source, device: int) -> None:
-        chip = source.capture.devices[device]._chip
+    def __init__(self, reader: Reader, device: int) -> None:
+        chip = reader.capture.devices[device]._chip
         self.nominal = max(float(number(chip.get("aic_frequency")) or 0), 0)
         samples = [np.zeros(0, PowerSample.dtype)]
-        for stream in source.streams(PowerHistory, device):
-            for view in source.views(stream, PowerHistory):
+        for stream in reader.streams(PowerHistory, device):
+            for view in reader.views(stream, PowerHistory):
                 records = PowerHistory.view(view)
                 is_frequency = (records["kind"] == 0) | (stream.tag == "lpmFreqConv")
                 samples.append(

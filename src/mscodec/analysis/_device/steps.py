@@ -11,14 +11,14 @@ import numpy as np
 
 from mscodec._columns import Array, Columns, intern_rows, sort_by
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import StepMark, WideStepMark
 from mscodec.records._internal import step_tags as tags
 
 _MOST_OVERLAPPING = 64  # an iteration with this many begun after it will never end
 
 
-class Marks(Columns):
+class StepMarks(Columns):
     ns: Array
     tag: Array
     stream: Array
@@ -69,15 +69,15 @@ class Step:
 
 @result
 def all_steps(analysis: Analysis) -> list[Step]:
-    return find_steps(analysis.source)
+    return find_steps(analysis.reader)
 
 
-def find_steps(source: Source) -> list[Step]:
+def find_steps(reader: Reader) -> list[Step]:
     """The steps of all devices, each device's in order of their ends."""
     steps = []
-    for device in source.devices:
-        time, own = source.times[device], []
-        for model_id, marks in _marks(source, device):
+    for device in reader.devices:
+        time, own = reader.times[device], []
+        for model_id, marks in _marks(reader, device):
             own += [*_iterations(device, model_id, marks), *_marked_steps(device, model_id, marks)]
         own.sort(key=lambda step: step.end)
         ends = [step.end for step in own]
@@ -90,20 +90,20 @@ def find_steps(source: Source) -> list[Step]:
     return steps
 
 
-def _marks(source: Source, device: int) -> Iterator[tuple[int, Marks]]:
+def _marks(reader: Reader, device: int) -> Iterator[tuple[int, StepMarks]]:
     """Each model's, in order of time."""
     names = ("timestamp", "model_id", "tag_id", "stream_id", "index_id")
-    read = source.columns(WideStepMark if source.is_wide else StepMark, names, device)
+    read = reader.columns(WideStepMark if reader.is_wide else StepMark, names, device)
     order = np.argsort(read["timestamp"], kind="stable")
     ticks, model_ids, *rest = (read[name][order] for name in names)
     model, first = intern_rows(model_ids)
     rows, _, offsets = sort_by(ticks, model, len(first))
-    marks = Marks(source.times[device].ns(ticks), *rest).take(rows)
+    marks = StepMarks(reader.times[device].ns(ticks), *rest).take(rows)
     for number, model_id in enumerate(model_ids[first].tolist()):
         yield model_id, marks[offsets[number] : offsets[number + 1]]
 
 
-def _iterations(device: int, model_id: int, marks: Marks) -> Iterator[Step]:
+def _iterations(device: int, model_id: int, marks: StepMarks) -> Iterator[Step]:
     running: list[Step] = []  # oldest first; more than one only when iterations overlap
     count, has_ended_one, is_provisional = 0, False, False
     for ns, tag, stream, index_id in marks.rows():
@@ -143,7 +143,7 @@ def _iterations(device: int, model_id: int, marks: Marks) -> Iterator[Step]:
             yield ended
 
 
-def _marked_steps(device: int, model_id: int, marks: Marks) -> Iterator[Step]:
+def _marked_steps(device: int, model_id: int, marks: StepMarks) -> Iterator[Step]:
     """Steps that the application marked itself: exactly two marks with one index."""
     by_index = defaultdict(list)
     is_edge = (marks.tag == tags.STEP_START) | (marks.tag == tags.STEP_END)

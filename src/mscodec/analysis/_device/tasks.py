@@ -10,7 +10,7 @@ import numpy as np
 from mscodec._columns import Array, Columns, KeyIndex, distinct, run_starts, sort_by, take, where
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.logs import LOG_DTYPE, LogPairer
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.capture import Stream
 from mscodec.records import (
     EntryType,
@@ -41,7 +41,7 @@ class Pairs(Columns):
         return cls(*(np.empty(count, kind) for kind in (np.uint64, np.uint64, np.uint64, np.int32)))
 
 
-class Sieve(Protocol):
+class TaskFilter(Protocol):
     def add(self, pairs: Pairs) -> None: ...
     def drain(self) -> Pairs: ...
 
@@ -65,64 +65,64 @@ class DeviceLogs:
     strays: Array
 
 
-def device_type_name(source: Source, value: int) -> str:
+def device_type_name(reader: Reader, value: int) -> str:
     if value >= _SUB_TASK_TYPE:
         return SubTaskType.label_of(value - _SUB_TASK_TYPE)
-    if source.is_stars:
+    if reader.is_stars:
         return EntryType.label_of(value)
     return HwtsEntryType.label_of(value) if value <= HwtsEntryType.MAX_SQE else "Other"
 
 
-def track_streams(source: Source, stored: Array) -> Array:
+def track_streams(reader: Reader, stored: Array) -> Array:
     """The stream ids in `ts_track` records, without the flag bits above them."""
-    return (stored & np.uint16(0x7FFF if source.is_expanded else 0x7FF)).astype(np.int32)
+    return (stored & np.uint16(0x7FFF if reader.is_expanded else 0x7FF)).astype(np.int32)
 
 
-def log_streams(source: Source, device: int) -> list[tuple[Stream, str]]:
-    return [(s, layout) for cls, layout in _LAYOUTS.items() for s in source.streams(cls, device)]
+def log_streams(reader: Reader, device: int) -> list[tuple[Stream, str]]:
+    return [(s, layout) for cls, layout in _LAYOUTS.items() for s in reader.streams(cls, device)]
 
 
-def read_device(source: Source, device: int) -> DeviceLogs:
-    pairs, strays = read_pairs(source, device, source.sieve(device))
-    return DeviceLogs(_in_order(pairs), read_flips(source, device), strays)
+def read_device(reader: Reader, device: int) -> DeviceLogs:
+    pairs, strays = read_pairs(reader, device, reader.task_filter(device))
+    return DeviceLogs(_in_order(pairs), read_flips(reader, device), strays)
 
 
-def read_pairs(source: Source, device: int, sieve: Sieve | None) -> tuple[Pairs, Array]:
-    """The device's tasks, or those that pass `sieve`; and the logs that have no partner."""
-    parts = [_read_logs(source, *item, sieve) for item in log_streams(source, device)]
-    parts.append(_pair_exactly(_ai_cpu_logs(source, device)))
+def read_pairs(reader: Reader, device: int, task_filter: TaskFilter | None) -> tuple[Pairs, Array]:
+    """The device's tasks, or those that pass `task_filter`; and the logs that have no partner."""
+    parts = [_read_logs(reader, *item, task_filter) for item in log_streams(reader, device)]
+    parts.append(_pair_exactly(_ai_cpu_logs(reader, device)))
     strays = [strays for _, strays in parts if len(strays)]
     pairs = Pairs.concat([pairs for pairs, _ in parts])
     return pairs, np.concatenate(strays) if strays else np.zeros(0, LOG_DTYPE)
 
 
-def read_flips(source: Source, device: int) -> Flips:
-    flips = source.columns(TaskFlip, ("stream_id", "timestamp", "task_id", "flip_num"), device)
-    stream = track_streams(source, flips["stream_id"])
+def read_flips(reader: Reader, device: int) -> Flips:
+    flips = reader.columns(TaskFlip, ("stream_id", "timestamp", "task_id", "flip_num"), device)
+    stream = track_streams(reader, flips["stream_id"])
     return Flips(stream, flips["timestamp"], flips["task_id"], flips["flip_num"])
 
 
 def _read_logs(
-    source: Source, stream: Stream, layout: str, sieve: Sieve | None
+    reader: Reader, stream: Stream, layout: str, task_filter: TaskFilter | None
 ) -> tuple[Pairs, Array]:
-    pairer, size = LogPairer(layout, source.is_expanded), 32 if layout == "wide_stars" else 64
-    if sieve is None:
+    pairer, size = LogPairer(layout, reader.is_expanded), 32 if layout == "wide_stars" else 64
+    if task_filter is None:
         room, filled = Pairs.empty(stream.size // size // 2), 0
-        for view in source.views(stream, None):
+        for view in reader.views(stream, None):
             filled += pairer.feed(view, *vars(room[filled:]).values())
         pairs = room[:filled]
     else:
-        for view in source.views(stream, None):
+        for view in reader.views(stream, None):
             room = Pairs.empty(len(view) // size)
-            sieve.add(room[: pairer.feed(view, *vars(room).values())])
-        pairs = sieve.drain()
+            task_filter.add(room[: pairer.feed(view, *vars(room).values())])
+        pairs = task_filter.drain()
     if pairer.gaps:
-        source.report(
+        reader.report(
             "counter_gap",
             f"the logs' own counter jumps {pairer.gaps} times",
             f"at least {pairer.missing} begins or ends are lost, and their tasks with them",
             pairer.missing,
-            file=source.capture._log.relative(stream.paths[0]),
+            file=reader.capture._log.relative(stream.paths[0]),
         )
     strays = pairer.strays()
     # A stray end may mean logs out of order: pair the keys that have one again, by tick.
@@ -145,13 +145,13 @@ def _logs(key: Array, tick: Array, kind: Array | int, is_end: Array | int) -> Ar
     return logs
 
 
-def _ai_cpu_logs(source: Source, device: int) -> Array:
+def _ai_cpu_logs(reader: Reader, device: int) -> Array:
     """On the 910, the scheduler's notes are the only times of AI CPU tasks."""
-    if source.platform != 1:
+    if reader.platform != 1:
         return np.zeros(0, LOG_DTYPE)
-    notes = source.columns(TaskState, None, device)
+    notes = reader.columns(TaskState, None, device)
     rows = (notes["entry_type"] == EntryType.AI_CPU) & np.isin(notes["state"], (_STARTED, _ENDED))
-    stream = track_streams(source, notes["stream_id"][rows]).astype(np.uint64)
+    stream = track_streams(reader, notes["stream_id"][rows]).astype(np.uint64)
     key = stream << np.uint64(49) | notes["task_id"][rows]
     return _logs(key, notes["timestamp"][rows], EntryType.AI_CPU, notes["state"][rows] == _ENDED)
 

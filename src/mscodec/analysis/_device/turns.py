@@ -8,7 +8,7 @@ import numpy as np
 
 from mscodec._columns import Array, Columns
 from mscodec.analysis._device.logs import streams_and_tasks
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._selection import overlaps
 from mscodec.records import AicpuComputeTurn, AicpuServerTurn, Record
 
@@ -42,12 +42,12 @@ class Turns(Columns):
     end: Array
 
 
-def find_turns(source: Source, device: int, windows: Sequence[tuple[int, int]]) -> Turns:
+def find_turns(reader: Reader, device: int, windows: Sequence[tuple[int, int]]) -> Turns:
     """Those that reach into a window. A phase with a tick of 0 did not take place."""
-    time, parts = source.times[device], []
+    time, parts = reader.times[device], []
     for cls, phases in _BOUNDS.items():
-        read = source.columns(cls, None, device)
-        ids = streams_and_tasks(read["stream_word"], read["task_word"], source.is_expanded)
+        read = reader.columns(cls, None, device)
+        ids = streams_and_tasks(read["stream_word"], read["task_word"], reader.is_expanded)
         for name, (first, last) in phases.items():
             start, end = time.ns(read[first]), time.ns(read[last])
             phase = np.full(len(start), PHASES.index(name), np.int32)

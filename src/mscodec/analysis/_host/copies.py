@@ -6,16 +6,16 @@ import numpy as np
 
 from mscodec._columns import Array, intern_rows, nowhere, packed, put, rank_in_group, take, where
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import CopyDirection, MemcpyInfo
 
 
-def find_copies(source: Source, tracks: Tracks) -> tuple[Array, Array] | None:
+def find_copies(reader: Reader, tracks: Tracks) -> tuple[Array, Array] | None:
     """By track, bytes and the code of the direction, or -1. None if no copy has a record."""
-    if not source.streams(MemcpyInfo):
+    if not reader.streams(MemcpyInfo):
         return None
-    infos = source.columns(MemcpyInfo)
-    is_copy = source.strings.among(tracks.host_type, "MEMCPY_ASYNC")
+    infos = reader.columns(MemcpyInfo)
+    is_copy = reader.strings.among(tracks.host_type, "MEMCPY_ASYNC")
     rows = where(take(is_copy, tracks.code, False))
     thread = take(tracks.records.distinct["thread_id"], tracks.code[rows])
     calls, first = intern_rows(
@@ -31,7 +31,7 @@ def find_copies(source: Source, tracks: Tracks) -> tuple[Array, Array] | None:
     size, direction = np.full(len(tracks), -1, np.int64), nowhere(len(tracks))
     rows, known = rows[info >= 0], info >= 0
     size[rows] = np.minimum(most, whole - np.minimum(whole, turn * most))[known].view(np.int64)
-    direction[rows] = source.strings.labels(_direction, infos["direction"][info[known]])
+    direction[rows] = reader.strings.labels(_direction, infos["direction"][info[known]])
     return size, direction
 
 

@@ -18,7 +18,7 @@ from mscodec._columns import (
 )
 from mscodec.analysis._host.tensors import RAW_TENSOR
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import (
     CaptureOpInfo,
     CaptureOpInfoLegacy,
@@ -33,10 +33,10 @@ def lanes(device: Array, stream: Array) -> Array:
     return device.astype(np.int32) << 16 | stream.astype(np.int32) & 0xFFFF
 
 
-def captured_streams(source: Source) -> dict[str, Array]:
+def captured_streams(reader: Reader) -> dict[str, Array]:
     """A row for each time that a graph was given a stream."""
     names = ("timestamp", "device_id", "model_stream_id", "original_stream_id", "model_id")
-    read = source.columns(CaptureStreamInfo, ("capture_status", *names))
+    read = reader.columns(CaptureStreamInfo, ("capture_status", *names))
     return {name: read[name][read["capture_status"] == 0] for name in names}
 
 
@@ -46,10 +46,10 @@ class StreamLives:
     A life ends with a destruction, or where another graph is given the id.
     """
 
-    def __init__(self, source: Source, tracks: Tracks) -> None:
-        made = captured_streams(source)
+    def __init__(self, reader: Reader, tracks: Tracks) -> None:
+        made = captured_streams(reader)
         lane, tick = [lanes(made["device_id"], made["model_stream_id"])], [made["timestamp"]]
-        for device in source.devices:
+        for device in reader.devices:
             flips = tracks.flips(device)
             flips = flips.take(flips.destroys | (flips.task == NONE))  # 32-bit ids have no number
             lane.append(lanes(np.full(len(flips), device), flips.stream))
@@ -86,13 +86,13 @@ class StreamLives:
 class CapturedOps:
     """The records of both sizes as one set of columns."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, reader: Reader) -> None:
         self.columns: dict[str, Array] = {}
         self.tensors = Lists.of(np.zeros(0, np.int32), np.zeros(0, RAW_TENSOR))
-        if not source.streams(CaptureOpInfo):
+        if not reader.streams(CaptureOpInfo):
             return
-        fixed = [source.columns(cls) for cls in (CaptureOpInfo, CaptureOpInfoLegacy)]
-        variable = [source.columns(c) for c in (VariableCaptureOpInfo, VariableCaptureOpInfoLegacy)]
+        fixed = [reader.columns(cls) for cls in (CaptureOpInfo, CaptureOpInfoLegacy)]
+        variable = [reader.columns(c) for c in (VariableCaptureOpInfo, VariableCaptureOpInfoLegacy)]
         self.tensors = Lists.concat(
             [Lists.from_slots(p.pop("tensors").view(RAW_TENSOR), p["tensor_num"]) for p in fixed]
             + [Lists.of(p["tensor_num"], p.pop("tensors").view(RAW_TENSOR)) for p in variable]
@@ -101,14 +101,14 @@ class CapturedOps:
             legacy["attr_id"] = legacy["reserve"] = np.zeros_like(legacy["op_name"])
         self.columns = {n: np.concatenate([p[n] for p in fixed + variable]) for n in fixed[0]}
 
-    def by_track(self, source: Source, tracks: Tracks) -> tuple[Array, Array]:
+    def by_track(self, reader: Reader, tracks: Tracks) -> tuple[Array, Array]:
         """For each track, the model id of its graph and the row of its last record; or -1.
 
         Both are empty if the capture has no graph.
         """
-        if not self.columns and not source.streams(CaptureStreamInfo):
+        if not self.columns and not reader.streams(CaptureStreamInfo):
             return nowhere(0), nowhere(0)
-        lives, lane = StreamLives(source, tracks), lanes(tracks.device_ids(), tracks.stream)
+        lives, lane = StreamLives(reader, tracks), lanes(tracks.device_ids(), tracks.stream)
         life, model_id = lives.at(lane, tracks.tick)
         if not self.columns:
             return model_id, nowhere(0)
@@ -116,7 +116,7 @@ class CapturedOps:
         ops = {name: column[order] for name, column in self.columns.items()}
         op_lane = lanes(ops["device_id"], ops["stream_id"])
         op_life = lives.of_model(op_lane, ops["timestamp"], ops["model_id"])
-        op_task = ops["task_id"] if source.is_wide else ops["task_id"] & 0xFFFF
+        op_task = ops["task_id"] if reader.is_wide else ops["task_id"] & 0xFFFF
         rows = look_up((op_lane, op_life, op_task), (lane, life, tracks.task))
         return model_id, take(order, rows)
 

@@ -8,7 +8,7 @@ from mscodec._columns import Array, KeyIndex, nowhere, packed, put, take, where
 from mscodec.analysis._host.nodes import NodeRecords, Nodes
 from mscodec.analysis._host.spans import LevelSpans, Spans
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._reading.reader import Interned, Source
+from mscodec.analysis._reading.reader import Interned, Reader
 from mscodec.records import HcclInfo, Level
 
 _HCCL_FIELDS = (
@@ -18,8 +18,8 @@ _HCCL_FIELDS = (
 )
 
 
-def read_hccl_infos(source: Source) -> Interned:
-    return source.interned(HcclInfo, _HCCL_FIELDS)
+def read_hccl_infos(reader: Reader) -> Interned:
+    return reader.interned(HcclInfo, _HCCL_FIELDS)
 
 
 class Transfers:
@@ -66,10 +66,10 @@ class Launches:
     """
 
     def __init__(
-        self, source: Source, spans: Spans, tracks: Tracks, records: NodeRecords, infos: Interned
+        self, reader: Reader, spans: Spans, tracks: Tracks, records: NodeRecords, infos: Interned
     ) -> None:
         self.spans, self.tracks = spans, tracks
-        self.nodes = Nodes(source, spans.nodes, records)
+        self.nodes = Nodes(reader, spans.nodes, records)
         self.transfers = Transfers(spans.level(Level.COMMUNICATION), infos, records.contexts)
         self.models = spans.level(Level.MODEL)
         self.node, self.transfer, self.model = (

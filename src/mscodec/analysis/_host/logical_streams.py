@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import LogicStreamInfo
 
 
-def logical_streams(source: Source) -> dict[int, int]:
+def logical_streams(reader: Reader) -> dict[int, int]:
     """The logical stream of each physical one that has one. Of several records, the last counts."""
     return {
         physical: record.logic_stream_id
-        for record in source.capture.records(LogicStreamInfo)
+        for record in reader.capture.records(LogicStreamInfo)
         for physical in record.physic_stream_ids
     }

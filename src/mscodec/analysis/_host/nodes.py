@@ -9,7 +9,7 @@ import numpy as np
 from mscodec._columns import Array, KeyIndex, Lists, packed, put, take, where
 from mscodec.analysis._host.spans import LevelSpans
 from mscodec.analysis._host.tensors import TensorChains
-from mscodec.analysis._reading.reader import Interned, Source
+from mscodec.analysis._reading.reader import Interned, Reader
 from mscodec.records import AttrInfo, ContextIdInfo, Level, NodeBasicInfo, TensorInfo
 
 
@@ -21,21 +21,21 @@ class NodeRecords:
     contexts: Interned
 
 
-def read_basics(source: Source) -> Interned:
+def read_basics(reader: Reader) -> Interned:
     fields = ("thread_id", "op_name", "task_type", "op_type", "block_dim", "op_flag")
-    return source.interned(NodeBasicInfo, fields)
+    return reader.interned(NodeBasicInfo, fields)
 
 
-def read_tensors(source: Source) -> Interned:
-    return source.interned(TensorInfo, ("thread_id", "op_name", "tensors"))
+def read_tensors(reader: Reader) -> Interned:
+    return reader.interned(TensorInfo, ("thread_id", "op_name", "tensors"))
 
 
-def read_attributes(source: Source) -> Interned:
-    return source.interned(AttrInfo, ("thread_id", "op_name", "hash_id"))
+def read_attributes(reader: Reader) -> Interned:
+    return reader.interned(AttrInfo, ("thread_id", "op_name", "hash_id"))
 
 
-def read_contexts(source: Source) -> Interned:
-    return source.interned(ContextIdInfo, ("level", "thread_id", "op_name", "context_ids"))
+def read_contexts(reader: Reader) -> Interned:
+    return reader.interned(ContextIdInfo, ("level", "thread_id", "op_name", "context_ids"))
 
 
 class Nodes:
@@ -45,8 +45,8 @@ class Nodes:
     several operators at once: each then has a slot of its own, found through its context ids.
     """
 
-    def __init__(self, source: Source, spans: LevelSpans, records: NodeRecords) -> None:
-        self.spans, self.records, self._strings = spans, records, source.strings
+    def __init__(self, reader: Reader, spans: LevelSpans, records: NodeRecords) -> None:
+        self.spans, self.records, self._strings = spans, records, reader.strings
         basics, count = records.basics, len(spans)
         owners = spans.around(basics)
         self.first_basic = put(count, owners, basics.code, keep_first=True)
@@ -57,7 +57,7 @@ class Nodes:
         context_owners[
             take(records.contexts.distinct["level"], records.contexts.code) != Level.NODE
         ] = -1
-        if source.is_wide:
+        if reader.is_wide:
             context_owners[:] = -1
         last_context = put(count, context_owners) if len(context_owners) else context_owners
         #: By span; it may be empty if no span has any.

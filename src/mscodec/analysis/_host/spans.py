@@ -7,7 +7,7 @@ import numpy as np
 from mscodec._columns import Array, SpanIndex, intern_rows, nowhere, rank_in_group, take, where
 from mscodec._lazy import cached_property
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._reading.reader import Interned, Source
+from mscodec.analysis._reading.reader import Interned, Reader
 from mscodec.records import Api, Event, Level
 from mscodec.records._internal import EVENT_FLAG
 
@@ -22,15 +22,15 @@ class Spans:
     `calls` holds the distinct (level, type, thread_id, item_id), by `code`.
     """
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
         requests: list[Array] = []
 
         def note_events(view: memoryview, columns: list[Array]) -> None:
             if columns[1].max() == _EVENT_FLAG:
                 requests.append(Event.view(view)["request_id"][columns[1] == _EVENT_FLAG])
 
-        read = source.interned(Api, _CALL_FIELDS, ("begin_time", "end_time"), on_block=note_events)
+        read = reader.interned(Api, _CALL_FIELDS, ("begin_time", "end_time"), on_block=note_events)
         self.code, self.calls = read.code, read.distinct
         self.begin, self.end = read.plain["begin_time"], read.plain["end_time"]
         self.threads, thread_codes = np.unique(self.calls["thread_id"], return_inverse=True)
@@ -46,15 +46,15 @@ class Spans:
     @cached_property
     def type_names(self) -> Array:
         """By code."""
-        return self._source.strings.labels(
-            self._source.type_name, self.calls["level"], self.calls["type"]
+        return self._reader.strings.labels(
+            self._reader.type_name, self.calls["level"], self.calls["type"]
         )
 
     @cached_property
     def names(self) -> Array:
         """By code: the name of the type, or at the communication level that of the item."""
         names, own = self.type_names.copy(), self.calls["level"] == Level.COMMUNICATION
-        items = self._source.strings.names(self.calls["item_id"][own])
+        items = self._reader.strings.names(self.calls["item_id"][own])
         names[own] = np.where(items < 0, names[own], items)
         return names
 
@@ -80,10 +80,10 @@ class Spans:
     def shown(self) -> Array:
         """Which rows are spans that were not over before collection began, or load a model."""
         sound = (self.begin != 0) & (self.end >= self.begin)
-        time = self._source.host_time
+        time = self._reader.host_time
         early = where(sound & (self.end < np.uint64(time.tick(time.begin_ns))))
         if len(early):
-            loads = self._source.strings.among(self.type_names, "ModelLoad")
+            loads = self._reader.strings.among(self.type_names, "ModelLoad")
             loads &= self.calls["level"] == Level.MODEL
             table = np.where(loads, self._thread_codes, np.int32(-1))
             index = SpanIndex(
@@ -140,7 +140,7 @@ class LevelSpans:
 
 @result
 def spans_of(analysis: Analysis) -> Spans:
-    return Spans(analysis.source)
+    return Spans(analysis.reader)
 
 
 def event_pairs(requests: Array, calls: Array) -> tuple[Array, Array]:

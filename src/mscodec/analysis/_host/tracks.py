@@ -6,7 +6,7 @@ import numpy as np
 
 from mscodec._columns import Array, distinct, take, where
 from mscodec.analysis._device.flips import Flips, count_batches
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import Level, RuntimeTrack
 
 _FIELDS = (
@@ -23,28 +23,28 @@ _FIELDS = (
 class Tracks:
     """A row for each track record. What repeats is in `records.distinct`, by `records.code`."""
 
-    def __init__(self, source: Source) -> None:
-        self.records = records = source.interned(RuntimeTrack, _FIELDS, ("timestamp", "task_id"))
+    def __init__(self, reader: Reader) -> None:
+        self.records = records = reader.interned(RuntimeTrack, _FIELDS, ("timestamp", "task_id"))
         known, stored = records.distinct, records.plain.pop("task_id")
         self.code, self.tick = records.code, records.tick
         #: By code, as is `of_kernel`.
-        self.host_type = source.strings.labels(
-            lambda kind: source.type_name(Level.RUNTIME, kind), known["task_type"]
+        self.host_type = reader.strings.labels(
+            lambda kind: reader.type_name(Level.RUNTIME, kind), known["task_type"]
         )
-        self.of_kernel = source.strings.test(self.host_type, lambda n: n.startswith("KERNEL"))
+        self.of_kernel = reader.strings.test(self.host_type, lambda n: n.startswith("KERNEL"))
         # A DPU has bits above the twelfth set, so its tracks fall to no device.
         self._device = known["device_id"].astype(np.int32)
-        self._is_flip = source.strings.among(self.host_type, "FLIP_TASK")
-        self._is_task = ~self._is_flip & ~source.strings.among(self.host_type, "MAINTENANCE")
+        self._is_flip = reader.strings.among(self.host_type, "FLIP_TASK")
+        self._is_task = ~self._is_flip & ~reader.strings.among(self.host_type, "MAINTENANCE")
         self.stream = take(known["stream_id"].astype(np.int32), self.code)
-        if source.is_wide:
+        if reader.is_wide:
             self.task, self.number = stored, np.zeros(len(stored), np.uint16)
         else:
             self.task, self.number = stored & np.uint32(0xFFFF), stored.view(np.uint16)[1::2].copy()
         self.batch = (
-            np.zeros(len(self), np.int32) if source.counts_flips else self.number.astype(np.int32)
+            np.zeros(len(self), np.int32) if reader.counts_flips else self.number.astype(np.int32)
         )
-        for device in source.devices if source.counts_flips else ():
+        for device in reader.devices if reader.counts_flips else ():
             own = np.where(self._device == device, known["stream_id"].astype(np.int32), -1)
             flips = self.flips(device)
             self.batch += count_batches(flips, take(own, self.code), self.tick, self.task)

@@ -18,8 +18,8 @@ from mscodec.analysis._host.spans import Spans
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._joining.join import Joined, join
 from mscodec.analysis._joining.kinds import Kinds, describe
-from mscodec.analysis._joining.traits import gather_facts
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._joining.traits import gather_traits
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import SKEW_NS
 from mscodec.capture._internal import counted
 
@@ -53,15 +53,15 @@ class Executions:
     #: By device, the rows of the tracks that no task belongs to.
     idle_tracks: dict[int, Array]
 
-    def shown(self, source: Source) -> Array:
+    def shown(self, reader: Reader) -> Array:
         """Which tasks belong to the capture."""
         tasks, kinds = self.tasks, self.kinds
         keep = np.ones(len(tasks), bool)
-        begins = source.times.begin_ns(kinds.device)
+        begins = reader.times.begin_ns(kinds.device)
         if tasks.end.min(initial=2**62) < begins.max(initial=-(2**62)):
             keep = tasks.end >= take(begins, tasks.kind)
-            keep[self._misdated(source, where(~keep))] = True
-        attached = [d for d, f in source.capture.devices.items() if f.sample.get("dynamic") == "on"]
+            keep[self._misdated(reader, where(~keep))] = True
+        attached = [d for d, f in reader.capture.devices.items() if f.sample.get("dynamic") == "on"]
         if attached:  # on attaching to a process, a graph's first run is only partly seen
             rows = where(take(np.isin(kinds.device, attached), tasks.kind, False))
             own = tasks.take(rows)
@@ -70,52 +70,52 @@ class Executions:
             keep[rows[(rank_in_group(key) == 0) & (np.bincount(key)[key] > 1)]] = False
         return keep
 
-    def _misdated(self, source: Source, early: Array) -> Array:
+    def _misdated(self, reader: Reader, early: Array) -> Array:
         """Of the tasks that seem over before collection began, those launched after it did."""
-        tasks, host = self.tasks.take(early), source.host_time
+        tasks, host = self.tasks.take(early), reader.host_time
         launched = host.ns(take(self.launches.tracks.tick, tasks.track, 0))
-        begins = take(source.times.begin_ns(self.kinds.device), tasks.kind)
+        begins = take(reader.times.begin_ns(self.kinds.device), tasks.kind)
         rows = early[(tasks.track >= 0) & (launched > begins + SKEW_NS) & host.is_anchored]
-        if len(early) == len(self.tasks) > 1 and not source.is_partial:  # also a graph's runs
+        if len(early) == len(self.tasks) > 1 and not reader.is_partial:  # also a graph's runs
             rows = early
         if count := len(rows):
             message = (
                 f"{counted(count, 'task')} dated before collection began, and before the launch"
             )
-            source.report("clock_mismatch", message, "the start times are wrong", count)
+            reader.report("clock_mismatch", message, "the start times are wrong", count)
         return np.asarray(rows)
 
 
-def find_executions(source: Source, get_spans: Callable[[], Spans]) -> Executions:
-    devices = source.devices
-    source.prepare()
-    tensors, spans, *logs, tracks, infos, basics, attributes, contexts = source.run(
-        partial(nodes.read_tensors, source),
+def find_executions(reader: Reader, get_spans: Callable[[], Spans]) -> Executions:
+    devices = reader.devices
+    reader.prepare()
+    tensors, spans, *logs, tracks, infos, basics, attributes, contexts = reader.run(
+        partial(nodes.read_tensors, reader),
         partial(_read_spans, get_spans),
-        *(partial(read_device, source, device) for device in devices),
-        partial(Tracks, source),
-        partial(read_hccl_infos, source),
-        partial(nodes.read_basics, source),
-        partial(nodes.read_attributes, source),
-        partial(nodes.read_contexts, source),
+        *(partial(read_device, reader, device) for device in devices),
+        partial(Tracks, reader),
+        partial(read_hccl_infos, reader),
+        partial(nodes.read_basics, reader),
+        partial(nodes.read_attributes, reader),
+        partial(nodes.read_contexts, reader),
     )
     strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
     records = nodes.NodeRecords(basics, tensors, attributes, contexts)
-    launches, (ran, idle_tracks) = source.run(
-        partial(Launches, source, spans, tracks, records, infos),
-        partial(_join_devices, source, dict(zip(devices, logs, strict=True)), tracks),
+    launches, (ran, idle_tracks) = reader.run(
+        partial(Launches, reader, spans, tracks, records, infos),
+        partial(_join_devices, reader, dict(zip(devices, logs, strict=True)), tracks),
     )
     del logs
-    if other := _with_other_packing(source, ran, idle_tracks, tracks):
+    if other := _with_other_packing(reader, ran, idle_tracks, tracks):
         ran, idle_tracks, strays = other
-    captured_ops = CapturedOps(source)
-    kind, facts = gather_facts(source, ran, launches, captured_ops)
-    (kinds, tensor_sets), start, end = source.run(
-        partial(describe, source, facts, launches, captured_ops),
-        *(partial(source.times.ns, ran.device, ticks) for ticks in (ran.begin, ran.end)),
+    captured_ops = CapturedOps(reader)
+    kind, traits = gather_traits(reader, ran, launches, captured_ops)
+    (kinds, tensor_sets), start, end = reader.run(
+        partial(describe, reader, traits, launches, captured_ops),
+        *(partial(reader.times.ns, ran.device, ticks) for ticks in (ran.begin, ran.end)),
     )
     track = ran.track
-    if ((facts.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list
+    if ((traits.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list
         track = np.where(take(kinds.has_host, kind, False), track, np.int32(-1))
     tasks = Tasks(kind, ran.task, ran.batch, ran.context, track, ran.begin, ran.end, start, end)
     return Executions(tasks, kinds, tensor_sets, launches, strays, idle_tracks)
@@ -128,29 +128,29 @@ def _read_spans(get_spans: Callable[[], Spans]) -> Spans:
 
 
 def _with_other_packing(
-    source: Source, ran: Joined, idle_tracks: dict[int, Array], tracks: Tracks
+    reader: Reader, ran: Joined, idle_tracks: dict[int, Array], tracks: Tracks
 ) -> tuple[Joined, dict[int, Array], dict[int, Array]] | None:
     """One bit of one host record says how logs pack their ids. The join shows if it is wrong."""
     idle = sum(map(len, idle_tracks.values()))
-    if not idle or source.is_partial or source.is_wide or not source.is_stars:
+    if not idle or reader.is_partial or reader.is_wide or not reader.is_stars:
         return None
     if min(idle, untracked := int((ran.track < 0).sum())) < _MANY_UNMATCHED:
         return None
-    trial = copy(source)
-    trial.is_expanded, trial.report = not source.is_expanded, lambda *_, **__: None  # type: ignore[method-assign]
-    logs = {device: read_device(trial, device) for device in source.devices}
+    trial = copy(reader)
+    trial.is_expanded, trial.report = not reader.is_expanded, lambda *_, **__: None  # type: ignore[method-assign]
+    logs = {device: read_device(trial, device) for device in reader.devices}
     if 2 * np.count_nonzero(_join_devices(trial, logs, tracks)[0].track < 0) > untracked:
         return None
-    source.is_expanded = trial.is_expanded
+    reader.is_expanded = trial.is_expanded
     message = "expand_stream_spec is missing or wrong: the logs do not fit the launches by it"
-    source.report("wrong_id_packing", message, "the other way to pack their ids is used")
-    return *_join_devices(source, logs, tracks), {d: own.strays for d, own in logs.items()}
+    reader.report("wrong_id_packing", message, "the other way to pack their ids is used")
+    return *_join_devices(reader, logs, tracks), {d: own.strays for d, own in logs.items()}
 
 
 def _join_devices(
-    source: Source, logs: dict[int, DeviceLogs], tracks: Tracks
+    reader: Reader, logs: dict[int, DeviceLogs], tracks: Tracks
 ) -> tuple[Joined, dict[int, Array]]:
     # With no device, there are still columns of the right types.
-    logs = logs or {_NO_DEVICE: read_device(source, _NO_DEVICE)}
-    joined, idle = zip(*(join(source, *item, tracks) for item in logs.items()), strict=True)
+    logs = logs or {_NO_DEVICE: read_device(reader, _NO_DEVICE)}
+    joined, idle = zip(*(join(reader, *item, tracks) for item in logs.items()), strict=True)
     return Joined.concat(joined), dict(zip(logs, idle, strict=True))

@@ -19,7 +19,7 @@ from mscodec.analysis._device.flips import count_batches
 from mscodec.analysis._device.tasks import DeviceLogs, DeviceTasks
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._joining.lost_flips import FlipMender
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 
 
 class Joined(DeviceTasks):
@@ -30,40 +30,40 @@ class Joined(DeviceTasks):
     is_outer: Array
 
 
-def join(source: Source, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple[Joined, Array]:
+def join(reader: Reader, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple[Joined, Array]:
     """The tasks with their tracks, and the rows of the tracks that are left over."""
     tasks, rows = logs.tasks, tracks.on_device(device)
     batch = np.zeros(len(tasks), np.int32)
-    if source.counts_flips:
+    if reader.counts_flips:
         batch = count_batches(logs.flips, tasks.stream, tasks.begin, tasks.task)
-        mender = FlipMender(source, device, logs, batch, tracks, rows)
+        mender = FlipMender(reader, device, logs, batch, tracks, rows)
         mender.restore_lost()
     blank = np.zeros(len(rows), np.int32)
     host_keys = task_keys(
-        blank if source.is_wide else take(tracks.stream, rows),
-        take(tracks.batch, rows) if source.counts_flips else blank,
+        blank if reader.is_wide else take(tracks.stream, rows),
+        take(tracks.batch, rows) if reader.counts_flips else blank,
         take(tracks.task, rows),
     )
     keys, index = task_keys(tasks.stream, batch, tasks.task), KeyIndex(host_keys)
     found = index.find(keys)
     idle = where(put(len(rows), found) < 0)
-    if len(idle) and source.counts_flips and mender.move_misplaced(rows[idle]):
+    if len(idle) and reader.counts_flips and mender.move_misplaced(rows[idle]):
         keys = task_keys(tasks.stream, batch, tasks.task)
         found = index.find(keys)
-    if index.repeats or not source.counts_flips:
-        found = _pair_in_order(source, device, tasks, found, index.find(host_keys), tracks, rows)
-    if len(idle) or not source.counts_flips:
+    if index.repeats or not reader.counts_flips:
+        found = _pair_in_order(reader, device, tasks, found, index.find(host_keys), tracks, rows)
+    if len(idle) or not reader.counts_flips:
         idle = where(put(len(rows), found) < 0)
     track = take(rows, found)
 
     is_outer = np.zeros(len(tasks), bool)
     if (is_sub := tasks.context >= 0).any():
         is_outer = ~is_sub & (KeyIndex(keys[is_sub]).find(keys) >= 0)
-    if not source.counts_flips:
+    if not reader.counts_flips:
         batch = take(tracks.batch, track, 0)
     columns = {
         **vars(tasks),
-        "stream": take(tracks.stream, track) if source.is_wide else tasks.stream,
+        "stream": take(tracks.stream, track) if reader.is_wide else tasks.stream,
     }
     devices = np.full(len(tasks), device, np.int32)
     return Joined(**columns, device=devices, batch=batch, track=track, is_outer=is_outer), rows[
@@ -72,7 +72,7 @@ def join(source: Source, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple
 
 
 def _pair_in_order(
-    source: Source,
+    reader: Reader,
     device: int,
     tasks: DeviceTasks,
     key: Array,
@@ -86,12 +86,12 @@ def _pair_in_order(
     host_turn = rank_in_group(host_key, take(tracks.tick, rows))
     found = KeyIndex(packed(host_key, host_turn)).find(packed(key, turn))
     takes_all = track_count == 1
-    if not source.counts_flips:
+    if not reader.counts_flips:
         return np.where(takes_all & tracks.is_static(take(rows, key)), key, found)
     runs = np.zeros(len(rows) + 1, np.int32)
     np.maximum.at(runs, key, turn + 1)
     if (unclear := (track_count > 1) & (runs[key] != track_count)).any():
-        source.report(
+        reader.report(
             "ambiguous_task",
             f"device {device} ran {unclear.sum()} tasks whose ids fit several launches",
             "they are kept without a name",

@@ -8,9 +8,9 @@ from mscodec._columns import Array, Columns, Lists, intern_rows, take
 from mscodec.analysis._device.tasks import device_type_name
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches
-from mscodec.analysis._joining.traits import Facts
+from mscodec.analysis._joining.traits import Traits
 from mscodec.analysis._joining.unnamed import report_unnamed
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import KernelInfo, SimtKernelInfo, TaskType
 from mscodec.records._internal import NONE
 
@@ -78,42 +78,42 @@ class Kinds(Columns):
 
 
 def describe(
-    source: Source, facts: Facts, launches: Launches, captured: CapturedOps
+    reader: Reader, traits: Traits, launches: Launches, captured: CapturedOps
 ) -> tuple[Kinds, Lists]:
     """The kinds, and the sets of raw tensors that they refer to."""
-    strings, calls, nodes = source.strings, launches.spans.calls, launches.nodes
+    strings, calls, nodes = reader.strings, launches.spans.calls, launches.nodes
     track, basics = launches.tracks.records.distinct, nodes.records.basics
-    host_type = take(launches.tracks.host_type, facts.track)
-    node_item = take(calls["item_id"], facts.node, 0)
-    kernel = take(track["kernel_name"], facts.track, 0)
-    in_transfer, is_mix = facts.transfer >= 0, strings.among(host_type, *_MIX)
+    host_type = take(launches.tracks.host_type, traits.track)
+    node_item = take(calls["item_id"], traits.node, 0)
+    kernel = take(track["kernel_name"], traits.track, 0)
+    in_transfer, is_mix = traits.transfer >= 0, strings.among(host_type, *_MIX)
     is_graph, on_ai_cpu = (
         strings.among(host_type, "FFTS_PLUS"),
         strings.among(host_type, "KERNEL_AICPU"),
     )
-    launched_as_kernel = take(launches.tracks.of_kernel, facts.track, False)
+    launched_as_kernel = take(launches.tracks.of_kernel, traits.track, False)
 
     # Which case is it: a kernel of an operator, a bare kernel, or neither?
     in_operator = (
-        (facts.node >= 0)
-        & ~strings.among(take(launches.spans.type_names, facts.node), "step_info")
+        (traits.node >= 0)
+        & ~strings.among(take(launches.spans.type_names, traits.node), "step_info")
         & ~strings.test(strings.names(node_item), lambda name: name.startswith("Lccl"))
         & (launched_as_kernel | strings.among(host_type, "STARS_COMMON") | is_graph & ~in_transfer)
     )
-    bare_type = np.full(len(facts), -1, np.int64)
+    bare_type = np.full(len(traits), -1, np.int64)
     for launched_as, runs_as in _BARE_TASK_TYPES.items():
         bare_type[strings.among(host_type, launched_as)] = runs_as
     is_bare = ~in_operator & ~in_transfer & (bare_type >= 0)
 
     # Which of a task's contexts does the launch stand for?
-    by_listing = in_operator & facts.node_has_contexts & strings.among(host_type, *_WITH_CONTEXTS)
-    is_listed, is_plain = by_listing & (facts.listing >= 0), facts.context < 0
-    is_mix_part = is_mix & (facts.context == 0)
-    has_host = (facts.track >= 0) & (is_plain | is_mix_part | is_listed | facts.is_transfer)
-    is_main = np.where(by_listing, is_listed, is_mix_part | is_plain & ~(is_mix & facts.is_outer))
+    by_listing = in_operator & traits.node_has_contexts & strings.among(host_type, *_WITH_CONTEXTS)
+    is_listed, is_plain = by_listing & (traits.listing >= 0), traits.context < 0
+    is_mix_part = is_mix & (traits.context == 0)
+    has_host = (traits.track >= 0) & (is_plain | is_mix_part | is_listed | traits.is_transfer)
+    is_main = np.where(by_listing, is_listed, is_mix_part | is_plain & ~(is_mix & traits.is_outer))
 
-    op = np.where(is_bare & is_main, facts.captured_op, np.int32(-1))
-    basic = np.where(in_operator & is_main, facts.basic, np.int32(-1))
+    op = np.where(is_bare & is_main, traits.captured_op, np.int32(-1))
+    basic = np.where(in_operator & is_main, traits.basic, np.int32(-1))
     by_kernel = is_bare & is_main & (op < 0) & (kernel != 0)
 
     def field(name: str, fill: int = 0) -> Array:
@@ -126,56 +126,56 @@ def describe(
         in_transfer
     ]
     name = np.where(by_kernel, kernel, field("op_name"))
-    if source.is_level_0:
-        listed_name = take(nodes.records.contexts.distinct["op_name"], facts.listing, 0)
+    if reader.is_level_0:
+        listed_name = take(nodes.records.contexts.distinct["op_name"], traits.listing, 0)
         name = np.where(in_operator, np.where(is_listed, listed_name, node_item), name)
         is_described = in_operator & is_main | (op >= 0) | by_kernel
-        is_typed = is_detailed = np.zeros(len(facts), bool)
+        is_typed = is_detailed = np.zeros(len(traits), bool)
     else:
         is_detailed = (basic >= 0) & ~is_whole_graph | (op >= 0)
         is_typed = is_described = is_detailed | by_kernel
-    transfer_name = take(launches.spans.names, facts.transfer)
+    transfer_name = take(launches.spans.names, traits.transfer)
     op_name = np.where(in_transfer, transfer_name, strings.names(name))
     op_type = np.where(by_kernel, kernel, field("op_type"))
-    transfer_item = take(calls["item_id"], facts.transfer, 0)
+    transfer_item = take(calls["item_id"], traits.transfer, 0)
     shown = name[is_described], op_type[is_typed], kernel[has_host], transfer_item[has_host]
-    report_unnamed(source, "tasks and operators", *shown)
+    report_unnamed(reader, "tasks and operators", *shown)
 
     model_id = np.where(
-        facts.model >= 0,
-        take(calls["item_id"], facts.model).astype(np.uint32),
-        facts.captured_model_id.astype(np.uint32),
+        traits.model >= 0,
+        take(calls["item_id"], traits.model).astype(np.uint32),
+        traits.captured_model_id.astype(np.uint32),
     )
     model_id[~has_host] = NONE
     aging = captured.column("aging", op, take(basics.aging, basic, False))
-    attributes = take(nodes.records.attributes.distinct["hash_id"], facts.attributes, 0)
+    attributes = take(nodes.records.attributes.distinct["hash_id"], traits.attributes, 0)
     op_task_type = _only(is_typed, strings.labels(TaskType.label_of, task_type))
     host_type = _only(has_host, host_type)
-    device_type = strings.labels(lambda value: device_type_name(source, value), facts.device_type)
-    if source.platform == 1:
+    device_type = strings.labels(lambda value: device_type_name(reader, value), traits.device_type)
+    if reader.platform == 1:
         device_type[~has_host] = strings.code("Other")
     fallback_type = np.where(has_host & ~is_graph, host_type, device_type)
     block_dim = np.where(is_detailed, field("block_dim"), 0)
     blocks, mix_blocks, grid, block = _blocks(
-        source, facts, track, host_type, in_operator | is_bare, block_dim
+        reader, traits, track, host_type, in_operator | is_bare, block_dim
     )
-    chain = _only(is_detailed & (op < 0), facts.tensors)
+    chain = _only(is_detailed & (op < 0), traits.tensors)
     tensors, sets = _tensor_sets(launches, captured, chain, _only(is_detailed, op))
     kinds = Kinds(
-        device=facts.device,
-        stream=facts.stream,
+        device=traits.device,
+        stream=traits.stream,
         device_type=device_type,
-        is_outer=facts.is_outer,
+        is_outer=traits.is_outer,
         is_kernel=np.where(has_host, launched_as_kernel, strings.among(device_type, *CORE_TYPES)),
         display_type=np.where(op_task_type >= 0, op_task_type, fallback_type),
         has_host=has_host,
-        thread_id=_only(has_host, take(track["thread_id"], facts.track).astype(np.int64)),
+        thread_id=_only(has_host, take(track["thread_id"], traits.track).astype(np.int64)),
         host_type=host_type,
         kernel_name=_only(has_host, strings.names(kernel)),
         model_id=model_id,
         is_bare=is_bare,
-        is_transfer=facts.is_transfer,
-        transfer_name=_only(facts.is_transfer, transfer_name),
+        is_transfer=traits.is_transfer,
+        transfer_name=_only(traits.is_transfer, transfer_name),
         grid_dim=grid,
         block_dim=block,
         is_described=is_described,
@@ -198,24 +198,24 @@ def _only(condition: Array, values: Array) -> Array:
 
 
 def _blocks(
-    source: Source, facts: Facts, track: Array, host_type: Array, is_kernel: Array, stated: Array
+    reader: Reader, traits: Traits, track: Array, host_type: Array, is_kernel: Array, stated: Array
 ) -> tuple[Array, Array, Array, Array]:
     """Block counts: the device's, else a long track's, else the operator's. And SIMT dims."""
-    block_dim = np.where(facts.block_dim >= 0, facts.block_dim, stated).astype(np.int64)
+    block_dim = np.where(traits.block_dim >= 0, traits.block_dim, stated).astype(np.int64)
     blocks, ratio = block_dim & 0xFFFF, block_dim >> 16
-    has_ext = take(track["data_len"], facts.track, 0) == _TRACK_WITH_EXT_INFO
-    is_simt = source.strings.among(host_type, "KERNEL_SIMT")
-    dims = [np.full(len(facts), -1, np.int32) for _ in range(2)]
+    has_ext = take(track["data_len"], traits.track, 0) == _TRACK_WITH_EXT_INFO
+    is_simt = reader.strings.among(host_type, "KERNEL_SIMT")
+    dims = [np.full(len(traits), -1, np.int32) for _ in range(2)]
     if has_ext.any():
         ext = np.ascontiguousarray(track["ext_info"])
-        own = has_ext & is_kernel & ~is_simt & (facts.block_dim < 0)
+        own = has_ext & is_kernel & ~is_simt & (traits.block_dim < 0)
         kernels = KernelInfo.to_columns(ext, ("num_blocks", "ratio"))
-        blocks[own] = kernels["num_blocks"][facts.track[own]]
-        ratio[own] = kernels["ratio"][facts.track[own]]
-        simt = SimtKernelInfo.view(ext)[facts.track[has_ext & is_simt]]
+        blocks[own] = kernels["num_blocks"][traits.track[own]]
+        ratio[own] = kernels["ratio"][traits.track[own]]
+        simt = SimtKernelInfo.view(ext)[traits.track[has_ext & is_simt]]
         for result, name in zip(dims, ("grid_dim", "block_dim"), strict=True):
             axes = (simt[name][axis] for axis in "xyz")
-            result[has_ext & is_simt] = source.strings.labels("{},{},{}".format, *axes)
+            result[has_ext & is_simt] = reader.strings.labels("{},{},{}".format, *axes)
     return blocks, blocks * ratio, dims[0], dims[1]
 
 

@@ -23,7 +23,7 @@ from mscodec._columns import (
 from mscodec.analysis._device.flips import restore_flips
 from mscodec.analysis._device.tasks import DeviceLogs
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import SKEW_NS
 from mscodec.capture._internal import counted
 
@@ -35,19 +35,19 @@ class FlipMender:
 
     def __init__(
         self,
-        source: Source,
+        reader: Reader,
         device: int,
         logs: DeviceLogs,
         batch: Array,
         tracks: Tracks,
         rows: Array,
     ) -> None:
-        self._source, self._device, self._batch = source, device, batch
+        self._reader, self._device, self._batch = reader, device, batch
         self._tasks, self._tracks, self._rows = logs.tasks, tracks, rows
         self._sides = logs.flips, tracks.flips(device)
         if count := sum(int(flips.is_damaged.sum()) for flips in self._sides):
             message = f"device {device} has {counted(count, 'flip')} with an impossible task id"
-            source.report("flip_mismatch", message, "the id is ignored", count)
+            reader.report("flip_mismatch", message, "the id is ignored", count)
 
     def restore_lost(self) -> None:
         """Where host and device count different flips."""
@@ -67,7 +67,7 @@ class FlipMender:
                 batch[own], mended[stream] = settled, abs(lacking)
         if mended:
             stream, *others = mended
-            self._source.report(
+            self._reader.report(
                 "flip_mismatch",
                 f"stream {stream} of device {self._device} has {there.get(stream, 0)} flips on the "
                 f"host and {here.get(stream, 0)} on the device"
@@ -94,7 +94,7 @@ class FlipMender:
                 moved.append(stream)
         if moved:
             message = f"stream {moved[0]} of device {self._device} has a flip at the wrong time"
-            self._source.report("flip_mismatch", message, _INFERRED, len(moved))
+            self._reader.report("flip_mismatch", message, _INFERRED, len(moved))
         return bool(moved)
 
     def _each(self, streams: set[int]) -> Iterator[tuple[int, Array, Array]]:
@@ -121,7 +121,7 @@ class FlipMender:
         A task runs after its launch, and no queue is a whole round deep: so a task belongs to the
         latest launch of its id that precedes it.
         """
-        host, clock, tracks = self._source.host_time, self._source.times[self._device], self._tracks
+        host, clock, tracks = self._reader.host_time, self._reader.times[self._device], self._tracks
         current, rounds = self._batch[own], tracks.batch[launched]
         if not (host.is_anchored and clock.is_anchored and (current.any() or rounds.any())):
             return np.asarray(current)

@@ -16,13 +16,13 @@ from mscodec.analysis._device.tasks import read_flips, track_streams
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches
 from mscodec.analysis._joining.join import Joined
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import BlockCount
 
 _BLOCK_ROWS = 1 << 18
 
 
-class Facts(Columns):
+class Traits(Columns):
     """Codes of records and calls, and -1 for what is absent."""
 
     device: Array
@@ -48,41 +48,41 @@ class Facts(Columns):
     is_transfer: Array
 
 
-def gather_facts(
-    source: Source, ran: Joined, launches: Launches, captured_ops: CapturedOps
-) -> tuple[Array, Facts]:
-    """The kind of each execution, and the facts of each kind."""
-    facts_of = _fact_finder(source, ran, launches, captured_ops)
+def gather_traits(
+    reader: Reader, ran: Joined, launches: Launches, captured_ops: CapturedOps
+) -> tuple[Array, Traits]:
+    """The kind of each execution, and the traits of each kind."""
+    traits_of = _trait_finder(reader, ran, launches, captured_ops)
     kind = np.empty(len(ran), np.int32)
 
     def number(rows: slice) -> dict[str, Array]:
-        facts = facts_of(rows)
-        kind[rows], first = intern_rows(*facts.values())
-        facts["device"] = ran.device[rows]
-        return {name: take(column, first) for name, column in facts.items()}
+        traits = traits_of(rows)
+        kind[rows], first = intern_rows(*traits.values())
+        traits["device"] = ran.device[rows]
+        return {name: take(column, first) for name, column in traits.items()}
 
     # Each block numbers its own kinds, and those few are then numbered together.
     blocks = [slice(at, at + _BLOCK_ROWS) for at in range(0, max(len(ran), 1), _BLOCK_ROWS)]
-    found = source.run(*(partial(number, rows) for rows in blocks))
-    facts = {name: np.concatenate([own[name] for own in found]) for name in found[0]}
-    common, first = intern_rows(*facts.values())
+    found = reader.run(*(partial(number, rows) for rows in blocks))
+    traits = {name: np.concatenate([own[name] for own in found]) for name in found[0]}
+    common, first = intern_rows(*traits.values())
     for rows, own in zip(blocks, found, strict=True):
         kind[rows], common = take(common, kind[rows]), common[len(own["device"]) :]
 
     flags = ("is_outer", "node_has_contexts", "is_transfer")
-    absent = {name: nowhere(len(first)) for name in Facts.__annotations__}
+    absent = {name: nowhere(len(first)) for name in Traits.__annotations__}
     absent |= {name: np.zeros(len(first), bool) for name in flags}
-    return kind, Facts(**absent | {name: take(column, first) for name, column in facts.items()})
+    return kind, Traits(**absent | {name: take(column, first) for name, column in traits.items()})
 
 
-def _fact_finder(
-    source: Source, everything: Joined, launches: Launches, captured_ops: CapturedOps
+def _trait_finder(
+    reader: Reader, everything: Joined, launches: Launches, captured_ops: CapturedOps
 ) -> Callable[[slice], dict[str, Array]]:
-    """It leaves out the facts that no execution of the capture has."""
+    """It leaves out the traits that no execution of the capture has."""
     nodes, transfers, tracks = launches.nodes, launches.transfers, launches.tracks
     has_sub_tasks, has_lists = everything.context.max(initial=-1) >= 0, nodes.has_contexts.any()
-    block_dims = _device_block_dims(source, everything)
-    model_ids, ops = captured_ops.by_track(source, tracks)
+    block_dims = _device_block_dims(reader, everything)
+    model_ids, ops = captured_ops.by_track(reader, tracks)
     captured = {"captured_model_id": model_ids, "captured_op": ops}
     attached = {
         "basic": nodes.basic,
@@ -90,48 +90,48 @@ def _fact_finder(
         "attributes": nodes.attributes,
     }
 
-    def facts_of(rows: slice) -> dict[str, Array]:
+    def traits_of(rows: slice) -> dict[str, Array]:
         ran = everything[rows]
         slot = node = take(launches.node, ran.track)
-        facts = {
+        traits = {
             "stream": ran.stream,
             "device_type": ran.type,
             "track": take(tracks.code, ran.track),
             "node": take(nodes.spans.code, node),
         }
-        if len(source.devices) > 1:
-            facts["device"] = ran.device
+        if len(reader.devices) > 1:
+            traits["device"] = ran.device
         if has_sub_tasks:
-            facts |= {"context": np.minimum(ran.context, 1), "is_outer": ran.is_outer}
+            traits |= {"context": np.minimum(ran.context, 1), "is_outer": ran.is_outer}
         if has_lists:
-            facts["node_has_contexts"] = take(nodes.has_contexts, node, False)
-            facts["listing"], slot = nodes.find_context(node, ran.context)
-        facts |= {name: take(codes, slot) for name, codes in attached.items() if len(codes)}
+            traits["node_has_contexts"] = take(nodes.has_contexts, node, False)
+            traits["listing"], slot = nodes.find_context(node, ran.context)
+        traits |= {name: take(codes, slot) for name, codes in attached.items() if len(codes)}
         if len(launches.transfer):
             transfer = take(launches.transfer, ran.track)
-            facts["transfer"] = take(transfers.spans.code, transfer)
-            facts["is_transfer"] = transfers.holds(transfer, ran.context) & (node >= 0)
+            traits["transfer"] = take(transfers.spans.code, transfer)
+            traits["is_transfer"] = transfers.holds(transfer, ran.context) & (node >= 0)
         if len(launches.model):
-            facts["model"] = take(launches.models.code, take(launches.model, ran.track))
-        facts |= {name: take(codes, ran.track) for name, codes in captured.items() if len(codes)}
+            traits["model"] = take(launches.models.code, take(launches.model, ran.track))
+        traits |= {name: take(codes, ran.track) for name, codes in captured.items() if len(codes)}
         if block_dims is not None:
-            facts["block_dim"] = block_dims[rows]
-        return facts
+            traits["block_dim"] = block_dims[rows]
+        return traits
 
-    return facts_of
+    return traits_of
 
 
-def _device_block_dims(source: Source, ran: Joined) -> Array | None:
+def _device_block_dims(reader: Reader, ran: Joined) -> Array | None:
     result = None
-    for device in source.devices:
-        notes = source.columns(
+    for device in reader.devices:
+        notes = reader.columns(
             BlockCount, ("stream_id", "task_id", "timestamp", "block_dim"), device
         )
         if not len(notes["task_id"]):
             continue
-        stream, task = track_streams(source, notes["stream_id"]), notes["task_id"]
-        batch = count_batches(read_flips(source, device), stream, notes["timestamp"], task)
-        counted = np.int32(source.counts_flips)
+        stream, task = track_streams(reader, notes["stream_id"]), notes["task_id"]
+        batch = count_batches(read_flips(reader, device), stream, notes["timestamp"], task)
+        counted = np.int32(reader.counts_flips)
         index, own = KeyIndex(task_keys(stream, batch * counted, task)), ran.device == device
         found = index.find(task_keys(ran.stream[own], ran.batch[own] * counted, ran.task[own]))
         result = np.full(len(ran), -1, np.int64) if result is None else result

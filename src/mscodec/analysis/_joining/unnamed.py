@@ -5,15 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._columns import NO_NAMES, Array, distinct
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 
 
-def report_unnamed(source: Source, owners: str, *hashes: Array) -> None:
-    names = source.capture.names
+def report_unnamed(reader: Reader, owners: str, *hashes: Array) -> None:
+    names = reader.capture.names
     keys = distinct(np.concatenate(hashes)).tolist()
     if unnamed := [key for key in keys if key not in names and key not in NO_NAMES]:
         cause = "hash_dic" if names else "hash_dic is missing or empty, so the capture"
-        source.report(
+        reader.report(
             "unnamed_hash",
             f"{cause} lacks {len(unnamed):,} of the names of {owners}, as for {unnamed[0]}",
             "their hashes are shown in decimal",

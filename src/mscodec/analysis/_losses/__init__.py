@@ -9,35 +9,35 @@ from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._losses.absent import report_absent_parts
 from mscodec.analysis._losses.launches import IncompleteLaunches, Orphans
 from mscodec.analysis._losses.streams import DeviceStreams
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.capture import Stream
 from mscodec.capture._internal import counted
 from mscodec.records import Api, NodeBasicInfo, Record, RuntimeTrack
 
 
-def report_losses(source: Source, executions: Executions, is_expanded: Array) -> None:
+def report_losses(reader: Reader, executions: Executions, is_expanded: Array) -> None:
     """`is_expanded` says by stream whether the AI CPU queues its tasks, with no host record."""
-    if report_absent_parts(source, executions):
+    if report_absent_parts(reader, executions):
         return
-    _report_launches(source, executions)
-    has_graphs = not source.is_partial and not executions.launches.tracks.records.aging.all()
-    steps = find_steps(source) if has_graphs else []
-    for device in source.devices:
-        if logs := [stream for stream, _ in log_streams(source, device)]:
-            streams = DeviceStreams(source, executions, device, is_expanded)
-            _report_device(source, streams, logs, steps)
+    _report_launches(reader, executions)
+    has_graphs = not reader.is_partial and not executions.launches.tracks.records.aging.all()
+    steps = find_steps(reader) if has_graphs else []
+    for device in reader.devices:
+        if logs := [stream for stream, _ in log_streams(reader, device)]:
+            streams = DeviceStreams(reader, executions, device, is_expanded)
+            _report_device(reader, streams, logs, steps)
 
 
-def _report_launches(source: Source, executions: Executions) -> None:
-    launches, no_operator = IncompleteLaunches(source, executions), "such a kernel is no operator"
+def _report_launches(reader: Reader, executions: Executions) -> None:
+    launches, no_operator = IncompleteLaunches(reader, executions), "such a kernel is no operator"
 
     def report(kind: str, lacking: type[Record], found: Orphans, *words: str) -> None:
-        streams, (noun, fault, effect) = source.streams(lacking), words
+        streams, (noun, fault, effect) = reader.streams(lacking), words
         message = f"{counted(found.count, noun)} {fault}"
         if found.whole_half and not any(s.name.startswith(found.whole_half) for s in streams):
             name = f"{found.whole_half}.{lacking.record_family}.{lacking.record_tag}"
             kind, message = "missing_stream", f"{message}, and there is no {name}"
-        _report(source, kind, streams, found.count, message, effect)
+        _report(reader, kind, streams, found.count, message, effect)
 
     words = "launch", "with no task track in the span", "no task gets the operator's name"
     report("launch_without_task", RuntimeTrack, launches.spans_without_tracks(), *words)
@@ -47,47 +47,47 @@ def _report_launches(source: Source, executions: Executions) -> None:
     report("launch_without_info", NodeBasicInfo, launches.kernels_without_infos(), *words)
     if count := launches.kernels_with_stray_contexts():
         message = "with a context record but no sub-task, which only a MIX kernel has"
-        source.report("stray_context", f"{counted(count, 'kernel')} {message}", no_operator, count)
+        reader.report("stray_context", f"{counted(count, 'kernel')} {message}", no_operator, count)
     if count := launches.kernels_of_other_types():
         message = f"{counted(count, 'kernel')} whose track has the task type of no kernel"
-        source.report("wrong_task_type", message, no_operator, count)
+        reader.report("wrong_task_type", message, no_operator, count)
     if count := executions.launches.nodes.spans.crossings:
         message = "that began inside another of the same thread, and ended after it"
         effect = "kernels launched meanwhile may have the name of the wrong operator"
-        source.report(
+        reader.report(
             "overlapping_launches", f"{counted(count, 'launch')} {message}", effect, count
         )
 
 
 def _report_device(
-    source: Source, streams: DeviceStreams, logs: list[Stream], steps: list[Step]
+    reader: Reader, streams: DeviceStreams, logs: list[Stream], steps: list[Step]
 ) -> None:
     device, no_row = streams.device, "such a kernel has no row"
     count = len(streams.tasks_without_tracks(streams.is_kernel).lost)
     message = f"{counted(count, 'kernel')} on device {device} with no host record"
     effect = "such a kernel has a time, but no name, and is no operator"
-    _report(source, "task_without_track", source.streams(RuntimeTrack), count, message, effect)
-    if not source.is_partial:  # a window does not read what it would be missing
+    _report(reader, "task_without_track", reader.streams(RuntimeTrack), count, message, effect)
+    if not reader.is_partial:  # a window does not read what it would be missing
         count = len(streams.kernels_without_tasks().lost)
         message = f"{counted(count, 'kernel')} launched on device {device} and not seen to run"
-        _report(source, "track_without_task", logs, count, message, no_row)
+        _report(reader, "track_without_task", logs, count, message, no_row)
         count = max(streams.unended_kernels() - count, 0)  # a graph's have one track for all runs
         message = f"{counted(count, 'kernel')} on device {device} with a begin but no end"
-        _report(source, "unpaired_log", logs, count, message, no_row)
+        _report(reader, "unpaired_log", logs, count, message, no_row)
         if count := streams.kernels_of_empty_steps(steps) if steps else 0:
             message = f"about {counted(count, 'kernel')} of steps on device {device} with no logs"
         elif count := streams.graph_runs_without_tasks():
             message = f"{counted(count, 'graph run')} launched on device {device} and not seen"
-        _report(source, "track_without_task", logs, count, message, "their kernels have no row")
+        _report(reader, "track_without_task", logs, count, message, "their kernels have no row")
 
 
 def _report(
-    source: Source, kind: str, lacking: list[Stream], count: int, message: str, effect: str
+    reader: Reader, kind: str, lacking: list[Stream], count: int, message: str, effect: str
 ) -> None:
     """Unless a known problem of the `lacking` streams accounts for as many already."""
     if not count:
         return
-    files = {source.capture._log.relative(path) for stream in lacking for path in stream.paths}
-    known = [p for p in source.capture.problems if p.file in files or p.kind == "ambiguous_task"]
+    files = {reader.capture._log.relative(path) for stream in lacking for path in stream.paths}
+    known = [p for p in reader.capture.problems if p.file in files or p.kind == "ambiguous_task"]
     if count > sum(problem.count for problem in known):
-        source.report(kind, message, effect, count)
+        reader.report(kind, message, effect, count)

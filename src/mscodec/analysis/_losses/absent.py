@@ -5,7 +5,7 @@ from __future__ import annotations
 from mscodec._columns import take
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._joining.executions import Executions
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.capture._internal import is_host_profile
 from mscodec.records import Api, NodeBasicInfo, Record, RuntimeTrack, TensorInfo
 
@@ -14,17 +14,17 @@ _MOST_DEVICES = 16
 _NO_NAMES = "tasks have times, but no names"
 
 
-def report_absent_parts(source: Source, executions: Executions) -> bool:
+def report_absent_parts(reader: Reader, executions: Executions) -> bool:
     """The result is whether the host lacks so much that no launch can be judged."""
-    capture, kinds = source.capture, executions.kinds
-    logged = [d for d in capture.devices if any(s.size for s, _ in log_streams(source, d))]
-    _report_absent_devices(source, executions, logged)
-    if not set(logged) & set(source.devices):
+    capture, kinds = reader.capture, executions.kinds
+    logged = [d for d in capture.devices if any(s.size for s, _ in log_streams(reader, d))]
+    _report_absent_devices(reader, executions, logged)
+    if not set(logged) & set(reader.devices):
         return True
 
     def report(kind: str, message: str, effect: str) -> bool:
         kernels = take(kinds.is_kernel & ~kinds.is_outer, executions.tasks.kind, False).sum()
-        source.report(kind, message, effect, max(kernels, 1))
+        reader.report(kind, message, effect, max(kernels, 1))
         return True
 
     if not capture.host:
@@ -44,19 +44,19 @@ def report_absent_parts(source: Source, executions: Executions) -> bool:
             "missing_stream", f"host/data has {seen[0].tag}, but no {name} stream for it", effect
         )
         for cls, name, witness, effect in needs
-        if (seen := source.streams(witness)) and not source.streams(cls)
+        if (seen := reader.streams(witness)) and not reader.streams(cls)
     ]
     return any(absent)
 
 
-def _report_absent_devices(source: Source, executions: Executions, logged: list[int]) -> None:
+def _report_absent_devices(reader: Reader, executions: Executions, logged: list[int]) -> None:
     tracks = executions.launches.tracks
     absent = sorted(set(tracks.devices()) - set(logged))
-    if source.chosen_devices is not None:
-        absent = [device for device in absent if device in source.chosen_devices]
+    if reader.chosen_devices is not None:
+        absent = [device for device in absent if device in reader.chosen_devices]
     for device in absent[:_MOST_DEVICES]:
-        what = "has no task logs" if device in source.capture.devices else "is missing"
-        source.report(
+        what = "has no task logs" if device in reader.capture.devices else "is missing"
+        reader.report(
             "no_device_data",
             f"the host launched tasks on device {device}, but device_{device}/ {what}",
             "there are no tasks or operators for it",
@@ -64,7 +64,7 @@ def _report_absent_devices(source: Source, executions: Executions, logged: list[
         )
     if rest := len(absent[_MOST_DEVICES:]):
         message = f"the host's tracks name {rest:,} more devices that have no task logs"
-        source.report("no_device_data", message, "the tracks may be damaged", rest)
-    if not logged and not tracks.devices() and not is_host_profile(source.capture):
+        reader.report("no_device_data", message, "the tracks may be damaged", rest)
+    if not logged and not tracks.devices() and not is_host_profile(reader.capture):
         message = "this is a host-only capture: no device folder has task logs"
-        source.report("no_device_data", message, "there are no tasks or operators")
+        reader.report("no_device_data", message, "there are no tasks or operators")

@@ -11,7 +11,7 @@ from mscodec._lazy import cached_property
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._joining.kinds import CORE_TYPES
 from mscodec.analysis._losses.edges import FEW, LooseEnds
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import TaskType
 
 #: These may be done without any task on a device.
@@ -30,8 +30,8 @@ class Orphans:
 class IncompleteLaunches:
     """A mask is by node span. Orphans count only if some kernel is worse off for them."""
 
-    def __init__(self, source: Source, executions: Executions) -> None:
-        self._source, self._tasks, self._kinds = source, executions.tasks, executions.kinds
+    def __init__(self, reader: Reader, executions: Executions) -> None:
+        self._reader, self._tasks, self._kinds = reader, executions.tasks, executions.kinds
         self._launches, self._nodes = executions.launches, executions.launches.nodes
         kinds = executions.kinds
         self._is_kernel = kinds.is_kernel & ~kinds.is_outer & ~kinds.is_transfer
@@ -39,7 +39,7 @@ class IncompleteLaunches:
 
     @cached_property
     def is_launch(self) -> Array:
-        spans, strings = self._launches.spans, self._source.strings
+        spans, strings = self._launches.spans, self._reader.strings
         is_launch = strings.among(spans.type_names, "launch")
         names = strings.names(spans.calls["item_id"][is_launch])
         is_launch[is_launch] = ~strings.test(names, lambda name: name.startswith("Lccl"))
@@ -55,10 +55,10 @@ class IncompleteLaunches:
     def lacks_info(self) -> Array:
         holders = take(self._launches.node, where(self._launches.tracks.is_kernel()))
         lacks = self.is_launch & (put(len(self.is_launch), holders) >= 0)
-        return np.asarray(lacks & (self._nodes.first_basic < 0) & (not self._source.is_level_0))
+        return np.asarray(lacks & (self._nodes.first_basic < 0) & (not self._reader.is_level_0))
 
     def spans_without_tracks(self) -> Orphans:
-        if not self._has_strays or self._source.is_partial:  # a window reads only some tracks
+        if not self._has_strays or self._reader.is_partial:  # a window reads only some tracks
             return Orphans()
         nodes = self._nodes
         rows = where(self._needs_track)
@@ -67,7 +67,7 @@ class IncompleteLaunches:
         return _orphans(self.lacks_track()[rows], ticks, aging)
 
     def infos_without_spans(self) -> Orphans:
-        if not self._has_strays or self._source.is_level_0:
+        if not self._has_strays or self._reader.is_level_0:
             return Orphans()
         basics = self._nodes.records.basics
         aging = take(basics.aging, basics.code, False)
@@ -94,8 +94,8 @@ class IncompleteLaunches:
         """They have a kernel's name and ran on a core."""
         kinds = self._kinds
         is_odd = (kinds.kernel_name >= 0) & ~(kinds.is_kernel | kinds.is_described | kinds.is_outer)
-        is_odd &= self._source.strings.among(kinds.device_type, *CORE_TYPES) & ~kinds.is_transfer
-        is_odd &= ~self._source.strings.among(kinds.host_type, "FFTS_PLUS", "STARS_COMMON")
+        is_odd &= self._reader.strings.among(kinds.device_type, *CORE_TYPES) & ~kinds.is_transfer
+        is_odd &= ~self._reader.strings.among(kinds.host_type, "FFTS_PLUS", "STARS_COMMON")
         return len(self._tracks_of(is_odd)) if is_odd.any() else 0
 
     @cached_property
@@ -116,7 +116,7 @@ class IncompleteLaunches:
         tasks = self._tasks.take(take(kinds, self._tasks.kind, False))
         device = take(self._kinds.device, tasks.kind)
         return np.asarray(
-            tasks.track[self._source.is_in_view(device, tasks.begin_tick, tasks.end_tick)]
+            tasks.track[self._reader.is_in_view(device, tasks.begin_tick, tasks.end_tick)]
         )
 
 

@@ -16,7 +16,7 @@ from mscodec.analysis._joining.executions import Executions, Tasks
 from mscodec.analysis._joining.kinds import CORE_TYPES
 from mscodec.analysis._losses.edges import Extents, LooseEnds
 from mscodec.analysis._losses.steps import kernels_of_empty_steps
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import SKEW_NS
 from mscodec.records import StepMark
 
@@ -26,12 +26,12 @@ _HANDOVER_NS = 10_000
 
 class DeviceStreams:
     def __init__(
-        self, source: Source, executions: Executions, device: int, is_expanded: Array
+        self, reader: Reader, executions: Executions, device: int, is_expanded: Array
     ) -> None:
-        self.device, self._source, self._executions = device, source, executions
+        self.device, self._reader, self._executions = device, reader, executions
         self._kinds, self._tracks = executions.kinds, executions.launches.tracks
-        self._time, self.strays = source.times[device], executions.strays[device]
-        self._is_timed = self._time.is_anchored and source.host_time.is_anchored
+        self._time, self.strays = reader.times[device], executions.strays[device]
+        self._is_timed = self._time.is_anchored and reader.host_time.is_anchored
         #: By kind: the tasks that the host should know of.
         self.is_launched = self._kinds.device == device
         self.is_launched &= ~take(is_expanded, self._kinds.stream, False)
@@ -46,11 +46,11 @@ class DeviceStreams:
     @cached_property
     def stream(self) -> Array:
         """By task. The logs of the wide chips name no stream, so there all count as one."""
-        return np.asarray(take(self._kinds.stream, self.tasks.kind) * (not self._source.is_wide))
+        return np.asarray(take(self._kinds.stream, self.tasks.kind) * (not self._reader.is_wide))
 
     def is_inner_stray(self) -> Array:
         """By log with no partner: whether its stream, which runs one task at a time, went on."""
-        outer = (self.tasks.context < 0) & (not self._source.is_wide)
+        outer = (self.tasks.context < 0) & (not self._reader.is_wide)
         begins = Extents(self.stream[outer], self.tasks.begin_tick[outer])
         ends = Extents(self.stream[outer], self.tasks.end_tick[outer])
         stream, tick = self._stray_streams, self.strays["tick"]
@@ -70,8 +70,8 @@ class DeviceStreams:
         if not len(self.strays):
             return 0
         types = self.strays["type"][self.is_inner_stray() & (self.strays["is_end"] == 0)]
-        names = self._source.strings.labels(lambda t: device_type_name(self._source, t), types)
-        return int(np.count_nonzero(self._source.strings.among(names, *CORE_TYPES)))
+        names = self._reader.strings.labels(lambda t: device_type_name(self._reader, t), types)
+        return int(np.count_nonzero(self._reader.strings.among(names, *CORE_TYPES)))
 
     def tasks_without_tracks(self, kinds: Array) -> LooseEnds:
         """Rows of `tasks`, among those of these kinds."""
@@ -80,10 +80,10 @@ class DeviceStreams:
         tasks, known = self.tasks, self.tasks.track >= 0
         rows = where(take(kinds, tasks.kind, False) & (tasks.end >= self._time.begin_ns))
         ticks = tasks.begin_tick[rows], tasks.end_tick[rows]
-        rows = rows[self._source.is_in_view(np.full(len(rows), self.device), *ticks)]
+        rows = rows[self._reader.is_in_view(np.full(len(rows), self.device), *ticks)]
         stream, tick = self.stream[rows], tasks.begin_tick[rows]
         if not known.any():  # unless this is a window, which may hold only what was queued before
-            is_sure = np.full(len(rows), not self._source.is_partial)
+            is_sure = np.full(len(rows), not self._reader.is_partial)
             return LooseEnds.of(rows, is_sure, ~is_sure)
         own = Extents(self.stream[known], tasks.begin_tick[known])
         earliest, latest = own.first.min(), own.last.max()
@@ -98,7 +98,7 @@ class DeviceStreams:
         if not self._ran("PROFILING_ENABLE"):  # the head of the host's records may be gone
             is_backlog &= tasks.start[rows] <= self._first_rest() + self._slack
         is_doubtful = is_early & ~is_backlog | is_late & (not self._ran("PROFILING_DISABLE"))
-        return LooseEnds.of(rows, ~is_early & ~is_late, is_doubtful & (not self._source.is_partial))
+        return LooseEnds.of(rows, ~is_early & ~is_late, is_doubtful & (not self._reader.is_partial))
 
     def kernels_without_tasks(self) -> LooseEnds:
         """Rows of the tracks. A graph may be loaded and never run, so its own do not count."""
@@ -108,7 +108,7 @@ class DeviceStreams:
         """The host launches each run of a graph with one task."""
         if not self._ran("MODEL_EXECUTE"):
             return 0
-        is_run = self._source.strings.among(self._tracks.host_type, "MODEL_EXECUTE")
+        is_run = self._reader.strings.among(self._tracks.host_type, "MODEL_EXECUTE")
         return len(self._tracks_without_tasks(is_run).lost)
 
     def kernels_of_empty_steps(self, steps: list[Step]) -> int:
@@ -125,7 +125,7 @@ class DeviceStreams:
         return kernels_of_empty_steps(steps, self.tasks, in_graph)
 
     def _tracks_without_tasks(self, codes: Array) -> LooseEnds:
-        tracks, host = self._tracks, self._source.host_time
+        tracks, host = self._tracks, self._reader.host_time
         rows = self._executions.idle_tracks[self.device]
         rows = rows[take(codes, tracks.code[rows], False) & ~tracks.is_static(rows)]
         if not len(rows):
@@ -159,11 +159,11 @@ class DeviceStreams:
             return False
         tracks, limit = self._tracks, self._logged[1] + self._slack
         late = tracks.on_device(self.device)
-        late = late[self._source.host_time.ns(tracks.tick[late]) > limit]
+        late = late[self._reader.host_time.ns(tracks.tick[late]) > limit]
         types = tracks.host_type[tracks.code[late]]
-        marks = self._source.columns(StepMark, ("timestamp",), self.device)["timestamp"]
+        marks = self._reader.columns(StepMark, ("timestamp",), self.device)["timestamp"]
         if (
-            self._source.strings.among(types, "PROFILING_DISABLE").any()
+            self._reader.strings.among(types, "PROFILING_DISABLE").any()
             or (self._time.ns(marks) > limit).any()
         ):
             return True
@@ -187,7 +187,7 @@ class DeviceStreams:
     def _first_rest(self) -> int:
         """When the device first stood idle. By then, all that was queued at the start has run."""
         stray_ends = self._time.ns(self.strays["tick"][self.strays["is_end"] == 1])
-        since = stray_ends.max(initial=max(self._time.begin_ns, self._source.host_time.begin_ns))
+        since = stray_ends.max(initial=max(self._time.begin_ns, self._reader.host_time.begin_ns))
         busy = Intervals.merged(self.tasks.start, self.tasks.end + SKEW_NS)
         return int(next(iter(busy.end[busy.end > since]), since))
 
@@ -208,7 +208,7 @@ class DeviceStreams:
 
     def _ran(self, host_type: str) -> bool:
         """The collector's own first and last task show that both sides recorded that edge."""
-        is_it = self._source.strings.among(self._kinds.host_type, host_type)
+        is_it = self._reader.strings.among(self._kinds.host_type, host_type)
         return bool((is_it & (self._kinds.device == self.device)).any())
 
 

@@ -56,7 +56,7 @@ class Interned:
         return len(self.code)
 
 
-class Source:
+class Reader:
     """Reads all of the chosen devices. A subclass reads only what bears on a window of time."""
 
     #: Whether records are left out, so that a lacking one proves nothing.
@@ -143,7 +143,7 @@ class Source:
         """About how much `views` will give."""
         return stream.size
 
-    def sieve(self, device: int) -> Any:
+    def task_filter(self, device: int) -> Any:
         """What thins out a device's tasks as they are paired, if anything does."""
         return None
 

@@ -46,7 +46,7 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
             take(~kinds_of(analysis).is_outer, selected_tasks(analysis).kind, False).sum()
         ),
         **_kernels(analysis, is_kernel, wanted, by_type),
-        "devices": [_device(analysis, device, is_kernel) for device in analysis.source.devices],
+        "devices": [_device(analysis, device, is_kernel) for device in analysis.reader.devices],
         "links": _links(analysis),
         "steps": _steps(analysis),
         "host_calls": _host_calls(analysis, wanted),
@@ -58,7 +58,7 @@ def kernel_kinds(analysis: Analysis) -> Array:
     """Operators, and what ran on a core but has lost its description."""
     kinds = kinds_of(analysis)
     unnamed = kinds.is_kernel & ~kinds.is_described & ~kinds.is_outer & ~kinds.is_transfer
-    return np.asarray((operator_kinds(analysis) | unnamed) & analysis.source.is_timed(kinds.device))
+    return np.asarray((operator_kinds(analysis) | unnamed) & analysis.reader.is_timed(kinds.device))
 
 
 def _matcher(pattern: str | None) -> Callable[[str], bool]:
@@ -81,7 +81,7 @@ def _figures(totals: Totals, row: int) -> Row:
 def _kernels(
     analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool], by_type: bool
 ) -> Row:
-    kinds, strings = kinds_of(analysis), analysis.source.strings
+    kinds, strings = kinds_of(analysis), analysis.reader.strings
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
     if by_type:
         name = np.where(kinds.op_type >= 0, kinds.op_type, name)
@@ -104,10 +104,10 @@ def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
         kinds_of(analysis),
         overlap_of(analysis).get(device),
     )
-    strings, here = analysis.source.strings, (kinds.device == device) & ~kinds.is_outer
+    strings, here = analysis.reader.strings, (kinds.device == device) & ~kinds.is_outer
     row: Row = {"device": device, "tasks": int(take(here, tasks.kind, False).sum())}
     names = ("span_ns", "busy_ns", "idle_ns", "communication_ns", "exposed_communication_ns")
-    if overlap is None or not row["tasks"] or not analysis.source.times[device].has_rate:
+    if overlap is None or not row["tasks"] or not analysis.reader.times[device].has_rate:
         return row | dict.fromkeys(names)
     is_copy = strings.among(kinds.host_type, *_COPY_CALLS)
     is_copy |= strings.among(kinds.device_type, *_COPY_TYPES)
@@ -125,7 +125,7 @@ def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
 
 def _links(analysis: Analysis) -> list[Row]:
     tasks, details = communication_tasks(analysis), all_communication(analysis).details
-    tasks = tasks.take((tasks.bandwidth > 0) & analysis.source.is_timed(tasks.device))
+    tasks = tasks.take((tasks.bandwidth > 0) & analysis.reader.is_timed(tasks.device))
     link, size = take(details["link_type"], tasks.detail), take(details["data_size"], tasks.detail)
     rows, order = [], np.argsort(link, kind="stable")
     for own in np.split(order, np.flatnonzero(run_starts(link[order])))[1:]:
@@ -145,7 +145,7 @@ def _steps(analysis: Analysis) -> list[Row]:
     """A row for each device and model."""
     series: dict[tuple[int, int], list[Any]] = {}
     for step in selected_steps(analysis):
-        if analysis.source.times[step.device].has_rate:
+        if analysis.reader.times[step.device].has_rate:
             series.setdefault((step.device, step.model_id), []).append(step)
     rows = []
     for (device, model_id), steps in series.items():
@@ -172,7 +172,7 @@ def _host_calls(analysis: Analysis, wanted: Callable[[str], bool]) -> list[Row]:
     spans, totals, rows = spans_of(analysis), call_totals(analysis), []
     for row in np.argsort(-totals.total, kind="stable").tolist():
         call = totals.member[row]
-        if wanted(name := analysis.source.strings.texts[spans.names[call]]):
+        if wanted(name := analysis.reader.strings.texts[spans.names[call]]):
             level = Level.label_of(int(spans.calls["level"][call]))
             rows.append({"name": name, "level": level, **_figures(totals, row)})
     return rows

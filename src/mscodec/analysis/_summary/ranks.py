@@ -53,11 +53,11 @@ class Arrivals(Columns):
 def _report(
     analysis: Analysis, pattern: str | None, by_type: bool
 ) -> tuple[Row, list[Any], dict[str, Array]]:
-    ops, source = communication_ops(analysis), analysis.source
-    anchored = [device for device in source.devices if source.times[device].is_anchored]
+    ops, reader = communication_ops(analysis), analysis.reader
+    anchored = [device for device in reader.devices if reader.times[device].is_anchored]
     ops = ops.take((ops.turn >= 0) & np.isin(ops.device, anchored))
     texts = (
-        map(source.strings.text, c.tolist()) for c in (ops.name, source.strings.names(ops.group))
+        map(reader.strings.text, c.tolist()) for c in (ops.name, reader.strings.names(ops.group))
     )
     # The index in a name also counts sends and receives, which only some ranks make.
     names = [

@@ -61,7 +61,7 @@ def task_totals(
     """Totals over kinds; with `begun`, only of tasks that start after collection began."""
     tasks, begins = (
         selected_tasks(analysis),
-        analysis.source.times.begin_ns(kinds_of(analysis).device),
+        analysis.reader.times.begin_ns(kinds_of(analysis).device),
     )
 
     def chunks() -> Iterable[tuple[Array, Array]]:
@@ -76,7 +76,7 @@ def task_totals(
 
 def call_totals(analysis: Analysis) -> Totals:
     """By level and name, over the codes of `Spans.calls`."""
-    spans, shown, time = spans_of(analysis), selected_calls(analysis), analysis.source.host_time
+    spans, shown, time = spans_of(analysis), selected_calls(analysis), analysis.reader.host_time
 
     def chunks() -> Iterable[tuple[Array, Array]]:
         for at in range(0, len(spans), _CHUNK):

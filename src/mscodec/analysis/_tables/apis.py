@@ -23,7 +23,7 @@ def _rows(analysis: Analysis) -> Columns:
     spans, rows, time = (
         spans_of(analysis),
         where(selected_calls(analysis)),
-        analysis.source.host_time,
+        analysis.reader.host_time,
     )
     code, begin, end = (take(column, rows) for column in (spans.code, spans.begin, spans.end))
     ticks = {"start_tick": begin, "end_tick": end}
@@ -36,16 +36,16 @@ def _field(name: str, dtype: type) -> c.Make:
 
 def _level(analysis: Analysis, calls: Any) -> Names:
     levels = spans_of(analysis).calls["level"]
-    return Names(analysis.source.strings.labels(Level.label_of, levels), calls.code)
+    return Names(analysis.reader.strings.labels(Level.label_of, levels), calls.code)
 
 
 def _item_name(analysis: Analysis, calls: Any) -> Names:
     items = spans_of(analysis).calls["item_id"]
-    return Names(analysis.source.strings.labels(analysis.capture.names.get, items), calls.code)
+    return Names(analysis.reader.strings.labels(analysis.capture.names.get, items), calls.code)
 
 
 def _totals_by_name(analysis: Analysis) -> Columns:
-    spans, strings, groups = spans_of(analysis), analysis.source.strings, call_totals(analysis)
+    spans, strings, groups = spans_of(analysis), analysis.reader.strings, call_totals(analysis)
     name, level = spans.names[groups.member], spans.calls["level"][groups.member]
     keys = [(as_utf8(strings.texts[code]), n) for code, n in zip(name, level.tolist(), strict=True)]
     level = strings.labels(lambda n: Level.label_of(n) if n in _NAMED_LEVELS else "", level)
@@ -61,7 +61,7 @@ Table(
         Column(
             "connection_id",
             "Unique within its capture",
-            lambda a, t: a.source.connection_ids(t.row).astype(np.int64),
+            lambda a, t: a.reader.connection_ids(t.row).astype(np.int64),
         ),
         Column("thread_id", "The thread that made the call", _field("thread_id", np.int64)),
         Column("level", "Such as `acl`, `node` or `runtime`", _level),

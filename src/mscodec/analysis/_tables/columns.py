@@ -21,15 +21,15 @@ def records_of(cls: type[Record]) -> Builder:
     """A builder of the records of a class: their fields, and their `timestamp` as `start`."""
 
     def build(analysis: Analysis) -> Columns:
-        source = analysis.source
+        reader = analysis.reader
         if cls.record_family != "device":
-            read = source.columns(cls)
-            return Columns(**read, start=source.host_time.ns(read["timestamp"]))
+            read = reader.columns(cls)
+            return Columns(**read, start=reader.host_time.ns(read["timestamp"]))
         parts = []
-        for device in source.devices or [-1]:  # with no device, there are still columns
-            read = source.columns(cls, None, device)
+        for device in reader.devices or [-1]:  # with no device, there are still columns
+            read = reader.columns(cls, None, device)
             devices = np.full(len(read["timestamp"]), device, np.int32)
-            start = source.times.ns(devices, read["timestamp"])
+            start = reader.times.ns(devices, read["timestamp"])
             parts.append(Columns(**read, device=devices, start=start))
         return Columns.concat(parts)
 
@@ -38,11 +38,11 @@ def records_of(cls: type[Record]) -> Builder:
 
 def times(analysis: Analysis, device: Array | None, ns: Array, style: str = "stamp") -> Numbers:
     """Points in time, or with the style "micros" durations. Null where their clock is unknown."""
-    source, known = analysis.source, "is_anchored" if style == "stamp" else "has_rate"
+    reader, known = analysis.reader, "is_anchored" if style == "stamp" else "has_rate"
     valid = ns != NULL
     if device is None:
-        valid &= getattr(source.host_time, known)
-    elif unknown := [d for d in source.devices if not getattr(source.times[d], known)]:
+        valid &= getattr(reader.host_time, known)
+    elif unknown := [d for d in reader.devices if not getattr(reader.times[d], known)]:
         valid &= ~np.isin(device, unknown)
     return Numbers(ns, valid, style=style)
 
@@ -61,7 +61,7 @@ def named_by_kind(attribute: str) -> Make:
 
 
 def constant(text: str) -> Make:
-    return lambda analysis, rows: Names(np.full(len(rows), analysis.source.strings.code(text)))
+    return lambda analysis, rows: Names(np.full(len(rows), analysis.reader.strings.code(text)))
 
 
 def trimmed(attribute: str, per: float = 1000) -> Make:
@@ -78,13 +78,13 @@ def _duration(analysis: Analysis, rows: Any) -> Numbers:
 
 
 def _batch(analysis: Analysis, tasks: Any) -> Numbers:
-    if analysis.source.counts_flips or analysis.source.is_wide:
+    if analysis.reader.counts_flips or analysis.reader.is_wide:
         return optional(tasks.batch)
     return Numbers(tasks.batch, tasks.track >= 0)  # it stands only in the host's record
 
 
 def _connection_id(analysis: Analysis, tasks: Any) -> Numbers:
-    ids = analysis.source.connection_ids(launching_calls(analysis, tasks.track))
+    ids = analysis.reader.connection_ids(launching_calls(analysis, tasks.track))
     return optional(ids.astype(np.int64))
 
 

@@ -28,7 +28,7 @@ def _labelled(attribute: str, enum: Any) -> c.Make:
     def label(value: int) -> str | None:
         return None if value in (-1, 255, NONE) else enum.label_of(value)
 
-    return lambda a, rows: Names(a.source.strings.labels(label, getattr(rows, attribute)))
+    return lambda a, rows: Names(a.reader.strings.labels(label, getattr(rows, attribute)))
 
 
 def _unless_unset(attribute: str) -> c.Make:
@@ -40,11 +40,11 @@ def _unless_unset(attribute: str) -> c.Make:
 
 
 def _totals_by_type(analysis: Analysis) -> Columns:
-    ops, source = communication_ops(analysis), analysis.source
-    ops = ops.take(~ops.is_fused & source.is_timed(ops.device))
+    ops, reader = communication_ops(analysis), analysis.reader
+    ops = ops.take(~ops.is_fused & reader.is_timed(ops.device))
     by, rows = {"device": ops.device, "op_type": ops.op_type}, np.arange(len(ops), dtype=np.int32)
     groups = totals(by.values(), np.ones(len(ops), bool), [(rows, ops.end - ops.start)])
-    return by_device(groups, by, (ops.op_type < 0) | source.is_level_0)
+    return by_device(groups, by, (ops.op_type < 0) | reader.is_level_0)
 
 
 def _task_rows(analysis: Analysis) -> Columns:
@@ -56,15 +56,15 @@ def _task_rows(analysis: Analysis) -> Columns:
 
 def _task_name(analysis: Analysis, tasks: Any) -> Names:
     hashes = np.where(tasks.detail >= 0, tasks.item_id, np.uint64(0))
-    return Names(analysis.source.strings.names(hashes))
+    return Names(analysis.reader.strings.names(hashes))
 
 
 def _bandwidth(analysis: Analysis, tasks: Any) -> Numbers:
-    is_timed = analysis.source.is_timed(tasks.device) & (tasks.detail >= 0)
+    is_timed = analysis.reader.is_timed(tasks.device) & (tasks.detail >= 0)
     return Numbers(tasks.bandwidth, is_timed & ((tasks.end > tasks.start) | (tasks.bandwidth > 0)))
 
 
-_GROUP = Column("group", "The communicator", lambda a, t: Names(a.source.strings.names(t.group)))
+_GROUP = Column("group", "The communicator", lambda a, t: Names(a.reader.strings.names(t.group)))
 _IS_MC2 = Column("is_mc2", "Whether it is fused with computation", "is_fused")
 _DATA_TYPE = Column("data_type", "Of the elements", _labelled("data_type", r.HcclDataType))
 

@@ -21,24 +21,24 @@ _MEMORY = ("input", "output", "weight", "workspace", "total")
 @result
 def _records(analysis: Analysis) -> tuple[Columns, Lists]:
     """The rows, and by their `row` the names of the fused operators."""
-    source, spans = analysis.source, spans_of(analysis)
-    read, models = source.columns(FusionOpInfo), spans.level(Level.MODEL)
+    reader, spans = analysis.reader, spans_of(analysis)
+    read, models = reader.columns(FusionOpInfo), spans.level(Level.MODEL)
     model = models.find(read["thread_id"], read["timestamp"])
     model_id = take(spans.calls["item_id"], take(models.code, model)).astype(np.uint32)
-    graphs = source.columns(GraphIdInfo, ("model_id", "model_name"))
+    graphs = reader.columns(GraphIdInfo, ("model_id", "model_name"))
     graph = np.where(model >= 0, KeyIndex(graphs["model_id"]).find(model_id), -1)
     model_name = take(graphs["model_name"], graph, 0)
     originals = Lists.from_slots(read.pop("fusion_op_ids"), read["fusion_op_num"])
-    report_unnamed(source, "fusions", model_name, read["op_name"], originals.values)
+    report_unnamed(reader, "fusions", model_name, read["op_name"], originals.values)
     rows = Columns(
         **read,
         row=np.arange(len(model), dtype=np.int32),
         in_model=model >= 0,
         model_id=model_id,
-        model_name=source.strings.names(model_name),
-        name=source.strings.names(read["op_name"]),
+        model_name=reader.strings.names(model_name),
+        name=reader.strings.names(read["op_name"]),
     )
-    return rows, Lists(originals.offsets, source.strings.names(originals.values))
+    return rows, Lists(originals.offsets, reader.strings.names(originals.values))
 
 
 def _in_models(analysis: Analysis) -> Any:
@@ -51,11 +51,11 @@ def _original_ops(analysis: Analysis, rows: Any) -> Any:
     from mscodec._columns import arrow
 
     lists = _records(analysis)[1]
-    return arrow.lists(lists.offsets, arrow.array(Names(lists.values), analysis.source.strings))
+    return arrow.lists(lists.offsets, arrow.array(Names(lists.values), analysis.reader.strings))
 
 
 def _joined_ops(analysis: Analysis, rows: Any) -> Names:
-    lists, strings = _records(analysis)[1].take(rows.row), analysis.source.strings
+    lists, strings = _records(analysis)[1].take(rows.row), analysis.reader.strings
     names = [strings.text(code) or "" for code in lists.values.tolist()]
     return Names(strings.codes(";".join(names[a:b]) for a, b in pairwise(lists.offsets.tolist())))
 
@@ -63,7 +63,7 @@ def _joined_ops(analysis: Analysis, rows: Any) -> Names:
 def _kilobytes(part: str) -> c.Make:
     """Not rounded."""
     return lambda a, rows: Names(
-        a.source.strings.labels(lambda size: repr(size / 1024), getattr(rows, f"{part}_mem_size"))
+        a.reader.strings.labels(lambda size: repr(size / 1024), getattr(rows, f"{part}_mem_size"))
     )
 
 

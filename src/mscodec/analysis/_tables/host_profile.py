@@ -34,7 +34,7 @@ def _text(
     def make(analysis: Analysis, rows: Any) -> Names:
         codes = getattr(rows, field or name).astype(np.int32)
         return Names(
-            analysis.source.strings.labels(text or host_data(analysis).profile.text, codes)
+            analysis.reader.strings.labels(text or host_data(analysis).profile.text, codes)
         )
 
     return Column(name, meaning, make)

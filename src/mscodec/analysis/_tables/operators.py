@@ -46,7 +46,7 @@ def _tensors(place: int, part: str, analysis: Analysis, tasks: Any) -> Any:
         items = arrow.lists(take_offsets(side.shape.offsets, tensors), values)
     else:
         items = arrow.names(
-            analysis.source.strings,
+            analysis.reader.strings,
             getattr(side, part),
             lambda indices: arrow.numbers(take_items(side.offsets, indices, sets)),
         )
@@ -87,11 +87,11 @@ def _counters(analysis: Analysis, tasks: Any) -> dict[str, Numbers]:
 
 
 def _totals_by_type(analysis: Analysis) -> Columns:
-    kinds, source = kinds_of(analysis), analysis.source
-    counted = kinds.is_described & source.is_timed(kinds.device)
-    counted &= ~source.strings.among(kinds.task_type, "COMMUNICATION", "HCCL_AI_CPU")
+    kinds, reader = kinds_of(analysis), analysis.reader
+    counted = kinds.is_described & reader.is_timed(kinds.device)
+    counted &= ~reader.strings.among(kinds.task_type, "COMMUNICATION", "HCCL_AI_CPU")
     by = {"device": kinds.device, "op_type": kinds.op_type, "core_type": kinds.task_type}
-    hidden = (kinds.op_type < 0) | source.strings.among(kinds.task_type, "WRITE_BACK", "INVALID")
+    hidden = (kinds.op_type < 0) | reader.strings.among(kinds.task_type, "WRITE_BACK", "INVALID")
     return by_device(task_totals(analysis, by.values(), counted, begun=True), by, hidden)
 
 

@@ -104,14 +104,14 @@ class Table:
     def to_arrow(self, analysis: Analysis) -> Any:
         from mscodec._columns import arrow  # the CSV files can do without pyarrow
 
-        rows, source = self.rows(analysis), analysis.source
+        rows, reader = self.rows(analysis), analysis.reader
 
         def convert(name: str) -> dict[str, Any]:
             found = self.value(analysis, rows, name)
             several = found if isinstance(found, dict) else {name: found}
-            return {name: arrow.array(each, source.strings) for name, each in several.items()}
+            return {name: arrow.array(each, reader.strings) for name, each in several.items()}
 
-        parts = source.run(*(partial(convert, column.name) for column in self.columns))
+        parts = reader.run(*(partial(convert, column.name) for column in self.columns))
         columns = {name: array for part in parts for name, array in part.items()}
         return arrow.table(analysis.name, analysis.capture.rank, columns)
 
@@ -120,7 +120,7 @@ def contents_of(analysis: Analysis) -> Contents:
     selection, steps = analysis.selection, []
     if selection.steps is not None:
         steps = [step.number for step in all_steps(analysis)] + host_data(analysis).step_numbers
-    has_rows = selection.devices is None or bool(analysis.source.devices)
+    has_rows = selection.devices is None or bool(analysis.reader.devices)
     if has_rows and selection.cuts_time:
         has_rows = any(len(table.rows(analysis)) for table in TABLES.values() if table.time)
     return Contents(list(analysis.capture.devices), steps, has_rows)

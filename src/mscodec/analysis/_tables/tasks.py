@@ -26,7 +26,7 @@ def _rows(analysis: Analysis) -> Columns:
 
 
 def _launch_time(analysis: Analysis, tasks: Any) -> Numbers:
-    time, ticks = analysis.source.host_time, executions_of(analysis).launches.tracks.tick
+    time, ticks = analysis.reader.host_time, executions_of(analysis).launches.tracks.tick
     ns = time.ns(take(ticks, tasks.track, time.clock.anchor_tick))
     return Numbers(ns, (tasks.track >= 0) & time.is_anchored)
 

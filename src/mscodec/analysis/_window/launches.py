@@ -9,7 +9,7 @@ import numpy as np
 from mscodec._columns import Array, Columns, Intervals
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._host.spans import event_pairs
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.records import Api, Level, Record, RuntimeTrack
 from mscodec.records._internal import EVENT_FLAG
 
@@ -26,30 +26,30 @@ class TrackBlock(Columns):
     is_flip: Array
 
 
-def blocks_of(source: Source, cls: type[Record]) -> Iterator[Array]:
+def blocks_of(reader: Reader, cls: type[Record]) -> Iterator[Array]:
     """The host's records as structured views, each valid until the next."""
-    for stream in source.streams(cls):
-        for view in source.views(stream, None if cls is Api else cls):
+    for stream in reader.streams(cls):
+        for view in reader.views(stream, None if cls is Api else cls):
             yield cls.view(view)
 
 
-def flip_types(source: Source) -> list[int]:
-    if not source.streams(RuntimeTrack):  # asking for a type's name would count as needing it
+def flip_types(reader: Reader) -> list[int]:
+    if not reader.streams(RuntimeTrack):  # asking for a type's name would count as needing it
         return []
-    named = {kind for level, kind in source.capture.type_names if level == Level.RUNTIME}
-    return [kind for kind in named | {98} if source.type_name(Level.RUNTIME, kind) == "FLIP_TASK"]
+    named = {kind for level, kind in reader.capture.type_names if level == Level.RUNTIME}
+    return [kind for kind in named | {98} if reader.type_name(Level.RUNTIME, kind) == "FLIP_TASK"]
 
 
-def track_blocks(source: Source) -> Iterator[TrackBlock]:
-    flips = flip_types(source)
-    for records in blocks_of(source, RuntimeTrack):
+def track_blocks(reader: Reader) -> Iterator[TrackBlock]:
+    flips = flip_types(reader)
+    for records in blocks_of(reader, RuntimeTrack):
         stored, stream = records["task_id"], records["stream_id"].astype(np.int32)
         yield TrackBlock(
             device=records["device_id"].copy(),
             thread_id=records["thread_id"].copy(),
-            stream=stream * (not source.is_wide),
+            stream=stream * (not reader.is_wide),
             tick=records["timestamp"].copy(),
-            task=stored.copy() if source.is_wide else stored & np.uint32(0xFFFF),
+            task=stored.copy() if reader.is_wide else stored & np.uint32(0xFFFF),
             number=(stored >> np.uint32(16)).astype(np.uint16),
             is_flip=is_among(records["task_type"], flips),
         )
@@ -62,10 +62,10 @@ def is_among(values: Array, few: list[int]) -> Array:
     return result
 
 
-def host_flips(source: Source) -> dict[int, Flips]:
+def host_flips(reader: Reader) -> dict[int, Flips]:
     empty = Flips(*(np.zeros(0, kind) for kind in ("i4", "u8", "u4", "u2")))
-    parts = {device: [empty] for device in source.devices}
-    for block in track_blocks(source) if source.counts_flips else ():
+    parts = {device: [empty] for device in reader.devices}
+    for block in track_blocks(reader) if reader.counts_flips else ():
         for device in parts if block.is_flip.any() else ():
             own = block.take(block.is_flip & (block.device == device))
             parts[device].append(Flips(own.stream, own.tick, own.task, own.number))
@@ -98,10 +98,10 @@ class Ticks:
         return result
 
 
-def _calls(source: Source) -> Iterator[tuple[Array, Array]]:
+def _calls(reader: Reader) -> Iterator[tuple[Array, Array]]:
     """Blocks of Api records, and which of them are spans. The pairs of Events come last."""
     events = []
-    for records in blocks_of(source, Api):
+    for records in blocks_of(reader, Api):
         if (is_event := records["end_time"] == _EVENT_FLAG).any():
             events.append(records[is_event])
         yield records, ~is_event & (records["begin_time"] != 0)
@@ -118,17 +118,17 @@ def _paired(events: Array) -> Array:
     return spans
 
 
-def span_blocks(source: Source, level: Level) -> Iterator[Array]:
+def span_blocks(reader: Reader, level: Level) -> Iterator[Array]:
     """Copies of the sound spans of one level."""
-    for records, is_span in _calls(source):
+    for records, is_span in _calls(reader):
         is_forward = records["end_time"] >= records["begin_time"]
         yield records[is_span & is_forward & (records["level"] == level)]
 
 
-def widen_to_nodes(source: Source, ticks: Ticks) -> Ticks:
+def widen_to_nodes(reader: Reader, ticks: Ticks) -> Ticks:
     """With every node span that holds one of the ticks: all that describes a launch is in it."""
     first, last = [np.zeros(0, np.uint64)], [np.zeros(0, np.uint64)]
-    for records, is_span in _calls(source):
+    for records, is_span in _calls(reader):
         level = records["level"]
         own = is_span & ((level == Level.NODE) | (level == Level.COMMUNICATION))
         begin, end = records["begin_time"][own], records["end_time"][own]

@@ -22,7 +22,7 @@ from mscodec._lazy import cached_property
 from mscodec.analysis._communication.ops import number_ops
 from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
 from mscodec.analysis._host.spans import thread_places
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
 from mscodec.analysis._window.tasks import Rounds
 from mscodec.records import Api, HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level
@@ -52,7 +52,7 @@ class _Words(Columns):
 
 
 class _RanSince:
-    """A sieve that keeps nothing, but notes which ids ran at all, and which after a tick."""
+    """A filter that keeps nothing, but notes which ids ran at all, and which after a tick."""
 
     def __init__(self, rounds: Rounds, tick: int) -> None:
         self._rounds, self._tick = rounds, np.uint64(tick)
@@ -86,9 +86,9 @@ def _word_and_bit(ids: Array) -> tuple[Array, Array]:
 
 
 def number_all_ops(
-    source: Source, host_rounds: dict[int, Rounds], device_rounds: dict[int, Rounds]
+    reader: Reader, host_rounds: dict[int, Rounds], device_rounds: dict[int, Rounds]
 ) -> NumberedOps:
-    nodes = _op_spans(source)
+    nodes = _op_spans(reader)
     threads, thread = np.unique(nodes["thread_id"], return_inverse=True)
     began, ended = nodes["begin_time"].copy(), nodes["end_time"].copy()
     spans = SpanIndex(began, ended, thread.astype(np.int32), len(threads))
@@ -99,19 +99,19 @@ def number_all_ops(
 
     group = np.zeros(len(nodes), np.uint64)
     for cls in (HcclOpInfoLegacy, HcclOpInfo, HcclInfo):  # the last that names a group decides
-        for records in blocks_of(source, cls):
+        for records in blocks_of(reader, cls):
             op = op_at(records["thread_id"], records["timestamp"])
             named = (op >= 0) & (records["group_name"] != 0)
             group[op[named]] = records["group_name"][named]
-    names = source.strings.names(nodes["item_id"])
+    names = reader.strings.names(nodes["item_id"])
 
     parts = []
     for device, rounds in host_rounds.items():
-        time = source.times[device]
+        time = reader.times[device]
         ran = _RanSince(device_rounds[device], time.tick(time.begin_ns + 1))
-        ran.add(read_pairs(source, device, ran)[0])
+        ran.add(read_pairs(reader, device, ran)[0])
         level, launched = np.zeros(len(nodes), np.uint8), np.full(len(nodes), 2**64 - 1, np.uint64)
-        for block in track_blocks(source):
+        for block in track_blocks(reader):
             op = op_at(block.thread_id, block.tick)
             rows = (op >= 0) & (block.device == device) & ~block.is_flip
             own, op = block.take(rows), op[rows]
@@ -122,15 +122,15 @@ def number_all_ops(
         rows = rows[np.argsort(launched[rows], kind="stable")]
         devices = np.full(len(rows), device, np.int32)
         columns = devices, group[rows], names[rows], began[rows], level[rows] == 2
-        parts.append(NumberedOps(devices, began[rows], *number_ops(source.strings, *columns)))
+        parts.append(NumberedOps(devices, began[rows], *number_ops(reader.strings, *columns)))
     return NumberedOps.concat(parts)
 
 
-def _op_spans(source: Source) -> Array:
+def _op_spans(reader: Reader) -> Array:
     """The node spans that overlap a span of the communication level."""
     empty, names = Api.view(b""), ("thread_id", "begin_time", "end_time")
     parts = {name: [empty[name]] for name in names}
-    for spans in span_blocks(source, Level.COMMUNICATION):
+    for spans in span_blocks(reader, Level.COMMUNICATION):
         for name in names:
             parts[name].append(spans[name].copy())
     thread = np.concatenate(parts.pop("thread_id"))
@@ -140,7 +140,7 @@ def _op_spans(source: Source) -> Array:
         sort_by(np.concatenate(parts.pop(name)), thread, len(threads))[1:] for name in names[1:]
     )
     found = [empty]
-    for nodes in span_blocks(source, Level.NODE):
+    for nodes in span_blocks(reader, Level.NODE):
         thread = thread_places(threads, nodes["thread_id"])
         begun = last_before(*begins, nodes["end_time"].copy(), thread)
         over = last_before(*ends, nodes["begin_time"].copy(), thread, or_at=True)

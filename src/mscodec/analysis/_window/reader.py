@@ -13,13 +13,13 @@ from mscodec.analysis._communication.expansion import ExpandedStreams
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.steps import find_steps
 from mscodec.analysis._device.tasks import read_flips, read_pairs, split_keys
-from mscodec.analysis._reading.reader import Source
+from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import Timebase
 from mscodec.analysis._selection import EVER, Selection
 from mscodec.analysis._window import launches
 from mscodec.analysis._window.launches import Ticks
 from mscodec.analysis._window.numbering import NumberedOps, number_all_ops
-from mscodec.analysis._window.tasks import Rounds, TaskSieve
+from mscodec.analysis._window.tasks import Rounds, WindowFilter
 from mscodec.analysis._windows import find_windows
 from mscodec.capture import Capture, Stream
 from mscodec.records import (
@@ -49,22 +49,22 @@ _OF_A_LAUNCH = (
 _NEVER = (2**64 - 1, 0)
 
 
-def window_reader(capture: Capture, selection: Selection) -> Source:
-    whole = Source(capture, selection.devices)
+def window_reader(capture: Capture, selection: Selection) -> Reader:
+    whole = Reader(capture, selection.devices)
     if not _can_read_a_window(whole):
         return whole
     by_steps = selection.steps is not None
     windows = find_windows(whole, selection, find_steps(whole) if by_steps else [])
-    return WindowSource(
+    return WindowReader(
         capture, selection.devices, windows, [] if by_steps else selection.clipped([EVER])
     )
 
 
-def _can_read_a_window(source: Source) -> bool:
+def _can_read_a_window(reader: Reader) -> bool:
     """Not where the join or the counters go by "the k-th with this id", which needs all before."""
-    folders = [source.capture.devices[device] for device in source.devices]
-    return (source.counts_flips or source.is_wide) and not any(
-        source.streams(AiCoreProfile, folder.device) or folder.sample.get("dynamic") == "on"
+    folders = [reader.capture.devices[device] for device in reader.devices]
+    return (reader.counts_flips or reader.is_wide) and not any(
+        reader.streams(AiCoreProfile, folder.device) or folder.sample.get("dynamic") == "on"
         for folder in folders
     )
 
@@ -76,7 +76,7 @@ def _hull(time: Timebase, windows: Windows) -> tuple[int, int]:
     return max(time.tick(min(w[0] for w in windows)) - 1, 0), time.tick(max(w[1] for w in windows))
 
 
-class WindowSource(Source):
+class WindowReader(Reader):
     is_partial = True
 
     def __init__(
@@ -87,12 +87,12 @@ class WindowSource(Source):
         host_windows: Windows,
     ) -> None:
         super().__init__(capture, devices)
-        self._whole = Source(capture, devices)
+        self._whole = Reader(capture, devices)
         self._hulls = {device: _hull(self.times[device], own) for device, own in windows.items()}
         everywhere = [*host_windows, *(window for own in windows.values() for window in own)]
         self._host_hull = _hull(self.host_time, everywhere)
         self._span_ids: dict[str, tuple[Array, int]] = {}
-        self._sieves: dict[int, TaskSieve] = {}
+        self._filters: dict[int, WindowFilter] = {}
 
     def prepare(self) -> None:
         _ = self.is_expanded, self._plan
@@ -107,10 +107,10 @@ class WindowSource(Source):
             return self._launch_views(stream, cls)
         return super().views(stream, cls)
 
-    def sieve(self, device: int) -> TaskSieve | None:
+    def task_filter(self, device: int) -> WindowFilter | None:
         if device in self._hulls:
-            self._sieves[device] = self._sieve(device, self._plan[1][device])
-        return self._sieves.get(device)
+            self._filters[device] = self._new_filter(device, self._plan[1][device])
+        return self._filters.get(device)
 
     def is_in_view(self, device: Array, begin_tick: Array, end_tick: Array) -> Array:
         result = np.zeros(len(device), bool)
@@ -124,11 +124,11 @@ class WindowSource(Source):
 
     def earlier_runs(self, device: Array, stream: Array, tasks: Any) -> Array:
         result = np.zeros(len(device), np.int32)
-        for number, sieve in self._sieves.items():
+        for number, task_filter in self._filters.items():
             own = device == number
             streams = stream[own] * (not self.is_wide)
             ids = self._rounds[1][number].keys(streams, tasks.begin_tick[own], tasks.task[own])
-            for skipped_ids, key, runs in sieve.skipped:
+            for skipped_ids, key, runs in task_filter.skipped:
                 row = look_up((skipped_ids, split_keys(key)[2]), (ids, tasks.context[own]))
                 result[own] += take(runs, row, 0)
         return result
@@ -168,8 +168,10 @@ class WindowSource(Source):
         streams = ExpandedStreams(self._whole)
         return np.asarray((streams.of_kernels != 0) | (streams.of_tasks != 0))
 
-    def _sieve(self, device: int, wanted: Array | None = None) -> TaskSieve:
-        return TaskSieve(*self._hulls[device], self._rounds[1][device], self._whole_streams, wanted)
+    def _new_filter(self, device: int, wanted: Array | None = None) -> WindowFilter:
+        return WindowFilter(
+            *self._hulls[device], self._rounds[1][device], self._whole_streams, wanted
+        )
 
     @cached_property
     def _plan(self) -> tuple[Ticks, dict[int, Array]]:
@@ -177,7 +179,7 @@ class WindowSource(Source):
         on_host, on_device = self._rounds
         ids = {}
         for device in self.devices:
-            pairs = read_pairs(self._whole, device, self._sieve(device))[0]
+            pairs = read_pairs(self._whole, device, self._new_filter(device))[0]
             stream, task, _ = split_keys(pairs.key)
             ids[device] = [on_device[device].keys(stream, pairs.begin, task)]
         wanted = {

@@ -82,7 +82,7 @@ class _Nearest:
         return nearest
 
 
-class TaskSieve:
+class WindowFilter:
     """Keeps the tasks that touch the ticks `low` to `high`, and all on the `whole` streams.
 
     Outside, it keeps the nearest task of each stream on either side, since a collective may

@@ -9,7 +9,7 @@ from typing import Any
 from mscodec.capture._capture import Capture
 from mscodec.capture._json_lines.dump import Labels, bytes_entry, stream_entries
 from mscodec.capture._problems import ProblemLog
-from mscodec.capture._streams import record_classes as _layouts
+from mscodec.capture._streams import record_classes
 from mscodec.capture._streams.slices import PART_NAME, Slice, split_slice_name
 from mscodec.capture._streams.stream import Stream
 from mscodec.errors import CaptureError
@@ -46,9 +46,9 @@ class SliceDump:
                 "renamed, give the original name with --as, such as "
                 "aging.compact.task_track.slice_0"
             )
-        if _layouts.has_unknown_counters(self._stream, platform, mode=None):
+        if record_classes.has_unknown_counters(self._stream, platform, mode=None):
             self._stream._schema = None
-        _layouts.settle_ops(self._stream, {})
+        record_classes.settle_ops(self._stream, {})
         if capture:
             self._labels = Labels(capture.names, capture.type_names)
         if capture and platform == capture.platform:
@@ -92,4 +92,4 @@ def _capture_around(path: Path) -> Capture | None:
 def _guess_platform(stream: Stream) -> int | None:
     """A lone short log has no second magic number to tell by."""
     is_one_short_log = stream.tag == "stars_soc" and stream.size == WideStarsLog.record_size
-    return WIDE_PLATFORMS[0] if is_one_short_log or _layouts.looks_wide(stream) else None
+    return WIDE_PLATFORMS[0] if is_one_short_log or record_classes.looks_wide(stream) else None

@@ -40,7 +40,7 @@ def _content(analysis: Analysis, table: Table, form: Form, options: Options) -> 
         return own_code[form.name](analysis)
     rows = table.rows(analysis, form.rows)
     columns = [(name, table.value(analysis, rows, value)) for name, value in form.columns.items()]
-    return table_of(columns, len(rows), analysis.source.strings)
+    return table_of(columns, len(rows), analysis.reader.strings)
 
 
 def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: Options) -> None:
@@ -65,7 +65,7 @@ def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: 
             failed.set()
             raise
 
-    analysis.source.run(*(partial(write, *item) for item in _forms().values()))
+    analysis.reader.run(*(partial(write, *item) for item in _forms().values()))
 
 
 CSV = Format("csv", _forms, _path, _write)

@@ -18,7 +18,7 @@ from mscodec.analysis._internal import (
     selected_operators,
     tensors_of,
 )
-from mscodec.export._csv import cells as _cells
+from mscodec.export._csv import cells
 from mscodec.export._text.chunks import Parts
 from mscodec.export._text.lines import Printer, Texts
 
@@ -32,12 +32,12 @@ _TENSOR_COLUMNS = [
 _UNITS = {"us": "(us)", "GB/s": "(GB/s)", "KB": "(KB)", "%": "(%)"}
 
 
-def op_summary(analysis: Analysis) -> _cells.CsvTable:
-    tasks, kinds, source = executions_of(analysis).tasks, kinds_of(analysis), analysis.source
+def op_summary(analysis: Analysis) -> cells.CsvTable:
+    tasks, kinds, reader = executions_of(analysis).tasks, kinds_of(analysis), analysis.reader
     ops = communication_ops(analysis)
     ops = ops.take(~ops.is_fused)
     task_of_row, op_of_row = _merge(analysis, ops)
-    in_full, has_contexts = bool(kinds.is_described.any()), source.is_stars
+    in_full, has_contexts = bool(kinds.is_described.any()), reader.is_stars
     details = ["Block Num", *["Mix Block Num"] * has_contexts, "HF32 Eligible", *_TENSOR_COLUMNS]
     counters = list(counters_of(analysis).at(nowhere(0))[0]) if in_full else []
     header = [*_FIRST_COLUMNS, *details * in_full, *["Context ID"] * has_contexts]
@@ -61,19 +61,19 @@ def op_summary(analysis: Analysis) -> _cells.CsvTable:
         follows = device[1:] == device[:-1]
         np.maximum(start[1:] - end[:-1], 0, out=wait[1:], where=follows)
         task, kind, start, end, device = (c[own] for c in (task, kind, start, end, device))
-        cells = [
-            _cells.text(kind, heads, b""),
-            _cells.integer(np.where(task < 0, np.int64(NULL), take(tasks.task, task))),
-            _cells.text(kind, middles, b""),
-            _cells.stamp(source.times.shown_time(device, start)),
-            _cells.duration(source.times.shown_duration(device, end - start)),
-            ("micros", source.times.shown_duration(device, wait[own]), b"000,", b"0,"),
+        line = [
+            cells.text(kind, heads, b""),
+            cells.integer(np.where(task < 0, np.int64(NULL), take(tasks.task, task))),
+            cells.text(kind, middles, b""),
+            cells.stamp(reader.times.shown_time(device, start)),
+            cells.duration(reader.times.shown_duration(device, end - start)),
+            ("micros", reader.times.shown_duration(device, wait[own]), b"000,", b"0,"),
         ]
-        cells += [_cells.text(kind, tails)] * in_full
-        cells += [_cells.optional(take(tasks.context, task))] * has_contexts
-        return cells + (_counter_cells(*counters_of(analysis).at(task)) if counters else [])
+        line += [cells.text(kind, tails)] * in_full
+        line += [cells.optional(take(tasks.context, task))] * has_contexts
+        return line + (_counter_cells(*counters_of(analysis).at(task)) if counters else [])
 
-    return _cells.CsvTable(header, len(task_of_row), parts)
+    return cells.CsvTable(header, len(task_of_row), parts)
 
 
 def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
@@ -83,7 +83,7 @@ def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
         return rows, nowhere(0)
     device, start = take(kinds_of(analysis).device, take(tasks.kind, rows)), take(tasks.start, rows)
     places = np.zeros(len(ops), np.intp)
-    for number in analysis.source.devices:
+    for number in analysis.reader.devices:
         low, high = np.searchsorted(device, np.array([number, number + 1], np.int32))
         own = ops.device == number
         places[own] = low + np.searchsorted(start[low:high], ops.start[own], "right")
@@ -93,32 +93,32 @@ def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
 def _fragments(
     analysis: Analysis, ops: CommunicationOps, details: int
 ) -> tuple[Texts, Texts, Texts]:
-    kinds, strings, printer = kinds_of(analysis), analysis.source.strings, Printer()
+    kinds, strings, printer = kinds_of(analysis), analysis.reader.strings, Printer()
     device, model = np.append(kinds.device, ops.device), np.append(kinds.op_model_id, ops.model_id)
-    heads = printer.texts([_cells.integer(device), _cells.integer(model)], len(device))
+    heads = printer.texts([cells.integer(device), cells.integer(model)], len(device))
 
     names = (kinds.op_name, kinds.op_type, kinds.state, kinds.task_type)
-    cells = [_cells.optional(kinds.stream), *(_cells.names(strings, codes) for codes in names)]
-    op_names = _cells.names(strings, ops.name), _cells.names(strings, ops.op_type)
-    middles = printer.texts(cells, len(kinds))
+    line = [cells.optional(kinds.stream), *(cells.names(strings, codes) for codes in names)]
+    op_names = cells.names(strings, ops.name), cells.names(strings, ops.op_type)
+    middles = printer.texts(line, len(kinds))
     middles += printer.texts([b"N/A,", *op_names, b"N/A,COMMUNICATION,"], len(ops))
 
-    cells = [
-        _cells.integer(kinds.blocks),
-        *[_cells.integer(kinds.mix_blocks)] * analysis.source.is_stars,
+    line = [
+        cells.integer(kinds.blocks),
+        *[cells.integer(kinds.mix_blocks)] * analysis.reader.is_stars,
     ]
-    cells.append(_cells.text(kinds.hf32, Texts([b"NO", b"YES"])))
+    line.append(cells.text(kinds.hf32, Texts([b"NO", b"YES"])))
     for side in tensors_of(analysis):
-        cells += _tensor_cells(analysis, side)
-    _, last, _, _, texts = cells.pop()  # its comma may have to end the line
-    cells.append(_cells.text(last, texts, b""))
-    tails = printer.texts(cells, len(kinds)) + printer.texts(
+        line += _tensor_cells(analysis, side)
+    _, last, _, _, texts = line.pop()  # its comma may have to end the line
+    line.append(cells.text(last, texts, b""))
+    tails = printer.texts(line, len(kinds)) + printer.texts(
         [b"0" + b",N/A" * (details - 1)], len(ops)
     )
     return heads, middles, tails
 
 
-def _tensor_cells(analysis: Analysis, side: Side) -> list[_cells.Part]:
+def _tensor_cells(analysis: Analysis, side: Side) -> list[cells.Part]:
     printer, sets = Printer(), kinds_of(analysis).tensors
     sets = np.where(take(np.diff(side.offsets), sets, 0) > 0, sets, -1)
 
@@ -129,20 +129,20 @@ def _tensor_cells(analysis: Analysis, side: Side) -> list[_cells.Part]:
     shapes = dims.joined(each(len(dims)), side.shape.offsets, b",")
     shapes = shapes.joined(each(len(shapes)), side.offsets, b";")
     # The vendor's value has quotes of its own, which CSV doubles.
-    quoted = printer.texts([b'"""', _cells.text(each(len(shapes)), shapes, b'"""')], len(shapes))
-    cells = [_cells.text(sets, quoted)]
+    quoted = printer.texts([b'"""', cells.text(each(len(shapes)), shapes, b'"""')], len(shapes))
+    line = [cells.text(sets, quoted)]
     for codes in (side.data_type, side.format):
-        _, distinct, _, _, texts = _cells.names(analysis.source.strings, codes)
-        cells.append(_cells.text(sets, texts.joined(distinct, side.offsets, b";")))
-    return cells
+        _, distinct, _, _, texts = cells.names(analysis.reader.strings, codes)
+        line.append(cells.text(sets, texts.joined(distinct, side.offsets, b";")))
+    return line
 
 
-def _counter_cells(columns: dict[Column, Values], present: Array) -> list[_cells.Part]:
-    cells = []
+def _counter_cells(columns: dict[Column, Values], present: Array) -> list[cells.Part]:
+    line = []
     for column, (values, _) in columns.items():
         if column.unit == "cycles":
             cycles = np.minimum(values, np.uint64(2**63 - 1)).view(np.int64)
-            cells.append(_cells.integer(np.where(present, cycles, NULL)))
+            line.append(cells.integer(np.where(present, cycles, NULL)))
         else:
-            cells.append(_cells.number("fixed" if column.unit == "%" else "short", values))
-    return cells
+            line.append(cells.number("fixed" if column.unit == "%" else "short", values))
+    return line

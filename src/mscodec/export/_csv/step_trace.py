@@ -32,4 +32,4 @@ def step_trace(analysis: Analysis) -> cells.CsvTable:
         lasted = np.where(start == NULL, NULL, end - start)
         columns.append(("Reduce Start(us)", times(analysis, rows.device, start)))
         columns.append(("Reduce Duration(us)", times(analysis, rows.device, lasted, "micros")))
-    return cells.table_of(columns, len(rows), analysis.source.strings)
+    return cells.table_of(columns, len(rows), analysis.reader.strings)

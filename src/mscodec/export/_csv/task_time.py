@@ -6,7 +6,7 @@ import numpy as np
 
 from mscodec._columns import intern_rows, take, where
 from mscodec.analysis._internal import Analysis, kinds_of, selected_tasks
-from mscodec.export._csv import cells as _cells
+from mscodec.export._csv import cells
 from mscodec.export._text.chunks import Parts
 from mscodec.export._text.lines import Printer
 
@@ -16,9 +16,9 @@ _HEADER = [
 ]
 
 
-def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> _cells.CsvTable:
+def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> cells.CsvTable:
     """Without `sub_tasks`, a task with any context above 0 is left out whole."""
-    tasks, kinds, source = selected_tasks(analysis), kinds_of(analysis), analysis.source
+    tasks, kinds, reader = selected_tasks(analysis), kinds_of(analysis), analysis.reader
     keep = take(~kinds.is_outer, tasks.kind, False)
     if not sub_tasks:
         ids = (
@@ -31,23 +31,23 @@ def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> _cells.CsvTable:
         keep &= ~np.isin(key, key[tasks.context > 0])
     kept = None if keep.all() else where(keep)
     fixed = [
-        _cells.integer(kinds.device),
-        _cells.names(source.strings, kinds.kernel_name),
-        _cells.names(source.strings, kinds.display_type),
-        _cells.optional(kinds.stream),
+        cells.integer(kinds.device),
+        cells.names(reader.strings, kinds.kernel_name),
+        cells.names(reader.strings, kinds.display_type),
+        cells.optional(kinds.stream),
     ]
     heads = Printer().texts(fixed, len(kinds))
 
     def parts(rows: slice) -> Parts:
-        some, times = tasks[rows] if kept is None else tasks.take(kept[rows]), source.times
+        some, times = tasks[rows] if kept is None else tasks.take(kept[rows]), reader.times
         device = take(kinds.device, some.kind)
         lasted = times.duration_ns(device, some.end_tick - some.begin_tick)
         return [
-            _cells.text(some.kind, heads, b""),
-            _cells.integer(some.task),
-            _cells.duration(times.shown_duration(device, lasted)),
-            _cells.stamp(times.shown_time(device, some.start)),
-            _cells.stamp(times.shown_time(device, some.end)),
+            cells.text(some.kind, heads, b""),
+            cells.integer(some.task),
+            cells.duration(times.shown_duration(device, lasted)),
+            cells.stamp(times.shown_time(device, some.start)),
+            cells.stamp(times.shown_time(device, some.end)),
         ]
 
-    return _cells.CsvTable(_HEADER, len(tasks if kept is None else kept), parts)
+    return cells.CsvTable(_HEADER, len(tasks if kept is None else kept), parts)

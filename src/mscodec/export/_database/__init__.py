@@ -17,7 +17,7 @@ def insert_tables(connection: sqlite3.Connection, analysis: Analysis) -> None:
             if form.columns and len(rows := table.rows(analysis, form.rows)):
                 values = (table.value(analysis, rows, value) for value in form.columns.values())
                 kinds, cells = zip(
-                    *(_cells(v.gathered(), analysis.source.strings) for v in values), strict=True
+                    *(_cells(v.gathered(), analysis.reader.strings) for v in values), strict=True
                 )
                 heads = ", ".join(map('"{}" {}'.format, form.columns, kinds))
                 connection.execute(f'CREATE TABLE "{form.name}" ({heads})')

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from mscodec._columns import where
-from mscodec.analysis._internal import Source, Timebase
+from mscodec.analysis._internal import Reader, Timebase
 from mscodec.export.timeline._model import Batch, Process
 
 _LATEST = 2**62  # in the year 2116
@@ -14,8 +14,8 @@ _LATEST = 2**62  # in the year 2116
 class Scene:
     """The batches of one capture that can be drawn."""
 
-    def __init__(self, source: Source, batches: Iterable[Batch]) -> None:
-        self.source = source
+    def __init__(self, reader: Reader, batches: Iterable[Batch]) -> None:
+        self.reader = reader
         self.batches: list[Batch] = []
         #: By device, and None for the host: the first time on that clock.
         self._first: dict[int | None, int] = {}
@@ -39,7 +39,7 @@ class Scene:
         return -(origin if self.is_anchored(process) else self._first.get(process.device, 0))
 
     def _time(self, device: int | None) -> Timebase:
-        return self.source.host_time if device is None else self.source.times[device]
+        return self.reader.host_time if device is None else self.reader.times[device]
 
     def _is_timed(self, process: Process) -> bool:
         time = self._time(process.device)
@@ -52,7 +52,7 @@ class Scene:
         else:
             return True
         message = f"the clock of {owner} {fault}"
-        self.source.report("unplaced_clock", message, effect)
+        self.reader.report("unplaced_clock", message, effect)
         return time.has_rate
 
     def _add(self, batch: Batch) -> None:
@@ -61,7 +61,7 @@ class Scene:
         ):
             sound = (batch.start >= 0) & (batch.start <= batch.end) & (batch.end < _LATEST)
             count = len(sound) - int(sound.sum())
-            self.source.report(
+            self.reader.report(
                 "impossible_time",
                 f"{count} events of {batch.process.name} have an impossible time",
                 "the timeline leaves them out",

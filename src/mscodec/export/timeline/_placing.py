@@ -19,7 +19,7 @@ from mscodec.export.timeline._sheet import Group, PlacedCounter, PlacedSlices, S
 _HOST_DEVICE = 31
 
 
-class Layout:
+class Placement:
     """Lays out the captures of one file in turn, from the Unix time `origin`."""
 
     def __init__(self, origin: int, vendor: bool, first_id: int) -> None:
@@ -34,7 +34,7 @@ class Layout:
         sheet = Sheet()
         slices = [batch for batch in scene.batches if isinstance(batch, Slices)]
         spread = _as_given if self._vendor else _nested
-        spreads = scene.source.run(*(partial(spread, batch) for batch in slices)) if slices else []
+        spreads = scene.reader.run(*(partial(spread, batch) for batch in slices)) if slices else []
         slices_of, counters_of = defaultdict(list), defaultdict(list)
         for own_slices, own_spread in zip(slices, spreads, strict=True):
             slices_of[own_slices.process].append((own_slices, own_spread))
@@ -69,12 +69,12 @@ class Layout:
         if self._vendor:
             return Group(self._vendor_pid(scene, process), process.name, label, process.sort_index)
         pid = next(self._ids)
-        is_plain = not owner and len(scene.source.devices) < 2 and scene.is_anchored(process)
+        is_plain = not owner and len(scene.reader.devices) < 2 and scene.is_anchored(process)
         return Group(pid, process.name, label, pid, needs_label=not is_plain)
 
     def _vendor_pid(self, scene: Scene, process: Process) -> int:
         """Where the vendor's would collide, the process id in it goes up."""
-        stated = (integer(folder.info.get("pid")) for folder in scene.source.capture.folders)
+        stated = (integer(folder.info.get("pid")) for folder in scene.reader.capture.folders)
         process_id = next((pid for pid in stated if pid is not None and 0 <= pid < 2**32), 0)
         device = _HOST_DEVICE if process.device is None else process.device % 32
         pid = process_id * 1024 + process.sort_index * 32 + device

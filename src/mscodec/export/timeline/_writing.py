@@ -21,7 +21,7 @@ from mscodec.export.timeline._axis import Scene, plausible
 from mscodec.export.timeline._deflate import GzipSink, Sink
 from mscodec.export.timeline._json import JsonWriter
 from mscodec.export.timeline._layers import choose_layers, draw_layer
-from mscodec.export.timeline._placing import Layout
+from mscodec.export.timeline._placing import Placement
 from mscodec.export.timeline._protobuf import ProtobufWriter
 
 _Writer = JsonWriter | ProtobufWriter
@@ -92,10 +92,10 @@ class _Job:
                     earliest = min(plausible([first_start, scene.earliest()]), default=None)
                     if writer is None:
                         origin, writer = earliest, self._new_writer(file, earliest)
-                        layout = Layout(origin or 0, self._vendor, writer.first_id)
+                        placement = Placement(origin or 0, self._vendor, writer.first_id)
                     elif earliest is not None and (origin is None or earliest < origin):
                         return False
-                    writer.write(layout.sheet(scene, self._owner(analysis)))
+                    writer.write(placement.sheet(scene, self._owner(analysis)))
                 del analysis, scene  # before the next capture takes memory
                 advance(1)
         if writer is None:
@@ -105,7 +105,7 @@ class _Job:
 
     def _scene(self, analysis: Analysis) -> Scene:
         jobs = (partial(draw_layer, analysis, self._vendor, name) for name in self._layers)
-        return Scene(analysis.source, chain.from_iterable(analysis.source.run(*jobs)))
+        return Scene(analysis.reader, chain.from_iterable(analysis.reader.run(*jobs)))
 
     def _owner(self, analysis: Analysis) -> str:
         """What tells a capture from the others: its rank, or else its name."""

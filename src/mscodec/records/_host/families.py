@@ -4,7 +4,7 @@ from typing import Any
 
 from mscodec._codec import Field, Schema
 from mscodec.records._host.enums import Level
-from mscodec.records._machinery import registry as _registry
+from mscodec.records._machinery import registry
 from mscodec.records._machinery.record import PAYLOAD_OFFSET, VARIABLE_LIMIT, Record
 from mscodec.records.fields import constant, name_id, raw, u16, u32, u64
 
@@ -45,7 +45,7 @@ class Event(_Host, size=40, family="api_event", tag="data"):
     item_id: int = name_id(32)
 
 
-_registry.set_family_schema("api_event", Schema(Api, {EVENT_FLAG: Event}, key_offset=24))
+registry.set_family_schema("api_event", Schema(Api, {EVENT_FLAG: Event}, key_offset=24))
 
 
 class _Info(_Host, size=PAYLOAD_OFFSET):

@@ -12,7 +12,7 @@ from mscodec._arguments import wrong_type
 from mscodec._codec import Field, Transposer, flat_bytes, is_sequence, split_variable
 from mscodec._parallel import parallel_map
 from mscodec.errors import TruncatedError, UsageError
-from mscodec.records._machinery import registry as _registry
+from mscodec.records._machinery import registry
 from mscodec.records._machinery.anatomy import Anatomy, item_dtype, item_shape
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def to_columns(anatomy: Anatomy, buffer: _Bytes, names: Iterable[str] | None) ->
         buffer, items, slack = split_variable(anatomy.layout, buffer)
     columns = _gather(anatomy, buffer, [f for f in fields if f is not tail], names is None)
     if columns is None:
-        raise _registry.first_error(anatomy.layout.cls._schema, buffer)
+        raise registry.first_error(anatomy.layout.cls._schema, buffer)
     if tail and tail in fields:
         # Like every column it owns its memory, so that it can be resized.
         columns[tail.name] = np.empty(len(items) // tail.size, item_dtype(tail))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mscodec._codec import RecordBase, RecordClass, Schema, split_variable
 from mscodec.errors import UsageError
-from mscodec.records._machinery import registry as _registry
+from mscodec.records._machinery import registry
 from mscodec.records._machinery.anatomy import Anatomy
 from mscodec.records._machinery.declaration import PAYLOAD_OFFSET, VARIABLE_LIMIT, Declaration
 
@@ -50,7 +50,7 @@ class RecordType(RecordClass):
             if declaration.error is None:
                 raise
             raise declaration.error from None
-        _registry.register(cls, declaration.tag, declaration.identity)
+        registry.register(cls, declaration.tag, declaration.identity)
         return cls
 
     def __init__(cls, /, *arguments: Any, **keywords: Any) -> None:
@@ -104,7 +104,7 @@ class Record(RecordBase, metaclass=RecordType):
     def unpack_many(cls, buffer: _Bytes, /) -> list[Self]:
         """All the records in `buffer`, each as this class."""
         cls._declared()
-        return _registry.decode_all(cls._schema, buffer)
+        return registry.decode_all(cls._schema, buffer)
 
     @classmethod
     def view(cls, buffer: _Bytes, /) -> NDArray[np.void]:
@@ -131,9 +131,9 @@ class Record(RecordBase, metaclass=RecordType):
     @classmethod
     def from_columns(cls, /, **columns: Any) -> bytes:
         """Check the columns and pack them. A single value stands for every row."""
-        from mscodec.records._machinery import column_packing as _column_packing
+        from mscodec.records._machinery import column_packing
 
-        return _column_packing.from_columns(cls._declared(), columns)
+        return column_packing.from_columns(cls._declared(), columns)
 
     @property
     def spare(self) -> bytes:

@@ -30,13 +30,13 @@ _PREFIXES: dict[int, str] = {
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    spans, strings, time = spans_of(analysis), analysis.source.strings, analysis.source.host_time
+    spans, strings, time = spans_of(analysis), analysis.reader.strings, analysis.reader.host_time
     rows = where(selected_calls(analysis))
     kind, used = kinds_in_use(take(spans.code, rows), len(spans.calls))
     calls, type_name = spans.calls[used], spans.type_names[used]
     level, is_acl = calls["level"], calls["level"] == Level.ACL
     threads, lane = np.unique(calls["thread_id"], return_inverse=True)
-    start, end = analysis.source.run(
+    start, end = analysis.reader.run(
         lambda: time.ns(take(spans.begin, rows)), lambda: time.ns(take(spans.end, rows))
     )
 
@@ -55,7 +55,7 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
         "id": Text.named(strings, np.where(is_acl, type_name, strings.code("0"))),
         "item_id": Text.labels(item, calls["item_id"], is_number),
     }
-    ids = analysis.source.connection_ids(rows)
+    ids = analysis.reader.connection_ids(rows)
     yield Slices(
         Process("CANN", 7),
         [Lane(thread, f"Thread {thread}") for thread in threads.tolist()],
@@ -72,4 +72,4 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
 def is_event_call(analysis: Analysis) -> Array:
     """By the code of a span."""
     names = spans_of(analysis).type_names
-    return analysis.source.strings.among(names, "aclrtRecordEvent", "aclrtStreamWaitEvent")
+    return analysis.reader.strings.among(names, "aclrtRecordEvent", "aclrtStreamWaitEvent")

@@ -36,7 +36,7 @@ _Block = tuple[int, bool]
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
     all_ops, all_tasks = communication_ops(analysis), communication_tasks(analysis)
-    for device in analysis.source.devices:
+    for device in analysis.reader.devices:
         ops = all_ops.take(all_ops.device == device)
         tasks = all_tasks.take(all_tasks.device == device)
         if len(ops) or len(tasks):
@@ -70,7 +70,7 @@ def _lanes(
     heads: dict[_Block, Lane] = {}
     base = 0
     for group, is_fused in sorted(highest, key=lambda block: (began[block[0]], block[1])):
-        name = analysis.source.strings.name(group)
+        name = analysis.reader.strings.name(group)
         title = ("" if name in (None, MISSING) else f"Group {name} ") + "Aicpu " * is_fused
         heads[group, is_fused] = Lane(base, f"{title}Communication")
         base += highest[group, is_fused] + 2
@@ -81,8 +81,8 @@ def _lanes(
 def _tasks(
     analysis: Analysis, process: Process, own: CommunicationTasks, lanes: list[Lane], lane: Array
 ) -> Slices:
-    strings, details = analysis.source.strings, all_communication(analysis).details
-    is_shown = (own.plane >= 0) & (not analysis.source.is_level_0)
+    strings, details = analysis.reader.strings, all_communication(analysis).details
+    is_shown = (own.plane >= 0) & (not analysis.reader.is_level_0)
     own, lane = own.take(is_shown), lane[is_shown]
     ran = executions_of(analysis).tasks
     task_kind = take(ran.kind, own.execution)
@@ -117,7 +117,7 @@ def _ops(
     lane: Array,
     vendor: bool,
 ) -> Slices:
-    strings, ids = analysis.source.strings, op_connection_ids(analysis, ops)
+    strings, ids = analysis.reader.strings, op_connection_ids(analysis, ops)
 
     def data_type(value: int) -> str:
         return HcclDataType.label_of(value) if value >= 0 else MISSING
@@ -125,7 +125,7 @@ def _ops(
     def answer(flags: Array) -> Text:
         return Text((flags == 1).astype(np.int32), ["no", "yes"])
 
-    unknown_size = 0 if vendor and analysis.source.is_level_0 else -1
+    unknown_size = 0 if vendor and analysis.reader.is_level_0 else -1
     args = [
         Arg("rank_size", np.maximum(ops.rank_size, unknown_size)),
         Arg("connection_id", ids),

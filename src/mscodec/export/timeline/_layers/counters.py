@@ -24,7 +24,7 @@ def _counters(analysis: Analysis, table: Table, form: CounterForm) -> Iterator[C
     order = np.argsort(start, kind="stable")
     order = order[np.isfinite(values[order]) & (True if valid is None else valid[order])]
     devices = table.devices(analysis, rows)
-    for device in [None] if devices is None else analysis.source.devices:
+    for device in [None] if devices is None else analysis.reader.devices:
         if len(own := order if device is None else order[devices[order] == device]):
             process = Process(form.process, form.sort_index, device)
             yield Counter(process, form.name, form.unit, start[own], values[own])

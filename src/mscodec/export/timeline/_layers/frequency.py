@@ -22,8 +22,8 @@ _NAME = "AI Core Freq"
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
     """A value at each change, and at both ends of the collection or of each window."""
-    for device in analysis.source.devices:
-        frequency, time = CoreFrequency(analysis.source, device), analysis.source.times[device]
+    for device in analysis.reader.devices:
+        frequency, time = CoreFrequency(analysis.reader, device), analysis.reader.times[device]
         changes, (first, last) = time.ns(frequency.ticks), _extent(analysis, device)
         # The history reaches back before the device's start tick, where the vendor restates it.
         marks = np.maximum(changes, time.clock.anchor_ns or 0)
@@ -42,7 +42,7 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
 
 def _extent(analysis: Analysis, device: int) -> tuple[int, int]:
     """That of the collection. Where the device's folder does not tell, that of its tasks."""
-    folder, time = analysis.capture.devices[device], analysis.source.times[device]
+    folder, time = analysis.capture.devices[device], analysis.reader.times[device]
     first, last = (folder.start_ns, folder.end_ns) if time.is_anchored else (None, None)
     if first is None or last is None:
         tasks = selected_tasks(analysis)

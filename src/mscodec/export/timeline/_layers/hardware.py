@@ -38,8 +38,8 @@ def process(device: int) -> Process:
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    logical = logical_streams(analysis.source)
-    for device in analysis.source.devices:
+    logical = logical_streams(analysis.reader)
+    for device in analysis.reader.devices:
         yield _tasks(analysis, device, logical, vendor)
         yield _turns(analysis, device, logical)
 
@@ -53,7 +53,7 @@ def _lanes(streams: Array, logical: Mapping[int, int], part: str = "") -> tuple[
 
 
 def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: bool) -> Slices:
-    kinds, strings = kinds_of(analysis), analysis.source.strings
+    kinds, strings = kinds_of(analysis), analysis.reader.strings
     is_shown = (kinds.device == device) & ~kinds.is_outer
     tasks = selected_tasks(analysis).take(take(is_shown, selected_tasks(analysis).kind, False))
     kind, used = kinds_in_use(tasks.kind, len(kinds))
@@ -61,7 +61,7 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
     is_copy = strings.among(kinds.host_type, "MEMCPY_ASYNC")
     task_type = np.where(is_copy, kinds.device_type, kinds.display_type)
     calls = launching_calls(analysis, tasks.track)
-    ids = analysis.source.connection_ids(calls)
+    ids = analysis.reader.connection_ids(calls)
     args = [
         Arg("Model Id", kinds.model_id, True),
         Arg("Task Type", Text.named(strings, task_type), True),
@@ -98,7 +98,7 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
 
 
 def _turns(analysis: Analysis, device: int, logical: Mapping[int, int]) -> Slices:
-    turns = find_turns(analysis.source, device, windows_of(analysis)[device])
+    turns = find_turns(analysis.reader, device, windows_of(analysis)[device])
     kind, first = intern_rows(turns.stream, turns.phase, turns.turn)
     kinds = turns.take(first)
     lanes, lane = _lanes(kinds.stream, logical, "turns")

@@ -26,9 +26,9 @@ class _Piece(NamedTuple):
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    for device in analysis.source.devices:
+    for device in analysis.reader.devices:
         steps = [step for step in selected_steps(analysis) if step.device == device]
-        pieces = _Pieces(analysis.source.times[device].is_anchored)
+        pieces = _Pieces(analysis.reader.times[device].is_anchored)
         phases = [piece for step in steps for piece in pieces.phases(step)]
         if phases:
             slices = _slices(device, phases)
