@@ -12,6 +12,7 @@ from pathlib import Path
 
 import mscodec as ms
 from mscodec import analysis, records
+from mscodec.analysis._internal import TABLES
 from mscodec.capture import _limits
 
 (SAMPLE,) = (Path(__file__).parent.parent / "tests/data/made-hccl-graph").glob("PROF_*")
@@ -23,10 +24,6 @@ FILES = {
     for path in sorted(SAMPLE.glob("**/*"))
     if path.is_file() and path.suffix != ".done"
 }
-TABLES = (
-    *("tasks", "operators", "apis", "steps", "fusions"),
-    *("communication_ops", "communication_tasks", "problems"),
-)
 EXAMPLES = [
     ms.Api(level=10000),
     ms.NodeBasicInfo(),

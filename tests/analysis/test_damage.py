@@ -11,16 +11,13 @@ from hypothesis import strategies as st
 from scenes import rows
 
 import mscodec as ms
+from mscodec.analysis._internal import TABLES
 from mscodec.export import write_csv
 
 from support import SAMPLE, shared_captures
 
 pytestmark = pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
 
-TABLES = (
-    *("tasks", "operators", "apis", "communication_ops", "communication_tasks"),
-    *("steps", "fusions", "problems"),
-)
 #: The start and the stop of collection can explain so many.
 MOST_LOST_IN_SILENCE = 8
 CAPTURES = [

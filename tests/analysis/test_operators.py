@@ -5,7 +5,7 @@ from scenes import EPOCH, Scene, rows
 
 import mscodec as ms
 from mscodec import records as r
-from mscodec.analysis._joining import traits as facts
+from mscodec.analysis._joining import traits
 from mscodec.records import RuntimeTaskType as Launched
 
 from support import SAMPLE
@@ -232,6 +232,6 @@ def test_fusions_have_a_model_only_within_its_span(scene):
 def test_kinds_are_the_same_however_the_tasks_are_cut_into_blocks(monkeypatch):
     whole = ms.load(SAMPLE)
     expected = whole.tasks, whole.operators
-    monkeypatch.setattr(facts, "_BLOCK_ROWS", 7)
+    monkeypatch.setattr(traits, "_BLOCK_ROWS", 7)
     cut = ms.load(SAMPLE)
     assert (cut.tasks, cut.operators) == expected

@@ -6,10 +6,9 @@ import shutil
 import pytest
 
 import mscodec as ms
+from mscodec.analysis._internal import TABLES
 
 from support import SAMPLE, cli
-
-TABLES = ("tasks", "operators", "apis", "communication_ops", "communication_tasks", "steps")
 
 
 def rewrite(root, patterns, change):

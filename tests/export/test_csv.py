@@ -14,10 +14,9 @@ from scenes import Scene, nameless
 import mscodec as ms
 from mscodec import records as r
 from mscodec.analysis import load
-from mscodec.export import write_csv
-from mscodec.export._csv import cells as _cells
-from mscodec.export._csv import files as _csv
-from mscodec.export._text import chunks as _chunks
+from mscodec.export import _csv, write_csv
+from mscodec.export._csv import cells
+from mscodec.export._text import chunks
 from mscodec.export._text.lines import Printer
 
 from support import SAMPLE, cli
@@ -66,7 +65,7 @@ def test_a_name_stays_one_cell_of_text(scene, name, cell):
 
 @pytest.mark.parametrize("name", ["two\nlines", "two\r\nlines", "two\rlines"])
 def test_a_line_break_stays_in_its_cell(name):
-    line = io.StringIO(f"{_cells.cell(name).decode()},1\n", newline="")
+    line = io.StringIO(f"{cells.cell(name).decode()},1\n", newline="")
     assert list(csv.reader(line)) == [[name, "1"]]
 
 
@@ -94,7 +93,7 @@ def test_starts_sort_as_numbers_and_ties_by_ids(tmp_path):
 
 
 def test_waits_are_exact_and_start_anew_on_each_device(scene, monkeypatch):
-    monkeypatch.setattr(_chunks, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 2)
     for scene.device in (0, 1):
         for task, (begin, end) in enumerate([(1000, 2000), (2040, 5000), (3000, 3001)]):
             scene.launch(100 * scene.device + 20 * task + 1, "op", task)

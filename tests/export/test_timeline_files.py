@@ -15,7 +15,7 @@ from scenes import Scene
 
 import mscodec as ms
 from mscodec.export import write_timeline
-from mscodec.export._text import chunks as _chunks
+from mscodec.export._text import chunks
 from mscodec.export._text.lines import Printer
 from mscodec.export.timeline import _deflate, _json, _protobuf
 from mscodec.export.timeline._layers import LAYERS
@@ -113,7 +113,7 @@ def test_a_new_layer_needs_only_the_model(name, tmp_path, monkeypatch):
 @each_format
 def test_neither_chunks_nor_the_compressor_change_the_content(name, tmp_path, monkeypatch):
     usual = drawn(ms.load(SAMPLE), tmp_path / name)
-    monkeypatch.setattr(_chunks, "CHUNK_ROWS", 7)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 7)
     monkeypatch.setattr(_deflate, "zlib", zlib)
     assert drawn(ms.load(SAMPLE), tmp_path / name) == usual
 

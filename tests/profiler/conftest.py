@@ -1,5 +1,4 @@
 import pytest
-from mscodec.analysis._tables.tables import build_table
 
 import mscodec as ms
 
@@ -22,11 +21,11 @@ def analyse():
 
 
 @pytest.fixture
-def rows(analyse):
+def rows():
     """The rows of a table of one capture: as dicts, as tuples of some columns, or one column."""
 
     def read(path, table, *columns, strict=True, **selection):
-        found = build_table(analyse(path, strict=strict, **selection), table).to_pylist()
+        found = getattr(ms.load(path, strict=strict, **selection), table).to_pylist()
         if len(columns) == 1:
             return [row[columns[0]] for row in found]
         return [tuple(row[name] for name in columns) for row in found] if columns else found

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mscodec.analysis._tables.tables import build_table
 
 import mscodec as ms
 from mscodec.analysis._host.profile import op_totals
@@ -84,9 +83,9 @@ def test_only_the_profilers_own_bare_capture_is_known_as_such(tmp_path, npu):
     assert (captures[0].chip, captures[0].level) == (None, None)
 
 
-def test_tables_have_one_schema_with_rows_or_without(analyse):
+def test_tables_have_one_schema_with_rows_or_without():
     for name in TABLES:
-        full, empty = (build_table(analyse(path), name) for path in (STORED, SAMPLE))
+        full, empty = (getattr(ms.load(path), name) for path in (STORED, SAMPLE))
         assert (full.schema, len(empty)) == (empty.schema, 0)
         full.validate(full=True)
         assert {field.type for field in full.schema if field.name.endswith("_ns")} == {pa.int64()}
@@ -258,7 +257,7 @@ def test_any_rows_give_tables_and_a_timeline(tmp_path_factory, analyse, data):
             row = data.draw(st.lists(SMALL, min_size=words, max_size=words))
             file.write(block(kind, b"".join(row)))
     for name in TABLES:
-        table = build_table(analyse(folder), name)
+        table = getattr(ms.load(folder), name)
         table.validate(full=True)
         assert len(table) >= 2
     trace = write_timeline(ms.load(folder), folder.parent / "trace.json", layers="host")
