@@ -15,7 +15,7 @@ variant = $(2) $(BIN)/python setup.py --quiet build --build-base build/$(1) --bu
 # Python frees little at exit, and its own allocator would hide small overruns.
 SANITIZED := ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc
 
-.PHONY: build demo test lint bench sanitize unsigned-char fuzz clean
+.PHONY: build demo docs test lint bench sanitize unsigned-char fuzz clean
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -35,6 +35,9 @@ demo: build
 	$(BIN)/mscodec export build/demo/run -o build/demo/tables
 	$(BIN)/mscodec timeline build/demo/run -o build/demo/run.pftrace
 	$(BIN)/mscodec summary build/demo/run
+
+docs: build
+	$(BIN)/python docs/columns.py > docs/columns.md
 
 test: build
 	$(BIN)/python -m pytest $(ARGS)

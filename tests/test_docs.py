@@ -4,6 +4,7 @@ import doctest
 import importlib.util
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +17,7 @@ from mscodec.cli import main
 from support import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PACKAGES = sorted(f".{path.parent.name}" for path in ROOT.glob("src/mscodec/*/__init__.py"))
+PACKAGES = sorted(f".{path.parent.name}" for path in ROOT.glob("src/mscodec/[a-z]*/__init__.py"))
 BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 OPTIONAL_IMPORT = re.compile(r"^import (pandas|polars)\b", re.MULTILINE)
 
@@ -68,6 +69,11 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
+
+
+def test_the_page_of_columns_is_up_to_date():
+    page = runpy.run_path(str(ROOT / "docs" / "columns.py"))["page"]()
+    assert (ROOT / "docs" / "columns.md").read_text() == page + "\n", "run `make docs`"
 
 
 @pytest.mark.parametrize("package", ["", ".errors", ".records.fields", *PACKAGES])

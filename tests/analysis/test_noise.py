@@ -21,13 +21,15 @@ HEADROOM = 400 << 20
 # The limit on CPU time is far above need. It turns quadratic work into a failure, not a hang.
 ANALYSE = f"""
 import json, resource, sys, warnings, mscodec, pyarrow.compute
+from mscodec.analysis._internal import TABLES
 warnings.simplefilter("ignore", mscodec.CaptureWarning)
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + {HEADROOM}, used + {HEADROOM}))
 resource.setrlimit(resource.RLIMIT_CPU, (40, 40))
 for window in ({{"start": "0ms", "end": "5ms"}}, {{}}):
     profile = mscodec.load(sys.argv[1], jobs=1, **window)
-    profile.operators, profile.apis, profile.communication_tasks, profile.steps
+    for name in TABLES:
+        getattr(profile, name)
 profile.summary()
 (report,) = profile.check()["captures"]
 print(json.dumps([profile.tasks.num_rows, [finding["kind"] for finding in report["findings"]]]))

@@ -7,7 +7,8 @@ import click
 from mscodec._text import printable
 from mscodec.analysis import Profile
 from mscodec.cli._selecting import with_profile
-from mscodec.export.timeline import layer_names, write_timeline
+from mscodec.export import write_timeline
+from mscodec.export.timeline._internal import layer_names
 
 
 @click.command("timeline")

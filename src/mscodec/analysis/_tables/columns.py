@@ -7,33 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Columns, Names, Numbers, optional
+from mscodec._columns import NULL, Array, Names, Numbers, optional
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._tables.table import Builder, Column, Value
+from mscodec.analysis._tables.table import Column, Value
 from mscodec.analysis._tasks import kinds_of, launching_calls
-from mscodec.records import Record
 from mscodec.records._internal import NONE
 
 Make = Callable[[Analysis, Any], Any]
-
-
-def records_of(cls: type[Record]) -> Builder:
-    """A builder of the records of a class: their fields, and their `timestamp` as `start`."""
-
-    def build(analysis: Analysis) -> Columns:
-        reader = analysis.reader
-        if cls.record_family != "device":
-            read = reader.columns(cls)
-            return Columns(**read, start=reader.host_time.ns(read["timestamp"]))
-        parts = []
-        for device in reader.devices or [-1]:  # with no device, there are still columns
-            read = reader.columns(cls, None, device)
-            devices = np.full(len(read["timestamp"]), device, np.int32)
-            start = reader.times.ns(devices, read["timestamp"])
-            parts.append(Columns(**read, device=devices, start=start))
-        return Columns.concat(parts)
-
-    return build
 
 
 def times(analysis: Analysis, device: Array | None, ns: Array, style: str = "stamp") -> Numbers:
@@ -99,9 +79,9 @@ TASK_IDS = (
     Column("stream", "The stream's id", lambda a, t: optional(kinds_of(a).stream, t.kind)),
     Column("task", "The task's id, which wraps at 16 bits"),
     Column("batch", "Counts the wraps of its stream's ids since collection began", _batch),
-    Column("context", "Of a sub-task: which part it is", lambda a, t: optional(t.context)),
+    Column("context", "Which part a sub-task is", lambda a, t: optional(t.context)),
 )
-KERNEL_NAME = Column("kernel_name", "As its track has it", named_by_kind("kernel_name"))
+KERNEL_NAME = Column("kernel_name", "The kernel's name in its track", named_by_kind("kernel_name"))
 TASK_TYPE = Column(
     "task_type",
     "The operator's task type; else the host's, as at level 0; else the device's",

@@ -66,7 +66,7 @@ def _bandwidth(analysis: Analysis, tasks: Any) -> Numbers:
 
 _GROUP = Column("group", "The communicator", lambda a, t: Names(a.reader.strings.names(t.group)))
 _IS_MC2 = Column("is_mc2", "Whether it is fused with computation", "is_fused")
-_DATA_TYPE = Column("data_type", "Of the elements", _labelled("data_type", r.HcclDataType))
+_DATA_TYPE = Column("data_type", "The elements' type", _labelled("data_type", r.HcclDataType))
 
 Table(
     "communication_ops",
@@ -75,7 +75,7 @@ Table(
     [
         c.DEVICE,
         Column("name", "`<node>_<last digits of the group's hash>_<index>_<run>`", c.named("name")),
-        Column("op_type", "At level 0, the name of its node", c.named("op_type")),
+        Column("op_type", "Its type; at level 0, its node's name", c.named("op_type")),
         _GROUP,
         c.START._replace(meaning="The first start of its master tasks"),
         c.DURATION._replace(meaning="Up to their last end"),
@@ -90,8 +90,8 @@ Table(
         _DATA_TYPE,
         Column("count", "How many elements", lambda a, t: optional(t.count)),
         Column("algorithm", "Its stages, such as `MESH-RING`", c.named("algorithm")),
-        Column("relay", "As recorded", lambda a, t: Numbers(t.relay > 0, t.relay >= 0)),
-        Column("retry", "Likewise", lambda a, t: Numbers(t.retry > 0, t.retry >= 0)),
+        Column("relay", "Its relay flag", lambda a, t: Numbers(t.relay > 0, t.relay >= 0)),
+        Column("retry", "Its retry flag", lambda a, t: Numbers(t.retry > 0, t.retry >= 0)),
         c.MODEL_ID._replace(value=lambda a, t: c.unless_none(t.model_id)),
         c.CONNECTION_ID._replace(value=lambda a, t: optional(op_connection_ids(a, t).astype("i8"))),
     ],
@@ -122,14 +122,14 @@ Table(
         Column("is_master", "Whether it runs on the op's main stream"),
         _IS_MC2,
         Column("bytes", "What it moves", _unless_unset("data_size")),
-        Column("bandwidth", "In GB/s", _bandwidth),
+        Column("bandwidth", "Its speed, in GB/s", _bandwidth),
         Column(
             "estimated_us",
             "The library's own estimate of the duration",
             lambda a, t: Numbers(t.duration_estimated, t.detail >= 0),
         ),
-        Column("local_rank", "Within the group", _unless_unset("local_rank")),
-        Column("remote_rank", "Likewise", _unless_unset("remote_rank")),
+        Column("local_rank", "Its own rank in the group", _unless_unset("local_rank")),
+        Column("remote_rank", "The rank at the other end", _unless_unset("remote_rank")),
         Column("notify_id", "The signal that it sends or waits for", _unless_unset("notify_id")),
         _DATA_TYPE,
         Column("link_type", "Such as `HCCS` or `ROCE`", _labelled("link_type", r.LinkType)),

@@ -72,9 +72,9 @@ Table(
     "One row for each record of fused operators. Over eight take several, with the same sizes.",
     lambda analysis: _records(analysis)[0],
     [
-        Column("model_id", "Null outside a model's span", lambda a, t: c.unless_none(t.model_id)),
-        Column("model_name", "Likewise", c.named("model_name")),
-        Column("name", "Of the fused operator", c.named("name")),
+        Column("model_id", "The model, if any", lambda a, t: c.unless_none(t.model_id)),
+        Column("model_name", "That model's name", c.named("model_name")),
+        Column("name", "The fused operator's name", c.named("name")),
         Column("original_ops", "The operators that it stands for", _original_ops),
         *(Column(f"{part}_bytes", f"Its {part} memory", f"{part}_mem_size") for part in _MEMORY),
     ],

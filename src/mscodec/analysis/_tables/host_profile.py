@@ -48,7 +48,7 @@ _table(
     "host_ops",
     "One row for each run of an op that the host profiler timed.",
     partial(_rows, "ops"),
-    [_text("name", "Of the op"), _STEP, *_EXTENT],
+    [_text("name", "The op's name"), _STEP, *_EXTENT],
     time="start_ns",
 )
 _table(
@@ -70,15 +70,13 @@ _table(
     "One row for each event that the host profiler was told of.",
     partial(_rows, "events"),
     [
-        *(_text(name, "As given") for name in ("module", "event", "stage")),
+        *(_text(name, f"The {name} that was given") for name in ("module", "event", "stage")),
         _text("edge", "`start`, `end` or null", "start_end", {0: "start", 1: "end"}.get),
-        Column("level", "As given", lambda a, t: t.level.astype(np.int32)),
+        Column("level", "The level that was given", lambda a, t: t.level.astype(np.int32)),
         _STEP,
         _THREAD,
         Column("time_ns", "Unix time, if it was asked for", lambda a, t: optional(t.time_ns)),
-        Column(
-            "resident_bytes", "Of the process, likewise", lambda a, t: optional(t.resident_bytes)
-        ),
+        Column("resident_bytes", "The process's memory", lambda a, t: optional(t.resident_bytes)),
         _text("custom", "What else was given, as JSON"),
     ],
     time="time_ns",
@@ -91,7 +89,7 @@ _table(
     [
         _STEP,
         Column("time_ns", "Unix time"),
-        *(Column(f"{name}_bytes", "As given", name) for name in _POOL),
+        *(Column(f"{name}_bytes", f"The pool's {name} memory", name) for name in _POOL),
     ],
     time="time_ns",
     counters=[_counter(f"Pool {name}", "bytes", f"{name}_bytes") for name in _POOL],

@@ -101,8 +101,8 @@ Table(
     _rows,
     [
         *c.TASK_IDS,
-        Column("name", "Of the operator", c.named_by_kind("op_name")),
-        Column("op_type", "Likewise; null at level 0", c.named_by_kind("op_type")),
+        Column("name", "The operator's name", c.named_by_kind("op_name")),
+        Column("op_type", "Its type; null at level 0", c.named_by_kind("op_type")),
         c.TASK_TYPE,
         c.START,
         c.DURATION,
@@ -115,14 +115,14 @@ Table(
             c.named_by_kind("state"),
         ),
         c.MODEL_ID._replace(value=lambda a, t: c.unless_none(kinds_of(a).op_model_id, t.kind)),
-        Column("blocks", "On its own kind of core", partial(_blocks, "blocks", np.int32)),
+        Column("blocks", "Blocks on its own kind of core", partial(_blocks, "blocks", np.int32)),
         Column(
-            "mix_blocks", "Of a MIX kernel, on the other", partial(_blocks, "mix_blocks", np.uint32)
+            "mix_blocks", "A MIX kernel's on the other", partial(_blocks, "mix_blocks", np.uint32)
         ),
         Column("hf32", "Whether it may compute in HF32", _hf32),
         Column("attributes", "The operator's attributes, as text", c.named_by_kind("attributes")),
         c.CONNECTION_ID,
-        Column("...", "The counters, if the capture has them", _counters),
+        Column("...", "The [counters](tables.md#operators), if the capture has them", _counters),
     ],
     time="start_ns",
     selects_itself=True,

@@ -12,8 +12,8 @@ from mscodec.capture import Problem
 
 _MEANINGS = {
     "kind": "Such as `truncated`",
-    "file": "Relative to the capture",
-    "offset": "In that file",
+    "file": "The file, relative to the capture",
+    "offset": "The place in that file",
     "count": "How many are affected",
     "message": "What happened",
     "effect": "What that means for the tables",

@@ -46,8 +46,8 @@ Table(
         c.START,
         c.DURATION,
         c.KERNEL_NAME,
-        Column("op_name", "Of its operator", c.named_by_kind("op_name")),
-        Column("op_type", "Of its operator", c.named_by_kind("op_type")),
+        Column("op_name", "Its operator's name", c.named_by_kind("op_name")),
+        Column("op_type", "Its operator's type", c.named_by_kind("op_type")),
         Column("host_type", "The task type in its track", c.named_by_kind("host_type")),
         Column("device_type", "The task type in its logs", c.named_by_kind("device_type")),
         Column(
@@ -58,15 +58,15 @@ Table(
         c.MODEL_ID,
         c.CONNECTION_ID,
         Column(
-            "thread_id", "Who launched it", lambda a, t: optional(kinds_of(a).thread_id, t.kind)
+            "thread_id",
+            "The caller's thread",
+            lambda a, t: optional(kinds_of(a).thread_id, t.kind),
         ),
         Column("launch_ns", "When it was launched", _launch_time),
-        Column(
-            "copy_bytes", "Of a copy, if sizes were recorded", lambda a, t: optional(t.copy_size)
-        ),
-        Column("copy_direction", "Likewise", lambda a, t: Names(t.copy_direction)),
-        Column("start_tick", "The device's raw counter", "begin_tick"),
-        Column("end_tick", "Likewise"),
+        Column("copy_bytes", "A copy's size, if recorded", lambda a, t: optional(t.copy_size)),
+        Column("copy_direction", "A copy's direction", lambda a, t: Names(t.copy_direction)),
+        Column("start_tick", "The device's raw counter at the start", "begin_tick"),
+        Column("end_tick", "The same at the end"),
     ],
     time="start_ns",
     selects_itself=True,
