@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from scenes import EPOCH, Scene, nameless
 
 import mscodec as ms
+from mscodec.analysis._internal import selected_tasks
 from mscodec.export import write_timeline
 from mscodec.export.timeline._layers import LAYERS
 
@@ -209,7 +210,7 @@ def test_captures_are_analysed_once_and_one_at_a_time(tmp_path, monkeypatch):
 
     def watch(analysis, vendor):
         assert not any(earlier() for earlier in seen)
-        seen.append(weakref.ref(analysis.tasks.start))
+        seen.append(weakref.ref(selected_tasks(analysis).start))
         return []
 
     monkeypatch.setitem(LAYERS, "watch", watch)

@@ -258,7 +258,7 @@ def test_any_change_of_the_code_redoes_the_ranks(jobs, tmp_path):
         return b"skipped 2 of 2" in result.stderr
 
     assert [skips(), skips()] == [False, True]
-    changed = package / "analysis" / "_columns.py"
+    changed = package / "_columns" / "arrays.py"
     changed.write_text(changed.read_text() + "# mended\n")
     assert not skips()
 

@@ -1,6 +1,7 @@
 import pytest
 
 import mscodec as ms
+from mscodec.analysis._internal import TABLES
 
 
 @pytest.fixture(autouse=True)
@@ -21,11 +22,11 @@ def analyse():
 
 
 @pytest.fixture
-def rows():
+def rows(analyse):
     """The rows of a table of one capture: as dicts, as tuples of some columns, or one column."""
 
     def read(path, table, *columns, strict=True, **selection):
-        found = getattr(ms.load(path, strict=strict, **selection), table).to_pylist()
+        found = TABLES[table].to_arrow(analyse(path, strict=strict, **selection)).to_pylist()
         if len(columns) == 1:
             return [row[columns[0]] for row in found]
         return [tuple(row[name] for name in columns) for row in found] if columns else found
