@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import logging  # noqa: F401  # so that it takes its lock for a fork after `_finish_imports` has run
-import os
 import sys
 import threading
 import time
 from types import FrameType
 from typing import TYPE_CHECKING, Any
+
+from mscodec._locks import register_at_fork
 
 __all__ = ["LOADED_NS", "cached_property"]
 
@@ -54,4 +55,4 @@ def _is_importing(frame: FrameType | None) -> bool:
     return False
 
 
-os.register_at_fork(before=_finish_imports)
+register_at_fork(before=_finish_imports)

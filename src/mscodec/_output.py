@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import zlib
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
+from mscodec._locks import try_lock
 from mscodec.errors import OutputError
 
 #: So many numbers are searched for abandoned files, even if a lower one is free.
@@ -61,18 +61,6 @@ def writing(path: Path) -> Iterator[None]:
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def try_lock(file: FileIO) -> bool:
-    """False if another has the lock. It ends when the file is closed or its process dies.
-
-    On a file system without locks, this raises OSError.
-    """
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
 def has_its_name(file: FileIO) -> bool:
     """Whether nobody has removed or replaced the file since it was opened."""
     try:
@@ -92,14 +80,14 @@ def _new_partial(target: Path) -> FileIO:
         if number >= _USUAL_WRITERS and not os.path.lexists(numbered(number)):
             break
         with suppress(OSError), FileIO(numbered(number), "r+") as file:
-            if try_lock(file) and has_its_name(file):  # its writer was killed
+            if try_lock(file.fileno()) and has_its_name(file):  # its writer was killed
                 numbered(number).unlink()
     number = 0
     while True:
         with suppress(FileExistsError):
             file = FileIO(numbered(number), "x")
             try:
-                if try_lock(file) and has_its_name(file):
+                if try_lock(file.fileno()) and has_its_name(file):
                     return file
             except OSError:  # without locks, nobody takes it for abandoned either
                 return file

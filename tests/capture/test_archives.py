@@ -213,6 +213,37 @@ def test_a_pickled_rank_outlives_the_copy_and_unpacks_only_itself(job, scratch, 
     assert not list(scratch.iterdir())
 
 
+BESIDE = ["FRAMEWORK/torch.op_range", "profiler_info.json", "profiler_metadata.json"]
+
+
+@each_format
+def test_an_archive_keeps_what_a_framework_wrote_beside_the_capture(tmp_path, scratch, form):
+    def unpacked(name):
+        return sorted(path.read_text() for path in scratch.rglob(name))
+
+    simulate(tmp_path / "job", tasks=100, ranks=2)
+    for rank, capture in enumerate(find_captures(tmp_path / "job")):
+        for name in (*BESIDE, "ASCEND_PROFILER_OUTPUT/trace_view.json"):
+            (capture.parent / name).parent.mkdir(exist_ok=True)
+            (capture.parent / name).write_text(f"of {rank}")
+    _, capture = ms.load(pack(form, tmp_path / "job")).captures.values()
+    assert [unpacked(name) for name in BESIDE] == [["of 0", "of 1"]] * 3
+    assert unpacked("trace_view.json") == []
+
+    pickled = pickle.dumps(capture)
+    del _, capture
+    gc.collect()
+    capture = pickle.loads(pickled)
+    assert [unpacked(name) for name in BESIDE] == [["of 1"]] * 3
+    assert (capture.path.parent / BESIDE[0]).is_file()
+
+
+def test_a_link_among_a_frameworks_files_is_left_out(tmp_path, scratch):
+    link = {"type": tarfile.SYMTYPE, "linkname": "elsewhere"}
+    capture = ms.Capture(tar_of(tmp_path / "a.tgz", (SLICE, {}), (BESIDE[0], link)))
+    assert [path.name for path in capture.path.parent.iterdir()] == ["PROF"]
+
+
 FORKS = """
 import multiprocessing, os, sys
 from concurrent.futures import ProcessPoolExecutor

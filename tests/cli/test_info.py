@@ -5,8 +5,6 @@ import os
 import re
 import shutil
 
-from mscodec.capture._streams import slices as _slices
-
 from support import SAMPLE, cli
 
 SIZES = {"api_event": 40, "compact": 64, "additional": 256, "stars_soc": 64, "ts_track": 40}
@@ -67,12 +65,12 @@ def test_a_tree_names_its_captures_and_goes_on_past_a_bad_one(sample_copy, tmp_p
     for rank in "abc":
         shutil.copytree(sample_copy, tmp_path / "run" / rank)
 
-    def forbidding(path, entries=_slices.entries):  # a file mode would not stop root
-        if path == bytes(tmp_path / "run/a/host/data"):
-            raise PermissionError(13, "Permission denied", path.decode())
-        return entries(path)
+    def forbidding(path, listdir=os.listdir):  # a file mode would not stop root
+        if path == tmp_path / "run/a/host/data":
+            raise PermissionError(13, "Permission denied", str(path))
+        return listdir(path)
 
-    monkeypatch.setattr(_slices, "entries", forbidding)
+    monkeypatch.setattr(os, "listdir", forbidding)
     result = cli("info", tmp_path / "run", "--strict", "--json")
     report = json.loads(result.stdout)
     assert [info["capture"] for info in report["captures"]] == ["b", "c"]

@@ -200,7 +200,7 @@ def test_a_misspelt_scheduler_is_refused_before_a_client_is_made(tree, monkeypat
 
 def test_one_bad_rank_is_named_and_the_rest_go_on(own_tree, tmp_path, monkeypatch):
     def fail_on_one_disk(path, buffer, offset):
-        if bad in path.decode():
+        if bad in str(path):
             raise OSError(errno.EIO, "Input/output error")
         return read_at(path, buffer, offset)
 
@@ -240,6 +240,28 @@ def test_a_repeated_export_redoes_only_what_changed(own_tree, tmp_path, kind):
     assert "skipped 3 of 4" in export().stderr
     assert contents(tmp_path / "out") == expected
     assert "skipped" not in export("--force").stderr + export("--step", 1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "skipped"),
+    [
+        ("FRAMEWORK/torch.op_range", 3),
+        ("profiler_info_1.json", 3),
+        ("profiler_info.json", 3),
+        ("profiler_metadata.json", 3),
+        ("{capture}/host/notes.txt", 3),
+        ("ASCEND_PROFILER_OUTPUT/kernel_details.csv", 4),
+        ("{capture}/host/sqlite/api_event.db", 4),
+    ],
+)
+def test_a_receipt_covers_the_files_of_a_capture_and_no_others(own_tree, tmp_path, name, skipped):
+    capture = sorted(own_tree.glob("*/PROF_*"))[1]
+    path = capture.parent / name.format(capture=capture.name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("{}")
+    cli("export", own_tree, "-o", tmp_path / "out")
+    path.write_text("{ }")
+    assert f"skipped {skipped} of 4" in cli("export", own_tree, "-o", tmp_path / "out").stderr
 
 
 def test_a_skipped_rank_still_tells_of_its_damage(own_tree, tmp_path):
@@ -362,7 +384,7 @@ def test_parquet_of_an_earlier_export_is_warned_of(tree, tmp_path):
 
 def break_one_rank(monkeypatch, failure):
     def failing(path, buffer, offset, read_at=_reading.read_at):
-        if b"rank_1" in path:
+        if "rank_1" in str(path):
             raise failure
         return read_at(path, buffer, offset)
 

@@ -17,6 +17,7 @@ from mscodec import _arguments
 from mscodec._lazy import cached_property
 from mscodec.capture._discovery.places import only_capture, rank_beside, unpack_member
 from mscodec.capture._discovery.walk import subfolders
+from mscodec.capture._files import PART_NAME
 from mscodec.capture._metadata.files import CHIP_NAMES, integer
 from mscodec.capture._metadata.folder import Folder
 from mscodec.capture._metadata.values import Facts
@@ -24,7 +25,7 @@ from mscodec.capture._names.reader import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
 from mscodec.capture._streams import record_classes
 from mscodec.capture._streams.following import Follower
-from mscodec.capture._streams.slices import PART_NAME, Slice, list_slices
+from mscodec.capture._streams.slices import Slice, list_slices
 from mscodec.capture._streams.stream import Stream, check_filter, column_names
 from mscodec.errors import CaptureError, UsageError
 from mscodec.records import HcclOpInfo, Record

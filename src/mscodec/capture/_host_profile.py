@@ -19,11 +19,11 @@ from numpy.typing import NDArray
 
 from mscodec._output import whole_file
 from mscodec.capture._capture import Capture
+from mscodec.capture._files import HOST_PROFILE
 from mscodec.capture._problem_kinds import COPY_AGAIN
 from mscodec.capture._problems import Problem
 from mscodec.capture._shortages import raise_if_shortage
 
-FILE_NAME = "mscodec_profile.bin"
 #: For a text, a step or a time that a row does not have.
 ABSENT = -1
 
@@ -85,7 +85,7 @@ def write_host_profile(
     pieces: Iterable[tuple[str, Rows]],
 ) -> None:
     """`pieces` are rows with their kind. `counts` has how many there are of each kind in all."""
-    with whole_file(capture / "host" / FILE_NAME) as file:
+    with whole_file(capture / HOST_PROFILE) as file:
         info = {"model_id": model_id, "counts": {**counts, "texts": len(texts)}}
         file.write(_block("info", json.dumps(info).encode()))
         file.write(_block("texts", json.dumps(texts).encode()))
@@ -96,13 +96,13 @@ def write_host_profile(
 
 def is_host_profile(capture: Capture) -> bool:
     """Whether the profiler wrote the capture only to hold its file, so no device data is due."""
-    path = capture.path / "host" / FILE_NAME
+    path = capture.path / HOST_PROFILE
     return not capture.devices and not capture.streams and os.path.lexists(path)
 
 
 def read_host_profile(capture: Capture) -> HostProfile:
     """All whole blocks; nothing if there is no such file. A loss is one of its `problems`."""
-    path, reader = capture.path / "host" / FILE_NAME, _Reader()
+    path, reader = capture.path / HOST_PROFILE, _Reader()
     if not os.path.lexists(path):
         return reader.profile
     try:
@@ -155,7 +155,7 @@ class _Reader:
             kind=kind,
             message=message,
             effect=f"the host profile has lost {amounts or 'an unknown number of rows'}",
-            file=f"host/{FILE_NAME}",
+            file=HOST_PROFILE,
             offset=offset,
             count=sum(lost.values()) or 1,
             remedy=self._remedy,

@@ -4,6 +4,7 @@ from mscodec.capture._archives.copies import Unpacked
 from mscodec.capture._archives.scratch import starting_workers
 from mscodec.capture._discovery.places import is_fault_of_capture, locate, ranks_of
 from mscodec.capture._discovery.walk import UNFINISHED
+from mscodec.capture._files import METADATA, PART_NAME, files_of
 from mscodec.capture._host_profile import (
     ABSENT,
     DTYPES,
@@ -21,5 +22,5 @@ from mscodec.capture._names.lines import BUILT_IN_TYPE_NAMES, decode_name, encod
 from mscodec.capture._names.reader import _NAME, _is_hash_of
 from mscodec.capture._overview import overview
 from mscodec.capture._problems import check_kind, counted, left_out
-from mscodec.capture._streams.slices import PART_NAME, StreamName
+from mscodec.capture._streams.slices import StreamName
 from mscodec.capture._writing.writer import tag_for

@@ -9,12 +9,7 @@ from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._tasks import executions_of
 from mscodec.capture import Capture
-from mscodec.capture._internal import counted, stated_size
-
-_METADATA = (
-    *("info.json", "sample.json", "start_info", "end_info"),
-    *("host_start.log", "dev_start.log"),
-)
+from mscodec.capture._internal import METADATA, counted, stated_size
 
 
 def read_everything(capture: Capture) -> int:
@@ -63,7 +58,7 @@ def _is_host_only(analysis: Analysis) -> bool:
 
 def _rewritten_text(capture: Capture) -> Iterator[Finding]:
     """People indent and anonymise these. One that no longer reads is a problem already."""
-    paths = [folder._facts.path_of(name) for folder in capture.folders for name in _METADATA]
+    paths = [folder._facts.path_of(name) for folder in capture.folders for name in METADATA]
     paths += [path for stream in capture.streams if stream.is_dictionary for path in stream.paths]
     damaged = {problem.file for problem in capture.problems}
     changed = [

@@ -17,11 +17,9 @@ from typing import IO, Any, NamedTuple
 
 from mscodec._text import printable
 from mscodec.capture import _limits
-from mscodec.capture._streams.slices import PART_NAME, RANK_FILE
+from mscodec.capture._files import BESIDE, INSIDE, RANK_FILE
 from mscodec.errors import CaptureError
 
-# The analyser's databases and exports are often larger than the capture.
-_WANTED = re.compile(rf"(.*/)?(({PART_NAME.pattern})/(data/)?[^/]+|{RANK_FILE.pattern})", re.DOTALL)
 _FAULTS = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error),
     *(EOFError, OSError, OverflowError, RuntimeError, ValueError),
@@ -37,7 +35,7 @@ class _Member(NamedTuple):
 
 
 def unpack_archive(archive: Path, target: Path, only: str = "") -> None:
-    """With `only`, just what is in that folder, and the rank files."""
+    """With `only`, just the files of the capture in that folder."""
     try:
         with archive.open("rb") as file:
             head = file.read(262)
@@ -73,16 +71,25 @@ def _copy(members: Generator[_Member], target: Path, only: str, limit: int) -> N
         parts = [part for part in re.split(r"[/\\]", member.name) if part not in ("", ".")]
         if ".." in parts:
             raise ValueError(f"the member {member.name!r} leads out of it")
-        if member.is_folder or not _WANTED.fullmatch(name := "/".join(parts)):
-            continue
-        if only and not name.startswith(f"{only}/") and not RANK_FILE.fullmatch(parts[-1]):
+        if member.is_folder or not _is_wanted(name := "/".join(parts), only):
             continue
         if not (source := member.open and member.open()):
-            raise ValueError(f"the member {member.name!r} is a link or a special file")
-        path = target.joinpath(*parts)
+            if INSIDE.fullmatch(name) or RANK_FILE.fullmatch(parts[-1]):
+                raise ValueError(f"the member {member.name!r} is a link or a special file")
+            continue  # the capture can be read without it
+        if not (path := target.joinpath(*parts)).is_relative_to(target):  # by a drive letter
+            raise ValueError(f"the member {member.name!r} leads out of it")
         path.parent.mkdir(parents=True, exist_ok=True)
         with source, path.open("wb") as copy:
             shutil.copyfileobj(source, copy, _limits.ARCHIVE_HEADER_BYTES)
+
+
+def _is_wanted(name: str, only: str) -> bool:
+    """The analyser's databases and exports, which are often larger than the capture, are not."""
+    if INSIDE.fullmatch(name):
+        return not only or name.startswith(f"{only}/")
+    beside = BESIDE.fullmatch(name)
+    return beside is not None and (not only or beside["folder"] == only[: only.rfind("/") + 1])
 
 
 def _zip_members(file: IO[bytes]) -> Generator[_Member]:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import atexit
-import fcntl
 import os
 import shutil
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from mscodec._locks import register_at_fork, try_lock
 
 #: The folders that forked children may read, each with the process that made it.
 _shared: dict[Path, int] = {}
@@ -23,7 +24,7 @@ class _Fork(threading.local):
     """Of the thread that forks."""
 
     is_worker = False
-    locks: tuple[int, ...] = ()
+    locks: ExitStack
 
 
 _fork = _Fork()
@@ -61,40 +62,27 @@ def _remove(folder: Path, pid: int | None) -> None:
 def _release(folder: Path) -> None:
     _unwanted.add(folder)
     for unwanted in _unwanted.copy():
-        if _shared.get(unwanted) != os.getpid():
-            continue
-        try:
-            os.close(_lock(unwanted, fcntl.LOCK_EX))
-        except BlockingIOError:
-            continue
-        except OSError:  # no locks here, so no child has one
-            pass
-        _unwanted.discard(unwanted)
-        _remove(unwanted, _shared.pop(unwanted, None))
+        with ExitStack() as locks:
+            is_free = _shared.get(unwanted) == os.getpid() and _lock(unwanted, locks, shared=False)
+        if is_free:  # the descriptor is closed first, as removing needs some too
+            _unwanted.discard(unwanted)
+            _remove(unwanted, _shared.pop(unwanted, None))
 
 
-def _lock(folder: Path, kind: int) -> int:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except OSError:
-        os.close(descriptor)
-        raise
-    return descriptor
+def _lock(folder: Path, locks: ExitStack, shared: bool) -> bool:
+    """False if another process has the lock. Where there are no locks, none has."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        locks.callback(os.close, descriptor)
+        return try_lock(descriptor, shared)
+    return True
 
 
 def _lock_for_child() -> None:
     """The child inherits these locks, and has them until it ends."""
-    _fork.locks = ()
+    _fork.locks = ExitStack()
     for folder in () if _fork.is_worker else _shared.copy().keys() - _unwanted:
-        with suppress(OSError):
-            _fork.locks += (_lock(folder, fcntl.LOCK_SH),)
-
-
-def _close_in_parent() -> None:
-    for descriptor in _fork.locks:
-        os.close(descriptor)
-    _fork.locks = ()
+        _lock(folder, _fork.locks, shared=True)
 
 
 @atexit.register
@@ -103,4 +91,4 @@ def _remove_all() -> None:
         _remove(folder, pid)
 
 
-os.register_at_fork(before=_lock_for_child, after_in_parent=_close_in_parent)
+register_at_fork(before=_lock_for_child, after_in_parent=lambda: _fork.locks.close())

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from mscodec import _arguments
 from mscodec.capture._archives.copies import Unpacked, as_given
 from mscodec.capture._discovery.walk import Found, natural_order, ranks_in, search
+from mscodec.capture._files import folders_above
 from mscodec.capture._shortages import SHORTAGES
 from mscodec.errors import CaptureError, DamageError
 
@@ -86,8 +87,7 @@ def is_fault_of_capture(error: Exception) -> bool:
 
 def rank_beside(folder: Path, ranks_in: Callable[[Path], set[int]] = ranks_in) -> int | None:
     """The number in the one `profiler_info_<rank>.json` beside a capture, or beside its target."""
-    parents = Path(os.path.abspath(folder)).parent, folder.resolve().parent  # noqa: PTH100
-    for parent in dict.fromkeys(parents):
+    for parent in folders_above(folder):
         if (rank := _only(ranks_in(parent))) is not None:
             return rank
     return None

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from mscodec.capture._files import PART_NAME, RANK_FILE
 from mscodec.capture._shortages import raise_if_shortage
-from mscodec.capture._streams.slices import PART_NAME, RANK_FILE
 from mscodec.errors import CaptureError
 
 #: Ends the name of a folder that a writer has not finished.

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from mscodec.capture._capture import Capture
+from mscodec.capture._files import PART_NAME
 from mscodec.capture._json_lines.dump import Labels, bytes_entry, stream_entries
 from mscodec.capture._problems import ProblemLog
 from mscodec.capture._streams import record_classes
-from mscodec.capture._streams.slices import PART_NAME, Slice, split_slice_name
+from mscodec.capture._streams.slices import Slice, split_slice_name
 from mscodec.capture._streams.stream import Stream
 from mscodec.errors import CaptureError
 from mscodec.records import WideStarsLog

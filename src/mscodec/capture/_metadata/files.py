@@ -9,7 +9,6 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from mscodec._files import read_at
 from mscodec.capture import _limits
 from mscodec.capture._shortages import raise_if_shortage
 
@@ -75,8 +74,9 @@ def read_start_log(path: Path) -> dict[str, int]:
 
 def stated_size(path: Path) -> int | None:
     """The size of a file according to its `.done` marker."""
+    marker = Path(f"{path}.done")
     try:
-        match = _MARKER.match(_head(bytes(path) + b".done", _MARKER_BYTES))
+        match = _MARKER.match(read_head(marker, _MARKER_BYTES)) if marker.is_file() else None
     except OSError as error:
         raise_if_shortage(error, path)
         return None
@@ -94,13 +94,13 @@ def _read_text(path: Path) -> str | None:
             raise UnreadableError(
                 f"it is larger than the limit of {_limits.METADATA_BYTES:,} bytes"
             )
-        return _head(bytes(path), status.st_size)
+        return read_head(path, status.st_size)
     except OSError as error:
         raise_if_shortage(error, path)
         raise UnreadableError(error.strerror) from None
 
 
-def _head(path: bytes, size: int) -> str:
-    data = bytearray(size)
-    del data[read_at(path, data, 0) :]
+def read_head(path: Path, size: int) -> str:
+    with path.open("rb") as file:
+        data = file.read(size)
     return data.decode(json.detect_encoding(data), "replace")

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+import errno
+import stat
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from io import FileIO
 from itertools import accumulate
+from pathlib import Path
 
 import numpy as np
 
-from mscodec._files import read_at
 from mscodec.capture._streams.slices import Slice
 from mscodec.errors import CaptureError
 
 # A block stays in the processor's cache between being read and being used.
 BLOCK_BYTES = 768 << 10
+
+
+def read_at(path: Path, buffer: memoryview, offset: int) -> int:
+    """Read into `buffer`, and return how many bytes came."""
+    if not stat.S_ISREG(path.stat().st_mode):  # opening a FIFO would wait for ever
+        raise OSError(errno.ESPIPE, "it is not a regular file")
+    with FileIO(path) as file:
+        if offset:
+            file.seek(offset)
+        return file.readinto(buffer) or 0
 
 
 class SliceReader:
@@ -38,7 +51,7 @@ class SliceReader:
             piece, offset = self.locate(position + filled)
             try:
                 rest = buffer[filled : filled + piece.size - offset]
-                count = read_at(bytes(piece.path), rest, offset)
+                count = read_at(piece.path, rest, offset)
             except OSError as error:
                 raise CaptureError(f"cannot read {piece.path}: {error.strerror}") from error
             if not count:

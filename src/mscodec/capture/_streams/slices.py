@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import re
+import stat
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from mscodec._files import entries
 from mscodec._lazy import cached_property
 from mscodec.capture._metadata.files import stated_size
+from mscodec.capture._shortages import raise_if_shortage
 from mscodec.errors import CaptureError
 from mscodec.records._internal import device_tag
 
-PART_NAME = re.compile(r"host|device_([0-9]{1,9})")
-RANK_FILE = re.compile(r"profiler_info_([0-9]{1,9})\.json")
 _SLICE = re.compile(r"(?P<stem>[^.].*)\.slice_(?P<number>0|[1-9][0-9]{0,17})")
 _HOST = re.compile(r"(aging|unaging)\.(api_event|compact|additional|variable)\.(.+)")
 _DEVICE = re.compile(r"(.+)\.([0-9]{1,9})")
@@ -79,7 +79,8 @@ def split_slice_name(name: str) -> tuple[str, int] | None:
 
 def list_slices(data_folder: Path) -> Listing:
     try:
-        found = entries(bytes(data_folder)) if data_folder.is_dir() else {}
+        # All names are taken before any size, so a slice with a marker has its final size.
+        found = set(os.listdir(data_folder) if data_folder.is_dir() else ())  # noqa: PTH208
     except OSError as error:
         raise CaptureError(f"cannot read {error.filename}: {error.strerror}") from None
     slice_names = {name.removesuffix(".done") for name in found}
@@ -87,15 +88,25 @@ def list_slices(data_folder: Path) -> Listing:
     absent: dict[str, list[Path]] = defaultdict(list)
     for stem, number in sorted(filter(None, map(split_slice_name, slice_names))):
         name = f"{stem}.slice_{number}"
-        path, entry = data_folder / name, found.get(name)
-        if entry == "forbidden":
-            raise CaptureError(f"cannot read {path}: Permission denied")
-        if isinstance(entry, tuple):
-            streams[stem].append(Slice(path, number, entry[0], f"{name}.done" in found))
+        path = data_folder / name
+        if (size := _size_of(path)) is not None:
+            streams[stem].append(Slice(path, number, size, f"{name}.done" in found))
             absent.pop(stem, None)
         else:
             absent[stem].append(path)
     return Listing(dict(streams), dict(absent))
+
+
+def _size_of(path: Path) -> int | None:
+    """None unless it is a regular file."""
+    try:
+        status = path.stat()
+    except PermissionError as error:
+        raise CaptureError(f"cannot read {path}: {error.strerror}") from None
+    except OSError as error:
+        raise_if_shortage(error, path)
+        return None
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
 def consecutive(slices: Iterable[Slice]) -> list[list[Slice]]:

@@ -11,7 +11,8 @@ from io import FileIO
 from itertools import count, takewhile
 from pathlib import Path
 
-from mscodec._output import has_its_name, try_lock
+from mscodec._locks import register_at_fork, try_lock
+from mscodec._output import has_its_name
 
 # A file, as network file systems do not lock a folder across machines.
 _LOCK = ".mscodec.lock"
@@ -52,7 +53,7 @@ def _wait_for(path: Path, on_wait: Callable[[], object]) -> FileIO:
             continue  # the export before this one has just cleared up
         _open_locks.add(lock)
         try:
-            if try_lock(lock) and has_its_name(lock):
+            if try_lock(lock.fileno()) and has_its_name(lock):
                 return lock
         except OSError:  # the file system has no locks
             return lock
@@ -67,4 +68,4 @@ def _close_in_child() -> None:
         lock.close()
 
 
-os.register_at_fork(after_in_child=_close_in_child)
+register_at_fork(after_in_child=_close_in_child)

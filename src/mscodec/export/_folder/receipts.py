@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,13 +14,11 @@ from functools import cache
 from pathlib import Path
 
 import mscodec
-from mscodec._files import entries
 from mscodec._lazy import LOADED_NS
 from mscodec.analysis._internal import Analysis
 from mscodec.capture import Problem
+from mscodec.capture._internal import files_of
 from mscodec.export._folder.drafts import Drafts
-
-_DEPTH = 3  # as in host/data/<slice>
 
 
 def receipt_path(capture: str, folder: Path, kind: str) -> Path:
@@ -34,9 +33,9 @@ class Receipt:
         self._capture, self._folder = analysis.capture, folder
         self._path = receipt_path(analysis.name, folder, kind)
         root, rank = analysis.capture.path, analysis.capture.rank
-        stamps = sorted(_stamps(root, _DEPTH))
-        facts = _code_digest(), analysis.name, rank, analysis.selection, options, stamps
-        self._source = hashlib.sha256(ascii(facts).encode()).hexdigest()
+        stamps = sorted(_stamps(files_of(root, rank)))
+        inputs = _code_digest(), analysis.name, rank, analysis.selection, options, stamps
+        self._source = hashlib.sha256(ascii(inputs).encode()).hexdigest()
 
     def redeem(self) -> list[Path] | None:
         """The files of an earlier export that still holds. Its problems are reported again."""
@@ -80,14 +79,12 @@ def _code_digest() -> str:
     return os.urandom(32).hex()  # the files may not be the code that runs, so match nobody's
 
 
-def _stamps(folder: Path, depth: int, prefix: str = "") -> Iterator[tuple[str, list[int]]]:
+def _stamps(files: dict[str, Path]) -> Iterator[tuple[str, list[int]]]:
     """What cannot be read is left for the analysis to report."""
-    with suppress(OSError):
-        for name, entry in entries(bytes(folder)).items():
-            if isinstance(entry, tuple):
-                yield prefix + name, list(entry)
-            elif entry == "folder" and depth > 1:
-                yield from _stamps(folder / name, depth - 1, f"{prefix}{name}/")
+    for name, path in files.items():
+        with suppress(OSError):
+            if stat.S_ISREG((status := path.stat()).st_mode):
+                yield name, [status.st_size, status.st_mtime_ns]
 
 
 def _stamp(path: Path) -> list[int]:

@@ -1,6 +1,0 @@
-from typing import Literal
-
-_Entry = tuple[int, int] | Literal["folder", "forbidden", "other"]
-
-def entries(folder: bytes) -> dict[str, _Entry]: ...
-def read_at(path: bytes, buffer: bytearray | memoryview, offset: int) -> int: ...
