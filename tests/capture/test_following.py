@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 import mscodec as ms
-from mscodec.capture._streams import following as _following
+from mscodec.capture import _following
 
 from support import SAMPLE
 

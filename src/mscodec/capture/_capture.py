@@ -18,13 +18,13 @@ from mscodec._lazy import cached_property
 from mscodec.capture._discovery.places import only_capture, rank_beside, unpack_member
 from mscodec.capture._discovery.walk import subfolders
 from mscodec.capture._files import PART_NAME
+from mscodec.capture._following import Follower, watch
 from mscodec.capture._metadata.files import CHIP_NAMES, integer
 from mscodec.capture._metadata.folder import Folder
 from mscodec.capture._metadata.values import Facts
 from mscodec.capture._names.reader import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
 from mscodec.capture._streams import record_classes
-from mscodec.capture._streams.following import Follower
 from mscodec.capture._streams.slices import Slice, list_slices
 from mscodec.capture._streams.stream import Stream, check_filter, column_names
 from mscodec.errors import CaptureError, UsageError
@@ -121,7 +121,8 @@ class Capture:
         for problem in (*problems, *record_classes.format_problems(streams, self.platform)):
             self._log.add(problem)
         for stream in streams:
-            self._settle_layout(stream)
+            if stream._schema is HcclOpInfo._schema:  # no other stream needs the names read
+                record_classes.settle_ops(stream, self.names)
         return streams
 
     @overload
@@ -206,7 +207,7 @@ class Capture:
             raise _arguments.wrong_type("on_name", "a function", on_name)
         if self._log.unpacked:  # an archive's copy never grows
             timeout = 0
-        return self._follow(Follower(self, cls, on_name), timeout, interval)
+        return self._follow(Follower(cls, on_name), timeout, interval)
 
     def __repr__(self) -> str:
         return f"Capture({str(self.path)!r})"
@@ -223,10 +224,17 @@ class Capture:
         self.names = MappingProxyType(follower.names)
         self.type_names = MappingProxyType(follower.type_names)
         try:
-            yield from follower.run(timeout, interval)
+            for streams in watch(self._look_again, timeout, interval):
+                yield from follower.read(streams, growing=True)
+            yield from follower.read(self.streams, growing=False)
         finally:
             for name in ("names", "type_names"):  # to be read in full when next asked for
                 vars(self).pop(name, None)
+
+    def _look_again(self) -> tuple[bool, tuple[Stream, ...]]:
+        """Whether the capture has ended, and its streams: listed later, so they lack nothing."""
+        self._list_folders()
+        return all(folder._facts.content("end_info") for folder in self.folders), self._listed[0]
 
     def _list_folders(self) -> None:
         """Also forgets the streams and the metadata, for a capture that has grown."""
@@ -268,10 +276,6 @@ class Capture:
         if record_classes.has_unknown_counters(stream, platform, mode):
             stream._schema = None
         return stream
-
-    def _settle_layout(self, stream: Stream) -> None:
-        if stream._schema is HcclOpInfo._schema:  # no other stream needs the names read
-            record_classes.settle_ops(stream, self.names)
 
     def _dictionary(self, tag: str) -> Mapping[Any, str]:
         entries: dict[Any, str] = {}

@@ -16,7 +16,7 @@ from mscodec.analysis._checks.places import Place, place_in, place_of
 from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._reading.reader import Reader
 from mscodec.capture import Capture, Stream
-from mscodec.capture._internal import _NAME, _is_hash_of, counted, decode_name, lines
+from mscodec.capture._internal import counted, is_hash_of, odd_names
 from mscodec.records import AicpuTask, Api, Event, Level
 
 #: What names a row of the tables. A group or a tag is often a hash alone, and serves as well.
@@ -34,16 +34,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _odd_lines(capture: Capture) -> Iterator[tuple[int, str, Place]]:
-    """The lines of hash_dic, less the sound ones that `Capture.names` holds."""
     for stream in capture.streams:
-        position = 0
-        for line in lines(stream.chunks()) if stream.tag == "hash_dic" else ():
-            match = _NAME.fullmatch(decode_name(line).rstrip("\r\n"))
-            key, name = (int(match[1]), match[2]) if match else (-1, "")
-            if key in capture.names and not (name == capture.names[key] and _is_hash_of(name, key)):
-                piece, offset = stream._reader.locate(position)
-                yield key, name, Place(file=capture._log.relative(piece.path), offset=offset)
-            position += len(line)
+        for key, name, at in odd_names(stream, capture.names) if stream.tag == "hash_dic" else ():
+            piece, offset = stream._reader.locate(at)
+            yield key, name, Place(file=capture._log.relative(piece.path), offset=offset)
 
 
 def _dictionary(capture: Capture) -> Iterator[Finding]:
@@ -53,9 +47,9 @@ def _dictionary(capture: Capture) -> Iterator[Finding]:
     for key, name, place in _odd_lines(capture):
         kept = capture.names[key]
         if kept in (name, name.rstrip(" \t")):
-            if not _is_hash_of(kept, key):
+            if not is_hash_of(kept, key):
                 wrong.setdefault(key, {**place, "example": f"{key} is not the hash of '{kept}'"})
-        elif _is_hash_of(name, key) or (place["file"] not in damaged and "\r" not in name):
+        elif is_hash_of(name, key) or (place["file"] not in damaged and "\r" not in name):
             collisions.setdefault(key, {**place, "example": f"{key} is '{name}' and '{kept}'"})
     if collisions:
         yield Finding(

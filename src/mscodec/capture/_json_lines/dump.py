@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
@@ -11,15 +10,12 @@ from mscodec._codec import Field
 from mscodec.capture._archives.copies import as_given
 from mscodec.capture._capture import Capture
 from mscodec.capture._json_lines.parse import can_pack
-from mscodec.capture._names.lines import decode_name, lines
+from mscodec.capture._names.lines import format_line, lines, parse_lines
 from mscodec.capture._streams.stream import Stream
 from mscodec.errors import CaptureError, UsageError
 from mscodec.records import Level, RuntimeTaskType
 from mscodec.records._internal import DICTIONARY_TAGS, Labeller, to_json
 
-# Only a line that packs back to the same bytes is shown by its parts.
-_NAME = re.compile(rb"(0|[1-9][0-9]{0,18}|1[0-9]{19}):([^\r\n]*)\n")
-_TYPE_NAME = re.compile(rb"(0|[1-9][0-9]{0,4})_(0|[1-9][0-9]{0,9}):([^\r\n]*)\n")
 _HASH_STREAM = "unaging.additional.hash_dic"
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
@@ -119,9 +115,10 @@ def _record_entry(record: Any, label: Labeller) -> dict[str, Any]:
 
 
 def _dictionary_entry(line: bytes) -> dict[str, Any]:
-    if (match := _NAME.fullmatch(line)) and int(match[1]) < 2**64:
-        return {"record": "Name", "id": int(match[1]), "name": decode_name(match[2])}
-    if (match := _TYPE_NAME.fullmatch(line)) and int(match[1]) < 2**16 and int(match[2]) < 2**32:
-        level, kind, name = int(match[1]), int(match[2]), decode_name(match[3])
-        return {"record": "TypeName", "level": level, "type": kind, "name": name}
+    """Only a line that packs back to the same bytes is shown by its parts."""
+    for key, name in parse_lines(line, hashed=True) or parse_lines(line, hashed=False):
+        if b"\r" not in line and format_line(key, name.encode("utf-8", "surrogateescape")) == line:
+            if isinstance(key, int):
+                return {"record": "Name", "id": key, "name": name}
+            return {"record": "TypeName", "level": key[0], "type": key[1], "name": name}
     return bytes_entry(line)

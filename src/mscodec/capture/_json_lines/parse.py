@@ -6,11 +6,12 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from mscodec._codec import hash_name
 from mscodec._warning import warn
-from mscodec.capture._names.lines import encode_name
+from mscodec.capture._names.lines import encode_name, format_line, is_hash_of
 from mscodec.errors import Error, FieldError, FieldTypeError
 from mscodec.records import Api
 from mscodec.records._internal import LABEL, classes, from_json, has_json_form
@@ -20,9 +21,9 @@ _LINE_KEYS = {"Bytes": {"data"}, "Name": {"id", "name"}, "TypeName": {"level", "
 
 def pack_lines(lines: Iterable[str], source: str) -> Iterator[bytes]:
     """The bytes for each line. `source` names the input in messages."""
-    doubted, files = False, set()
+    has_warned, files = False, set()
     for number, line in enumerate(lines, 1):
-        if not (text := line.strip().lstrip("\ufeff")):  # joined files have marks in the middle
+        if not (text := line.strip().lstrip("\ufeff")):  # joined files have a BOM in the middle
             continue
         try:
             entry = _parse(text)
@@ -38,8 +39,8 @@ def pack_lines(lines: Iterable[str], source: str) -> Iterator[bytes]:
                     "the records before it, so no reader can cut the result. Dump one slice, or "
                     "one --tag"
                 )
-        if not doubted and (field := _field_unlike_its_label(entry)):
-            doubted = True
+        if not has_warned and (field := _field_unlike_its_label(entry)):
+            has_warned = True
             warn(
                 f"{source}, line {number}: {field} is not the hash of {field}{LABEL}. Only the "
                 "number is packed; some JSON tools round such large numbers"
@@ -116,16 +117,17 @@ def _pack_line(kind: str, values: dict[str, Any]) -> bytes:
     if not isinstance(values["name"], str):
         raise FieldTypeError(f"{kind}.name must be a string")
     hash_name(values["name"])  # refuses what has no UTF-8 form
+    key: int | tuple[int, int]
     try:
         if kind == "Name":
-            key = b"%d" % Api(item_id=values["id"]).item_id
+            key = Api(item_id=values["id"]).item_id
         else:
             checked = Api(level=values["level"], type=values["type"])
-            key = b"%d_%d" % (checked.level, checked.type)
+            key = checked.level, checked.type
     except FieldError as error:
         message = str(error).replace("Api.item_id", "Name.id").replace("Api.", "TypeName.")
         raise FieldError(message) from None
-    return b"%s:%s\n" % (key, encode_name(values["name"]))
+    return format_line(key, encode_name(values["name"]))
 
 
 def _field_unlike_its_label(entry: dict[str, Any]) -> str | None:
@@ -136,13 +138,8 @@ def _field_unlike_its_label(entry: dict[str, Any]) -> str | None:
         if field.is_name and texts is not None:
             lists = isinstance(keys, list) and isinstance(texts, list)
             for key, text in zip(keys, texts, strict=False) if lists else [(keys, texts)]:  # type: ignore[arg-type]
-                if isinstance(text, str) and key not in _hashes(text):
-                    return str(name)
+                with suppress(FieldError):  # a text without a UTF-8 form has no hash
+                    if not isinstance(text, str) or is_hash_of(text, key):
+                        continue
+                return str(name)
     return None
-
-
-def _hashes(text: str) -> tuple[int, ...]:
-    try:
-        return hash_name(text), hash_name(text, signed=True)
-    except FieldError:
-        return ()

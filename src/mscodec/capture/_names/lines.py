@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
+from mscodec._codec import hash_name
 from mscodec.capture import _limits
 from mscodec.errors import FieldError
 
+_NAME = re.compile(r"^\ufeff?([0-9]{1,20}):(.*)$", re.MULTILINE)
+_TYPE_NAME = re.compile(r"^\ufeff?([0-9]{1,5})_([0-9]{1,10}):(.*)$", re.MULTILINE)
 #: The longest key and its colon share the line.
 _LONGEST_NAME = _limits.DICTIONARY_LINE_BYTES - len(f"{2**64}:")
 #: The type names that the collector registers by itself.
@@ -41,6 +46,23 @@ def encode_name(name: str | bytes) -> bytes:
     if b"\n" in data or b"\r" in data:
         raise FieldError(f"the name {name!r} has a line break, which a dictionary cannot hold")
     return data
+
+
+def is_hash_of(name: str, key: object) -> bool:
+    return key == hash_name(name) or key == hash_name(name, signed=True)
+
+
+def parse_lines(data: bytes, hashed: bool) -> list[tuple[Any, str]]:
+    """The key and name of each well-formed line. A key is a hash, or else a (level, type)."""
+    text = decode_name(data)
+    if hashed:
+        return [(key, name) for digits, name in _NAME.findall(text) if (key := int(digits)) < 2**64]
+    found = (((int(level), int(kind)), name) for level, kind, name in _TYPE_NAME.findall(text))
+    return [(key, name) for key, name in found if key[0] < 2**16 and key[1] < 2**32]
+
+
+def format_line(key: int | tuple[int, int], name: bytes) -> bytes:
+    return b"%d_%d:%s\n" % (*key, name) if isinstance(key, tuple) else b"%d:%s\n" % (key, name)
 
 
 def lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

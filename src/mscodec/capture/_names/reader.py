@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mscodec._codec import hash_name
 from mscodec.capture import _limits
-from mscodec.capture._names.lines import decode_name
+from mscodec.capture._names.lines import decode_name, is_hash_of, lines, parse_lines
 from mscodec.capture._recovery.losses import LossAccount
 from mscodec.capture._streams.slice_reader import SliceReader
 from mscodec.capture._streams.slices import Slice
 from mscodec.capture._streams.stream import Stream
 
-_NAME = re.compile(r"^\ufeff?([0-9]{1,20}):(.*)$", re.MULTILINE)
-_TYPE_NAME = re.compile(r"\ufeff?([0-9]{1,5})_([0-9]{1,10}):(.*)")
-# Only numbers that surely fit their fields.
-_SMALL_TYPE_NAME = re.compile(r"^([0-5]?[0-9]{1,4})_([0-9]{1,9}):(.*)$", re.MULTILINE)
 _BLANKS = " \t\r"
 _ODD = (b"\0", b"\r", b" \n", b"\t\n")
 _EFFECT = "those names are shown as numbers"
@@ -73,7 +67,7 @@ class NameReader:
         if self._tail_at and not (following and self._goes_on(piece, following)):
             tail, (start, offset) = self._tail, self._tail_at
             self._tail, self._tail_at = b"", None
-            whole = self._is_proven(tail) or (piece.stated is not None and piece.excess >= -1)
+            whole = self._hash_matches(tail) or (piece.stated is not None and piece.excess >= -1)
             if whole or not tail.strip() or len(tail) > _limits.DICTIONARY_LINE_BYTES:
                 self._take_line(tail, start, offset)
             else:
@@ -84,9 +78,9 @@ class NameReader:
 
     def _goes_on(self, piece: Slice, following: Slice) -> bool:
         rest = SliceReader([following]).read(0, _limits.DICTIONARY_LINE_BYTES).partition(b"\n")[0]
-        if self._is_proven(self._tail + rest):
+        if self._hash_matches(self._tail + rest):
             return True
-        starts_anew = self._is_proven(rest) or (b":" in self._tail and self._parse(rest))
+        starts_anew = self._hash_matches(rest) or (b":" in self._tail and self._parse(rest))
         return not starts_anew and piece.excess >= 0
 
     def _feed(self, chunk: bytes, piece: Slice) -> None:
@@ -104,25 +98,21 @@ class NameReader:
             self._tail_at = self._tail_at or (piece, self._offset + end)
 
     def _take_all(self, block: bytes, piece: Slice) -> bool:
-        """The quick way, for lines that are all in order."""
+        """Take a whole block at once. False if a line in it needs a closer look."""
         block = block.replace(b"\r\n", b"\n")
         if _is_short(piece) or any(odd in block for odd in _ODD):
             return False
-        found = (_NAME if self._hashed else _SMALL_TYPE_NAME).findall(decode_name(block))
-        if self._hashed:
-            entries: dict[Any, str] = {int(key): name for key, name in found}
-        else:
-            entries = {(int(level), int(kind)): name for level, kind, name in found}
-        if len(found) != block.count(b"\n") or (self._hashed and max(entries, default=0) >= 2**64):
+        found = parse_lines(block, self._hashed)
+        if len(found) != block.count(b"\n"):
             return False
-        self._entries |= entries
+        self._entries.update(found)
         return True
 
     def _take_line(self, line: bytes, piece: Slice, offset: int) -> None:
-        doubted = b"\0" in line or (self._hashed and _is_short(piece))
+        may_be_damaged = b"\0" in line or (self._hashed and _is_short(piece))
         if len(line) > _limits.DICTIONARY_LINE_BYTES:
             reason = f"a line is longer than the limit of {_limits.DICTIONARY_LINE_BYTES:,} bytes"
-        elif b"\r" in line[:-1] and not self._is_proven(line):  # then CR is a line end
+        elif b"\r" in line[:-1] and not self._hash_matches(line):  # then CR is a line end
             for part in line.split(b"\r"):
                 self._take_line(part, piece, offset)
                 offset += len(part) + 1
@@ -131,7 +121,7 @@ class NameReader:
             if not decode_name(line).strip("\ufeff\x1a \t\r"):
                 return
             reason = "a line is not of the form <key>:<name>"
-        elif doubted and not self._is_proven(line):
+        elif may_be_damaged and not self._hash_matches(line):
             reason = "a name is damaged"
         else:
             self._entries[entry[0]] = entry[1]
@@ -140,27 +130,25 @@ class NameReader:
         self._bad_count += 1
 
     def _parse(self, line: bytes) -> tuple[Any, str] | None:
-        text = decode_name(line.removesuffix(b"\r"))
-        if self._hashed:
-            match = _NAME.fullmatch(text)
-            if not match or (key := int(match[1])) >= 2**64:
-                return None
+        for key, name in parse_lines(line.removesuffix(b"\r"), self._hashed):
             # Blanks at the end are an editor's, unless they are in the hash.
-            return key, match[2] if _is_hash_of(match[2], key) else match[2].rstrip(_BLANKS)
-        match = _TYPE_NAME.fullmatch(text)
-        if match and int(match[1]) < 2**16 and int(match[2]) < 2**32:
-            return (int(match[1]), int(match[2])), match[3].rstrip(_BLANKS)
+            return key, name if self._hashed and is_hash_of(name, key) else name.rstrip(_BLANKS)
         return None
 
-    def _is_proven(self, line: bytes) -> bool:
-        """Whether the line's key is the hash of its name."""
-        if not self._hashed or not (entry := self._parse(line)):
-            return False
-        return _is_hash_of(entry[1], entry[0])
+    def _hash_matches(self, line: bytes) -> bool:
+        """Whether the line's key is the hash of its name, which shows that the line is whole."""
+        entry = self._parse(line) if self._hashed else None
+        return entry is not None and is_hash_of(entry[1], entry[0])
 
 
-def _is_hash_of(name: str, key: int) -> bool:
-    return key == hash_name(name) or key == hash_name(name, signed=True)
+def odd_names(stream: Stream, names: Mapping[int, str]) -> Iterator[tuple[int, str, int]]:
+    """The key, name and position of each line that differs from `names`, or has a wrong hash."""
+    position = 0
+    for line in lines(stream.chunks()):
+        for key, name in parse_lines(line.rstrip(b"\r\n"), hashed=True):
+            if key in names and not (name == names[key] and is_hash_of(name, key)):
+                yield key, name, position
+        position += len(line)
 
 
 def _is_short(piece: Slice) -> bool:

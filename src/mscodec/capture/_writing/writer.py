@@ -15,7 +15,7 @@ from mscodec._codec import Schema, flat_bytes, hash_name
 from mscodec.capture._archives.scratch import remove_with
 from mscodec.capture._capture import Capture
 from mscodec.capture._discovery.walk import UNFINISHED
-from mscodec.capture._names.lines import BUILT_IN_TYPE_NAMES, decode_name, encode_name
+from mscodec.capture._names.lines import BUILT_IN_TYPE_NAMES, decode_name, encode_name, format_line
 from mscodec.capture._streams.slices import StreamName
 from mscodec.capture._writing.settings import CaptureSettings, metadata_files
 from mscodec.capture._writing.slice_writer import SLICE_BYTES, SliceWriter, write_with_marker
@@ -125,7 +125,7 @@ class CaptureWriter:
         """The name's hash. A new name gets a line in the dictionary."""
         data, key = _encoded(name), hash_name(name)
         if data and data not in self._names:
-            self.write(b"%d:%s\n" % (key, data), "additional", "hash_dic", aging=False)
+            self.write(format_line(key, data), "additional", "hash_dic", aging=False)
             self._names.add(data)
         return key
 
@@ -135,7 +135,7 @@ class CaptureWriter:
             CompactInfo(level=level, type=type)  # checks the two numbers
         data = _encoded(name)
         if self._type_names.get((level, type)) != data:
-            line = b"%d_%d:%s\n" % (level, type, data)
+            line = format_line((level, type), data)
             self.write(line, "additional", "type_info_dic", aging=False)
             self._type_names[level, type] = data
 
