@@ -7,7 +7,7 @@ import pytest
 import mscodec as ms
 from mscodec.analysis._checks.findings import Finding
 from mscodec.capture import Problem
-from mscodec.capture._problem_kinds import REMEDIES
+from mscodec.capture._problem_kinds import KINDS
 
 from support import ROOT, SAMPLE
 
@@ -23,7 +23,18 @@ MANUAL = (ROOT / "docs" / "problems.md").read_text()
 
 
 def test_the_manual_has_exactly_the_declared_kinds():
-    assert documented("Kind", "Error", "Warning", "Note") == REMEDIES.keys()
+    assert documented("Kind", "Error", "Warning", "Note") == KINDS.keys()
+
+
+def test_each_kind_has_the_severity_that_the_manual_gives():
+    errors = documented("Kind", "Error")
+    listed = {
+        "error": errors,
+        "warning": documented("Warning"),
+        "note": documented("Note") - errors,
+    }
+    for severity, kinds in listed.items():
+        assert {Finding(kind=kind, message="").severity for kind in kinds} == {severity}
 
 
 @pytest.mark.parametrize("kind", sorted(documented("Kind", "Error", "Warning")))

@@ -21,6 +21,7 @@ from mscodec.capture._metadata.files import integer, number, stated_size
 from mscodec.capture._names.lines import BUILT_IN_TYPE_NAMES, decode_name, encode_name, is_hash_of
 from mscodec.capture._names.reader import odd_names
 from mscodec.capture._overview import overview
-from mscodec.capture._problems import check_kind, counted, left_out
+from mscodec.capture._problem_kinds import Severity, declared_kind
+from mscodec.capture._problems import counted, left_out
 from mscodec.capture._streams.slices import StreamName
 from mscodec.capture._writing.writer import tag_for

@@ -1,4 +1,8 @@
-"""Every kind of problem and finding, with what to do about it. No other kind can be reported."""
+"""Every kind of problem and finding, with its severity and remedy. No other can be reported."""
+
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "note"]
 
 COPY_AGAIN = "Copy the capture again from where it was recorded, in binary mode or as an archive."
 _COPY_ALL = "Copy the whole PROF folder, with the small files beside each data folder."
@@ -6,7 +10,7 @@ _UNLESS_DAMAGED = "Copy the capture again if its files are damaged. A writer"
 _FLIPS = f"{_UNLESS_DAMAGED} must record each wrap of task ids on both the host and the device."
 _STAMP = "Give the info the span's thread_id, and a timestamp above begin_time, up to end_time."
 
-REMEDIES = {
+_ERRORS = {
     "truncated": (
         "If this is a copy, copy it again. Otherwise let the job stop profiling before it exits, "
         "and check that its disk has room."
@@ -60,12 +64,6 @@ REMEDIES = {
     "impossible_time": "Copy the capture again. If a program of yours wrote it, check its ticks.",
     # Of `mscodec check`.
     "hash_collision": "Rename one of the two; a character more or less will do.",
-    "wrong_hash": (
-        "Nothing, if the collector of an embedded chip recorded this. Otherwise restore the "
-        "dictionary, or have its writer use hash_name."
-    ),
-    "unnamed_type": "Register a name for each level and type that you report.",
-    "unregistered_type": "Register a name for the level and type, after profiling has started.",
     "unpaired_event": (
         "Report two Events with the same level, type, thread_id, request_id and item_id, also "
         "when the call fails."
@@ -82,8 +80,36 @@ REMEDIES = {
     "task_without_track": f"{_UNLESS_DAMAGED} must report a track with each task's ids.",
     "track_without_task": f"{_UNLESS_DAMAGED} must log each task under the ids of its track.",
     "flip_count": _FLIPS,
-    # Its notes, where there is nothing to mend.
-    **dict.fromkeys(("unbegun_span", "running_task", "edge_task", "queued_task"), ""),
-    **dict.fromkeys(("lone_destruction", "no_end", "rewritten_text"), ""),
-    **dict.fromkeys(("missing_shapes", "unread_stream"), ""),
 }
+_WARNINGS = {
+    "wrong_hash": (
+        "Nothing, if the collector of an embedded chip recorded this. Otherwise restore the "
+        "dictionary, or have its writer use hash_name."
+    ),
+    "unnamed_type": "Register a name for each level and type that you report.",
+    "unregistered_type": "Register a name for the level and type, after profiling has started.",
+}
+#: Healthy captures have these, so there is nothing to mend.
+_NOTES = (
+    *("unbegun_span", "running_task", "edge_task", "queued_task", "lone_destruction"),
+    *("no_end", "rewritten_text", "missing_shapes", "unread_stream"),
+)
+
+
+class Kind(NamedTuple):
+    #: In `mscodec check`, unless the finding gives another for its case.
+    severity: Severity
+    remedy: str
+
+
+KINDS = {
+    **{name: Kind("error", remedy) for name, remedy in _ERRORS.items()},
+    **{name: Kind("warning", remedy) for name, remedy in _WARNINGS.items()},
+    **dict.fromkeys(_NOTES, Kind("note", "")),
+}
+
+
+def declared_kind(name: str) -> Kind:
+    if name not in KINDS:
+        raise ValueError(f"{name!r} is not a declared kind of problem")
+    return KINDS[name]

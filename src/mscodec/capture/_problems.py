@@ -1,4 +1,4 @@
-"""The account of what a capture has lost."""
+"""Problem, and the log of what a capture has lost."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from mscodec._locks import new_lock
 from mscodec._text import printable
 from mscodec._warning import warn
 from mscodec.capture._archives.copies import Unpacked, as_given
-from mscodec.capture._problem_kinds import REMEDIES
+from mscodec.capture._problem_kinds import KINDS, declared_kind
 from mscodec.errors import CaptureWarning, DamageError
 
 
@@ -28,8 +28,8 @@ class Problem:
     remedy: str = ""
 
     def __post_init__(self) -> None:
-        if not self.remedy:
-            object.__setattr__(self, "remedy", REMEDIES.get(self.kind, ""))
+        if not self.remedy and self.kind in KINDS:
+            object.__setattr__(self, "remedy", KINDS[self.kind].remedy)
 
     def __str__(self) -> str:
         where = self.file or ""
@@ -39,18 +39,13 @@ class Problem:
         return printable(f"{text}; {self.effect}" if self.effect else text)
 
 
-def check_kind(kind: str) -> None:
-    if kind not in REMEDIES:
-        raise ValueError(f"{kind!r} is not a declared kind of problem")
-
-
 def counted(count: int, noun: str) -> str:
     plural = "es" if noun.endswith(("ch", "sh")) else "s"
     return f"{count:,} {noun}{'' if count == 1 else plural}"
 
 
 def left_out(reason: str) -> Problem:
-    """Of a capture that cannot be read, among others that can."""
+    """The problem of a capture that cannot be read, among others that can."""
     return Problem(kind="failed_capture", message=reason, effect="it is left out")
 
 
@@ -71,7 +66,7 @@ class ProblemLog:
         return path.relative_to(self.root).as_posix()
 
     def add(self, problem: Problem) -> None:
-        check_kind(problem.kind)
+        declared_kind(problem.kind)
         with self._lock:
             first = not self._problems
             self._problems[problem] = None

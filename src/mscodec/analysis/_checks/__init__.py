@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks import calls, files, infos, names, shapes, tasks, unread
-from mscodec.analysis._checks.findings import Finding, Severity
+from mscodec.analysis._checks.findings import Finding
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._selection import Selection
 from mscodec.analysis._tables.problems import all_problems
-
-_SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+from mscodec.capture._internal import Severity
 
 
 def check(ranks: Ranks) -> dict[str, Any]:
@@ -22,7 +21,7 @@ def check(ranks: Ranks) -> dict[str, Any]:
     reports = dict(ranks.each("checking", _check_capture))
     for place, (name, problems) in enumerate(ranks.problems().items()):
         if place not in reports:
-            failures = (Finding.of(problem, "error") for problem in problems)
+            failures = (Finding(**asdict(problem)) for problem in problems)
             reports[place] = _report(name, ranks.parts[place].peek("rank"), 0, failures)
     captures = [reports[place] for place in sorted(reports)]
     return {"ok": all(capture["ok"] for capture in captures), "captures": captures}
@@ -43,7 +42,7 @@ def _check_capture(analysis: Analysis) -> dict[str, Any]:
 
 
 def _report(name: str, rank: int | None, records: int, found: Iterable[Finding]) -> dict[str, Any]:
-    findings = sorted(found, key=lambda finding: _SEVERITIES.index(finding.severity))
+    findings = sorted(found, key=lambda finding: get_args(Severity).index(finding.severity))
     return {
         "capture": name,
         "rank": rank,

@@ -6,35 +6,26 @@ from collections.abc import Iterator
 
 from mscodec._columns import Array, where
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding, Severity
+from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._checks.places import place_of
 from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._losses.launches import IncompleteLaunches
 from mscodec.analysis._tasks import executions_of
-from mscodec.capture._internal import counted
 from mscodec.records import Api
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    def found(
-        rows: Array, kind: str, noun: str, fault: str, effect: str, severity: Severity = "error"
-    ) -> Iterator[Finding]:
+    def found(rows: Array, kind: str, noun: str, fault: str, effect: str = "") -> Iterator[Finding]:
         if len(rows):
-            yield Finding(
-                severity=severity,
-                kind=kind,
-                message=f"{counted(len(rows), noun)} {fault}",
-                effect=effect,
-                count=len(rows),
-                **place_of(analysis.reader, Api, int(rows.min())),
-            )
+            place = place_of(analysis.reader, Api, int(rows.min()))
+            yield finding(kind, len(rows), noun, fault, effect, **place)
 
     spans, left_out = spans_of(analysis), "such a call is left out, and nothing attaches to it"
     yield from found(spans.unpaired, "unpaired_event", "Event", "with no partner", left_out)
     backward = where(spans.end < spans.begin)
     yield from found(backward, "backward_span", "call", "with the end before the begin", left_out)
     fault = "with begin 0, as when collection starts during a call"
-    yield from found(spans.unbegun(), "unbegun_span", "call", fault, "", "note")
+    yield from found(spans.unbegun(), "unbegun_span", "call", fault)
 
     executions = executions_of(analysis)
     launches, rows = IncompleteLaunches(analysis.reader, executions), spans.nodes.row

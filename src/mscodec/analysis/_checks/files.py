@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding
+from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._tasks import executions_of
 from mscodec.capture import Capture
-from mscodec.capture._internal import METADATA, counted, stated_size
+from mscodec.capture._internal import METADATA, stated_size
 
 
 def read_everything(capture: Capture) -> int:
@@ -38,14 +39,11 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         if capture.end_ns is None:  # the dictionaries come last, with end_info
             normal.add("missing_type_names")
     for problem in capture.problems:
-        yield Finding.of(problem, "note" if problem.kind in normal else "error")
+        yield Finding(**asdict(problem), severity="note" if problem.kind in normal else None)
     yield from _rewritten_text(capture)
     if capture.end_ns is None:
-        yield Finding(
-            severity="note",
-            kind="no_end",
-            message="there is no end_info: the job was still running, or did not stop profiling",
-        )
+        message = "there is no end_info: the job was still running, or did not stop profiling"
+        yield Finding(kind="no_end", message=message)
 
 
 def _is_host_only(analysis: Analysis) -> bool:
@@ -57,7 +55,7 @@ def _is_host_only(analysis: Analysis) -> bool:
 
 
 def _rewritten_text(capture: Capture) -> Iterator[Finding]:
-    """People indent and anonymise these. One that no longer reads is a problem already."""
+    """People indent and anonymise text files. A file that no longer reads is a problem already."""
     paths = [folder._facts.path_of(name) for folder in capture.folders for name in METADATA]
     paths += [path for stream in capture.streams if stream.is_dictionary for path in stream.paths]
     damaged = {problem.file for problem in capture.problems}
@@ -68,13 +66,8 @@ def _rewritten_text(capture: Capture) -> Iterator[Finding]:
         and path.is_file()
         and (stated := stated_size(path)) not in (None, path.stat().st_size)
     ]
-    if changed:
+    if count := len(changed):
         file, size, stated = changed[0]
-        yield Finding(
-            severity="note",
-            kind="rewritten_text",
-            message=f"{counted(len(changed), 'text file')} changed in size, but still readable",
-            count=len(changed),
-            file=file,
-            example=f"it has {size} bytes, and its .done marker says {stated}",
-        )
+        fault = "changed in size, but still readable"
+        example = f"it has {size} bytes, and its .done marker says {stated}"
+        yield finding("rewritten_text", count, "text file", fault, file=file, example=example)

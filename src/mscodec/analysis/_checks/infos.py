@@ -9,7 +9,7 @@ import numpy as np
 
 from mscodec._columns import Array, intern_rows, take, where
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding
+from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._checks.places import place_of
 from mscodec.analysis._host.spans import LevelSpans, Spans
 from mscodec.analysis._reading.reader import Interned
@@ -94,13 +94,9 @@ def _outside(
     place = place_of(analysis.reader, infos.cls, int(rows[first]))
     miss = _miss(spans, level, int(threads[first]), int(ticks[first]))
     place["example"] = f"{place.get('example')} {miss}"
-    yield Finding(
-        kind="info_outside_span",
-        message=f"{counted(count, f'{infos.cls.__name__} record')} in no {what} span",
-        effect="it belongs to no call, and the vendor's analyser ignores it",
-        count=count,
-        **place,
-    )
+    noun, fault = f"{infos.cls.__name__} record", f"in no {what} span"
+    effect = "it belongs to no call, and the vendor's analyser ignores it"
+    yield finding("info_outside_span", count, noun, fault, effect, **place)
 
 
 def _unbegun_ends(spans: Spans, level: Level) -> Array:
@@ -154,15 +150,11 @@ def _stray_tensors(
     ):
         if not len(rows):
             return
-        # Those that match in nothing and lie in no span are told of as outside.
+        # Those that match in nothing and lie in no span are reported as outside.
         hit = matched(rows, *same) if same else nodes.around(tensors.records, rows) >= 0
         if count := int(hit.sum()):
-            noun = counted(count, "TensorInfo record")
-            yield Finding(
-                kind="tensor_mismatch",
-                message=f"{noun} with another {differs} than the node's NodeBasicInfo",
-                effect="the shapes may be lost, or go to another operator",
-                count=count,
-                **place_of(analysis.reader, TensorInfo, int(rows[hit][0])),
-            )
+            fault = f"with another {differs} than the node's NodeBasicInfo"
+            effect = "the shapes may be lost, or go to another operator"
+            place = place_of(analysis.reader, TensorInfo, int(rows[hit][0]))
+            yield finding("tensor_mismatch", count, "TensorInfo record", fault, effect, **place)
         rows = rows[~hit]

@@ -11,12 +11,12 @@ import numpy as np
 from mscodec._codec import Field
 from mscodec._columns import NO_NAMES, Array, KeyIndex, take, where
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding
+from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._checks.places import Place, place_in, place_of
 from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._reading.reader import Reader
 from mscodec.capture import Capture, Stream
-from mscodec.capture._internal import counted, is_hash_of, odd_names
+from mscodec.capture._internal import is_hash_of, odd_names
 from mscodec.records import AicpuTask, Api, Event, Level
 
 #: What names a row of the tables. A group or a tag is often a hash alone, and serves as well.
@@ -52,22 +52,13 @@ def _dictionary(capture: Capture) -> Iterator[Finding]:
         elif is_hash_of(name, key) or (place["file"] not in damaged and "\r" not in name):
             collisions.setdefault(key, {**place, "example": f"{key} is '{name}' and '{kept}'"})
     if collisions:
-        yield Finding(
-            kind="hash_collision",
-            message=f"{counted(len(collisions), 'hash')} with more than one name",
-            effect="the last name is shown for all of them",
-            count=len(collisions),
-            **next(iter(collisions.values())),
-        )
+        fault, effect = "with more than one name", "the last name is shown for all of them"
+        first = next(iter(collisions.values()))
+        yield finding("hash_collision", len(collisions), "hash", fault, effect, **first)
     if wrong:
-        yield Finding(
-            severity="warning",
-            kind="wrong_hash",
-            message=f"{counted(len(wrong), 'name')} listed under an id other than the usual hash",
-            effect="they are shown as they stand, and may have been changed",
-            count=len(wrong),
-            **next(iter(wrong.values())),
-        )
+        fault = "listed under an id other than the usual hash"
+        effect = "they are shown as they stand, and may have been changed"
+        yield finding("wrong_hash", len(wrong), "name", fault, effect, **next(iter(wrong.values())))
 
 
 def _calls(analysis: Analysis, known: KeyIndex) -> Iterator[Finding]:
@@ -86,14 +77,9 @@ def _calls(analysis: Analysis, known: KeyIndex) -> Iterator[Finding]:
         call = calls[spans.code[rows[0]]]
         place = place_of(reader, Api, int(rows[0]))
         place["example"] = f"{place.get('example')} has level {call['level']}, type {call['type']}"
-        yield Finding(
-            severity="warning",
-            kind="unnamed_type",
-            message=f"{counted(len(rows), 'call')} of a type that type_info_dic does not name",
-            effect="the type is shown as a number",
-            count=len(rows),
-            **place,
-        )
+        fault = "of a type that type_info_dic does not name"
+        effect = "the type is shown as a number"
+        yield finding("unnamed_type", len(rows), "call", fault, effect, **place)
 
 
 def _records(reader: Reader, stream: Stream, cls: Any, known: KeyIndex) -> Iterator[Finding]:
@@ -138,11 +124,6 @@ def _hashes(fields: list[Field], batch: dict[str, Array]) -> Iterator[tuple[str,
 
 def _unnamed(cls: type, field: str, count: int, key: int, place: Place) -> Finding:
     place["example"] = f"{place.get('example')} has the {field} {key}"
-    return Finding(
-        severity="error" if field in _VITAL_FIELDS else "warning",
-        kind="unnamed_hash",
-        message=f"{counted(count, f'{cls.__name__} record')} whose {field} is not in hash_dic",
-        effect="the hash is shown in decimal",
-        count=count,
-        **place,
-    )
+    noun, fault = f"{cls.__name__} record", f"whose {field} is not in hash_dic"
+    effect, severity = "the hash is shown in decimal", None if field in _VITAL_FIELDS else "warning"
+    return finding("unnamed_hash", count, noun, fault, effect, severity=severity, **place)

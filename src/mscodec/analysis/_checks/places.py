@@ -19,7 +19,7 @@ class Place(TypedDict, total=False):
 
 
 def place_of(reader: Reader, cls: type[Record], row: int) -> Place:
-    """Of a row among the host's records of a class. Rows of `Api` count the Events too."""
+    """The place of a row among the host's records of a class. Rows of `Api` include Events."""
     return place_in(reader, reader.streams(cls), None if cls is Api else cls, row)
 
 

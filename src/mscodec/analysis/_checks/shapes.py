@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from mscodec._columns import take
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding
+from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._tasks import kinds_of, operator_kinds, selected_tasks
-from mscodec.capture._internal import counted
 from mscodec.records import TensorInfo
 
 
@@ -29,10 +28,5 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         rows = take(chosen, selected_tasks(analysis).kind, False)
         if count := int(rows.sum()):
             name = reader.strings.text(kinds.op_name[selected_tasks(analysis).kind[rows.argmax()]])
-            yield Finding(
-                severity="note",
-                kind="missing_shapes",
-                message=f"{counted(count, 'operator')} with no shapes: {reason}",
-                count=count,
-                example=f"'{name}'",
-            )
+            fault = f"with no shapes: {reason}"
+            yield finding("missing_shapes", count, "operator", fault, example=f"'{name}'")

@@ -8,14 +8,13 @@ import numpy as np
 
 from mscodec._columns import Array, take, where
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding, Severity
+from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._checks.places import place_of
 from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.tasks import log_streams, read_flips, split_keys
 from mscodec.analysis._losses.streams import DeviceStreams
 from mscodec.analysis._tasks import executions_of
-from mscodec.capture._internal import counted
 from mscodec.records import RuntimeTrack
 
 _STREAMS = 1 << 16
@@ -51,7 +50,7 @@ class _Device:
             yield from self._found(where(inner & chosen), columns, "unpaired_log", fault, lost)
         for chosen, when in ((~is_end, "stopped"), (is_end, "started")):
             fault, rows = f"under way when collection {when}", where(~inner & chosen)
-            yield from self._found(rows, columns, "running_task", fault, lost, "note")
+            yield from self._found(rows, columns, "running_task", fault, lost)
 
     def tasks_without_tracks(self) -> Iterator[Finding]:
         tasks, stream = self._streams.tasks, self._streams.stream
@@ -66,25 +65,18 @@ class _Device:
         fault, effect = "with no host record", "such a task has a time, but no name"
         yield from self._found(rows[is_wrong], columns, "task_without_track", fault, effect)
         fault = "launched just before or after the host was recorded"
-        yield from self._found(rows[~is_wrong], columns, "edge_task", fault, effect, "note")
+        yield from self._found(rows[~is_wrong], columns, "edge_task", fault, effect)
 
     def kernels_that_never_ran(self) -> Iterator[Finding]:
         lost, explained = self._streams.kernels_without_tasks()
-        cases: tuple[tuple[Array, Severity, str, str], ...] = (
-            (lost, "error", "track_without_task", "though collection was under way"),
-            (explained, "note", "queued_task", "as when collection starts or stops meanwhile"),
-        )
-        for chosen, severity, kind, why in cases:
+        for chosen, kind, why in (
+            (lost, "track_without_task", "though collection was under way"),
+            (explained, "queued_task", "as when collection starts or stops meanwhile"),
+        ):
             if count := len(chosen):
-                yield Finding(
-                    severity=severity,
-                    kind=kind,
-                    message=f"{counted(count, 'kernel')} launched on device {self._number} "
-                    f"and not seen to run, {why}",
-                    effect="such a kernel has no row",
-                    count=count,
-                    **place_of(self._reader, RuntimeTrack, int(chosen[0])),
-                )
+                fault = f"launched on device {self._number} and not seen to run, {why}"
+                place = place_of(self._reader, RuntimeTrack, int(chosen[0]))
+                yield finding(kind, count, "kernel", fault, "such a kernel has no row", **place)
 
     def flips(self) -> Iterator[Finding]:
         if not self._reader.counts_flips:
@@ -96,45 +88,26 @@ class _Device:
         # A stream that is destroyed as the job ends is often seen by one side only.
         wraps = _counts(host.take(~host.destroys)) != _counts(device.take(~device.destroys))
         if len(streams := where(differs & wraps)):
-            stream, count = streams[0], len(streams)
-            yield Finding(
-                kind="flip_count",
-                message=f"{counted(count, 'stream')} with more flips on one side than on the other",
-                effect="the vendor's analyser may give later tasks the names of others",
-                count=count,
-                example=f"stream {stream} of device {self._number} has {host_counts[stream]} "
-                f"on the host and {device_counts[stream]} on the device",
+            fault = "with more flips on one side than on the other"
+            effect = "the vendor's analyser may give later tasks the names of others"
+            example = (
+                f"stream {streams[0]} of device {self._number} has {host_counts[streams[0]]} "
+                f"on the host and {device_counts[streams[0]]} on the device"
             )
+            yield finding("flip_count", len(streams), "stream", fault, effect, example=example)
         if len(streams := where(differs & ~wraps)):
-            stream, count = streams[0], len(streams)
-            yield Finding(
-                severity="note",
-                kind="lone_destruction",
-                message=f"{counted(count, 'stream')} whose destruction only one side saw",
-                count=count,
-                example=f"stream {stream} of device {self._number}",
-            )
+            fault = "whose destruction only one side saw"
+            example = f"stream {streams[0]} of device {self._number}"
+            yield finding("lone_destruction", len(streams), "stream", fault, example=example)
 
     def _found(
-        self,
-        rows: Array,
-        columns: tuple[Array, Array, Array],
-        kind: str,
-        fault: str,
-        effect: str,
-        severity: Severity = "error",
+        self, rows: Array, columns: tuple[Array, Array, Array], kind: str, fault: str, effect: str
     ) -> Iterator[Finding]:
         if count := len(rows):
             stream, task, tick = (column[rows[0]] for column in columns)
             place = f"device {self._number}" + (f", stream {stream}" if stream >= 0 else "")
-            yield Finding(
-                severity=severity,
-                kind=kind,
-                message=f"{counted(count, 'task')} {fault}",
-                effect=effect,
-                count=count,
-                example=f"{place}, task {task} at device tick {tick}",
-            )
+            example = f"{place}, task {task} at device tick {tick}"
+            yield finding(kind, count, "task", fault, effect, example=example)
 
 
 def _counts(flips: Flips) -> Array:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._checks.findings import Finding
+from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._tables.table import TABLES
 from mscodec.capture import Stream
-from mscodec.capture._internal import counted
 
 _READ_DICTIONARIES = ("hash_dic", "type_info_dic")
 
@@ -23,7 +22,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         elif not _is_read(stream):
             fate = "no table is made from it" if stream.has_records else "it is not decoded"
             message = f"the stream {stream.name} is passed over: {fate}"
-            yield Finding(severity="note", kind="unread_stream", message=message, file=file)
+            yield Finding(kind="unread_stream", message=message, file=file)
 
 
 def _is_read(stream: Stream) -> bool:
@@ -37,13 +36,13 @@ def _is_read(stream: Stream) -> bool:
 def _unregistered(stream: Stream, file: str) -> Iterator[Finding]:
     """The collector files a record under `invalid` if no name is registered for its type."""
     if first := next(stream.records(), None):
-        count = stream.count()
-        yield Finding(
-            severity="error" if _is_read(stream) else "warning",
-            kind="unregistered_type",
-            message=f"{counted(count, 'record')} filed under invalid, as the type has no name",
-            effect="the vendor's analyser ignores that file",
-            count=count,
+        yield finding(
+            "unregistered_type",
+            stream.count(),
+            "record",
+            "filed under invalid, as the type has no name",
+            "the vendor's analyser ignores that file",
+            severity="error" if _is_read(stream) else None,
             file=file,
             example=f"{type(first).__name__} of level {int(first.level)}, type {first.type}",
         )
