@@ -12,7 +12,7 @@ PROGRAM = """
 import os, signal, sys, threading, time
 from concurrent.futures import ThreadPoolExecutor
 import mscodec as ms
-from mscodec.capture._metadata import values as _facts
+from mscodec.capture._metadata import values as _values
 from mscodec.capture._streams import slice_reader as _reading
 
 reached, parent = threading.Event(), os.getpid()
@@ -50,7 +50,7 @@ READING = "_reading.read_at = held(_reading.read_at)"
     [
         (READING, None),
         (READING, "ThreadPoolExecutor(1)"),
-        ("_facts.read_start_log = held(_facts.read_start_log)", None),
+        ("_values.read_start_log = held(_values.read_start_log)", None),
         ("sys.meta_path.insert(0, SlowImport())", None),
     ],
     ids=["analysing", "on a pool", "in a cached property", "importing"],

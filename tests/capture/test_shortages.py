@@ -16,8 +16,8 @@ from mscodec.reporting import Profiler
 @pytest.mark.parametrize(
     ("owner", "function", "ending"),
     [
-        (_metadata, "read_head", "info.json"),
-        (_metadata, "read_head", ".done"),
+        (_metadata, "FileIO", "info.json"),
+        (_metadata, "FileIO", ".done"),
         (Path, "read_bytes", "mscodec_profile.bin"),
         (_searching, "subfolders", "rank_1_run_1"),
     ],

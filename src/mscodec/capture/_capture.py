@@ -21,7 +21,7 @@ from mscodec.capture._files import PART_NAME
 from mscodec.capture._following import Follower, watch
 from mscodec.capture._metadata.files import CHIP_NAMES, integer
 from mscodec.capture._metadata.folder import Folder
-from mscodec.capture._metadata.values import Facts
+from mscodec.capture._metadata.values import FolderMetadata
 from mscodec.capture._names.reader import NameReader
 from mscodec.capture._problems import Problem, ProblemLog
 from mscodec.capture._streams import record_classes
@@ -79,7 +79,7 @@ class Capture:
 
     @property
     def rank(self) -> int | None:
-        """From the `profiler_info_<rank>.json` beside the folder, or else from info.json."""
+        """The rank, from `profiler_info_<rank>.json` beside the folder or else from info.json."""
         rank = rank_beside(self.path) if self._seeks_rank_file else self._filed_rank
         if rank is not None:
             return rank
@@ -234,16 +234,16 @@ class Capture:
     def _look_again(self) -> tuple[bool, tuple[Stream, ...]]:
         """Whether the capture has ended, and its streams: listed later, so they lack nothing."""
         self._list_folders()
-        return all(folder._facts.content("end_info") for folder in self.folders), self._listed[0]
+        return all(folder._metadata.content("end_info") for folder in self.folders), self._listed[0]
 
     def _list_folders(self) -> None:
-        """Also forgets the streams and the metadata, for a capture that has grown."""
+        """List the folders, and forget the streams and the metadata: the capture may have grown."""
         try:
             children = subfolders(self.path)
         except OSError as error:
             raise CaptureError(f"cannot read {self.path}: {error.strerror}") from None
         found: dict[int | None, Folder] = {}
-        siblings: list[Facts] = []
+        siblings: list[FolderMetadata] = []
         for child in children:
             if match := PART_NAME.fullmatch(child.name):
                 device = int(match[1]) if match[1] else None
@@ -251,7 +251,7 @@ class Capture:
         self.host = found.pop(None, None)
         devices = {device: folder for device, folder in found.items() if device is not None}
         self.devices = MappingProxyType(dict(sorted(devices.items())))
-        siblings += [folder._facts for folder in self.folders]
+        siblings += [folder._metadata for folder in self.folders]
         for name in ("streams", "_listed"):
             vars(self).pop(name, None)
 
@@ -259,20 +259,28 @@ class Capture:
     def _listed(self) -> tuple[tuple[Stream, ...], list[Problem]]:
         """The streams, and the slices that are missing from their ends."""
         streams: list[Stream] = []
-        problems = []
+        problems: list[Problem] = []
         for folder in self.folders:
             listing = list_slices(folder.path / "data")
             own = [self._stream(folder, *item) for item in listing.streams.items()]
             streams += sorted(own, key=lambda s: (s.family, s.tag, bool(s.aging), s.name))
-            problems += [_absent(self._log.relative(p[0]), len(p)) for p in listing.absent.values()]
+            problems += map(self._missing_slices, listing.absent.values())
         return tuple(streams), problems
 
+    def _missing_slices(self, paths: list[Path]) -> Problem:
+        message = "the slice is missing, or is not a regular file"
+        effect, file = "the stream ends before it", self._log.relative(paths[0])
+        count = len(paths)
+        return Problem(kind="missing_slice", message=message, effect=effect, file=file, count=count)
+
     def _stream(self, folder: Folder, stem: str, slices: list[Slice]) -> Stream:
-        platform = next(filter(None, (folder._facts.platform() for folder in self.folders)), None)
+        platform = next(
+            filter(None, (folder._metadata.platform() for folder in self.folders)), None
+        )
         stream = Stream(stem, slices, self._log, folder.device, platform, whole=True)
         if platform is None and record_classes.looks_wide(stream):
             return Stream(stem, slices, self._log, folder.device, WIDE_PLATFORMS[0], whole=True)
-        mode = folder._facts.content("sample.json").get("ai_core_profiling_mode")
+        mode = folder._metadata.content("sample.json").get("ai_core_profiling_mode")
         if record_classes.has_unknown_counters(stream, platform, mode):
             stream._schema = None
         return stream
@@ -313,19 +321,13 @@ class Capture:
 
 
 def _joined(pieces: Iterable[Iterable[_T]]) -> Iterator[_T]:
-    """Unlike a chain, a generator can be closed."""
+    """As `itertools.chain`, but the result can be closed."""
     for piece in pieces:
         yield from piece
 
 
-def _absent(file: str, count: int) -> Problem:
-    message = "the slice is missing, or is not a regular file"
-    effect = "the stream ends before it"
-    return Problem(kind="missing_slice", message=message, effect=effect, file=file, count=count)
-
-
 def _as_bytes(column: NDArray[Any]) -> NDArray[Any]:
-    """numpy copies a struct field by field, and would drop its padding."""
+    """A view of structs as bytes. numpy would copy them by field, and drop their padding."""
     return column.view(np.dtype(f"V{column.itemsize}")) if column.dtype.names else column
 
 

@@ -7,6 +7,9 @@ from __future__ import annotations
 
 import os
 import re
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
 from glob import iglob
 from pathlib import Path
 
@@ -40,17 +43,16 @@ def folders_above(capture: Path) -> list[Path]:
     return list(dict.fromkeys((given.parent, capture.resolve().parent)))
 
 
-def files_of(capture: Path, rank: int | None) -> dict[str, Path]:
-    """Each path that fits the list, by a name that stays the same when the folders are moved.
+def file_stamps(capture: Path, rank: int | None) -> Iterator[tuple[str, int, int]]:
+    """The name, size and time of each of a capture's files that can be read.
 
-    The folders above are not listed, as thousands of captures may share one.
+    The folders above it are not listed, as thousands of captures may share one.
     """
-    places = [("", capture, _INSIDE, "[0-9]*")]
-    for count, above in enumerate(folders_above(capture), 1):
-        places.append((f"{count}:", above, _BESIDE, str(rank)))
-    return {
-        prefix + name: folder / name
-        for prefix, folder, patterns, number in places
-        for pattern in patterns
-        for name in iglob(pattern.replace("<n>", number), root_dir=folder)  # noqa: PTH207
-    }
+    places = [(capture, pattern.replace("<n>", "[0-9]*")) for pattern in _INSIDE]
+    for above in folders_above(capture):
+        places += [(above, pattern.replace("<n>", str(rank))) for pattern in _BESIDE]
+    for folder, pattern in places:
+        for name in iglob(pattern, root_dir=folder):  # noqa: PTH207
+            with suppress(OSError):
+                if stat.S_ISREG((status := os.stat(f"{folder}/{name}")).st_mode):  # noqa: PTH116
+                    yield name, status.st_size, status.st_mtime_ns

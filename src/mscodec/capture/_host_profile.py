@@ -1,6 +1,6 @@
 """The file in which the host profiler keeps what it collected. docs/profiler.md has the format.
 
-It lies in `host/`, outside `data/`: there archives keep it, and it is no stream to any reader.
+It lies in `host/`, outside `data/`, so that no reader takes it for a stream.
 """
 
 from __future__ import annotations
@@ -50,8 +50,8 @@ DTYPES: dict[str, np.dtype[np.void]] = {
 }
 
 _VERSION = 1
-_MARK = b"\xffMSP"
-#: A block: the mark, the CRC-32 of all that follows it, the version, the size, the kind.
+_MAGIC = b"\xffMSP"
+#: A block: the magic, the CRC-32 of all that follows it, the version, the size, the kind.
 _HEADER = struct.Struct("<4sIII8s")
 _CHECKED_FROM = 8
 _ROWS_A_BLOCK = 4096
@@ -73,7 +73,7 @@ class HostProfile:
     rows: dict[str, Rows] = field(default_factory=_no_rows)
 
     def text(self, code: int) -> str | None:
-        """A text that is lost stands as its number."""
+        """The text with this code. A text that is lost is shown as its number."""
         return None if code < 0 else self.texts[code] if code < len(self.texts) else str(code)
 
 
@@ -95,7 +95,7 @@ def write_host_profile(
 
 
 def is_host_profile(capture: Capture) -> bool:
-    """Whether the profiler wrote the capture only to hold its file, so no device data is due."""
+    """Whether the profiler wrote the capture only to hold its file, so it has no device data."""
     path = capture.path / HOST_PROFILE
     return not capture.devices and not capture.streams and os.path.lexists(path)
 
@@ -119,8 +119,8 @@ def read_host_profile(capture: Capture) -> HostProfile:
 
 
 def _block(kind: str, payload: bytes) -> bytes:
-    checked = _HEADER.pack(_MARK, 0, _VERSION, len(payload), kind.encode())[_CHECKED_FROM:]
-    return _MARK + struct.pack("<I", zlib.crc32(checked + payload)) + checked + payload
+    checked = _HEADER.pack(_MAGIC, 0, _VERSION, len(payload), kind.encode())[_CHECKED_FROM:]
+    return _MAGIC + struct.pack("<I", zlib.crc32(checked + payload)) + checked + payload
 
 
 class _Reader:
@@ -170,16 +170,16 @@ class _Reader:
         view, offset, bad = memoryview(data), 0, 0
         while 0 <= offset < len(data) and bad < _MOST_BAD_BLOCKS:
             header = data[offset : offset + _HEADER.size].ljust(_HEADER.size, b"\0")
-            mark, checksum, version, size, kind = _HEADER.unpack(header)
+            magic, checksum, version, size, kind = _HEADER.unpack(header)
             end = offset + _HEADER.size + size
             is_cut = end > len(data)
             if (
-                mark != _MARK
+                magic != _MAGIC
                 or is_cut
                 or zlib.crc32(view[offset + _CHECKED_FROM : end]) != checksum
             ):
-                start, offset, bad = offset, data.find(_MARK, offset + 1), bad + 1
-                if is_cut and offset < 0 and _MARK.startswith(data[start : start + len(_MARK)]):
+                start, offset, bad = offset, data.find(_MAGIC, offset + 1), bad + 1
+                if is_cut and offset < 0 and _MAGIC.startswith(data[start : start + len(_MAGIC)]):
                     self.note("truncated", start, "the file ends inside a block")
                 else:
                     self.note("malformed", start, "a block does not match its checksum")
@@ -192,7 +192,7 @@ class _Reader:
             offset = end
 
     def _take(self, kind: str, payload: memoryview) -> None:
-        """A kind that a later release adds is passed over."""
+        """Take one block. A kind that a later release adds is ignored."""
         if kind == "info":
             info = json.loads(bytes(payload))
             counts, model_id = dict(info["counts"]), info["model_id"]

@@ -4,7 +4,7 @@ from mscodec.capture._archives.copies import Unpacked
 from mscodec.capture._archives.scratch import starting_workers
 from mscodec.capture._discovery.places import is_fault_of_capture, locate, ranks_of
 from mscodec.capture._discovery.walk import UNFINISHED
-from mscodec.capture._files import METADATA, PART_NAME, files_of
+from mscodec.capture._files import METADATA, PART_NAME, file_stamps
 from mscodec.capture._host_profile import (
     ABSENT,
     DTYPES,

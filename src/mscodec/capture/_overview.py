@@ -12,7 +12,7 @@ from mscodec.capture._streams.stream import Stream
 
 
 def overview(capture: Capture) -> dict[str, Any]:
-    """Reads every stream once, so `problems` is complete afterwards."""
+    """What `mscodec info` shows. It reads every stream, so `problems` is complete afterwards."""
     start, end = capture.start_ns, capture.end_ns
     streams = [_describe(stream) for stream in capture.streams]
     return {

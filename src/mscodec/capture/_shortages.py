@@ -10,7 +10,7 @@ from mscodec.errors import CaptureError
 SHORTAGES = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
-def raise_if_shortage(error: OSError, path: Path) -> None:
-    """Call it before `error` is taken for damage: the capture may well be whole."""
+def raise_if_shortage(error: OSError, path: Path | str) -> None:
+    """Raise if the process lacks memory or descriptors, so that this is not taken for damage."""
     if error.errno in SHORTAGES:
         raise CaptureError(f"cannot read {path}: {error.strerror}") from error

@@ -22,7 +22,7 @@ def read_everything(capture: Capture) -> int:
     for stream in capture.streams:
         if stream.has_records:
             records += stream.count()
-        elif not stream.is_dictionary:  # its records are unknown, but its markers still speak
+        elif not stream.is_dictionary:  # its records are unknown, but its markers can be checked
             account, expected = stream._cursor()._account, 0
             for piece in stream._slices:
                 account.missing_before(piece, expected)
@@ -56,7 +56,7 @@ def _is_host_only(analysis: Analysis) -> bool:
 
 def _rewritten_text(capture: Capture) -> Iterator[Finding]:
     """People indent and anonymise text files. A file that no longer reads is a problem already."""
-    paths = [folder._facts.path_of(name) for folder in capture.folders for name in METADATA]
+    paths = [folder._metadata.path_of(name) for folder in capture.folders for name in METADATA]
     paths += [path for stream in capture.streams if stream.is_dictionary for path in stream.paths]
     damaged = {problem.file for problem in capture.problems}
     changed = [

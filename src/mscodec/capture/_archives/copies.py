@@ -23,9 +23,7 @@ class Unpacked:
     """
 
     def __init__(self, archive: Path, only: str = "") -> None:
-        from mscodec.capture._archives.extraction import (
-            unpack_archive,  # slow to import, and seldom needed
-        )
+        from mscodec.capture._archives import extraction  # slow to import, and seldom needed
 
         self.archive, self.absolute_archive = archive, archive.absolute()
         try:
@@ -33,12 +31,12 @@ class Unpacked:
         except OSError as error:
             raise CaptureError(f"cannot unpack {archive}: {error.strerror}") from None
         remove = share_until_gone(self, scratch)
-        # An archive of host/ and device_0/ themselves lends the capture its own name.
+        # An archive of host/ and device_0/ themselves gives the capture its own name.
         stem = re.sub(r"(?i)\.(zip|tgz|tar\.gz|tar)$", "", archive.name).strip(".")
         self.folder = scratch / (stem or "capture")
         try:
             self.folder.mkdir()
-            unpack_archive(archive, self.folder, only)
+            extraction.unpack_archive(archive, self.folder, only)
         except BaseException:
             remove()
             raise
@@ -60,11 +58,11 @@ class Unpacked:
         return None if unpacked in _kept else unpacked
 
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
-        """A worker in another process gets None: the copy is this one's to hold."""
+        """A worker in another process gets None: only this process holds the copy."""
         return type(None), ()
 
     def keep(self) -> None:
-        """Until the process ends, for those who hold only a path."""
+        """Keep the copy until the process ends, for callers that hold only a path."""
         _kept.add(self)
 
 

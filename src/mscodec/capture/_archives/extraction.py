@@ -35,7 +35,7 @@ class _Member(NamedTuple):
 
 
 def unpack_archive(archive: Path, target: Path, only: str = "") -> None:
-    """With `only`, just the files of the capture in that folder."""
+    """Unpack into `target`; with `only`, just the files of the capture in that folder."""
     try:
         with archive.open("rb") as file:
             head = file.read(262)
@@ -85,7 +85,7 @@ def _copy(members: Generator[_Member], target: Path, only: str, limit: int) -> N
 
 
 def _is_wanted(name: str, only: str) -> bool:
-    """The analyser's databases and exports, which are often larger than the capture, are not."""
+    """Whether a member is a capture's file. The analyser's output is often far larger."""
     if INSIDE.fullmatch(name):
         return not only or name.startswith(f"{only}/")
     beside = BESIDE.fullmatch(name)
@@ -118,7 +118,7 @@ def _tar_members(file: Any) -> Generator[_Member]:
 
 
 class _SmallReads:
-    """tarfile reads a long name in one piece, whatever size its header claims."""
+    """A file that refuses large reads. tarfile reads a name at once, whatever its stated size."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self.seek, self.tell, self.seekable = file, file.seek, file.tell, file.seekable

@@ -16,12 +16,12 @@ from mscodec._locks import register_at_fork, try_lock
 
 #: The folders that forked children may read, each with the process that made it.
 _shared: dict[Path, int] = {}
-#: Those of them whose owner is gone.
+#: The shared folders whose owner is gone.
 _unwanted: set[Path] = set()
 
 
 class _Fork(threading.local):
-    """Of the thread that forks."""
+    """The state of the thread that forks."""
 
     is_worker = False
     locks: ExitStack
@@ -70,7 +70,7 @@ def _release(folder: Path) -> None:
 
 
 def _lock(folder: Path, locks: ExitStack, shared: bool) -> bool:
-    """False if another process has the lock. Where there are no locks, none has."""
+    """Lock `folder` until `locks` is closed. False only if another process has the lock."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         locks.callback(os.close, descriptor)
@@ -79,7 +79,7 @@ def _lock(folder: Path, locks: ExitStack, shared: bool) -> bool:
 
 
 def _lock_for_child() -> None:
-    """The child inherits these locks, and has them until it ends."""
+    """Lock the shared folders. The child inherits the locks, and has them until it ends."""
     _fork.locks = ExitStack()
     for folder in () if _fork.is_worker else _shared.copy().keys() - _unwanted:
         _lock(folder, _fork.locks, shared=True)

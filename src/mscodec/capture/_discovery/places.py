@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 
 class Places(list[Place]):
-    #: What must be held for the folders to last.
+    #: The archive's copy, which must be held for the folders to last.
     unpacked: Unpacked | None = None
 
 
@@ -58,7 +58,7 @@ def locate(path: str | os.PathLike[str]) -> Places:
 
 
 def only_capture(path: str | os.PathLike[str]) -> tuple[Path, Unpacked | None]:
-    """The folder, and what must be held for it to last."""
+    """The folder of the one capture at `path`, and the archive's copy that it lies in, if any."""
     top, unpacked = _folder(path)
     first, *others = _required(search(top), path)
     if others:
@@ -94,7 +94,7 @@ def rank_beside(folder: Path, ranks_in: Callable[[Path], set[int]] = ranks_in) -
 
 
 def ranks_of(places: Iterable[Place]) -> list[int | None]:
-    """What the rank file of each says; a capture that is gone may have left one.
+    """The number in the rank file of each place; a capture that is gone may have left one.
 
     Thousands of captures may share a folder, so each folder is listed once.
     """

@@ -32,7 +32,7 @@ class Found(NamedTuple):
 
 def search(top: Path) -> Found:
     found, seen, waiting = Found([], [], {}), set(), deque([top])
-    signs: list[Path] = []
+    candidates: list[Path] = []
     while waiting:
         folder = waiting.popleft()
         try:
@@ -46,33 +46,34 @@ def search(top: Path) -> Found:
             if any(map(_is_part, children)):
                 found.captures.append(folder)
                 continue
-            waiting += [child for child in children if not _is_litter(child.name)]
+            waiting += [child for child in children if not _is_ignored(child.name)]
             if _CAPTURE_NAME.fullmatch(folder.name) or ranks_in(folder):
-                signs.append(folder)
+                candidates.append(folder)
         except OSError as error:
             raise_if_shortage(error, folder)
             found.unlisted[folder] = error.with_traceback(None)  # no cycle through this frame
-    return found._replace(emptied=_emptied(signs, found), unlisted=_unless_beside(found))
+    emptied, unlisted = _emptied(candidates, found), _relevant_unlisted(found)
+    return Found(found.captures, emptied, unlisted)
 
 
 def subfolders(folder: Path) -> list[Path]:
-    """Links come last, so that a folder is found under its own name first."""
+    """The folders in `folder`. Links come last, so a folder is first found under its own name."""
     with os.scandir(folder) as entries:
         names = [(e.is_symlink(), e.name) for e in entries if os.path.isdir(e)]  # noqa: PTH112
     return [folder / name for _, name in sorted(names)]
 
 
 def natural_order(path: Path) -> list[str | int]:
-    """`rank_9` before `rank_10`."""
+    """A sort key that puts `rank_9` before `rank_10`."""
     pieces = re.split(r"([0-9]+)", path.as_posix())
     return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
 
-def _emptied(signs: list[Path], found: Found) -> list[Path]:
+def _emptied(candidates: list[Path], found: Found) -> list[Path]:
     """Of the folders with the name or the rank file of a capture, those that lead to none."""
     accounted = {above for path in (*found.captures, *found.unlisted) for above in path.parents}
     names, emptied = {capture.name for capture in found.captures}, []
-    for folder in reversed(signs):  # the deepest first
+    for folder in reversed(candidates):  # the deepest first
         with suppress(OSError):
             is_export = folder.name in names or any(folder.glob("*.csv"))
             if folder in accounted or (is_export and not ranks_in(folder)):
@@ -84,14 +85,14 @@ def _emptied(signs: list[Path], found: Found) -> list[Path]:
     return emptied
 
 
-def _unless_beside(found: Found) -> dict[Path, OSError]:
-    """Less the folders, such as its logs, that a framework keeps beside a rank's capture."""
-    homes = {c.parent for c in found.captures} & {folder.parent for folder in found.unlisted}
-    homes = set(filter(ranks_in, homes))
+def _relevant_unlisted(found: Found) -> dict[Path, OSError]:
+    """The unlisted folders, without those (such as logs) that lie beside a rank's capture."""
+    parents = {c.parent for c in found.captures} & {folder.parent for folder in found.unlisted}
+    parents = set(filter(ranks_in, parents))
     return {
         folder: error
         for folder, error in found.unlisted.items()
-        if folder.name.startswith("PROF_") or folder.parent not in homes
+        if folder.name.startswith("PROF_") or folder.parent not in parents
     }
 
 
@@ -110,6 +111,6 @@ def _is_part(folder: Path) -> bool:
     return data.is_dir() and (any(data.glob("*.slice_*")) or not subfolders(data))
 
 
-def _is_litter(name: str) -> bool:
+def _is_ignored(name: str) -> bool:
     unfinished = name.startswith(".") and name.endswith(UNFINISHED)
     return unfinished or name in ("__MACOSX", "lost+found")

@@ -33,7 +33,7 @@ class SliceDump:
         self.log = ProblemLog(path.parent, strict)
         self.records = 0
         self._labels = Labels({}, {})
-        # Of records that lie across slices: the size of one's end, and the bytes of one's start.
+        # Records may lie across slices: the size of the part at the start, and the part at the end.
         self._lead, self._trail = 0, b""
         piece = Slice(path, number, path.stat().st_size)
         capture = _capture_around(path)
@@ -91,6 +91,6 @@ def _capture_around(path: Path) -> Capture | None:
 
 
 def _guess_platform(stream: Stream) -> int | None:
-    """A lone short log has no second magic number to tell by."""
+    """The platform by the size of the logs. A single short log has no second magic number."""
     is_one_short_log = stream.tag == "stars_soc" and stream.size == WideStarsLog.record_size
     return WIDE_PLATFORMS[0] if is_one_short_log or record_classes.looks_wide(stream) else None

@@ -99,7 +99,7 @@ def _integer(name: str, value: object) -> int:
 def _scaled(
     ticks: NDArray[Any], numerator: int, denominator: int, origin_tick: int, origin_ns: int
 ) -> NDArray[Any] | None:
-    """In 64-bit arithmetic, whose sums wrap to the right answer; None if that will not do."""
+    """The times, by 64-bit sums that wrap to the right answer; None if 64 bits are too few."""
     if ticks.dtype.kind == "i":  # as unsigned numbers in the same order
         ticks, origin_tick = ticks.astype(np.uint64) ^ np.uint64(2**63), origin_tick + 2**63
     if numerator <= 0 or (numerator + 1) * denominator >= 2**64:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import json
+import os
 import re
 import stat
 from fractions import Fraction
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +17,6 @@ from mscodec.capture._shortages import raise_if_shortage
 
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?")
 _MARKER = re.compile(r"filesize:\s*([0-9]{1,19})\s")
-_MARKER_BYTES = 512
 # No counter runs below 20 MHz, so a count under that of the clock beside it has lost digits.
 _SLOWEST_TICK_NS = 50
 
@@ -74,33 +76,27 @@ def read_start_log(path: Path) -> dict[str, int]:
 
 def stated_size(path: Path) -> int | None:
     """The size of a file according to its `.done` marker."""
-    marker = Path(f"{path}.done")
     try:
-        match = _MARKER.match(read_head(marker, _MARKER_BYTES)) if marker.is_file() else None
-    except OSError as error:
-        raise_if_shortage(error, path)
+        match = _MARKER.match(_read_text(f"{path}.done") or "")
+    except UnreadableError:
         return None
     return int(match[1]) if match else None
 
 
-def _read_text(path: Path) -> str | None:
+def _read_text(path: Path | str) -> str | None:
     try:
-        if not path.exists():
-            return None
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
         if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for ever
             raise UnreadableError("it is not a regular file")
         if status.st_size > _limits.METADATA_BYTES:
             raise UnreadableError(
                 f"it is larger than the limit of {_limits.METADATA_BYTES:,} bytes"
             )
-        return read_head(path, status.st_size)
+        with FileIO(path) as file:
+            data = file.readall() if status.st_size else b""  # a file of /proc may have no end
     except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            return None
         raise_if_shortage(error, path)
         raise UnreadableError(error.strerror) from None
-
-
-def read_head(path: Path, size: int) -> str:
-    with path.open("rb") as file:
-        data = file.read(size)
     return data.decode(json.detect_encoding(data), "replace")

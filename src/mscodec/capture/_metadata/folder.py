@@ -9,7 +9,12 @@ from typing import Any, TypeVar
 
 from mscodec._lazy import cached_property
 from mscodec.capture._metadata.clock import Clock
-from mscodec.capture._metadata.values import NANOSECOND_TICKS, Facts, frequency_of, nanoseconds
+from mscodec.capture._metadata.values import (
+    NANOSECOND_TICKS,
+    FolderMetadata,
+    frequency_of,
+    nanoseconds,
+)
 from mscodec.capture._problems import Problem, ProblemLog
 
 _T = TypeVar("_T")
@@ -24,38 +29,38 @@ _NO_TIMES = "its records have no times"
 class Folder:
     """`host/` or `device_<d>/`. A metadata file that is absent reads as empty.
 
-    A fact that is needed and missing is a problem. It is taken from another folder of the capture
-    where both must say much the same.
+    A value that is needed and missing is a problem. It is taken from another folder of the capture
+    where the two must nearly agree.
     """
 
     def __init__(
-        self, path: Path, device: int | None, log: ProblemLog, siblings: Iterable[Facts]
+        self, path: Path, device: int | None, log: ProblemLog, siblings: Iterable[FolderMetadata]
     ) -> None:
         self.path = path
         #: None for the host.
         self.device = device
         self._log = log
-        self._facts = Facts(path, device)
+        self._metadata = FolderMetadata(path, device)
         self._siblings = siblings
 
     @property
     def info(self) -> dict[str, Any]:
         """info.json: the machine and the chip."""
-        return self._shown("info.json")
+        return self._content("info.json")
 
     @cached_property
     def sample(self) -> dict[str, Any]:
         """sample.json: the options of the collection, which all folders share."""
         lost = "the level and the names of the counters are unknown"
-        return self._fact("sample.json", "options", Facts.options, lost, "") or {}
+        return self._value("sample.json", "options", FolderMetadata.options, lost, "") or {}
 
     @property
     def start_info(self) -> dict[str, Any]:
-        return self._shown("start_info")
+        return self._content("start_info")
 
     @property
     def end_info(self) -> dict[str, Any]:
-        return self._shown("end_info")
+        return self._content("end_info")
 
     @property
     def start_ns(self) -> int | None:
@@ -77,13 +82,13 @@ class Folder:
     @cached_property
     def _chip(self) -> dict[str, Any]:
         """The devices of one machine are of one model, so what all others agree on holds here."""
-        if self.device is None or self._facts.chip():
-            return self._facts.chip()
-        first, *rest = [chip for facts in self._siblings if (chip := facts.chip())] or [{}]
+        if self.device is None or self._metadata.chip():
+            return self._metadata.chip()
+        first, *rest = [chip for other in self._siblings if (chip := other.chip())] or [{}]
         common = {k: v for k, v in first.items() if k != "id" and all(v == c.get(k) for c in rest)}
         taken = "for its cores and frequencies, those of the other devices are used"
         effect = taken if common else "its cores and frequencies are unknown"
-        self._lacks("info.json", "DeviceInfo", effect)
+        self._report_missing("info.json", "DeviceInfo", effect)
         return common
 
     def _host_clock(self) -> Clock | None:
@@ -93,19 +98,21 @@ class Folder:
         if frequency == NANOSECOND_TICKS:  # ticks are the monotonic clock itself
             return Clock(frequency, 0, offset)
         # A device's log holds a reading of the host's two clocks as well.
-        start = self._fact("host_start.log", "cntvct", Facts.host_start, _ONLY_DURATIONS, _SHIFT)
+        start = self._value(
+            "host_start.log", "cntvct", FolderMetadata.host_start, _ONLY_DURATIONS, _SHIFT
+        )
         if start is None:
             return Clock(frequency)
         tick, monotonic, delay = start
-        delay = delay if self._facts.host_start() else 0
+        delay = delay if self._metadata.host_start() else 0
         return _clock(frequency, tick, offset, monotonic + delay * 1000 // frequency)
 
     def _device_clock(self) -> Clock | None:
         if not (frequency := frequency_of(self._chip.get("hwts_frequency")) or self._nominal()):
             return None
         # The two logs were taken at one moment, which no other folder's share.
-        tick = self._fact("dev_start.log", "cntvct", Facts.device_start, _ONLY_DURATIONS)
-        start = self._fact("host_start.log", "cntvct", Facts.host_start, _ONLY_DURATIONS)
+        tick = self._value("dev_start.log", "cntvct", FolderMetadata.device_start, _ONLY_DURATIONS)
+        start = self._value("host_start.log", "cntvct", FolderMetadata.host_start, _ONLY_DURATIONS)
         if tick is None or start is None:
             return Clock(frequency)
         _, monotonic, delay = start
@@ -116,52 +123,54 @@ class Folder:
         return _clock(frequency, tick, self._wall_offset(), monotonic)
 
     def _nominal(self) -> Fraction | None:
-        platforms = (facts.platform() for facts in (self._facts, *self._siblings))
+        platforms = (other.platform() for other in (self._metadata, *self._siblings))
         frequency = _NOMINAL_FREQUENCIES.get(next(filter(None, platforms), 0))
         effect = f"the chip's usual {frequency} MHz is used, which may be 0.002% off"
-        self._lacks("info.json", "hwts_frequency", effect if frequency else _NO_TIMES)
+        self._report_missing("info.json", "hwts_frequency", effect if frequency else _NO_TIMES)
         return frequency
 
     def _host_frequency(self, lost: str) -> Fraction | None:
-        return self._fact("info.json", "CPU Frequency", Facts.host_frequency, lost, "")
+        return self._value("info.json", "CPU Frequency", FolderMetadata.host_frequency, lost, "")
 
     def _wall_offset(self) -> int | None:
-        return self._fact("start_info", "start time", Facts.wall_offset, _ONLY_DURATIONS, _SHIFT)
+        return self._value(
+            "start_info", "start time", FolderMetadata.wall_offset, _ONLY_DURATIONS, _SHIFT
+        )
 
-    def _fact(
+    def _value(
         self,
         name: str,
         what: str,
-        read: Callable[[Facts], _T | None],
+        read: Callable[[FolderMetadata], _T | None],
         lost: str,
         caveat: str | None = None,
     ) -> _T | None:
-        """A fact from the file `name`. With a `caveat`, another folder's may stand in for it."""
-        if (value := read(self._facts)) is not None:
+        """A value from the file `name`. With a `caveat`, another folder's may be used for it."""
+        if (value := read(self._metadata)) is not None:
             return value
-        for facts in self._siblings if caveat is not None else ():
-            if (value := read(facts)) is not None:
-                source = self._log.relative(facts.path_of(name))
-                self._lacks(name, what, f"that of {source} is used{caveat}")
+        for other in self._siblings if caveat is not None else ():
+            if (value := read(other)) is not None:
+                source = self._log.relative(other.path_of(name))
+                self._report_missing(name, what, f"that of {source} is used{caveat}")
                 return value
-        self._lacks(name, what, lost)
+        self._report_missing(name, what, lost)
         return None
 
-    def _lacks(self, name: str, what: str, effect: str) -> None:
-        self._shown(name)
+    def _report_missing(self, name: str, what: str, effect: str) -> None:
+        self._content(name)
         message = f"it has no usable {what}"
-        if not self._facts.path_of(name).exists():
+        if not self._metadata.path_of(name).exists():
             message = f"the file is missing, and with it the {what}"
         self._report("missing_metadata", name, message, effect)
 
-    def _shown(self, name: str) -> dict[str, Any]:
-        content = self._facts.content(name)
-        if fault := self._facts.faults.get(name):
+    def _content(self, name: str) -> dict[str, Any]:
+        content = self._metadata.content(name)
+        if fault := self._metadata.faults.get(name):
             self._report("bad_metadata", name, f"cannot be read: {fault}", "it counts as missing")
         return content
 
     def _report(self, kind: str, name: str, message: str, effect: str) -> None:
-        file = self._log.relative(self._facts.path_of(name))
+        file = self._log.relative(self._metadata.path_of(name))
         self._log.add(Problem(kind=kind, message=message, effect=effect, file=file))
 
 

@@ -19,8 +19,8 @@ from mscodec.capture._metadata.files import (
 NANOSECOND_TICKS = Fraction(1000)
 
 
-class Facts:
-    """It reports nothing, so that one folder can look into another's."""
+class FolderMetadata:
+    """The metadata files of one folder. It reports no problem, so other folders can use it too."""
 
     def __init__(self, folder: Path, device: int | None) -> None:
         self._folder, self._device = folder, device

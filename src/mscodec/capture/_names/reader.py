@@ -61,7 +61,7 @@ class NameReader:
         self._offset = 0
 
     def _leave(self, following: Slice | None) -> None:
-        """Settle the last line of a slice, unless it goes on in the `following` one."""
+        """Take the last line of a slice, unless it goes on in the `following` one."""
         if not (piece := self._piece):
             return
         if self._tail_at and not (following and self._goes_on(piece, following)):
@@ -152,5 +152,5 @@ def odd_names(stream: Stream, names: Mapping[int, str]) -> Iterator[tuple[int, s
 
 
 def _is_short(piece: Slice) -> bool:
-    """Editors add to a text file, and may take away its last line end."""
+    """Whether a slice has lost bytes. An editor may add some, or remove the last line end."""
     return piece.excess < -1

@@ -13,7 +13,7 @@ from mscodec.capture._streams.slices import Slice, consecutive
 
 
 class Cursor:
-    """It stands at `offset` of the slice `number`."""
+    """A reading position: `offset` in the slice `number`."""
 
     def __init__(self, log: ProblemLog, ages: bool, number: int = 0, offset: int = 0) -> None:
         self._number, self._offset = number, offset

@@ -30,7 +30,7 @@ def read_at(path: Path, buffer: memoryview, offset: int) -> int:
 
 
 class SliceReader:
-    """It reads each slice up to the size that it had when it was listed."""
+    """Reads each slice up to the size that it had when it was listed."""
 
     def __init__(self, slices: Sequence[Slice]) -> None:
         self._slices = slices

@@ -46,7 +46,7 @@ class Stream:
         #: The device whose folder holds the stream; None for the host.
         self.device = device
         self._slices = slices
-        # Only of a whole stream is it a loss that the first slices are not there.
+        # Missing first slices are a loss only if `slices` are meant to be the whole stream.
         self._first_number = 0 if whole else slices[0].number
         self._reader = SliceReader(slices)
         self._log = log

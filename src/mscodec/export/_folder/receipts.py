@@ -5,10 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import stat
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -17,7 +14,7 @@ import mscodec
 from mscodec._lazy import LOADED_NS
 from mscodec.analysis._internal import Analysis
 from mscodec.capture import Problem
-from mscodec.capture._internal import files_of
+from mscodec.capture._internal import file_stamps
 from mscodec.export._folder.drafts import Drafts
 
 
@@ -33,7 +30,7 @@ class Receipt:
         self._capture, self._folder = analysis.capture, folder
         self._path = receipt_path(analysis.name, folder, kind)
         root, rank = analysis.capture.path, analysis.capture.rank
-        stamps = sorted(_stamps(files_of(root, rank)))
+        stamps = sorted(file_stamps(root, rank))
         inputs = _code_digest(), analysis.name, rank, analysis.selection, options, stamps
         self._source = hashlib.sha256(ascii(inputs).encode()).hexdigest()
 
@@ -77,14 +74,6 @@ def _code_digest() -> str:
     except OSError:
         pass
     return os.urandom(32).hex()  # the files may not be the code that runs, so match nobody's
-
-
-def _stamps(files: dict[str, Path]) -> Iterator[tuple[str, list[int]]]:
-    """What cannot be read is left for the analysis to report."""
-    for name, path in files.items():
-        with suppress(OSError):
-            if stat.S_ISREG((status := path.stat()).st_mode):
-                yield name, [status.st_size, status.st_mtime_ns]
 
 
 def _stamp(path: Path) -> list[int]:
