@@ -1,4 +1,4 @@
-"""Locks that survive a fork, and the only calls for locks and forks that need POSIX.
+"""File locks, on systems that have them, and locks of threads that survive a fork.
 
 A child process has only the thread that forked. A lock that another thread held at that moment
 would stay locked for ever, so the child frees it. That thread's work stays half done.

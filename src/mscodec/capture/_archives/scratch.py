@@ -24,7 +24,7 @@ class _Fork(threading.local):
     """The state of the thread that forks."""
 
     is_worker = False
-    locks: ExitStack
+    locks = ExitStack()
 
 
 _fork = _Fork()
