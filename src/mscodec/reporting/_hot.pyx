@@ -14,7 +14,6 @@ from libc.string cimport memcpy, memset
 
 from mscodec._bytes cimport load32, load64, store32, store64
 from mscodec._codec cimport TENSOR_BYTES, Tensor
-from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded, checked_name, id_of
 from mscodec.runtime._native cimport (
     ADDITIONAL,
     ADDITIONAL_BYTES,
@@ -22,18 +21,24 @@ from mscodec.runtime._native cimport (
     API_BYTES,
     COMPACT,
     COMPACT_BYTES,
+    U32_MAX,
+    U64_MAX,
     UNINITIALIZED,
     Family,
     NativeRuntime,
+    bounded,
+    checked_name,
     head_word,
+    id_of,
+    slot_of,
 )
 
 from mscodec._arguments import several, wrong_type
 from mscodec.errors import FieldError
 from mscodec.reporting._codes import failure
 from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType
+from mscodec.runtime import Switch
 from mscodec.runtime._internal import name_bytes, not_initialised, number_of
-from mscodec.runtime._internal import Switch
 
 include "_hot/arguments.pxi"
 include "_hot/outbox.pxi"

@@ -18,15 +18,12 @@ from mscodec.runtime._native cimport (
     UNINITIALIZED,
     Family,
     NativeRuntime,
+    PyThread_get_thread_native_id,
 )
 
 import atexit
 
 from mscodec.runtime._arguments import not_initialised
-
-
-cdef extern from "Python.h":
-    unsigned long PyThread_get_thread_native_id()
 
 ctypedef uint64_t (*ReadClock)() noexcept nogil
 ctypedef uint64_t (*HashName)(const char*, size_t) noexcept nogil

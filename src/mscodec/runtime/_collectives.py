@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mscodec._arguments import U32_MAX, U64_MAX, in_range, several
 from mscodec._locks import new_lock
@@ -26,10 +26,8 @@ from mscodec.records import (
     TransportType,
 )
 from mscodec.runtime._arguments import member, name_bytes
+from mscodec.runtime._collector import FakeCollector
 from mscodec.runtime._machine import Queue, Task, task_tuple
-
-if TYPE_CHECKING:
-    from mscodec.runtime._fake import FakeRuntime
 
 _KINDS = ("AllReduce", "AllGather", "ReduceScatter", "Broadcast", "Reduce", "AllToAll")
 _KINDS_BY_CASE = {kind.lower(): kind for kind in _KINDS}
@@ -91,7 +89,7 @@ class Group:
     def __init__(
         self,
         name: str | bytes,
-        members: Iterable[FakeRuntime | tuple[FakeRuntime, int]],
+        members: Iterable[FakeCollector | tuple[FakeCollector, int]],
         *,
         planes: int = 1,
         streams: Sequence[int] | None = None,
@@ -188,7 +186,7 @@ class _Plan:
 
 class _Member:
     def __init__(
-        self, npu: FakeRuntime, queues: list[Queue], group: bytes, rank: int, size: int
+        self, npu: FakeCollector, queues: list[Queue], group: bytes, rank: int, size: int
     ) -> None:
         self.npu, self.queues, self.rank = npu, queues, rank
         self.aging = queues[0].program is None

@@ -17,6 +17,7 @@ from mscodec.runtime._machine import Collector, HostClock
 from mscodec.runtime._protocols import ResultCode
 from mscodec.runtime._recording import Recording
 from mscodec.runtime._spool import Spool
+from mscodec.runtime._streams import Streams
 from mscodec.runtime._switchboard import Switchboard
 from mscodec.runtime._type_names import TYPE_NAMES
 
@@ -39,6 +40,9 @@ class Call(NamedTuple):
 
 
 class FakeCollector(Collector):
+    #: The streams of the devices that write to this collector. `FakeRuntime` makes them.
+    _streams: Streams
+
     def __init__(
         self,
         clock: HostClock,

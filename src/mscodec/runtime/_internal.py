@@ -2,7 +2,7 @@
 
 from mscodec.runtime._arguments import name_bytes, not_initialised, number_of
 from mscodec.runtime._native import NativeRuntime, native_form
-from mscodec.runtime._protocols import Switch, as_keeper
+from mscodec.runtime._protocols import as_keeper
 from mscodec.runtime._saving import occupied, rank_file
 from mscodec.runtime._streams import LAST_TASK_ID
 from mscodec.runtime._type_names import REPORTER_TYPE_NAMES

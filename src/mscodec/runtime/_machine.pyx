@@ -15,7 +15,6 @@ from libc.string cimport memcmp, memcpy, memset
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from mscodec._bytes cimport load16, load32, load64, name_hash, store16, store32, store64
-from mscodec.runtime._checks cimport U32_MAX, bounded, checked_name, id_of
 from mscodec.runtime._native cimport (
     ADDITIONAL,
     ADDITIONAL_BYTES,
@@ -26,9 +25,16 @@ from mscodec.runtime._native cimport (
     EVENT,
     RAISED,
     REFUSED,
+    U32_MAX,
     Family,
     NativeRuntime,
+    PyThread_get_thread_native_id,
+    bounded,
+    checked_name,
     head_word,
+    id_of,
+    python_thread,
+    slot_of,
 )
 
 import threading

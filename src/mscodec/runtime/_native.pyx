@@ -7,8 +7,6 @@ from mscodec._arguments import flag, in_range
 from mscodec.errors import UsageError
 from mscodec.runtime._arguments import record_bytes
 
-from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded, checked_name, id_of
-
 FAMILIES = ("api", "event", "compact", "additional")
 
 

@@ -75,7 +75,7 @@ cdef class NameColumn(Column):
 
 
 cdef inline Py_ssize_t memo_slot(PyObject* name) noexcept:
-    return (<uint64_t><uintptr_t>name * 0x9E3779B97F4A7C15ULL >> 40) & (MEMO_SLOTS - 1)
+    return slot_of(<uintptr_t>name, MEMO_SLOTS)
 
 
 @cython.final

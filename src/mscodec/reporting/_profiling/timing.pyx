@@ -10,7 +10,7 @@ from cpython.unicode cimport PyUnicode_CheckExact
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from posix.time cimport clock_gettime, timespec
 
-from mscodec.runtime._checks cimport U32_MAX, U64_MAX, bounded
+from mscodec.runtime._native cimport U32_MAX, U64_MAX, bounded, python_thread
 
 import time
 
@@ -22,12 +22,10 @@ from mscodec.reporting._profiling.arguments import USUAL_TYPES, op_keyword
 
 cdef extern from "Python.h":
     """
-    #define python_thread() PyThreadState_GetID(PyThreadState_Get())
     #ifndef CLOCK_MONOTONIC_RAW
     #define CLOCK_MONOTONIC_RAW CLOCK_MONOTONIC
     #endif
     """
-    uint64_t python_thread()
     str PyUnicode_FromObject(object text)
     const int CLOCK_MONOTONIC_RAW
 

@@ -1,12 +1,7 @@
 # Collector: takes names and records as the real one does, and keeps them on tapes.
 
 cdef extern from "Python.h":
-    """
-    #define python_thread() PyThreadState_GetID(PyThreadState_Get())
-    """
-    uint64_t python_thread()
     Py_ssize_t Py_REFCNT(PyObject* object)
-    unsigned long PyThread_get_thread_native_id()
 
 
 cdef enum:
@@ -19,10 +14,6 @@ cdef enum:
     TRACE_TASK = 26
 
 cdef tuple FILE_FAMILIES = ("api_event", None, "compact", "additional", "variable")
-
-
-cdef inline Py_ssize_t slot_of(uint64_t key, Py_ssize_t slots) noexcept:
-    return (key * 0x9E3779B97F4A7C15ULL >> 40) & (slots - 1)
 
 
 cdef class Collector(NativeRuntime):
