@@ -13,7 +13,7 @@ from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError
 
 # A stream may have a hundred losses of one kind. --json lists them all.
-_MOST_OF_A_KIND = 10
+_MAX_PER_KIND = 10
 
 
 @click.command("check")
@@ -47,11 +47,11 @@ def _show(capture: dict[str, Any]) -> None:
     seen: Counter[str] = Counter()
     for finding in findings:
         seen[finding["kind"]] += finding["kind"] != "unread_stream"  # each of those is named
-        if seen[finding["kind"]] <= _MOST_OF_A_KIND:
+        if seen[finding["kind"]] <= _MAX_PER_KIND:
             lines += ["", *_lines(finding)]
     for kind, count in seen.items():
-        if count > _MOST_OF_A_KIND:
-            lines += ["", f"  and {count - _MOST_OF_A_KIND:,} more of {kind}, which --json lists"]
+        if count > _MAX_PER_KIND:
+            lines += ["", f"  and {count - _MAX_PER_KIND:,} more of {kind}, which --json lists"]
     click.echo("\n".join(map(printable, lines)) + "\n" * bool(findings))
 
 

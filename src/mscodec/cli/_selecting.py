@@ -18,7 +18,7 @@ from mscodec.analysis import load
 from mscodec.cli import _options, _terminal
 from mscodec.errors import Error, UsageError
 
-_MOST_NUMBERS = 1_000_000
+_MAX_NUMBERS = 1_000_000
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -31,7 +31,7 @@ class Numbers(click.ParamType):  # type: ignore[type-arg,unused-ignore]
         for piece in str(value).split(","):
             match = re.fullmatch(r"\s*([0-9]{1,19})\s*(?:-\s*([0-9]{1,19})\s*)?", piece)
             low, high = (int(match[1]), int(match[2] or match[1])) if match else (1, 0)
-            if not 0 <= high - low < _MOST_NUMBERS:
+            if not 0 <= high - low < _MAX_NUMBERS:
                 self.fail(f"{value!r} is not a number, a range or a list, such as 3, 2-5 or 0,4-7")
             numbers += range(low, high + 1)
         return numbers

@@ -12,7 +12,7 @@ import click
 
 from mscodec._text import printable
 
-_MOST_PROBLEMS = 10
+_MAX_PROBLEMS = 10
 
 
 def say(message: str) -> None:
@@ -21,10 +21,10 @@ def say(message: str) -> None:
 
 
 def warn_of(problems: Sequence[object], prefix: str = "") -> None:
-    for problem in problems[:_MOST_PROBLEMS]:
+    for problem in problems[:_MAX_PROBLEMS]:
         say(f"warning: {prefix}{problem}")
-    if len(problems) > _MOST_PROBLEMS:
-        say(f"warning: {prefix}and {len(problems) - _MOST_PROBLEMS} more problems")
+    if len(problems) > _MAX_PROBLEMS:
+        say(f"warning: {prefix}and {len(problems) - _MAX_PROBLEMS} more problems")
 
 
 def print_json(value: Any) -> None:

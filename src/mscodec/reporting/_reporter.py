@@ -14,7 +14,7 @@ from mscodec.reporting._codes import require
 from mscodec.reporting._columns import task_columns
 from mscodec.reporting._hot import TaskReporter, send_columns
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
-from mscodec.runtime._internal import REPORTER_TYPE_NAMES, as_keeper, name_bytes, native_form
+from mscodec.runtime._internal import REPORTER_TYPE_NAMES, as_keeper, name_bytes, as_native
 
 _MODEL_EXECUTE, _MODEL_LOAD, _STEP_INFO = 1, 2, 0x10006
 _METHODS = ("now", "thread_id", "hash_name", "report", "trace", "set_device", "unset_device")
@@ -37,7 +37,7 @@ class Reporter(TaskReporter):
             raise UsageError(f"a reporter takes an instance: {runtime.__name__}(), not the class")
         if missing := [name for name in _METHODS if not callable(getattr(runtime, name, None))]:
             raise UsageError(f"{type(runtime).__name__} is no Runtime: it has no {missing[0]}()")
-        super().__init__(native_form(runtime), in_range("data_type_max", data_type_max, 0, U32_MAX))
+        super().__init__(as_native(runtime), in_range("data_type_max", data_type_max, 0, U32_MAX))
         if self._unsubscribe is not None:  # from an earlier __init__
             self._unsubscribe()
         self._runtime = runtime

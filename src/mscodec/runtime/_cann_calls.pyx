@@ -33,13 +33,13 @@ ctypedef int32_t (*ReportInfo)(uint32_t, const void*, uint32_t) noexcept nogil
 cdef enum:
     CONTROL = 1
     COMMAND_BYTES = 5424
-    MOST_DEVICES = 64
+    MAX_DEVICES = 64
 
 
 cdef class EntryPoints:
-    """The GIL is released around the calls that may lock: a callback may hold that lock."""
+    """The library's functions. Those that lock run without the GIL, which a callback may need."""
 
-    #: Whether the collector is known to be loaded. No report or clock reading may come before.
+    #: Whether the collector is loaded. Until then, no report or clock reading is safe.
     cdef public bint has_started
     cdef ReadClock clock
     cdef HashName hasher
@@ -130,18 +130,18 @@ cdef int32_t on_command(uint32_t kind, const uint8_t* data, uint32_t size) noexc
         return 0
     if data == NULL or size < COMMAND_BYTES:
         return REFUSED
-    return tell(data) if listening else 0
+    return call_listener(data) if listening else 0
 
 
-cdef int32_t tell(const uint8_t* command) noexcept with gil:
-    cdef uint32_t count = min(load32(command + 16), <uint32_t>MOST_DEVICES)
+cdef int32_t call_listener(const uint8_t* command) noexcept with gil:
+    cdef uint32_t count = min(load32(command + 16), <uint32_t>MAX_DEVICES)
     devices = [load32(command + 20 + 4 * i) for i in range(count)]
     listener(load32(command + 280), load64(command), devices)
     return 0
 
 
 def listen(function):
-    """Give `function` each command's number, word and devices. Returns the callback's address."""
+    """Pass each command's number, switch word and devices to `function`. Returns a C callback."""
     global listener, listening
     listener, listening = function, True
     return <uintptr_t>&on_command
@@ -152,5 +152,5 @@ def stop_listening():
     listening = False
 
 
-# A callback cannot be unregistered, and the last commands come when Python is gone.
+# A callback cannot be unregistered, and the last commands come after Python has shut down.
 atexit.register(stop_listening)

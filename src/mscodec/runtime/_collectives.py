@@ -43,10 +43,10 @@ _ELEMENT_BYTES = {
     for name in names.split()
 }
 _LAUNCH, _MASTER, _SLAVE = 5, 0x10001, 0x10002
-_MOST_PLANES = 16
-_LONGEST_NS = 2**56
+_MAX_PLANES = 16
+_MAX_NS = 2**56
 #: What the vendor's own estimate assumes of one link.
-_BYTES_A_MICROSECOND = 19_300
+_BYTES_PER_MICROSECOND = 19_300
 #: From the last rank's arrival to the transfer. It covers the host's time for the launch.
 _HANDSHAKE_NS = 12_000
 _SIGNAL_NS = 1000
@@ -101,7 +101,7 @@ class Group:
         if not pairs or not all(len(p) == 2 and hasattr(p[0], "_streams") for p in pairs):
             raise UsageError("a group's members are one or more of: npu, or (npu, device)")
         devices = [npu._streams.device(device) for npu, device in pairs]
-        if len({device.home for device in devices}) < len(devices):
+        if len({device.token for device in devices}) < len(devices):
             raise UsageError("a device is a member of a group only once")
         text = name_bytes(name, "name")
         if streams is not None:
@@ -109,7 +109,7 @@ class Group:
             streams = [in_range("stream", stream, -(2**63)) for stream in given]
             if planes is not None:  # it is not used, but a wrong type hints at a mistake
                 in_range("planes", planes)
-        planes = in_range("planes", planes if streams is None else len(streams), 1, _MOST_PLANES)
+        planes = in_range("planes", planes if streams is None else len(streams), 1, _MAX_PLANES)
         if streams is not None and len(set(streams)) < planes:
             raise UsageError(f"each plane needs a stream of its own, not {list(streams)}")
         first_rank = in_range("first_rank", first_rank, 0, U32_MAX - 1 - len(pairs))
@@ -146,11 +146,11 @@ class Group:
         data_type = member(HcclDataType, data_type, "data_type")
         if data_type not in _ELEMENT_BYTES:
             raise FieldError(f"elements of type {data_type} have no size")
-        count = in_range("count", count, 0, _LONGEST_NS)
+        count = in_range("count", count, 0, _MAX_NS)
         size = -(-count * _ELEMENT_BYTES[data_type] // len(self.streams[0]))
         if duration_ns is None:
-            duration_ns = 600 + size * 1000 // _BYTES_A_MICROSECOND
-        duration_ns = in_range("duration_ns", duration_ns, 0, _LONGEST_NS)
+            duration_ns = 600 + size * 1000 // _BYTES_PER_MICROSECOND
+        duration_ns = in_range("duration_ns", duration_ns, 0, _MAX_NS)
         plan = _Plan(_KINDS_BY_CASE[kind.lower()], count, data_type, size, duration_ns)
         waits = self._waits(task_tuple(after))
         with self._lock:
@@ -163,10 +163,10 @@ class Group:
         return f"<Group {self.name!r} of {self.size} ranks>"
 
     def _waits(self, after: tuple[Task, ...]) -> dict[_Member, list[Task]]:
-        by_home = {m.queues[0].device.home: m for m in self._members}
+        by_device = {m.queues[0].device.token: m for m in self._members}
         waits: dict[_Member, list[Task]] = {m: [] for m in self._members}
         for task in after:
-            if (own := by_home.get(task._home)) is None:
+            if (own := by_device.get(task._device_token)) is None:
                 raise UsageError(f"{task} did not run on a device of the group {self.name!r}")
             if task.start_ns is None and any(queue.program is None for queue in own.queues):
                 raise UsageError(f"{task} belongs to a graph: wait for the result of a run")
@@ -224,7 +224,7 @@ class _Member:
         transfer = {
             "item_id": self.labels["Reduce_Inline" if reduces else "Memcpy"],
             "notify_id": U64_MAX,
-            "duration_estimated": 0.6 + plan.size / _BYTES_A_MICROSECOND,
+            "duration_estimated": 0.6 + plan.size / _BYTES_PER_MICROSECOND,
             "data_size": plan.size,
             "op_type": ReduceOp.SUM if reduces else ReduceOp.RESERVED,
             "data_type": plan.data_type,
@@ -268,15 +268,15 @@ class _Member:
             ),
             _span(Level.NODE, _LAUNCH, thread, begin, end, key),
         ):
-            npu._keep(record, self.aging)
+            npu._store(record, self.aging)
         return Collective(name, self.rank, tuple(planes))
 
     def _report(self, plane: int, thread: int, begin: int, op: int, fields: dict[str, Any]) -> None:
         end, kind = self.npu.now(), _SLAVE if plane else _MASTER
         span = _span(Level.COMMUNICATION, kind, thread, begin, end, fields["item_id"])
         info = self.infos[plane].replace(thread_id=thread, timestamp=end, ccl_tag=op, **fields)
-        self.npu._keep(span, self.aging)
-        self.npu._keep(info, self.aging)
+        self.npu._store(span, self.aging)
+        self.npu._store(info, self.aging)
 
 
 def _span(level: Level, kind: int, thread: int, begin: int, end: int, item: int) -> Api:

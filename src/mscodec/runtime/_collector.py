@@ -150,7 +150,7 @@ class FakeCollector(Collector):
 
     def clear(self) -> None:
         """Forget the records and calls so far. Names, clocks and queues stay."""
-        self._clear_tapes()
+        self._clear_buffers()
         self._spool.forget()
         if self._calls:
             self._calls.clear()

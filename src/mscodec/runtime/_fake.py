@@ -44,7 +44,7 @@ _PLATFORM = 5
 _TRACE_NS = 20
 #: The trace call is the runtime's, whose codes are not the collector's.
 _INVALID_PARAMETER = 107000
-_COPY_BYTES_A_NS = 25
+_COPY_BYTES_PER_NS = 25
 _CLOSING_NS = 1000
 
 
@@ -100,14 +100,14 @@ class FakeRuntime(FakeCollector):
         """Send the model's trace calls to this device, and not to the first."""
         model_id = in_range("model_id", model_id, 0, U32_MAX)
         device_id = self._streams.device(in_range("device_id", device_id)).id
-        if not (code := self._answer()):
+        if not (code := self._next_code()):
             self._models[model_id] = device_id
         return self._note(Call("set_device", code, model_id=model_id, device_id=device_id))
 
     def unset_device(self, model_id: int, device_id: int) -> int:
         model_id = in_range("model_id", model_id, 0, U32_MAX)
         device_id = in_range("device_id", device_id, 0, U32_MAX)
-        if not (code := self._answer()):
+        if not (code := self._next_code()):
             self._models.pop(model_id, None)
         return self._note(Call("unset_device", code, model_id=model_id, device_id=device_id))
 
@@ -119,7 +119,7 @@ class FakeRuntime(FakeCollector):
         data = record_bytes(data)
         mark = data[: TraceUserData.record_size].ljust(TraceUserData.record_size, b"\0")
         queue = self._trace_queue(TraceUserData.unpack(mark).model_id, stream)
-        code = self._answer() or (0 if 0 < len(data) <= len(mark) else _INVALID_PARAMETER)
+        code = self._next_code() or (0 if 0 < len(data) <= len(mark) else _INVALID_PARAMETER)
         if not code:
             kind, entry = RuntimeTaskType.PROFILER_TRACE_EX, EntryType.PLACE_HOLDER_SQE
             queue.submit(kind, entry, _TRACE_NS, mark=mark)
@@ -189,7 +189,7 @@ class FakeRuntime(FakeCollector):
         queue = self._streams.queue(stream, device)
         size, direction = in_range("size", size), member(CopyDirection, direction, "direction")
         if duration_ns is None:
-            duration_ns = 1000 + size // _COPY_BYTES_A_NS
+            duration_ns = 1000 + size // _COPY_BYTES_PER_NS
         kind, entry = RuntimeTaskType.MEMCPY_ASYNC, EntryType.SDMA_SQE
         task = queue.submit(kind, entry, duration_ns, after, call=_type_names.MEMCPY_ASYNC)
         info = MemcpyInfo(
@@ -199,7 +199,7 @@ class FakeRuntime(FakeCollector):
             max_size=size,
             direction=direction,
         )
-        self._keep(info, queue.program is None)
+        self._store(info, queue.program is None)
         return task
 
     def wait(

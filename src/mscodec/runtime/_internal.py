@@ -1,7 +1,7 @@
 """What the other packages of mscodec may use of this one, besides its public names."""
 
 from mscodec.runtime._arguments import name_bytes, not_initialised, number_of
-from mscodec.runtime._native import NativeRuntime, native_form
+from mscodec.runtime._native import NativeRuntime, as_native
 from mscodec.runtime._protocols import as_keeper
 from mscodec.runtime._saving import occupied, rank_file
 from mscodec.runtime._streams import LAST_TASK_ID

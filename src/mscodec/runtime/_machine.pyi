@@ -9,7 +9,7 @@ from mscodec.runtime._native import NativeRuntime
 _After: TypeAlias = Task | Iterable[Task] | None
 
 @final
-class Tape:
+class RecordBuffer:
     family: str
     kind: Any
     aging: bool | None
@@ -27,7 +27,6 @@ class HostClock:
 class Collector(NativeRuntime):
     _clock: HostClock
     _names: dict[bytes, int]
-    _tapes: dict[object, Tape]
     _faults: dict[int, int]
     _call_count: int
     _calls: list[tuple[Any, ...]] | None
@@ -37,14 +36,14 @@ class Collector(NativeRuntime):
         clock: HostClock,
         first_thread_id: int,
         memory_limit: int,
-        spill: Callable[[Iterable[Tape]], list[Any]],
+        spill: Callable[[Iterable[RecordBuffer]], list[Any]],
     ) -> None: ...
     def _set_running(self, running: bool) -> None: ...
     def _last_track_tick(self, thread_id: int) -> int: ...
-    def _saved_sizes(self) -> dict[Tape, int]: ...
-    def _clear_tapes(self) -> None: ...
-    def _answer(self) -> int: ...
-    def _keep(self, record: Record, aging: bool) -> None: ...
+    def _saved_sizes(self) -> dict[RecordBuffer, int]: ...
+    def _clear_buffers(self) -> None: ...
+    def _next_code(self) -> int: ...
+    def _store(self, record: Record, aging: bool) -> None: ...
 
 @final
 class Task:
@@ -71,14 +70,14 @@ class Task:
     @property
     def thread_id(self) -> int: ...
     @property
-    def _home(self) -> object: ...
+    def _device_token(self) -> object: ...
 
 def task_tuple(after: _After) -> tuple[Task, ...]: ...
 
 @final
 class Device:
     id: int
-    home: object
+    token: object
     end_ns: int
     def __new__(
         cls, collector: Collector, id: int, origin_ns: int, first_tick: int, period_ns: int

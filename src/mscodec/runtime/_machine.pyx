@@ -1,8 +1,8 @@
 # cython: binding=False
 """The native half of the fake NPU: its collector, and the streams of its devices.
 
-Threads are kept apart by the GIL. Whatever can run Python code, and so let another thread in,
-comes before or after a change of state, never within one.
+The GIL is the only lock. Anything that can run Python code may switch threads, so it must come
+before or after a change of state, never in the middle of one.
 """
 
 cimport cython
@@ -46,7 +46,7 @@ from mscodec.errors import FieldError, UsageError
 from mscodec.runtime._arguments import not_initialised
 from mscodec.runtime._native import FAMILIES
 
-include "_machine/tape.pxi"
+include "_machine/buffer.pxi"
 include "_machine/clock.pxi"
 include "_machine/collector.pxi"
 include "_machine/task.pxi"

@@ -61,9 +61,9 @@ cdef class NativeRuntime:
     cdef int64_t send(
         self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
     ) except? RAISED
-    # Whether the order of records of different types is of no account just now.
+    # Whether `send_block` may be used now, which changes the order of records of different types.
     cdef bint takes_blocks(self) noexcept
-    # Several records of one level and type.
+    # Sends several records of one level and type.
     cdef int64_t send_block(
         self, Family family, bint aging, const uint8_t* data, Py_ssize_t size, Py_ssize_t count
     ) except? RAISED
@@ -112,5 +112,5 @@ cdef inline uint64_t id_of(NativeRuntime runtime, object name) except? 0:
     cdef Py_ssize_t size = 0
     cdef const char* text = text_of(name, &size)
     if text == NULL:
-        raise MemoryError()  # `checked_name` has seen that it has a UTF-8 form
+        raise MemoryError()  # `checked_name` has checked that the name has a UTF-8 form
     return runtime.name_id(text, size)

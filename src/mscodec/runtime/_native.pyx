@@ -53,7 +53,7 @@ cdef class NativeRuntime:
         return self.current_thread()
 
     def hash_name(self, name):
-        """The name's id. A new name joins the dictionary."""
+        """The name's id. A new name is added to the dictionary."""
         return id_of(self, checked_name(name, "name"))
 
     def report(self, family, aging, data):
@@ -63,12 +63,12 @@ cdef class NativeRuntime:
         cdef bytes record = data if type(data) is bytes else record_bytes(data)
         if type(aging) is not bool and not isinstance(aging, Integral):
             flag("aging", aging)
-        # The collector takes every flag but 1 for unaging.
+        # For the collector, every value other than 1 means unaging.
         return self.send(<Family><int>FAMILIES.index(family), aging == 1, record, len(record))
 
 
 cdef class PythonRuntime(NativeRuntime):
-    """Any object with the methods of a runtime, behind the same table."""
+    """Wraps any object that has the methods of a runtime, so that native code can call it."""
 
     cdef object runtime
 
@@ -99,8 +99,8 @@ cdef class PythonRuntime(NativeRuntime):
         return in_range("the result of report()", code, -2**31, U32_MAX)
 
 
-def native_form(runtime):
-    """`runtime` itself if it is native, and no subclass or patch has replaced one of its calls."""
+def as_native(runtime):
+    """`runtime` in a wrapper, unless it is native and none of its methods is overridden."""
     if isinstance(runtime, NativeRuntime) and all(
         getattr(runtime, name) == getattr(NativeRuntime, name).__get__(runtime)
         for name in ("now", "thread_id", "hash_name", "report")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mscodec.capture._internal import StreamName, tag_for
-from mscodec.runtime._machine import Tape
+from mscodec.runtime._machine import RecordBuffer
 from mscodec.runtime._spool import read_block
 
 _FIXED_TAGS = {"api_event": "data", "variable": "capture_op_info"}
@@ -24,12 +24,12 @@ _SORTED_BYTES = 4 << 20
 
 class Recording:
     def __init__(
-        self, sizes: Mapping[Tape, int], type_names: Mapping[tuple[int, int], bytes]
+        self, sizes: Mapping[RecordBuffer, int], type_names: Mapping[tuple[int, int], bytes]
     ) -> None:
         self._blocks: dict[StreamName, list[tuple[Any, int]]] = {}
-        for tape, size in sizes.items():
-            if blocks := tape.snapshot(size):
-                self._blocks.setdefault(_name_of(tape, type_names), []).extend(blocks)
+        for buffer, size in sizes.items():
+            if blocks := buffer.snapshot(size):
+                self._blocks.setdefault(_name_of(buffer, type_names), []).extend(blocks)
 
     @property
     def streams(self) -> list[StreamName]:
@@ -48,11 +48,11 @@ class Recording:
         return blocks if stream.device is None else _as_logged(blocks, *_DEVICE_LAYOUTS[stream.tag])
 
 
-def _name_of(tape: Tape, type_names: Mapping[tuple[int, int], bytes]) -> StreamName:
-    if tape.device is not None:
-        return StreamName("device", tape.kind, device=tape.device)
-    tag = _FIXED_TAGS.get(tape.family) or tag_for(type_names.get(tape.kind, b""))
-    return StreamName(tape.family, tag, tape.aging)
+def _name_of(buffer: RecordBuffer, type_names: Mapping[tuple[int, int], bytes]) -> StreamName:
+    if buffer.device is not None:
+        return StreamName("device", buffer.kind, device=buffer.device)
+    tag = _FIXED_TAGS.get(buffer.family) or tag_for(type_names.get(buffer.kind, b""))
+    return StreamName(buffer.family, tag, buffer.aging)
 
 
 def _as_logged(

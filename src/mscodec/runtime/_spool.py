@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mscodec._arguments import path
 from mscodec._locks import new_lock
 from mscodec.errors import CaptureError
-from mscodec.runtime._machine import Tape
+from mscodec.runtime._machine import RecordBuffer
 
 
 class _File:
@@ -41,13 +41,13 @@ class Spool:
         self._file: _File | None = None
         self._lock = new_lock()
 
-    def spill(self, tapes: Iterable[Tape]) -> list[NDArray[np.uint8]]:
+    def spill(self, buffers: Iterable[RecordBuffer]) -> list[NDArray[np.uint8]]:
         """Gives the blocks that are now free. One that the disk refuses stays in memory."""
         freed = []
         try:
             with self._lock:
-                for tape in tapes:
-                    for entry in _in_memory(tape):
+                for buffer in buffers:
+                    for entry in _in_memory(buffer):
                         block, size = entry
                         if not isinstance(block, _Place):  # a signal handler may have spilled
                             entry[0] = self._write(block[:size])
@@ -75,8 +75,8 @@ class Spool:
         return _Place(file, offset)
 
 
-def _in_memory(tape: Tape) -> list[list[Any]]:
-    blocks = tape.blocks
+def _in_memory(buffer: RecordBuffer) -> list[list[Any]]:
+    blocks = buffer.blocks
     first = len(blocks)
     while first and not isinstance(blocks[first - 1][0], _Place):
         first -= 1
@@ -84,7 +84,7 @@ def _in_memory(tape: Tape) -> list[list[Any]]:
 
 
 def read_block(entry: tuple[Any, int]) -> NDArray[np.uint8]:
-    """The bytes of one entry of a tape's snapshot."""
+    """The bytes of one entry of a buffer's snapshot."""
     source, size = entry
     if isinstance(source, _Place):
         return np.frombuffer(os.pread(source.file.descriptor, size, source.offset), np.uint8)

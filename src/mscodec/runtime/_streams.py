@@ -13,9 +13,9 @@ from mscodec.errors import UsageError
 from mscodec.runtime._machine import Collector, Device, Queue
 
 #: A device's logs have eleven bits for a stream.
-_MOST_STREAMS = 2048
+_MAX_STREAMS = 2048
 #: The id 64 stands for the host.
-_MOST_DEVICES = 64
+_MAX_DEVICES = 64
 LAST_TASK_ID = 65534
 
 
@@ -37,11 +37,11 @@ class Streams:
     ) -> None:
         given: Any = devices
         if not is_several(devices):
-            given = range(in_range("devices", devices, 1, _MOST_DEVICES))
-        ids = [in_range("a device", device, 0, _MOST_DEVICES - 1) for device in given]
+            given = range(in_range("devices", devices, 1, _MAX_DEVICES))
+        ids = [in_range("a device", device, 0, _MAX_DEVICES - 1) for device in given]
         if not ids or len(set(ids)) < len(ids):
             raise UsageError(f"devices must list one or more different ids, not {ids}")
-        count = in_range("streams", count, 1, _MOST_STREAMS)
+        count = in_range("streams", count, 1, _MAX_STREAMS)
         first_task_id = in_range("first_task_id", first_task_id, 0, LAST_TASK_ID)
         clock = settings.start_ns, settings.device_tick, period_ns(settings, "device_frequency")
         self.devices = {id: Device(collector, id, *clock) for id in ids}
@@ -77,8 +77,8 @@ class Streams:
         first_task_id = self._first_task_id if program is None else 0
         with self._lock:
             queues = self._queues[device.id]
-            if len(queues) + count > _MOST_STREAMS:
-                raise UsageError(f"device {device.id} cannot have over {_MOST_STREAMS} streams")
+            if len(queues) + count > _MAX_STREAMS:
+                raise UsageError(f"device {device.id} cannot have over {_MAX_STREAMS} streams")
             new = [Queue(device, len(queues) + i, first_task_id, program) for i in range(count)]
             queues += new
         return new

@@ -15,8 +15,8 @@ from mscodec.records import DataType, Format, Record, Tensor, TensorType
 
 _R = TypeVar("_R", bound=Record)
 #: Long enough to outgrow a fixed record; a variable one could take a megabyte.
-_MOST_ITEMS = 300
-_MOST_TENSORS = 12
+_MAX_ITEMS = 300
+_MAX_TENSORS = 12
 _IDENTITY = ("level", "type", "data_len")
 
 #: Every record class that mscodec declares.
@@ -79,12 +79,12 @@ def records(cls: type[Record] | None = None, /, **fields: Any) -> st.SearchStrat
 
 def _values(field: Field) -> st.SearchStrategy[Any]:
     if field.kind == "raw":
-        return st.binary(max_size=min(field.size * (field.capacity or 1), _MOST_ITEMS))
+        return st.binary(max_size=min(field.size * (field.capacity or 1), _MAX_ITEMS))
     if not field.capacity:
         return _item(field)
     if not field.count:
         return st.lists(_item(field), min_size=field.capacity, max_size=field.capacity)
-    most = _MOST_TENSORS if field.kind == "tensor" else _MOST_ITEMS
+    most = _MAX_TENSORS if field.kind == "tensor" else _MAX_ITEMS
     return st.lists(_item(field), max_size=min(field.capacity, most))
 
 

@@ -9,7 +9,7 @@ node_types[:] = [NODE_TYPES.get(number, NOT_REPORTED) for number in range(MODEL_
 cdef object MODEL_TASK_TYPE = ModelTaskType
 
 
-cdef struct Numbers:
+cdef struct TaskInfo:
     int node_type
     uint32_t block_dim, thread_id
     uint64_t op_name, op_type, begin, end
@@ -29,7 +29,7 @@ cdef inline int checked_node_type(object task_type) except -2:
 
 
 cdef inline int check_numbers(
-    Numbers* task, task_type, block_dim, input_size, output_size, weight_size, workspace_size
+    TaskInfo* task, task_type, block_dim, input_size, output_size, weight_size, workspace_size
 ) except -1:
     task.node_type = checked_node_type(task_type)
     task.block_dim = <uint32_t>bounded(block_dim, U32_MAX, "block_dim")
@@ -45,7 +45,7 @@ cdef inline uint64_t size_of(object value, str what) except? U64_MAX:
 
 
 cdef list checked_fused_names(object names):
-    """The names in a `;` string or a list. None means that the operator is no fusion."""
+    """The names in a `;` string or a list. None means that the operator is not fused."""
     if names is None:
         return None
     if isinstance(names, (str, bytes, bytearray, memoryview)):
@@ -57,7 +57,7 @@ cdef list checked_fused_names(object names):
 
 
 cdef inline object checked_tensors(object tensors, str what):
-    """An exact list or tuple, of tensors and Nones."""
+    """`tensors` as a plain list or tuple, in which each item is a Tensor or None."""
     cdef Py_ssize_t i
     if type(tensors) is not list and type(tensors) is not tuple:
         if tensors is None:
@@ -74,7 +74,7 @@ cdef inline bint is_tensor_or_none(PyObject* item) noexcept:
 
 
 cdef inline bint is_checked(PyObject* tensors) noexcept:
-    """Whether `checked_tensors` would give it back as it is."""
+    """Whether `checked_tensors` would return `tensors` unchanged."""
     cdef Py_ssize_t i
     if tensors.ob_type != <PyTypeObject*>list and tensors.ob_type != <PyTypeObject*>tuple:
         return False

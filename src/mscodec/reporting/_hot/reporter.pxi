@@ -41,11 +41,11 @@ output_mem_size=0, workspace_mem_size=0, weight_mem_size=0)
 Describe the kernel that was launched since the tick `launch_begin`.
 
 The kernel gets its name only if its launch lies between that tick and this call, on the
-thread `thread_id`: by default the calling one. `launch` sees to both.
+thread `thread_id`: by default the calling one. `launch` ensures both.
 """
         if not self.is_open(TASK_GATE):
             return
-        cdef Numbers task
+        cdef TaskInfo task
         check_numbers(
             &task, task_type, block_dim,
             input_mem_size, output_mem_size, weight_mem_size, workspace_mem_size,
@@ -97,7 +97,7 @@ closed at any time in it.
 
 Say which sub-task an operator is. `timestamp` must lie within its launch.
 """
-        cdef Numbers task
+        cdef TaskInfo task
         cdef uint32_t context = checked_context(context_id)
         op_name = checked_name(op_name, "op_name")
         task.end = bounded(timestamp, U64_MAX, "timestamp")
@@ -117,7 +117,7 @@ Say which sub-task an operator is. `timestamp` must lie within its launch.
         return <uint32_t>bounded(thread_id, U32_MAX, "thread_id")
 
     cdef int send_task(
-        self, Numbers* task, op_name, op_type, inputs, outputs, list fused
+        self, TaskInfo* task, op_name, op_type, inputs, outputs, list fused
     ) except -1:
         cdef NativeRuntime runtime = self.runtime_or_error()
         cdef uint8_t memory[TASK_BYTES]
@@ -141,10 +141,10 @@ cdef inline uint32_t checked_context(object context_id) except? 0:
 
 @cython.final
 cdef class Launch:
-    """Without a reporter it does nothing."""
+    """The `with` block of `Reporter.launch`. Without a reporter it does nothing."""
 
     cdef TaskReporter reporter
-    cdef Numbers task
+    cdef TaskInfo task
     cdef object op_name, op_type, inputs, outputs
     cdef list fused
     cdef uint32_t context_id
@@ -162,7 +162,7 @@ cdef class Launch:
         # After a stop, the kernel may be in another capture or in none.
         if not self.is_begun or kind is not None or self.closings != self.reporter.closings:
             return
-        # The block may have filled the lists.
+        # The block may have add_record the lists.
         checked_tensors(self.inputs, "inputs")
         checked_tensors(self.outputs, "outputs")
         self.reporter.send_task(

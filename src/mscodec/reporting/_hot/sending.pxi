@@ -7,13 +7,13 @@ cdef enum:
     FUSION_TYPE = 2
     CONTEXT_TYPE = 4
     LAUNCH_TYPE = 5
-    TENSORS_A_RECORD = 5
-    NAMES_A_RECORD = 8
+    TENSORS_PER_RECORD = 5
+    NAMES_PER_RECORD = 8
     UNDEFINED_DATA_TYPE = 28
 
 
 cdef inline void start_info(
-    uint8_t* at, int kind, Numbers* task, uint32_t data_len, uint64_t tick
+    uint8_t* at, int kind, TaskInfo* task, uint32_t data_len, uint64_t tick
 ) noexcept:
     """The header of a node's info record, and the operator's name that follows it."""
     store64(at, head_word(NODE_LEVEL, kind))
@@ -23,14 +23,14 @@ cdef inline void start_info(
     store64(at + 24, task.op_name)
 
 
-cdef inline int send_basic_info(NativeRuntime runtime, Numbers* task, Outbox* box) except -1:
+cdef inline int send_basic_info(NativeRuntime runtime, TaskInfo* task, Outbox* box) except -1:
     cdef uint8_t* record = box.nodes.data + COMPACT_BYTES * box.nodes.count
     start_info(record, BASIC_TYPE, task, 0, task.end)
     store32(record + 32, task.node_type)
     store64(record + 36, task.op_type)
     store32(record + 44, task.block_dim)
     memset(record + 48, 0, COMPACT_BYTES - 48)
-    return empty_nodes(runtime, box) if filled(&box.nodes) else 0
+    return flush_nodes(runtime, box) if add_record(&box.nodes) else 0
 
 
 cdef inline uint8_t* tensor_record(Outbox* box) noexcept:
@@ -38,7 +38,7 @@ cdef inline uint8_t* tensor_record(Outbox* box) noexcept:
 
 
 cdef inline int add_tensor(
-    NativeRuntime runtime, Numbers* task, Outbox* box, const uint8_t* tensor, bint output
+    NativeRuntime runtime, TaskInfo* task, Outbox* box, const uint8_t* tensor, bint output
 ) except -1:
     cdef uint8_t* at = tensor_record(box) + 36 + TENSOR_BYTES * box.tensor_count
     memcpy(at, tensor, TENSOR_BYTES)
@@ -46,15 +46,15 @@ cdef inline int add_tensor(
     if load32(tensor + 8) >= box.data_type_max:
         store32(at + 8, UNDEFINED_DATA_TYPE)
     box.tensor_count += 1
-    return send_tensors(runtime, task, box) if box.tensor_count == TENSORS_A_RECORD else 0
+    return send_tensors(runtime, task, box) if box.tensor_count == TENSORS_PER_RECORD else 0
 
 
 cdef inline int add_tensors(
-    NativeRuntime runtime, Numbers* task, Outbox* box, object tensors, bint output
+    NativeRuntime runtime, TaskInfo* task, Outbox* box, object tensors, bint output
 ) except -1:
     cdef Py_ssize_t i = 0
     cdef PyObject* item
-    while i < PySequence_Fast_GET_SIZE(tensors):  # sending may let another thread at the list
+    while i < PySequence_Fast_GET_SIZE(tensors):  # another thread may change the list meanwhile
         item = PySequence_Fast_GET_ITEM(tensors, i)
         if not is_tensor_or_none(item):
             refuse_tensor(<object>item, i, "outputs" if output else "inputs")
@@ -64,7 +64,7 @@ cdef inline int add_tensors(
     return 0
 
 
-cdef inline int send_tensors(NativeRuntime runtime, Numbers* task, Outbox* box) except -1:
+cdef inline int send_tensors(NativeRuntime runtime, TaskInfo* task, Outbox* box) except -1:
     cdef int i, count = box.tensor_count
     if not count:
         return 0
@@ -72,16 +72,16 @@ cdef inline int send_tensors(NativeRuntime runtime, Numbers* task, Outbox* box) 
     cdef uint8_t* record = tensor_record(box)
     start_info(record, TENSOR_TYPE, task, 12 + TENSOR_BYTES * count, task.end)
     store32(record + 32, count)
-    for i in range(count, TENSORS_A_RECORD):
+    for i in range(count, TENSORS_PER_RECORD):
         memset(record + 36 + TENSOR_BYTES * i, 0, TENSOR_BYTES)
-    return empty_tensors(runtime, box) if filled(&box.tensors) else 0
+    return flush_tensors(runtime, box) if add_record(&box.tensors) else 0
 
 
-cdef int send_fusion(NativeRuntime runtime, Numbers* task, list names, uint64_t tick) except -1:
+cdef int send_fusion(NativeRuntime runtime, TaskInfo* task, list names, uint64_t tick) except -1:
     cdef uint8_t record[ADDITIONAL_BYTES]
     cdef Py_ssize_t first, i, count
-    for first in range(0, len(names), NAMES_A_RECORD):
-        count = min(NAMES_A_RECORD, len(names) - first)
+    for first in range(0, len(names), NAMES_PER_RECORD):
+        count = min(NAMES_PER_RECORD, len(names) - first)
         memset(record, 0, ADDITIONAL_BYTES)
         start_info(record, FUSION_TYPE, task, <uint32_t>(52 + 8 * count), tick)
         store32(record + 32, <uint32_t>count)
@@ -93,7 +93,7 @@ cdef int send_fusion(NativeRuntime runtime, Numbers* task, list names, uint64_t 
     return 0
 
 
-cdef inline int send_launch(NativeRuntime runtime, Numbers* task, Outbox* box) except -1:
+cdef inline int send_launch(NativeRuntime runtime, TaskInfo* task, Outbox* box) except -1:
     cdef uint8_t* record = box.launches.data + API_BYTES * box.launches.count
     if not task.begin:
         return 0
@@ -102,10 +102,10 @@ cdef inline int send_launch(NativeRuntime runtime, Numbers* task, Outbox* box) e
     store64(record + 16, task.begin)
     store64(record + 24, task.end)
     store64(record + 32, task.op_name)
-    return empty_launches(runtime, box) if filled(&box.launches) else 0
+    return flush_launches(runtime, box) if add_record(&box.launches) else 0
 
 
-cdef int send_context(NativeRuntime runtime, Numbers* task, uint32_t context_id) except -1:
+cdef int send_context(NativeRuntime runtime, TaskInfo* task, uint32_t context_id) except -1:
     cdef uint8_t record[ADDITIONAL_BYTES]
     memset(record, 0, ADDITIONAL_BYTES)
     start_info(record, CONTEXT_TYPE, task, ADDITIONAL_BYTES - 24, task.end)

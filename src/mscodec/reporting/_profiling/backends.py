@@ -29,7 +29,7 @@ class HostBackend:
     reporter: Reporter | None = None
     model_id: int | None = None
     turns: Turns | None = None
-    #: See `OpTimer._reported`.
+    #: See `OpTimer._report_op`.
     reported: Callable[..., AbstractContextManager[None] | None] | None = None
 
     def rank(self, given: int | None) -> int | None:

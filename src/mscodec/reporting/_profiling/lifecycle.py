@@ -88,7 +88,7 @@ class LifeCycle(OpTimer):
             self._backend.start(self._device_id)
             self._run = Run(self._backend.new_log())
             undo.pop_all()
-            self._state, self._reported = "running", self._backend.reported
+            self._state, self._report_op = "running", self._backend.reported
             process.watch(self)
             self._switch(True)
 
@@ -212,7 +212,7 @@ class LifeCycle(OpTimer):
         if self._state == "running":
             self._state = "new" if self._backend.reporter is None else "stopped"
         self._last_run = run
-        self._log = self._reported = self._run = None
+        self._log = self._report_op = self._run = None
         run._end()
 
     def _folder_of(self, run: Run) -> output.RunFolder | None:

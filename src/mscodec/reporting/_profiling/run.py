@@ -21,7 +21,7 @@ from mscodec.reporting._profiling.boundaries import Boundaries, PendingOps, boun
 from mscodec.reporting._profiling.events import EDGES, HostEvent
 from mscodec.reporting._profiling.timing import Op, OpLog
 
-_ROWS_A_PIECE = 4096
+_ROWS_PER_PIECE = 4096
 _RUN_FIELDS = ["start_ns", "duration_ns", "thread_id"]
 
 
@@ -142,13 +142,13 @@ class Run:
     def _end(self) -> None:
         if self.end_ns is None:
             self.end_ns = max(self.start_ns, self._log.now())
-        self._log.end_open_runs(self.end_ns)
+        self._log.end_open_rows(self.end_ns)
         self._begun.clear()
 
     def _save(self, capture: Path, model_id: int | None) -> None:
         assert self.end_ns is not None
         count = self._log.count
-        self._log.end_open_runs(self.end_ns)  # a thread may have been about to begin one
+        self._log.end_open_rows(self.end_ns)  # a thread may have been about to begin one
         codes = self._log.codes.copy()
 
         def code(text: str | None) -> int:
@@ -173,8 +173,8 @@ class Run:
         write_host_profile(capture, model_id, list(codes), counts, pieces)
 
     def _op_pieces(self, count: int) -> Iterator[tuple[str, Rows]]:
-        for first in range(0, count, _ROWS_A_PIECE):
-            yield "ops", self._rows(first, min(count, first + _ROWS_A_PIECE))
+        for first in range(0, count, _ROWS_PER_PIECE):
+            yield "ops", self._rows(first, min(count, first + _ROWS_PER_PIECE))
 
     def _rows(self, first: int, last: int) -> Rows:
         return np.frombuffer(self._log.packed(first, last), DTYPES["ops"])

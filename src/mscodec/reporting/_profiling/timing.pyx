@@ -1,5 +1,5 @@
 # cython: binding=False
-"""The timing of ops: the log of their runs, and the `with` block that adds one."""
+"""The timing of ops: the log of their executions, and the `with` block that adds one."""
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
@@ -31,7 +31,7 @@ cdef extern from "Python.h":
 
 
 cdef enum:
-    ROWS_A_BLOCK = 2048
+    ROWS_PER_BLOCK = 2048
     OPEN = -1  # as a duration
 
 cdef uint64_t LATEST_NS = (<uint64_t>1 << 62) - 1
@@ -48,7 +48,7 @@ cdef struct Row:
 
 
 cdef inline int64_t raw_ns() noexcept:
-    """The clock that the collector ties its ticks to. No time server bends it."""
+    """Read the clock on which the collector bases its ticks. NTP does not adjust it."""
     cdef timespec now
     clock_gettime(CLOCK_MONOTONIC_RAW, &now)
     return <int64_t>now.tv_sec * 1000000000 + now.tv_nsec
@@ -56,7 +56,7 @@ cdef inline int64_t raw_ns() noexcept:
 
 @cython.final
 cdef class OpLog:
-    """A row for each run, in order of beginning. It needs no lock: no change calls Python."""
+    """A row for each execution of an op, by start. No change calls Python, so it needs no lock."""
 
     #: The code of each name, in order of codes.
     cdef readonly dict codes
@@ -73,7 +73,7 @@ cdef class OpLog:
     cdef Row* block
 
     def __cinit__(self, clock, thread_id):
-        """`clock` gives Unix ns. None stands for the host's own."""
+        """`clock` gives Unix ns. With None, the host's clock is used."""
         self.codes, self.names, self.streams, self.blocks = {}, [], {}, []
         self.clock, self.read_thread_id = clock, thread_id
         self.origin = time.time_ns() - raw_ns()
@@ -97,20 +97,20 @@ cdef class OpLog:
         self.last_thread = 0
 
     def packed(self, Py_ssize_t first, Py_ssize_t last):
-        """A copy of some rows. One that is still open has the duration -1."""
+        """A copy of some rows. A row that is still open has the duration -1."""
         cdef Py_ssize_t row, count = max(0, min(last, self.count) - max(first, 0))
         cdef bytes data = PyBytes_FromStringAndSize(NULL, count * sizeof(Row))
         for row in range(count):
             (<Row*>PyBytes_AS_STRING(data))[row] = self.row(max(first, 0) + row)[0]
         return data
 
-    def end_open_runs(self, int64_t now):
+    def end_open_rows(self, int64_t now):
         cdef Py_ssize_t row
         for row in range(self.count):
-            end_run(self.row(row), now)
+            end_row(self.row(row), now)
 
     cdef inline Row* row(self, Py_ssize_t row) noexcept:
-        return <Row*>PyBytes_AS_STRING(self.blocks[row // ROWS_A_BLOCK]) + row % ROWS_A_BLOCK
+        return <Row*>PyBytes_AS_STRING(self.blocks[row // ROWS_PER_BLOCK]) + row % ROWS_PER_BLOCK
 
     cdef int32_t new_code(self, str name) except -1:
         cdef int32_t code = len(self.names)
@@ -118,21 +118,21 @@ cdef class OpLog:
         self.codes[name] = code
         return code
 
-    cdef inline Row* begin_run(self, str name) except NULL:
+    cdef inline Row* begin_row(self, str name) except NULL:
         cdef uint32_t thread = self.thread_id()
         cdef PyObject* known = PyDict_GetItemWithError(self.codes, name)
         cdef int32_t code = <object>known if known else self.new_code(name)
         cdef int64_t start = self.now()
-        if self.count % ROWS_A_BLOCK == 0:
-            self.blocks.append(PyBytes_FromStringAndSize(NULL, ROWS_A_BLOCK * sizeof(Row)))
+        if self.count % ROWS_PER_BLOCK == 0:
+            self.blocks.append(PyBytes_FromStringAndSize(NULL, ROWS_PER_BLOCK * sizeof(Row)))
             self.block = self.row(self.count)
-        cdef Row* row = self.block + self.count % ROWS_A_BLOCK
+        cdef Row* row = self.block + self.count % ROWS_PER_BLOCK
         row.start, row.duration, row.name, row.thread = start, OPEN, code, thread
         self.count += 1
         return row
 
 
-cdef inline void end_run(Row* row, int64_t now) noexcept:
+cdef inline void end_row(Row* row, int64_t now) noexcept:
     if row.duration == OPEN:
         row.duration = max(0, now - row.start)
 
@@ -142,15 +142,15 @@ cdef class OpTimer:
 
     #: None while ops are not collected.
     cdef public OpLog _log
-    #: Gives the context manager that tells a runtime of an op. None on the host alone.
-    cdef public object _reported
+    #: Returns the context manager that reports an op to the runtime. None without a runtime.
+    cdef public object _report_op
     cdef public int64_t _launch_start, _launch_end
 
     def op(self, name, op_type=None, **keywords):
         """op($self, name, op_type=None, *, stream=None, kernel=True, **launch)
 --
 
-A `with` block, or a decorator, that times one run of an op. Any thread may use it.
+A `with` block, or a decorator, that times one execution of an op. Any thread may use it.
 
 Over a runtime, the kernel that the block launches is reported under this name, and `launch` has
 the keywords of `Reporter.launch`. With `kernel=False`, the op is timed but not reported.
@@ -169,7 +169,7 @@ the keywords of `Reporter.launch`. With `kernel=False`, the op is timed but not 
 
 
 cdef int check_keywords(dict keywords) except -1:
-    """Also while the profiler is off, or a mistake would show only once it is needed."""
+    """Check them also while the profiler is off, so that a mistake shows early."""
     for key, value in keywords.items():
         if not (has_usual_type(key, value) or is_tensor_list(key, value)):
             keywords[key] = op_keyword(key, value)
@@ -205,7 +205,7 @@ cdef inline str exact_name(object name):
 @cython.final
 @cython.freelist(16)
 cdef class Op:
-    """It asks whether the profiler is on when it is entered, so it can be made at any time."""
+    """The block of `Profiler.op`. Whether the profiler is on matters only when it is entered."""
 
     cdef OpTimer timer
     cdef str name
@@ -243,10 +243,10 @@ cdef class Op:
             raise UsageError(f"this block of {self.name!r} is open: call op() for each run")
         if self.keywords and self.keywords.get("stream") is not None:
             log.streams[self.name] = bounded(self.keywords["stream"], U64_MAX, "stream")
-        reported, report = self.timer._reported, None
-        if reported is not None:
-            report = reported(self.name, **self.keywords)
-        self.row = log.begin_run(self.name)
+        report_op, report = self.timer._report_op, None
+        if report_op is not None:
+            report = report_op(self.name, **self.keywords)
+        self.row = log.begin_row(self.name)
         self.log = log
         if report is not None:
             try:
@@ -262,6 +262,6 @@ cdef class Op:
         cdef Row* row = self.row
         if log is not None:
             self.log = None
-            end_run(row, log.now())
+            end_row(row, log.now())
             self.timer._launch_start, self.timer._launch_end = row.start, row.start + row.duration
         return 0

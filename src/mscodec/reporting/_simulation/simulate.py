@@ -18,9 +18,9 @@ from mscodec.reporting._simulation.transformer import LAYERS
 from mscodec.runtime import FakeRuntime
 from mscodec.runtime._internal import occupied, rank_file
 
-_MOST_RANKS = 512  # each may hold a file open
+_MAX_RANKS = 512  # each may hold a file open
 _MEMORY_BYTES, _LEAST_MEMORY_BYTES = 64 << 20, 256 << 10
-_DEVICES_A_HOST = 8
+_DEVICES_PER_HOST = 8
 _STRAGGLER = 1.06
 
 
@@ -43,7 +43,7 @@ def simulate(
     if progress is not None and not callable(progress):
         raise _arguments.wrong_type("progress", "a function", progress)
     tasks = in_range("tasks", tasks, 1, 10**10)
-    count = 1 if ranks is None else in_range("ranks", ranks, 1, _MOST_RANKS)
+    count = 1 if ranks is None else in_range("ranks", ranks, 1, _MAX_RANKS)
     steps = _usual_steps(tasks) if steps is None else in_range("steps", steps, 1)
     if tasks < steps * SMALLEST_STEP:
         raise UsageError(f"{steps} steps take at least {steps * SMALLEST_STEP} tasks, not {tasks}")
@@ -54,7 +54,7 @@ def simulate(
     members = []
     for number in range(count):
         npu = FakeRuntime(
-            devices=[number % _DEVICES_A_HOST],
+            devices=[number % _DEVICES_PER_HOST],
             streams=4,
             settings=_settings(None if ranks is None else number, chance),
             memory_limit=max(_MEMORY_BYTES // count, _LEAST_MEMORY_BYTES),

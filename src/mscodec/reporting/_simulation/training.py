@@ -19,7 +19,7 @@ from mscodec.runtime import FakeRuntime, Group, Task
 COMPUTE_STREAM, _COPY_STREAM = 2, 3
 _MODEL_ID = 1
 _PLANES = 2
-_MOST_BUCKETS = 8
+_MAX_BUCKETS = 8
 #: A lone rank is shown as one of this many.
 _NODE_RANKS = 8
 
@@ -34,7 +34,7 @@ SMALLEST_STEP = _MARKS + 1
 
 
 def tasks_in_step(layers: int) -> int:
-    return _FRAME + layers * _LAYER + min(layers, _MOST_BUCKETS) * _BUCKET
+    return _FRAME + layers * _LAYER + min(layers, _MAX_BUCKETS) * _BUCKET
 
 
 class Rank:
@@ -134,7 +134,7 @@ class Training:
             rank.compute(model.HEAD)
 
     def _backward(self, step: int, layers: int) -> None:
-        ranks, buckets = self._ranks, min(layers, _MOST_BUCKETS)
+        ranks, buckets = self._ranks, min(layers, _MAX_BUCKETS)
         streams = [planes[0] for planes in self._gradients.streams]
         for bucket in range(buckets):
             own = range(layers * bucket // buckets, layers * (bucket + 1) // buckets)

@@ -12,7 +12,7 @@ LAYERS = 32
 TOKENS, _HIDDEN, _INNER, _HEADS, _VOCABULARY = 2048, 4096, 11008, 32, 32000
 #: The weights of one layer.
 LAYER_PARAMETERS = 4 * _HIDDEN * _HIDDEN + 3 * _HIDDEN * _INNER
-_FLOPS_A_NS, _BYTES_A_NS, _OVERHEAD_NS = 280_000, 1100, 4000
+_FLOPS_PER_NS, _BYTES_PER_NS, _OVERHEAD_NS = 280_000, 1100, 4000
 _CUBE = ModelTaskType.KERNEL, TaskType.AI_CORE, 24
 _VECTOR = ModelTaskType.VECTOR_KERNEL, TaskType.AI_VECTOR_CORE, 48
 
@@ -34,17 +34,17 @@ def _tensor(*shape: int, data_type: DataType = DataType.DT_BF16) -> Tensor:
 
 def _matmul(name: str, m: int, k: int, n: int) -> Op:
     inputs, outputs = (_tensor(m, k), _tensor(k, n)), (_tensor(m, n),)
-    return Op(name, "MatMulV2", *_CUBE, inputs, outputs, _OVERHEAD_NS + 2 * m * k * n / _FLOPS_A_NS)
+    return Op(name, "MatMulV2", *_CUBE, inputs, outputs, _OVERHEAD_NS + 2 * m * k * n / _FLOPS_PER_NS)
 
 
 def _vector(name: str, op_type: str, inputs: list[Tensor], outputs: list[Tensor]) -> Op:
     traffic = sum(2 * math.prod(tensor.shape) for tensor in inputs + outputs)
-    duration_ns = _OVERHEAD_NS + traffic / _BYTES_A_NS
+    duration_ns = _OVERHEAD_NS + traffic / _BYTES_PER_NS
     return Op(name, op_type, *_VECTOR, tuple(inputs), tuple(outputs), duration_ns)
 
 
 def _attention(name: str, op_type: str, inputs: int, outputs: int, passes: int) -> Op:
-    duration_ns = passes * 4 * TOKENS * TOKENS * _HIDDEN / _FLOPS_A_NS
+    duration_ns = passes * 4 * TOKENS * TOKENS * _HIDDEN / _FLOPS_PER_NS
     return Op(name, op_type, *_CUBE, (_QUERY,) * inputs, (_QUERY,) * outputs, duration_ns)
 
 

@@ -1,11 +1,11 @@
-# HostClock: host ticks, virtual or real. No two readings are equal, as readers break ties
-# in different ways.
+# HostClock: host ticks, virtual or real. No two readings are equal, because analysers sort
+# equal times in different ways.
 
 cdef enum:
-    TICKS_A_READING = 10
+    TICKS_PER_READING = 10
 
 # About 36 years. Sums of a few such times cannot overflow.
-cdef int64_t LONGEST_NS = <int64_t>1 << 60
+cdef int64_t MAX_NS = <int64_t>1 << 60
 
 
 cdef inline int64_t monotonic_ns() noexcept:
@@ -30,15 +30,15 @@ cdef class HostClock:
         require_period(period_ns)
         self.real, self.period_ns, self.origin_ns = real, period_ns, monotonic_ns()
         self.first = self.last = first_tick
-        self.next_reading = first_tick + TICKS_A_READING
+        self.next_reading = first_tick + TICKS_PER_READING
 
     cdef inline uint64_t read(self) noexcept:
         if self.real:
             return self.stamp()
         if self.next_reading <= self.last:
-            self.next_reading = self.last + TICKS_A_READING
+            self.next_reading = self.last + TICKS_PER_READING
         self.last = self.next_reading
-        self.next_reading += TICKS_A_READING
+        self.next_reading += TICKS_PER_READING
         return self.last
 
     cdef inline uint64_t stamp(self) noexcept:
@@ -67,9 +67,9 @@ cdef class HostClock:
         return max(self.last_ns(), self.real_ns() if self.real else 0)
 
     def advance(self, duration_ns):
-        """Move a virtual clock on. Returns the nanoseconds left to wait on a real one."""
+        """Move a virtual clock forward. For a real clock, return the nanoseconds to sleep."""
         cdef int64_t duration = bounded(
-            duration_ns, max(0, LONGEST_NS - self.last_ns()), "duration_ns"
+            duration_ns, max(0, MAX_NS - self.last_ns()), "duration_ns"
         )
         self.skip(duration)
         return duration if self.real else 0

@@ -1,4 +1,4 @@
-# Collector: takes names and records as the real one does, and keeps them on tapes.
+# Collector: takes names and records as CANN's collector does, and keeps them in buffers.
 
 cdef extern from "Python.h":
     Py_ssize_t Py_REFCNT(PyObject* object)
@@ -6,9 +6,9 @@ cdef extern from "Python.h":
 
 cdef enum:
     LARGEST_REPORT = 65536
-    TAPE_SLOTS = 64
+    BUFFER_SLOTS = 64
     NAME_SLOTS = 4096
-    VARIABLE = 4  # as a family
+    VARIABLE = 4  # a fifth family, after those of `Family`
     RUNTIME_LEVEL = 5000
     TRACK_TYPE = 802
     TRACE_TASK = 26
@@ -20,32 +20,32 @@ cdef class Collector(NativeRuntime):
     cdef readonly HostClock _clock
     #: Each name, in order of first use, with its id.
     cdef readonly dict _names
-    cdef readonly dict _tapes
+    cdef dict _buffers
     #: The codes to return, by the number of the call.
     cdef readonly dict _faults
     cdef readonly uint64_t _call_count
     cdef public list _calls
     cdef readonly bint _running
-    # For each thread, the tick of its last track. A step's mark does not count.
+    # For each thread, the tick of its last track. A step mark does not count.
     cdef dict track_ticks
     cdef object spill
-    cdef Py_ssize_t held, memory_limit, largest_block
+    cdef Py_ssize_t bytes_held, memory_limit, largest_block
     # Blocks to use again: fresh memory costs more in page faults than filling it does.
     cdef list spare_blocks
-    # A thread's number goes when the thread does.
+    # Holds each thread's made-up id, until the thread ends.
     cdef object this_thread
     cdef uint64_t last_thread
     cdef uint32_t last_thread_id, next_thread_id
-    # In front of the two dicts, and of what they hold.
-    cdef list recent_names, recent_tapes
+    # Caches for `_names` and `_buffers`.
+    cdef list recent_names, recent_buffers
 
     def __cinit__(self):
-        self._names, self._tapes, self._faults, self.this_thread = {}, {}, {}, threading.local()
-        self.recent_names, self.recent_tapes = [b""] * NAME_SLOTS, [None] * TAPE_SLOTS
+        self._names, self._buffers, self._faults, self.this_thread = {}, {}, {}, threading.local()
+        self.recent_names, self.recent_buffers = [b""] * NAME_SLOTS, [None] * BUFFER_SLOTS
         self._clock, self.spare_blocks, self.track_ticks = HostClock(False, 0, 1), [], {}
 
     def __init__(self, HostClock clock not None, first_thread_id, memory_limit, spill):
-        """`spill` takes the tapes when they need too much memory, and gives the freed blocks."""
+        """Over the memory limit, `spill` gets the buffers. It returns the blocks it freed."""
         if self.spill is not None:
             raise UsageError("a fake NPU is initialised only once: make a new one")
         self._clock, self.next_thread_id, self.spill = clock, first_thread_id, spill
@@ -87,12 +87,12 @@ cdef class Collector(NativeRuntime):
     cdef int64_t send(
         self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
     ) except? RAISED:
-        cdef int64_t code = self.answer()
+        cdef int64_t code = self.next_code()
         if not code:
-            code = self.keep(family, aging, data, size)
+            code = self.store(family, aging, data, size)
         if self._calls is not None:
             self._calls.append((FAMILIES[family], code, aging, data[:size]))
-        self.settle()
+        self.spill_if_full()
         return code
 
     cdef bint takes_blocks(self) noexcept:
@@ -104,17 +104,17 @@ cdef class Collector(NativeRuntime):
         if not self.takes_blocks():
             return NativeRuntime.send_block(self, family, aging, data, size, count)
         self._call_count += count
-        cdef Tape tape = self.tape(family, aging, 0 if family == API else load64(data))
-        memcpy(tape.claim(size * count), data, size * count)
-        return self.settle()
+        cdef uint64_t head = 0 if family == API else load64(data)
+        memcpy(self.buffer(family, aging, head).claim(size * count), data, size * count)
+        return self.spill_if_full()
 
-    cdef inline int64_t answer(self) except? RAISED:
+    cdef inline int64_t next_code(self) except? RAISED:
         self._call_count += 1
         if self._faults and self._call_count in self._faults:
             return self._faults.pop(self._call_count)
         return 0
 
-    cdef inline int keep(
+    cdef inline int store(
         self, Family family, bint aging, const uint8_t* data, Py_ssize_t size
     ) except -2:
         cdef uint8_t padded[ADDITIONAL_BYTES]
@@ -122,47 +122,47 @@ cdef class Collector(NativeRuntime):
             if size != API_BYTES:
                 return REFUSED
             if load16(data + 2):  # the collector discards level 0
-                memcpy(self.tape(API, aging, 0).claim(API_BYTES), data, API_BYTES)
+                memcpy(self.buffer(API, aging, 0).claim(API_BYTES), data, API_BYTES)
         elif family == COMPACT and size >= COMPACT_BYTES:  # the collector never looks at the length
             size = COMPACT_BYTES
-            memcpy(self.tape(COMPACT, aging, load64(data)).claim(size), data, COMPACT_BYTES)
+            memcpy(self.buffer(COMPACT, aging, load64(data)).claim(size), data, COMPACT_BYTES)
             if load64(data) == head_word(RUNTIME_LEVEL, TRACK_TYPE):
                 self.note_track(load32(data + 8), load64(data + 16), load64(data + 32))
         elif family == ADDITIONAL and size == ADDITIONAL_BYTES:
-            memcpy(self.tape(ADDITIONAL, aging, load64(data)).claim(size), data, ADDITIONAL_BYTES)
+            memcpy(self.buffer(family, aging, load64(data)).claim(size), data, ADDITIONAL_BYTES)
         elif not 0 < size <= LARGEST_REPORT:
             return REFUSED
         elif size > ADDITIONAL_BYTES:
-            memcpy(self.tape(VARIABLE, False, 0).claim(size), data, size)
+            memcpy(self.buffer(VARIABLE, False, 0).claim(size), data, size)
         else:
             memcpy(memset(padded, 0, ADDITIONAL_BYTES), data, size)
             size = COMPACT_BYTES if family == COMPACT else ADDITIONAL_BYTES
-            memcpy(self.tape(family, aging, load64(padded)).claim(size), padded, size)
+            memcpy(self.buffer(family, aging, load64(padded)).claim(size), padded, size)
         return 0
 
-    cdef inline Tape tape(self, int family, bint aging, uint64_t head):
+    cdef inline RecordBuffer buffer(self, int family, bint aging, uint64_t head):
         cdef uint64_t key = head >> 16 << 16 | family << 1 | aging
-        cdef Tape tape = <Tape>self.recent_tapes[slot_of(key, TAPE_SLOTS)]
-        if tape is None or tape.key != key:
-            tape = self._tapes.get(key)
-            if tape is None:
+        cdef RecordBuffer buffer = <RecordBuffer>self.recent_buffers[slot_of(key, BUFFER_SLOTS)]
+        if buffer is None or buffer.key != key:
+            buffer = self._buffers.get(key)
+            if buffer is None:
                 kind = (head >> 16 & 0xFFFF, head >> 32)
-                tape = Tape(self, FILE_FAMILIES[family], kind, aging, None)
-                tape.key = key
-                tape = self._tapes.setdefault(key, tape)
-            self.recent_tapes[slot_of(key, TAPE_SLOTS)] = tape
-        return tape
+                buffer = RecordBuffer(self, FILE_FAMILIES[family], kind, aging, None)
+                buffer.key = key
+                buffer = self._buffers.setdefault(key, buffer)
+            self.recent_buffers[slot_of(key, BUFFER_SLOTS)] = buffer
+        return buffer
 
     cdef inline int note_track(self, uint32_t thread_id, uint64_t tick, uint64_t kind) except -1:
         if kind != TRACE_TASK:
             self.track_ticks[thread_id] = tick
         return 0
 
-    cdef inline int settle(self) except -1:
-        if self.held > self.memory_limit:
+    cdef inline int spill_if_full(self) except -1:
+        if self.bytes_held > self.memory_limit:
             self.is_ready()
-            self.held = 0
-            self.spare_blocks = self.spill(self._tapes.copy().values())
+            self.bytes_held = 0
+            self.spare_blocks = self.spill(self._buffers.copy().values())
         return 0
 
     cdef object new_block(self, Py_ssize_t size):
@@ -170,46 +170,47 @@ cdef class Collector(NativeRuntime):
         cdef PyObject* block
         for i in range(len(self.spare_blocks)):
             block = PyList_GET_ITEM(self.spare_blocks, i)
-            # Another reference would be that of a snapshot.
+            # A second reference means that a snapshot still reads the block.
             if Py_REFCNT(block) == 1 and len(<object>block) == size:
                 return self.spare_blocks.pop(i)
         return np.empty(size, np.uint8)  # numpy asks for huge pages
 
     def _set_running(self, bint running):
-        cdef Tape tape
-        for tape in self._tapes.values():
-            tape.size_at_stop = tape.saved_size()
+        cdef RecordBuffer buffer
+        for buffer in self._buffers.values():
+            buffer.size_at_stop = buffer.saved_size()
         self._running = running
 
     def _last_track_tick(self, thread_id):
         return self.track_ticks.get(thread_id, 0)
 
     def _saved_sizes(self):
-        """How many bytes of each tape belong to a capture, all at one moment."""
-        cdef Tape tape
+        """How many bytes of each buffer belong to a capture, all at one moment."""
+        cdef RecordBuffer buffer
         cdef dict sizes = {}
-        for tape in self._tapes.values():
-            sizes[tape] = tape.saved_size()
+        for buffer in self._buffers.values():
+            sizes[buffer] = buffer.saved_size()
         return sizes
 
-    def _clear_tapes(self):
-        cdef Tape tape
-        self.held, self.spare_blocks, self.track_ticks = 0, [], {}
-        for tape in self._tapes.copy().values():
-            self.spare_blocks += tape.clear()
+    def _clear_buffers(self):
+        cdef RecordBuffer buffer
+        self.bytes_held, self.spare_blocks, self.track_ticks = 0, [], {}
+        for buffer in self._buffers.copy().values():
+            self.spare_blocks += buffer.clear()
 
-    def _answer(self):
-        """Count a call that is no report, and give its result code."""
-        return self.answer()
+    def _next_code(self):
+        """Count a call other than `report`, and return its result code."""
+        return self.next_code()
 
-    def _keep(self, record, bint aging):
-        """Take a record of the runtime's own, which counts as no call."""
+    def _store(self, record, bint aging):
+        """Store a record that the fake NPU made itself. It does not count as a call."""
         cdef bytes data = record.pack()
         cdef Py_ssize_t size = len(data)
         if self._running:
             family = API if size == API_BYTES else COMPACT if size == COMPACT_BYTES else ADDITIONAL
-            self.keep(family, aging, data, size)
-            self.settle()
+            self.store(family, aging, data, size)
+            self.spill_if_full()
 
-    def _device_tape(self, int device, str tag):
-        return self._tapes.setdefault((device, tag), Tape(self, "device", tag, None, device))
+    def _device_buffer(self, int device, str tag):
+        new = RecordBuffer(self, "device", tag, None, device)
+        return self._buffers.setdefault((device, tag), new)

@@ -5,13 +5,13 @@ cdef enum:
     LAST_TASK_ID = 65534
     DEVICE_MAGIC = 0x6BD3
     LOG_BYTES = 64
-    NOTE_BYTES = 40
+    TS_TRACK_BYTES = 40
     COUNTER_BYTES = 128
     BEGIN = 0
     SUB_TASK_BEGIN = 34
-    FLIP_NOTE = 14
-    STEP_NOTE = 10
-    # What a launch takes on the host, until the device sees it, and between two tasks.
+    FLIP_TAG = 14
+    STEP_TAG = 10
+    # The time of a launch on the host, the delay until the device sees it, and the gap after it.
     CALL_NS = 2000
     LATENCY_NS = 5000
     GAP_NS = 400
@@ -20,22 +20,23 @@ cdef enum:
 @cython.final
 cdef class Device:
     cdef readonly int id
-    cdef readonly object home
+    #: Tasks carry this, to tell devices of the same id in different fake NPUs apart.
+    cdef readonly object token
     #: When the last task ends.
     cdef readonly int64_t end_ns
     cdef Collector collector
-    cdef Tape logs, notes, counters
+    cdef RecordBuffer logs, ts_tracks, counters
     cdef int64_t origin_ns, period_ns
     cdef uint64_t first_tick
 
     def __cinit__(self, Collector collector not None, int id, origin_ns, first_tick, period_ns):
-        self.collector, self.id, self.home = collector, id, object()
+        self.collector, self.id, self.token = collector, id, object()
         self.origin_ns, self.first_tick, self.period_ns = origin_ns, first_tick, period_ns
         require_period(self.period_ns)
         self.end_ns = origin_ns
-        self.logs = collector._device_tape(id, "stars_soc")
-        self.notes = collector._device_tape(id, "ts_track")
-        self.counters = collector._device_tape(id, "ffts_profile")
+        self.logs = collector._device_buffer(id, "stars_soc")
+        self.ts_tracks = collector._device_buffer(id, "ts_track")
+        self.counters = collector._device_buffer(id, "ffts_profile")
 
     cdef inline int64_t on_tick(self, int64_t time_ns) noexcept:
         """The time of the first tick at or after a time."""
@@ -64,7 +65,7 @@ cdef class Queue:
 
     def ready_ns(self, after):
         """When a task that is submitted now could start."""
-        return max(self.open_ns(), latest_end(task_tuple(after)))
+        return max(self.earliest_ns(), latest_end(task_tuple(after)))
 
     def submit(
         self, task_type, int entry_type, duration_ns, after=None, *, name=None, thread_id=None,
@@ -77,9 +78,9 @@ cdef class Queue:
         """
         cdef int64_t period = self.device.period_ns
         cdef Task task = Task.__new__(Task)
-        task.duration_ns = bounded(duration_ns, LONGEST_NS, "duration_ns")
+        task.duration_ns = bounded(duration_ns, MAX_NS, "duration_ns")
         task.duration_ns = (task.duration_ns + period // 2) // period * period
-        task.name, task.task_type, task._home = name, task_type, self.device.home
+        task.name, task.task_type, task._device_token = name, task_type, self.device.token
         task.device, task.stream, task.start = self.device.id, self.id, NOT_RUN
         task.entry_type, task.sub_task_type, task.waits = entry_type, sub_task_type, waits
         task.mark, task.counters = mark, counters
@@ -92,7 +93,7 @@ cdef class Queue:
         cdef uint64_t kernel = 0, kind = task_type
         text = None if name is None else checked_name(name, "name")
         entry = None if self.program is None else (self, task)
-        self.require_time(max(self.free_ns, latest_end(task.after)), task.duration_ns)
+        self.require_end_in_range(max(self.free_ns, latest_end(task.after)), task.duration_ns)
         if entry is not None and self.next_id > LAST_TASK_ID:
             raise UsageError(f"a graph's stream holds at most {LAST_TASK_ID + 1} tasks")
         if text:
@@ -127,16 +128,16 @@ cdef class Queue:
                 self.write_logs(task, task)
         if entry is None:
             task.after = None  # a long chain of tasks must not stay alive
-        self.collector.settle()
+        self.collector.spill_if_full()
         return task
 
     def run(self, list program not None, int64_t not_before_ns):
-        """Run a graph once this stream gets to it, and hold the stream until it is over."""
+        """Run a graph when this stream reaches it. The stream is busy until the graph ends."""
         cdef Queue queue
-        cdef Task plan, task
+        cdef Task plan, task  # as it was loaded, and as it runs now
         cdef list steps = [(queue, plan, plan.copy()) for queue, plan in program[:]]
         total = sum([plan.duration_ns + 4 * GAP_NS for _, plan in program], 0)
-        self.require_time(max(self.free_ns, not_before_ns), min(total, 2 * LONGEST_NS))
+        self.require_end_in_range(max(self.free_ns, not_before_ns), min(total, 2 * MAX_NS))
         cdef int64_t begin = max(self.free_ns, not_before_ns)
         self.free_ns = begin
         for queue, plan, task in steps:
@@ -146,7 +147,7 @@ cdef class Queue:
         if self.collector._running:
             for queue, plan, task in steps:
                 queue.write_logs(plan, task)
-        self.collector.settle()
+        self.collector.spill_if_full()
         return [step[2] for step in steps]
 
     cdef tuple checked(self, tuple after):
@@ -156,12 +157,12 @@ cdef class Queue:
                 raise UsageError(f"{task} belongs to a graph: wait for the result of a run")
         return after
 
-    cdef int require_time(self, int64_t begin, int64_t duration) except -1:
-        if begin - self.device.origin_ns + duration > LONGEST_NS:
+    cdef int require_end_in_range(self, int64_t begin, int64_t duration) except -1:
+        if begin - self.device.origin_ns + duration > MAX_NS:
             raise FieldError("the task would end more than 36 years after the capture began")
         return 0
 
-    cdef inline int64_t open_ns(self) noexcept:
+    cdef inline int64_t earliest_ns(self) noexcept:
         cdef int64_t host_ns = self.device.origin_ns + self.collector._clock.last_ns()
         # A flip needs a tick of its own between two tasks.
         cdef int64_t gap = max(GAP_NS, 2 * self.device.period_ns)
@@ -169,7 +170,7 @@ cdef class Queue:
 
     cdef void schedule(self, Task plan, Task task, int64_t until_ns) noexcept:
         cdef Device device = self.device
-        cdef int64_t begin = self.open_ns(), ready = latest_end(plan.after)
+        cdef int64_t begin = self.earliest_ns(), ready = latest_end(plan.after)
         cdef int64_t margin = 0 if plan.sub_task_type < 0 else device.period_ns
         task.start = device.on_tick(begin if plan.waits else max(begin, ready)) + margin
         until_ns = max(until_ns, ready)
@@ -183,8 +184,8 @@ cdef class Queue:
         self, Task task, uint64_t tick, int task_id, uint64_t kind, uint64_t kernel, bytes ext_info
     ) except -1:
         cdef uint64_t head = head_word(RUNTIME_LEVEL, TRACK_TYPE)
-        cdef Tape tape = self.collector.tape(COMPACT, self.program is None, head)
-        cdef uint8_t* at = tape.claim_zeroed(COMPACT_BYTES)
+        cdef RecordBuffer buffer = self.collector.buffer(COMPACT, self.program is None, head)
+        cdef uint8_t* at = buffer.claim_zeroed(COMPACT_BYTES)
         store64(at, head)
         store32(at + 8, task.thread_id)
         store32(at + 12, 24 if ext_info is None else 40)
@@ -200,8 +201,8 @@ cdef class Queue:
         return 0
 
     cdef int write_call(self, Task task, int call, uint64_t begin, uint64_t end) except -1:
-        cdef Tape tape = self.collector.tape(API, True, 0)
-        cdef uint8_t* at = tape.claim_zeroed(API_BYTES)
+        cdef RecordBuffer buffer = self.collector.buffer(API, True, 0)
+        cdef uint8_t* at = buffer.claim_zeroed(API_BYTES)
         store64(at, head_word(RUNTIME_LEVEL, call))
         store32(at + 8, task.thread_id)
         store64(at + 16, begin)
@@ -209,19 +210,19 @@ cdef class Queue:
         return 0
 
     cdef int write_flip(self, Task first, uint64_t host_tick) except -1:
-        """Both sides' records of the wrap that comes just before the task `first`."""
+        """Write the host's and the device's record of the flip just before the task `first`."""
         self.write_track(first, host_tick, 0, FLIP_TASK, 0, None)
         cdef uint64_t begin = self.device.tick(first.start) - (first.sub_task_type >= 0)
-        cdef uint8_t* at = self.new_note(FLIP_NOTE, begin - 1)
+        cdef uint8_t* at = self.new_ts_track(FLIP_TAG, begin - 1)
         store16(at + 16, <uint16_t>self.id)
         store16(at + 18, <uint16_t>first.batch)
         store16(at + 20, FLIP_TASK)
         return 0
 
-    cdef uint8_t* new_note(self, uint8_t tag, uint64_t tick) except NULL:
-        cdef uint8_t* at = self.device.notes.claim_zeroed(NOTE_BYTES)
+    cdef uint8_t* new_ts_track(self, uint8_t tag, uint64_t tick) except NULL:
+        cdef uint8_t* at = self.device.ts_tracks.claim_zeroed(TS_TRACK_BYTES)
         at[0], at[1] = 1, tag
-        store16(at + 2, NOTE_BYTES)
+        store16(at + 2, TS_TRACK_BYTES)
         store64(at + 8, tick)
         return at
 
@@ -237,7 +238,7 @@ cdef class Queue:
             self.write_log(plan, SUB_TASK_BEGIN + 1, end)
         self.write_log(plan, BEGIN + 1, end + mixed)
         if plan.mark is not None:
-            at = self.new_note(STEP_NOTE, begin)
+            at = self.new_ts_track(STEP_TAG, begin)
             memcpy(at + 16, PyBytes_AS_STRING(plan.mark), 16)
             store16(at + 32, <uint16_t>self.id)
             store16(at + 34, <uint16_t>plan.task_id)

@@ -9,7 +9,7 @@ cdef enum:
 cdef class Task:
     """A task of the fake NPU, as the capture shows it. Times are Unix nanoseconds.
 
-    One that belongs to a graph has no start: each run of the graph gives a copy that has.
+    A task of a graph has no start time. `Graph.run` returns copies that have one.
     """
 
     #: The kernel's name as it was given, or None.
@@ -23,11 +23,11 @@ cdef class Task:
     #: The host's tick and thread in the task's track.
     cdef readonly uint64_t timestamp
     cdef readonly uint32_t thread_id
-    #: Stands for the device; not the device itself, which would make cycles.
-    cdef readonly object _home
+    #: Identifies the device. A reference to the device itself would make a reference cycle.
+    cdef readonly object _device_token
     cdef int64_t start, latest_end
     cdef int entry_type, sub_task_type
-    # A waiting task spends the time until it is ready running; others spend it in the queue.
+    # If true, the wait for `after` is part of the task's duration. If false, it delays the start.
     cdef bint waits
     cdef tuple after
     # The task's step mark, and its counter records without their ids and times.
@@ -46,12 +46,12 @@ cdef class Task:
         return f"Task({', '.join([f'{name}={getattr(self, name)!r}' for name in names])})"
 
     cdef Task copy(self):
-        cdef Task twin = Task.__new__(Task)
-        twin.name, twin.task_type, twin._home = self.name, self.task_type, self._home
-        twin.device, twin.stream, twin.task_id = self.device, self.stream, self.task_id
-        twin.batch, twin.duration_ns = self.batch, self.duration_ns
-        twin.timestamp, twin.thread_id = self.timestamp, self.thread_id
-        return twin
+        cdef Task copy = Task.__new__(Task)
+        copy.name, copy.task_type, copy.duration_ns = self.name, self.task_type, self.duration_ns
+        copy.device, copy._device_token = self.device, self._device_token
+        copy.stream, copy.task_id, copy.batch = self.stream, self.task_id, self.batch
+        copy.timestamp, copy.thread_id = self.timestamp, self.thread_id
+        return copy
 
 
 cpdef tuple task_tuple(object after):

@@ -1,8 +1,8 @@
 # Many tasks from columns, which `_columns.py` has checked.
 
 cdef enum:
-    MEMO_SLOTS = 1024
-    ROWS_A_BLOCK = 48  # within the first-level cache
+    CACHE_SLOTS = 1024
+    ROWS_PER_BLOCK = 48  # so that a block fits the CPU's L1 cache
     ROWS_BETWEEN_SIGNALS = 4096
 
 
@@ -28,7 +28,7 @@ cdef class Column:
     def __dealloc__(self):
         PyBuffer_Release(&self.view)
 
-    cdef object in_row(self, error, str what, Py_ssize_t row):
+    cdef object with_row(self, error, str what, Py_ssize_t row):
         if not self.stride:
             return error
         return type(error)(str(error).replace(what, f"{what}[{row}]", 1), field=what)
@@ -44,8 +44,8 @@ cdef class NumberColumn(Column):
 cdef class NameColumn(Column):
     """Names repeat, mostly as the same objects, so each object is checked and hashed once."""
 
-    cdef PyObject* known[MEMO_SLOTS]
-    cdef uint64_t ids[MEMO_SLOTS]
+    cdef PyObject* known[CACHE_SLOTS]
+    cdef uint64_t ids[CACHE_SLOTS]
 
     cdef int check(self, str what) except -1:
         cdef Py_ssize_t i
@@ -53,13 +53,13 @@ cdef class NameColumn(Column):
         if self.items is not None:
             for i in range(len(self.items)):
                 name = PySequence_Fast_GET_ITEM(self.items, i)
-                if self.known[memo_slot(name)] != name:
+                if self.known[cache_slot(name)] != name:
                     try:
                         self.items[i] = checked_name(<object>name, what)
                     except FieldError as error:
-                        raise self.in_row(error, what, i) from None
+                        raise self.with_row(error, what, i) from None
                     name = PySequence_Fast_GET_ITEM(self.items, i)
-                    self.known[memo_slot(name)] = name
+                    self.known[cache_slot(name)] = name
             memset(self.known, 0, sizeof(self.known))
         return 0
 
@@ -67,20 +67,20 @@ cdef class NameColumn(Column):
         if self.items is None:
             return load64(self.data + row * self.stride)
         cdef PyObject* name = PySequence_Fast_GET_ITEM(self.items, row * self.stride)
-        cdef Py_ssize_t slot = memo_slot(name)
+        cdef Py_ssize_t slot = cache_slot(name)
         if self.known[slot] != name:
             self.ids[slot] = id_of(runtime, <object>name)
             self.known[slot] = name
         return self.ids[slot]
 
 
-cdef inline Py_ssize_t memo_slot(PyObject* name) noexcept:
-    return slot_of(<uintptr_t>name, MEMO_SLOTS)
+cdef inline Py_ssize_t cache_slot(PyObject* name) noexcept:
+    return slot_of(<uintptr_t>name, CACHE_SLOTS)
 
 
 @cython.final
 cdef class TensorColumn(Column):
-    """As an array: rows of packed tensors, in bytes."""
+    """The tensors of each row: as a list, or packed in a row of an array of bytes."""
 
     cdef int check(self, str what) except -1:
         cdef Py_ssize_t i
@@ -90,11 +90,11 @@ cdef class TensorColumn(Column):
                     try:
                         self.items[i] = checked_tensors(self.items[i], what)
                     except FieldError as error:
-                        raise self.in_row(error, what, i) from None
+                        raise self.with_row(error, what, i) from None
         return 0
 
     cdef inline int add(
-        self, NativeRuntime runtime, Numbers* task, Outbox* box, Py_ssize_t row,
+        self, NativeRuntime runtime, TaskInfo* task, Outbox* box, Py_ssize_t row,
         bint output,
     ) except -1:
         cdef Py_ssize_t i
@@ -131,15 +131,16 @@ def send_columns(TaskReporter reporter not None, Py_ssize_t rows, dict columns n
         [checked_fused_names(entry) for entry in columns["original_op_names"]], rows
     )
 
-    cdef Numbers task
-    cdef uint8_t memory[TASK_BYTES * ROWS_A_BLOCK]
+    cdef TaskInfo task
+    cdef uint8_t memory[TASK_BYTES * ROWS_PER_BLOCK]
     cdef Outbox box
     cdef Py_ssize_t row, i
     cdef PyObject* names
-    open_outbox(&box, memory, ROWS_A_BLOCK if runtime.takes_blocks() else 1, reporter.data_type_max)
+    cdef Py_ssize_t capacity = ROWS_PER_BLOCK if runtime.takes_blocks() else 1
+    open_outbox(&box, memory, capacity, reporter.data_type_max)
     for row in range(rows):
         if row % ROWS_BETWEEN_SIGNALS == 0:
-            empty_outbox(runtime, &box)  # an interrupt leaves whole tasks
+            flush_outbox(runtime, &box)  # so that Ctrl-C leaves no task half sent
             PyErr_CheckSignals()
         task.node_type = node_type_of(task_type.at(row))
         if task.node_type == NOT_REPORTED:
@@ -160,4 +161,4 @@ def send_columns(TaskReporter reporter not None, Py_ssize_t rows, dict columns n
             tick = runtime.read_clock() if end is None else task.end
             send_fusion(runtime, &task, <list>names, tick)
         send_launch(runtime, &task, &box)
-    empty_outbox(runtime, &box)
+    flush_outbox(runtime, &box)

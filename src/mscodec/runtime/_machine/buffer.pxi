@@ -1,4 +1,4 @@
-# Tape: records of one kind, appended to blocks that never move or change afterwards.
+# RecordBuffer: records of one kind, appended to blocks. A record never moves or changes afterwards.
 
 cdef enum:
     FIRST_BLOCK = 4096
@@ -6,7 +6,7 @@ cdef enum:
 
 
 @cython.final
-cdef class Tape:
+cdef class RecordBuffer:
     #: The stream that the records are for. A payload's `kind` is its (level, type).
     cdef readonly object family, kind, aging, device
     #: The full blocks. The spool replaces them by their places on disk.
@@ -24,7 +24,7 @@ cdef class Tape:
         self.family, self.kind, self.aging, self.device = family, kind, aging, device
 
     cdef inline uint8_t* claim(self, Py_ssize_t size) except NULL:
-        """Room for a record, to be filled before any Python code runs."""
+        """Reserve room for a record. The caller must fill it before any Python code runs."""
         if self.used + size > self.capacity:
             self.grow(size)
         self.used += size
@@ -36,8 +36,8 @@ cdef class Tape:
     cdef int grow(self, Py_ssize_t size) except -1:
         cdef Py_buffer view
         cdef Py_ssize_t capacity = min(4 * self.capacity, self.collector.largest_block)
-        # Each tape keeps its last block in memory, so many tapes get smaller ones.
-        while capacity * len(self.collector._tapes) > OPEN_BLOCKS * self.collector.largest_block:
+        # Each buffer keeps its last block in memory, so with many buffers the blocks are smaller.
+        while capacity * len(self.collector._buffers) > OPEN_BLOCKS * self.collector.largest_block:
             capacity //= 4
         capacity = max(capacity, FIRST_BLOCK)
         while capacity < size:  # few sizes, so that spare blocks fit
@@ -51,12 +51,12 @@ cdef class Tape:
             entry[0], entry[1] = self.block, self.used
             self.blocks.append(entry)
             self.full_size += self.used
-            self.collector.held += self.capacity
+            self.collector.bytes_held += self.capacity
         self.block, self.start, self.used, self.capacity = block, start, 0, capacity
         return 0
 
     cdef inline Py_ssize_t saved_size(self) noexcept:
-        """What came after a stop counts only once a start has followed."""
+        """The bytes to save. Records that came after a stop count only after the next start."""
         return self.full_size + self.used if self.collector._running else self.size_at_stop
 
     def snapshot(self, Py_ssize_t size):
@@ -71,7 +71,7 @@ cdef class Tape:
         return result
 
     cdef list clear(self):
-        """Gives the blocks that were in memory."""
+        """Forget all records, and return the blocks that were in memory."""
         entries, last, empty = self.blocks, [None, None], []
         last[0] = self.block
         self.blocks, self.block, self.used = empty, None, 0
