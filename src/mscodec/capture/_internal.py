@@ -18,7 +18,7 @@ from mscodec.capture._json_lines.dump import dump_capture, follow_capture, json_
 from mscodec.capture._json_lines.dump_slice import SliceDump
 from mscodec.capture._json_lines.parse import pack_lines
 from mscodec.capture._metadata.files import integer, number, stated_size
-from mscodec.capture._names.lines import BUILT_IN_TYPE_NAMES, decode_name, encode_name, is_hash_of
+from mscodec.capture._names.lines import decode_name, encode_name, is_hash_of
 from mscodec.capture._names.reader import odd_names
 from mscodec.capture._overview import overview
 from mscodec.capture._problem_kinds import Severity, declared_kind

@@ -11,7 +11,7 @@ from mscodec.records._device.tasks import (
     StarsLog,
     WideStarsLog,
 )
-from mscodec.records._host import step_tags
+from mscodec.records._host import step_tags, type_names
 from mscodec.records._host.families import EVENT_FLAG, MAGIC, NONE
 from mscodec.records._machinery.anatomy import bit_span
 from mscodec.records._machinery.enumeration import VendorEnum

@@ -10,13 +10,13 @@ from typing import Any
 from mscodec._arguments import U32_MAX, in_range
 from mscodec.errors import UsageError
 from mscodec.records import Api, Event, GraphIdInfo, Level, Record, TraceUserData
+from mscodec.records._internal import type_names
 from mscodec.reporting._codes import require
 from mscodec.reporting._columns import task_columns
 from mscodec.reporting._hot import TaskReporter, send_columns
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
-from mscodec.runtime._internal import REPORTER_TYPE_NAMES, as_keeper, name_bytes, as_native
+from mscodec.runtime._internal import as_keeper, as_native, name_bytes
 
-_MODEL_EXECUTE, _MODEL_LOAD, _STEP_INFO = 1, 2, 0x10006
 _METHODS = ("now", "thread_id", "hash_name", "report", "trace", "set_device", "unset_device")
 
 
@@ -174,8 +174,8 @@ class Reporter(TaskReporter):
         """Name the types of loads and steps. The graph engine and the fake NPU do so themselves."""
         if not isinstance(self._runtime, TypeRegistry):
             raise UsageError(f"{type(self._runtime).__name__} has no register_type()")
-        for (level, kind), name in REPORTER_TYPE_NAMES.items():
-            code = self._runtime.register_type(int(level), kind, name)
+        for (level, kind), name in type_names.registered_by("reporter").items():
+            code = self._runtime.register_type(level, kind, name)
             require(code, f"the type name {name}")
 
     def __repr__(self) -> str:
@@ -192,7 +192,7 @@ class Reporter(TaskReporter):
             self._unsubscribe = weakref.finalize(self, unsubscribe)
 
     def _load_event(self, model_id: int, tick: int) -> None:
-        event = self._event(_MODEL_LOAD, model_id, 0, tick)
+        event = self._event(type_names.MODEL_LOAD, model_id, 0, tick)
         self._send("event", False, event, "a ModelLoad event")
 
     def _step(self, model_id: int, step_id: int, stream: int | None, tag: int) -> None:
@@ -200,13 +200,15 @@ class Reporter(TaskReporter):
         stream = 0 if stream is None else in_range("stream", stream)
         if (keeper := as_keeper(self._runtime)) is not None:
             keeper._trace_queue(model_id, stream)  # a wrong stream fails before the first record
-        event = self._event(_MODEL_EXECUTE, model_id, step_id & U32_MAX, self._native.now())
+        event = self._event(
+            type_names.MODEL_EXECUTE, model_id, step_id & U32_MAX, self._native.now()
+        )
         self._send("event", True, event, "a ModelExecute event")
         begin = self._native.now()
         self._runtime.trace(TraceUserData(id=step_id, model_id=model_id, tag_id=tag).pack(), stream)
         span = Api(
             level=Level.NODE,
-            type=_STEP_INFO,
+            type=type_names.STEP_INFO,
             thread_id=event.thread_id,
             begin_time=begin,
             end_time=self._native.now(),

@@ -25,6 +25,7 @@ from mscodec.records import (
     TaskType,
     TransportType,
 )
+from mscodec.records._internal import type_names
 from mscodec.runtime._arguments import member, name_bytes
 from mscodec.runtime._collector import FakeCollector
 from mscodec.runtime._machine import Queue, Task, task_tuple
@@ -42,7 +43,6 @@ _ELEMENT_BYTES = {
     }.items()
     for name in names.split()
 }
-_LAUNCH, _MASTER, _SLAVE = 5, 0x10001, 0x10002
 _MAX_PLANES = 16
 _MAX_NS = 2**56
 #: What the vendor's own estimate assumes of one link.
@@ -266,13 +266,13 @@ class _Member:
                 count=plan.count,
                 group_name=self.group,
             ),
-            _span(Level.NODE, _LAUNCH, thread, begin, end, key),
+            _span(Level.NODE, type_names.LAUNCH, thread, begin, end, key),
         ):
             npu._store(record, self.aging)
         return Collective(name, self.rank, tuple(planes))
 
     def _report(self, plane: int, thread: int, begin: int, op: int, fields: dict[str, Any]) -> None:
-        end, kind = self.npu.now(), _SLAVE if plane else _MASTER
+        end, kind = self.npu.now(), type_names.SLAVE if plane else type_names.MASTER
         span = _span(Level.COMMUNICATION, kind, thread, begin, end, fields["item_id"])
         info = self.infos[plane].replace(thread_id=thread, timestamp=end, ccl_tag=op, **fields)
         self.npu._store(span, self.aging)

@@ -11,7 +11,7 @@ from mscodec.capture import CaptureSettings
 from mscodec.capture._internal import decode_name
 from mscodec.errors import UsageError
 from mscodec.records import Record
-from mscodec.records._internal import decode_all, schema_for
+from mscodec.records._internal import decode_all, schema_for, type_names
 from mscodec.runtime._arguments import name_bytes
 from mscodec.runtime._machine import Collector, HostClock
 from mscodec.runtime._protocols import ResultCode
@@ -19,9 +19,9 @@ from mscodec.runtime._recording import Recording
 from mscodec.runtime._spool import Spool
 from mscodec.runtime._streams import Streams
 from mscodec.runtime._switchboard import Switchboard
-from mscodec.runtime._type_names import TYPE_NAMES
 
 _R = TypeVar("_R", bound=Record)
+_TYPE_NAMES = type_names.registered_by("collector", "reporter", "runtime", "hccl")
 #: The switch words with which CANN starts at level 0, and at level 1.
 _START_WORDS = (0xC000_0000_8400_0840, 0xC000_0000_8400_0842)
 
@@ -55,7 +55,7 @@ class FakeCollector(Collector):
         limit = in_range("memory_limit", memory_limit, 1 << 16, 2**62)
         super().__init__(clock, settings.pid, limit, spool.spill)
         self._spool, self._calls = spool, [] if keep_calls else None
-        self._type_names = {(int(a), int(b)): name.encode() for (a, b), name in TYPE_NAMES.items()}
+        self._type_names = {key: name.encode() for key, name in _TYPE_NAMES.items()}
         self._start_word = _START_WORDS[min(settings.level, 1)]
         self._switchboard = Switchboard(self._start_word)
 

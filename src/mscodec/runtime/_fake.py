@@ -23,7 +23,8 @@ from mscodec.records import (
     TaskType,
     TraceUserData,
 )
-from mscodec.runtime import _counters, _saving, _type_names
+from mscodec.records._internal import type_names
+from mscodec.runtime import _counters, _saving
 from mscodec.runtime._arguments import member, record_bytes
 from mscodec.runtime._collectives import Group
 from mscodec.runtime._collector import Call, FakeCollector
@@ -166,7 +167,7 @@ class FakeRuntime(FakeCollector):
             after,
             name=name,
             thread_id=thread_id,
-            call=_type_names.KERNEL_LAUNCH,
+            call=type_names.LAUNCH_CALL,
             ext_info=ext_info,
             sub_task_type=sub_task_type,
             counters=records,
@@ -191,7 +192,7 @@ class FakeRuntime(FakeCollector):
         if duration_ns is None:
             duration_ns = 1000 + size // _COPY_BYTES_PER_NS
         kind, entry = RuntimeTaskType.MEMCPY_ASYNC, EntryType.SDMA_SQE
-        task = queue.submit(kind, entry, duration_ns, after, call=_type_names.MEMCPY_ASYNC)
+        task = queue.submit(kind, entry, duration_ns, after, call=type_names.COPY_CALL)
         info = MemcpyInfo(
             thread_id=task.thread_id,
             timestamp=task.timestamp,
@@ -208,7 +209,7 @@ class FakeRuntime(FakeCollector):
         """Queue a task that holds a stream until other tasks are over."""
         kind, entry = RuntimeTaskType.EVENT_WAIT, EntryType.EVENT_WAIT_SQE
         queue = self._streams.queue(stream, device)
-        return queue.submit(kind, entry, 0, after, call=_type_names.STREAM_WAIT_EVENT, waits=True)
+        return queue.submit(kind, entry, 0, after, call=type_names.WAIT_CALL, waits=True)
 
     def graph(self, *, streams: int = 1, device: int | None = None) -> Graph:
         """A new static graph, with streams of its own."""

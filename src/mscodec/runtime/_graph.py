@@ -8,9 +8,9 @@ from typing import Any
 from mscodec._locks import new_lock
 from mscodec.errors import UsageError
 from mscodec.records import EntryType, RuntimeTaskType
+from mscodec.records._internal import type_names
 from mscodec.runtime._machine import Task
 from mscodec.runtime._streams import Streams
-from mscodec.runtime._type_names import MODEL_EXECUTE
 
 _EXECUTE_NS = 400
 
@@ -42,7 +42,7 @@ class Graph:
             raise UsageError(f"stream {stream} belongs to a graph, so it cannot start one")
         with self._lock:
             kind, entry = RuntimeTaskType.MODEL_EXECUTE, EntryType.PLACE_HOLDER_SQE
-            queue.submit(kind, entry, _EXECUTE_NS, after, call=MODEL_EXECUTE)
+            queue.submit(kind, entry, _EXECUTE_NS, after, call=type_names.EXECUTE_CALL)
             tasks = queue.run(self._program, self._end_ns)
             self._end_ns = queue.free_ns
         return tasks

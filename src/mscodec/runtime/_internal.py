@@ -5,4 +5,3 @@ from mscodec.runtime._native import NativeRuntime, as_native
 from mscodec.runtime._protocols import as_keeper
 from mscodec.runtime._saving import occupied, rank_file
 from mscodec.runtime._streams import LAST_TASK_ID
-from mscodec.runtime._type_names import REPORTER_TYPE_NAMES

@@ -14,28 +14,16 @@ from mscodec._parallel import parallel_map
 from mscodec.analysis._reading.records import RecordInterner
 from mscodec.analysis._reading.timebase import Timebase, Timebases
 from mscodec.capture import Capture, Problem, Stream
-from mscodec.capture._internal import BUILT_IN_TYPE_NAMES, integer
+from mscodec.capture._internal import integer
 from mscodec.records import Level, NodeBasicInfo, Record, RuntimeTaskType, StreamExpandSpecInfo
-from mscodec.records._internal import WIDE_PLATFORMS, bit_span
+from mscodec.records._internal import WIDE_PLATFORMS, bit_span, type_names
 
 _STARS_PLATFORMS = (5, 7, 8, 11, *WIDE_PLATFORMS)
 _PLATFORMS_WITHOUT_FLIPS = (0, 2, 11, *WIDE_PLATFORMS)
 _FIRST_DRIVER_WITH_FLIPS = 0x072211
 _LEAST_BYTES_FOR_THREADS = 8 << 20
-# What the graph engine registers, for captures that have lost their dictionary.
-_ENGINE_TYPE_NAMES = {
-    (15000, 1): "ModelExecute",
-    (15000, 2): "ModelLoad",
-    (15000, 3): "InputCopy",
-    (15000, 4): "OutputCopy",
-    (10000, 8): "AicpuHostCompute",
-    (10000, 0x10001): "InferShape",
-    (10000, 0x10002): "CompatibleInferShape",
-    (10000, 0x10003): "Tiling",
-    (10000, 0x10004): "CompatibleTiling",
-    (10000, 0x10005): "StreamSync",
-    (10000, 0x10006): "step_info",
-}
+# For captures that have lost their dictionary.
+_USUAL_TYPE_NAMES = type_names.registered_by("collector", "reporter", "engine")
 
 
 @dataclass
@@ -68,7 +56,7 @@ class Reader:
         self.devices = [d for d in capture.devices if devices is None or d in devices]
         self.platform = capture.platform
         self.strings = Strings(capture.names)
-        self._type_names = {**BUILT_IN_TYPE_NAMES, **_ENGINE_TYPE_NAMES, **capture.type_names}
+        self._type_names = {**_USUAL_TYPE_NAMES, **capture.type_names}
         self.host_time = Timebase(capture.host)
         self.times = Timebases({d: Timebase(folder) for d, folder in capture.devices.items()})
         self._is_large = sum(stream.size for stream in capture.streams) > _LEAST_BYTES_FOR_THREADS
@@ -106,7 +94,7 @@ class Reader:
         return np.isin(device, [d for d in self.devices if self.times[d].has_rate])
 
     def type_name(self, level: int, kind: int) -> str:
-        if not self.capture.type_names and (level, kind) not in BUILT_IN_TYPE_NAMES:
+        if not self.capture.type_names and (level, kind) not in type_names.BUILT_IN:
             effect = "types get the names of a recent CANN where known, and else show as numbers"
             self.report("missing_type_names", "type_info_dic is missing or empty", effect)
         name = self._type_names.get((level, kind))

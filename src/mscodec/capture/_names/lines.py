@@ -14,23 +14,6 @@ _NAME = re.compile(r"^\ufeff?([0-9]{1,20}):(.*)$", re.MULTILINE)
 _TYPE_NAME = re.compile(r"^\ufeff?([0-9]{1,5})_([0-9]{1,10}):(.*)$", re.MULTILINE)
 #: The longest key and its colon share the line.
 _LONGEST_NAME = _limits.DICTIONARY_LINE_BYTES - len(f"{2**64}:")
-#: The type names that the collector registers by itself.
-BUILT_IN_TYPE_NAMES = {
-    (10000, 0): "node_basic_info",
-    (10000, 1): "tensor_info",
-    (10000, 2): "fusion_op_info",
-    (10000, 4): "context_id_info",
-    (10000, 5): "launch",
-    (10000, 6): "task_memory_info",
-    (10000, 9): "node_attr_info",
-    (10000, 11): "static_op_mem",
-    (15000, 0): "graph_id_map",
-    (15000, 7): "logic_stream_info",
-    (15000, 8): "model_exeom",
-    (5500, 65537): "master",
-    (5500, 65538): "slave",
-    (20500, 0): "msproftx",
-}
 
 
 def decode_name(name: bytes) -> str:

@@ -15,7 +15,7 @@ from mscodec._codec import Schema, flat_bytes, hash_name
 from mscodec.capture._archives.scratch import remove_with
 from mscodec.capture._capture import Capture
 from mscodec.capture._discovery.walk import UNFINISHED
-from mscodec.capture._names.lines import BUILT_IN_TYPE_NAMES, decode_name, encode_name, format_line
+from mscodec.capture._names.lines import decode_name, encode_name, format_line
 from mscodec.capture._streams.slices import StreamName
 from mscodec.capture._writing.settings import CaptureSettings, metadata_files
 from mscodec.capture._writing.slice_writer import SLICE_BYTES, SliceWriter, write_with_marker
@@ -28,6 +28,7 @@ from mscodec.records._internal import (
     device_tag,
     first_error,
     schema_for,
+    type_names,
 )
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ class CaptureWriter:
         tag = record.record_tag
         if tag is None:
             key = (getattr(record, "level", 0), getattr(record, "type", 0))
-            tag = tag_for(self._type_names.get(key, BUILT_IN_TYPE_NAMES.get(key, "").encode()))
+            tag = tag_for(self._type_names.get(key, type_names.BUILT_IN.get(key, "").encode()))
         name, data = self._name(record.record_family, tag, aging, device), memoryview(record)
         if (schema := self._schema(name)) and schema.stride not in (0, len(data)):
             raise UsageError(
