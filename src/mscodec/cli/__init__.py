@@ -5,7 +5,6 @@ from __future__ import annotations
 import gc
 import importlib
 import os
-import pkgutil
 import stat
 import sys
 import warnings
@@ -22,18 +21,17 @@ from mscodec.errors import CaptureWarning, DamageError, Error
 __all__ = ["main"]
 
 _SWITCH_SECONDS = 3e-4
-_HELPERS = {"_terminal", "_options", "_selecting", "_bars", "_labels"}
+_COMMANDS = ("check", "dump", "export", "info", "pack", "simulate", "summary", "timeline")
 
 
 class _Commands(click.Group):
     """Loads a command only to run it, and turns errors into messages and exit codes."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = {module.name for module in pkgutil.iter_modules(__path__)}
-        return sorted(name[1:] for name in modules - _HELPERS)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _COMMANDS:
             return None
         # numpy would start a thread for each core, for linear algebra that no command does.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 
 import click
 
+from mscodec import _progress
 from mscodec._text import printable
 from mscodec.reporting import simulate
 
@@ -19,15 +19,9 @@ _COUNT = click.IntRange(min=1)
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Equal seeds give equal bytes.")
 def command(folder: Path, tasks: int, ranks: int | None, steps: int | None, seed: int) -> None:
     """Write the capture of a made-up training run on the fake NPU, and print its folder."""
-    with click.progressbar(
-        length=tasks,
-        label="simulating",
-        file=sys.stderr,
-        hidden=not sys.stderr.isatty(),
-        update_min_steps=max(1, tasks // 200),
-    ) as bar:
+    with _progress.task("simulating", tasks) as advance:
         captures = simulate(
-            folder, tasks=tasks, ranks=ranks, steps=steps, seed=seed, progress=bar.update
+            folder, tasks=tasks, ranks=ranks, steps=steps, seed=seed, progress=advance
         )
     for capture in captures:
         click.echo(printable(str(folder / capture.relative_to(folder.absolute()))))

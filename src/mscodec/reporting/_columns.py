@@ -11,9 +11,8 @@ from mscodec._arguments import U32_MAX, U64_MAX, in_range, several
 from mscodec.errors import FieldError, _ArgumentTypeError
 from mscodec.records import TENSOR_DTYPE, Tensor
 from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._internal import number_of
+from mscodec.runtime._internal import NAME_TYPES, number_of
 
-_TEXTS = (str, bytes, bytearray, memoryview, type(None))
 # numpy copies structs field by field, and opaque items whole.
 _OPAQUE = np.dtype(f"V{TENSOR_DTYPE.itemsize}")
 # An Api that ended at the largest tick would be an Event.
@@ -44,13 +43,10 @@ def task_columns(arguments: dict[str, Any]) -> tuple[int, dict[str, Any]]:
         raise FieldError(f"the columns differ in length: {listed}")
     rows = next(iter(lengths.values()), 1)
     result = {name: c.value if isinstance(c, _Shared) else c for name, c in columns.items()}
-    if "launch_end" in result and len(late := np.flatnonzero(_ends_early(result))):
-        raise FieldError(f"launch_end[{late[0]}] is before its launch_begin", field="launch_end")
+    end: Any = result.get("launch_end")
+    if end is not None and len(early := np.flatnonzero(end < result["launch_begin"])):
+        raise FieldError(f"launch_end[{early[0]}] is before its launch_begin", field="launch_end")
     return rows, result
-
-
-def _ends_early(columns: dict[str, Any]) -> Any:
-    return columns["launch_end"] < columns["launch_begin"]
 
 
 def _listed(values: Any, name: str) -> list[Any]:
@@ -98,7 +94,7 @@ def _extremes(array: NDArray[Any], high: int) -> list[np.intp]:
 
 
 def _names(values: Any, name: str) -> _Column:
-    if isinstance(values, _TEXTS):
+    if isinstance(values, NAME_TYPES):
         return _Shared([values])
     if isinstance(values, np.ndarray) and values.dtype == np.uint64:
         return _numbers(values, name)
@@ -106,7 +102,7 @@ def _names(values: Any, name: str) -> _Column:
 
 
 def _fused_names(values: Any, name: str) -> _Column:
-    return _Shared([values]) if isinstance(values, _TEXTS) else _listed(values, name)
+    return _Shared([values]) if isinstance(values, NAME_TYPES) else _listed(values, name)
 
 
 def _tensors(values: Any, name: str) -> _Column:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from mscodec._arguments import wrong_type
+from mscodec._arguments import is_several, wrong_type
 from mscodec._locks import new_lock
 from mscodec._warning import warn
 from mscodec.errors import UsageError
@@ -143,24 +143,18 @@ def _backward_end(graph: list[Node], communicating: list[int]) -> str:
 
 
 def _graph(nodes: Iterable[Node]) -> list[Node]:
-    graph = list(nodes) if _is_list(nodes) else None
+    graph = list(nodes) if is_several(nodes) else None
     if graph is None or not all(isinstance(node, Node) for node in graph):
         raise UsageError("a graph is a list of Node(name, type, inputs)")
     return graph
 
 
 def _names(values: Iterable[str], what: str) -> list[str]:
-    if _is_list(values):
+    if is_several(values):
         names = list(values)
         if all(isinstance(name, str) for name in names):
             return names
     raise UsageError(f"{what} must be a list of strings, not {values!r}")
-
-
-def _is_list(values: object) -> bool:
-    """Neither a text nor an array of no dimensions is one, though both claim to be iterable."""
-    is_single = isinstance(values, str | bytes) or getattr(values, "ndim", 1) == 0
-    return isinstance(values, Iterable) and not is_single
 
 
 def _environment(environ: Mapping[str, str] | None) -> Mapping[str, str] | None:

@@ -12,6 +12,7 @@ from mscodec.errors import FieldError, UsageError, _ArgumentTypeError
 from mscodec.records._internal import VendorEnum
 
 _E = TypeVar("_E", bound=IntEnum)
+NAME_TYPES = (str, bytes, bytearray, memoryview, type(None))
 
 
 def not_initialised(owner: object) -> UsageError:
@@ -37,7 +38,7 @@ def name_bytes(name: Any, what: str = "name") -> bytes:
     """The bytes that stand for a name in a dictionary. None counts as the empty name."""
     if name is None:
         return b""
-    if not isinstance(name, (str, bytes, bytearray, memoryview)):
+    if not isinstance(name, NAME_TYPES):
         raise wrong_type(what, "str or bytes", name)
     try:
         hash_name(name)  # refuses what has no UTF-8 form

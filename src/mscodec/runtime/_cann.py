@@ -89,8 +89,8 @@ def _load(keyword: str, path: str | os.PathLike[str] | None, *names: str) -> cty
     if path is not None:
         _arguments.path(keyword, path)  # a Path would lose a leading "./", which the loader needs
         candidates = [os.fsdecode(path)]
-    if path is None and (token := os.environ.get("ASCEND_HOME_PATH")):
-        candidates += [str(Path(token, "lib64", name)) for name in names]
+    elif home := os.environ.get("ASCEND_HOME_PATH"):
+        candidates += [str(Path(home, "lib64", name)) for name in names]
     reasons = []
     for candidate in candidates:
         try:

@@ -1,6 +1,6 @@
 """What the other packages of mscodec may use of this one, besides its public names."""
 
-from mscodec.runtime._arguments import name_bytes, not_initialised, number_of
+from mscodec.runtime._arguments import NAME_TYPES, name_bytes, not_initialised, number_of
 from mscodec.runtime._native import NativeRuntime, as_native
 from mscodec.runtime._protocols import as_keeper
 from mscodec.runtime._saving import occupied, rank_file

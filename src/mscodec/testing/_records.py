@@ -66,7 +66,7 @@ def records(cls: type[Record] | None = None, /, **fields: Any) -> st.SearchStrat
         return st.sampled_from(RECORD_CLASSES).flatmap(records)
     if not isinstance(cls, type) or not issubclass(cls, Record) or cls._layout is None:
         raise UsageError(f"records takes a record class, not {cls!r}")
-    shown = cls._anatomy.shown
+    shown = {name: getattr(cls, name) for name in cls.record_fields}
     if unknown := fields.keys() - {field.name for field in cls._anatomy.layout.fields}:
         raise UsageError(f"{cls.__name__} has no field {unknown.pop()!r}")
     derived = {field.count for field in shown.values()}

@@ -19,6 +19,9 @@ _MODEL_TYPES = {
     TaskType.AI_CPU: ModelTaskType.KERNEL_EX,
 }
 _STEP_MODEL, _GRAPH_MODEL = 1, 2
+# The fields that a KernelRun takes from its Kernel, and from its Task.
+_DESCRIBED = ("name", "op_type", "task_type", "block_dim", "inputs", "outputs")
+_MEASURED = ("device", "stream", "task_id", "batch", "start_ns", "duration_ns")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,10 +118,10 @@ class Workload:
             with reporter.step(_STEP_MODEL, step + 1) if self.steps else nullcontext():
                 for kernel in self.kernels[step * count // parts : (step + 1) * count // parts]:
                     task = _launch(npu, reporter, kernel, kernel.device, kernel.stream)
-                    runs.append(_truth(kernel, task, _STEP_MODEL if self.steps else None))
+                    runs.append(_kernel_run(kernel, task, _STEP_MODEL if self.steps else None))
         for _ in range(self.graph_runs if self.graph else 0):
             pairs = zip(self.graph, graph.run(), strict=True)
-            runs += [_truth(kernel, task, _GRAPH_MODEL) for kernel, task in pairs]
+            runs += [_kernel_run(kernel, task, _GRAPH_MODEL) for kernel, task in pairs]
         return sorted(runs, key=lambda run: (run.start_ns, run.device, run.stream))
 
 
@@ -150,20 +153,7 @@ def _launch(npu: FakeRuntime, reporter: Reporter, kernel: Kernel, device: int, s
         )
 
 
-def _truth(kernel: Kernel, task: Task, model_id: int | None) -> KernelRun:
-    assert task.start_ns is not None
-    return KernelRun(
-        name=kernel.name,
-        op_type=kernel.op_type,
-        task_type=kernel.task_type,
-        block_dim=kernel.block_dim,
-        inputs=kernel.inputs,
-        outputs=kernel.outputs,
-        device=task.device,
-        stream=task.stream,
-        task_id=task.task_id,
-        batch=task.batch,
-        start_ns=task.start_ns,
-        duration_ns=task.duration_ns,
-        model_id=model_id,
-    )
+def _kernel_run(kernel: Kernel, task: Task, model_id: int | None) -> KernelRun:
+    described = {name: getattr(kernel, name) for name in _DESCRIBED}
+    measured = {name: getattr(task, name) for name in _MEASURED}
+    return KernelRun(**described, **measured, model_id=model_id)

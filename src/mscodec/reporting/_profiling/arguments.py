@@ -12,26 +12,25 @@ from mscodec._arguments import flag, in_range, wrong_type
 from mscodec.errors import UsageError, _ArgumentTypeError
 from mscodec.records import Tensor
 from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._internal import number_of
+from mscodec.runtime._internal import NAME_TYPES, number_of
 
-_NAME = (str, bytes, bytearray, memoryview, type(None))
 #: By keyword of `Profiler.op`, the types that need no closer look.
 USUAL_TYPES: dict[str, tuple[type, ...]] = {
-    "op_type": _NAME,
+    "op_type": NAME_TYPES,
     "kernel": (bool,),
     "stream": (int, type(None)),
     "task_type": (int, ModelTaskType),
     "block_dim": (int,),
     "inputs": (type(None),),
     "outputs": (type(None),),
-    "original_op_names": _NAME,
+    "original_op_names": NAME_TYPES,
     "input_mem_size": (int,),
     "output_mem_size": (int,),
     "workspace_mem_size": (int,),
     "weight_mem_size": (int,),
     "context_id": (int, type(None)),
 }
-_LONGEST_SEARCHED = 100
+_MAX_SCANNED_IDS = 100
 
 
 def one_of(value: object, what: str, choices: tuple[str | None, ...]) -> None:
@@ -46,12 +45,12 @@ def op_keyword(key: str, value: Any) -> Any:
     if key == "kernel":
         return flag(key, value)
     if key == "op_type":
-        if not isinstance(value, _NAME):
+        if not isinstance(value, NAME_TYPES):
             raise wrong_type(key, "a str", value)
     elif key in ("inputs", "outputs"):
         return _list_of(value, key, "Tensor", (Tensor, type(None)))
     elif key == "original_op_names":
-        return value if isinstance(value, _NAME) else _list_of(value, key, "str", _NAME)
+        return value if isinstance(value, NAME_TYPES) else _list_of(value, key, "str", NAME_TYPES)
     elif key == "task_type":
         number_of(ModelTaskType, value, key)
     else:
@@ -70,7 +69,7 @@ def step_chooser(steps: Any) -> Callable[[int], bool] | None:
         for step_id in ids:
             if not isinstance(step_id, Real):
                 in_range("an id in steps", step_id)
-        if isinstance(ids, list | tuple) and len(ids) > _LONGEST_SEARCHED:
+        if isinstance(ids, list | tuple) and len(ids) > _MAX_SCANNED_IDS:
             steps = {step_id if isinstance(step_id, Real) else int(step_id) for step_id in ids}
     return steps.__contains__  # type: ignore[no-any-return]
 
