@@ -19,7 +19,7 @@ _T = TypeVar("_T")
 
 @contextmanager
 def for_a_field() -> Iterator[None]:
-    """Makes a field's refusal of a type a UsageError as well."""
+    """In this block, a field's FieldTypeError is also a UsageError."""
     try:
         yield
     except FieldTypeError as error:
@@ -51,7 +51,7 @@ def in_range(name: str, value: Any, low: int = 0, high: int = U64_MAX) -> int:
 
 
 def flag(name: str, value: Any, *, takes_none: bool = True) -> bool:
-    """0 and 1 pass too. A text does not, as "no" would count as true."""
+    """A bool, or 0 or 1. Text is refused, because "no" would count as true."""
     if value is None and takes_none:
         return False
     if getattr(value, "ndim", 0) or value not in (True, False):
@@ -68,7 +68,7 @@ def seconds(name: str, value: Any) -> float:
 
 
 def is_several(value: object) -> bool:
-    """A text is one value, and so is an array of no dimensions."""
+    """Whether `value` holds several values. Text and an array of no dimensions do not."""
     is_iterable = isinstance(value, Iterable) and getattr(value, "ndim", 1) != 0
     return is_iterable and not isinstance(value, str | bytes)
 

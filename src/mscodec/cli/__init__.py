@@ -20,7 +20,7 @@ from mscodec.errors import CaptureWarning, DamageError, Error
 
 __all__ = ["main"]
 
-_SWITCH_SECONDS = 3e-4
+_GIL_SWITCH_SECONDS = 3e-4
 _COMMANDS = ("check", "dump", "export", "info", "pack", "simulate", "summary", "timeline")
 
 
@@ -35,7 +35,7 @@ class _Commands(click.Group):
             return None
         # numpy would start a thread for each core, for linear algebra that no command does.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        command: click.Command = _import_for_good(f"{__name__}._{cmd_name}").command
+        command: click.Command = _import_without_gc(f"{__name__}._{cmd_name}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -66,8 +66,8 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
-def _import_for_good(name: str) -> Any:
-    """What an import makes lives until the end, so searching it for garbage only takes time."""
+def _import_without_gc(name: str) -> Any:
+    """Import with garbage collection off: a module's objects live until the process ends."""
     if name not in sys.modules and gc.isenabled():
         gc.disable()
         try:
@@ -94,7 +94,7 @@ def main(ctx: click.Context) -> None:
     ctx.with_resource(progress_bars(not prints_meanwhile))
     # A thread between two native loops needs the GIL only briefly, and should not wait 5 ms for it.
     ctx.call_on_close(partial(sys.setswitchinterval, sys.getswitchinterval()))
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.setswitchinterval(_GIL_SWITCH_SECONDS)
 
 
 def _output_is_a_file() -> bool:

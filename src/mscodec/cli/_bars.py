@@ -16,7 +16,7 @@ _PATIENCE_SECONDS = 0.5
 
 
 class _Bars:
-    """Draws only while some task runs, so that a command's own output never meets a bar."""
+    """Draws only while some task runs, so that bars never mix with a command's own output."""
 
     def __init__(self) -> None:
         self._lock = new_lock()
@@ -53,7 +53,7 @@ class _Bars:
             self._progress = None
 
     def _is_due(self, began: float) -> bool:
-        """The many short tasks within a long one get no bars of their own."""
+        """Whether a task has run long enough to get a bar. Short tasks in a long one get none."""
         now = time.monotonic()
         return now - self._began > _PATIENCE_SECONDS and now - began > _PATIENCE_SECONDS / 5
 
@@ -76,7 +76,7 @@ class _Bars:
 
 @contextmanager
 def progress_bars(wanted: bool) -> Iterator[None]:
-    """Shows bars within this, if standard error is a terminal."""
+    """Show bars inside this block, if standard error is a terminal."""
     bars = _Bars()
     _progress.display = bars if sys.stderr.isatty() and wanted else None
     try:

@@ -39,8 +39,8 @@ def command(path: Path, as_json: bool, jobs: int | None) -> None:
 
 def _show(capture: dict[str, Any]) -> None:
     findings = capture["findings"]
-    tally = Counter(finding["severity"] for finding in findings)
-    verdict = ["ok"] * capture["ok"] + [counted(count, name) for name, count in tally.items()]
+    counts = Counter(finding["severity"] for finding in findings)
+    verdict = ["ok"] * capture["ok"] + [counted(count, name) for name, count in counts.items()]
     lines = [
         f"{capture['capture']}: {', '.join(verdict)} ({counted(capture['records'], 'record')})"
     ]

@@ -49,7 +49,7 @@ def command(
             else:
                 sys.stdout.buffer.writelines(map(json_line, dump_capture(capture, tags)))
         finally:  # Ctrl-C is a usual way to stop following
-            _terminal.warn_of(() if strict else capture.problems)
+            _terminal.print_warnings(() if strict else capture.problems)
         return
     if follow and path.exists():
         raise click.UsageError("--follow is for a capture: give its folder")
@@ -57,7 +57,7 @@ def command(
         raise click.UsageError("--tag is for a capture; to name a slice's records use --as")
     dump = SliceDump(path, name, platform, strict)
     sys.stdout.buffer.writelines(map(json_line, dump))
-    _terminal.warn_of(dump.log.found())
+    _terminal.print_warnings(dump.log.found())
     if dump.log.found() and not dump.records:
         raise CaptureError(f"{path} holds no sound record")
 

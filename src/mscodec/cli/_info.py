@@ -30,12 +30,12 @@ def command(path: Path, as_json: bool, strict: bool) -> None:
                 raise
             problem = left_out(str(error))
             failed.append({"capture": name, **asdict(problem)})
-            _terminal.warn_of([problem], prefix)
+            _terminal.print_warnings([problem], prefix)
             continue
         if not as_json:
             click.echo("\n" if len(overviews) > 1 else "", nl=False)
             _show(overviews[-1])
-        _terminal.warn_of(capture.problems, prefix)
+        _terminal.print_warnings(capture.problems, prefix)
     if not overviews:
         raise CaptureError("none of the captures can be read")
     if as_json:
@@ -45,7 +45,7 @@ def command(path: Path, as_json: bool, strict: bool) -> None:
 
 
 def _show(info: dict[str, Any]) -> None:
-    facts = {
+    details = {
         "capture": printable(info["path"]),
         "chip": info["chip"] or "unknown",
         "devices": ", ".join(map(str, info["devices"])) or "none",
@@ -54,7 +54,7 @@ def _show(info: dict[str, Any]) -> None:
         "duration": _terminal.duration(info["duration_ns"]),
         "records": f"{info['records']:,}",
     }
-    click.echo("".join(f"{name:<10}{value}\n" for name, value in facts.items()))
+    click.echo("".join(f"{name:<10}{value}\n" for name, value in details.items()))
     rows = (
         (stream["name"], f"{stream['slices']:,}", f"{stream['bytes']:,}", _count(stream))
         for stream in info["streams"]

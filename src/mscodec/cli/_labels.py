@@ -7,15 +7,15 @@ from collections.abc import Sequence
 
 
 def shortened(names: Sequence[str], width: int) -> list[str]:
-    """Both ends of each long name; or all of it, where those do not tell it from another."""
+    """Cut the middle out of each long name, unless two names would then look the same."""
     half = (width - 3) // 2
     short = {n: n if len(n) <= width else f"{n[:half]}...{n[-half:]}" for n in names}
     uses = Counter(short.values())
     return [short[name] if uses[short[name]] == 1 else name for name in names]
 
 
-def telling_parts(paths: Sequence[str]) -> list[str]:
-    """Of each path, the folders from the first in which the paths differ until it stands alone."""
+def distinct_parts(paths: Sequence[str]) -> list[str]:
+    """Of each path, the folders from the first difference until the path is unique."""
     split = [tuple(path.split("/")) for path in paths]
     uses = Counter(parts[:end] for parts in split for end in range(1, len(parts) + 1))
     first = sum(uses[split[0][:end]] == len(split) for end in range(1, min(map(len, split))))

@@ -1,4 +1,4 @@
-"""The options that cut a profile down, for every command that analyses one."""
+"""The options that select a part of a profile, for every command that analyses one."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _MAX_NUMBERS = 1_000_000
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg,unused-ignore]
-    """Such as `3`, `2-5` or `0,4-7`."""
+    """A list of numbers, such as `3`, `2-5` or `0,4-7`."""
 
     name = "numbers"
 
@@ -59,7 +59,7 @@ def with_profile(command: Callable[..., None]) -> Callable[..., None]:
             finally:
                 found = profile._ranks.problems()
                 for name, problems in found.items():
-                    _terminal.warn_of(
+                    _terminal.print_warnings(
                         problems, f"{name}: " if profile._is_tree or len(found) > 1 else ""
                     )
 

@@ -9,7 +9,7 @@ import click
 from mscodec._text import printable
 from mscodec.analysis import Profile
 from mscodec.cli import _options
-from mscodec.cli._labels import shortened, telling_parts
+from mscodec.cli._labels import distinct_parts, shortened
 from mscodec.cli._selecting import scheduler, with_profile
 from mscodec.cli._terminal import bar, date, duration, print_json, print_table, size
 
@@ -17,7 +17,7 @@ Row = dict[str, Any]
 #: By capture and device.
 Labels = dict[tuple[str, int], str]
 
-_FEW = 5
+_DEFAULT_ROWS = 5
 
 
 @click.command("summary")
@@ -41,11 +41,11 @@ def command(
     if summary["kernels"] or not summary["host_ops"]:
         _kernels(summary["kernels"], name)
     _devices(captures, labels, bool(summary["collectives"]))
-    _collectives(summary["collectives"], labels, top or _FEW)
+    _collectives(summary["collectives"], labels, top or _DEFAULT_ROWS)
     _links(captures)
     _steps(captures, labels)
-    _host_ops(summary["host_ops"][: top or _FEW])
-    _host_calls(summary["host_calls"][: top or _FEW])
+    _host_ops(summary["host_ops"][: top or _DEFAULT_ROWS])
+    _host_calls(summary["host_calls"][: top or _DEFAULT_ROWS])
 
 
 def _section(headers: tuple[str, ...], rows: Sequence[tuple[str, ...]], left: int = 1) -> None:
@@ -80,20 +80,20 @@ def _kernels(kernels: list[Row], pattern: str | None) -> None:
 def _heading(captures: list[Row]) -> None:
     first, lengths = captures[0], [c["duration_ns"] for c in captures if c["duration_ns"]]
     chips = sorted({f"Ascend {c['chip']}" if c["chip"] else "unknown chip" for c in captures})
-    facts = [
+    details = [
         *chips,
         duration(max(lengths)) if lengths else "no end time",
         f"{sum(capture['tasks'] for capture in captures):,} tasks",
         date(first["start_ns"]),
     ]
     title = printable(first["capture"]) if len(captures) == 1 else f"{len(captures)} captures"
-    click.echo(f"{title}\n{', '.join(facts)}")
+    click.echo(f"{title}\n{', '.join(details)}")
 
 
 def _device_labels(captures: list[Row]) -> Labels:
-    """The least that tells each device from the others."""
+    """For each device, the shortest label that is different from all others."""
     ranks = Counter(capture["rank"] for capture in captures)
-    folders = telling_parts([capture["capture"] for capture in captures])
+    folders = distinct_parts([capture["capture"] for capture in captures])
     labels = {}
     for capture, folder in zip(captures, folders, strict=True):
         has_own_rank = capture["rank"] is not None and ranks[capture["rank"]] == 1

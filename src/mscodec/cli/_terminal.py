@@ -1,4 +1,4 @@
-"""How commands talk to a person."""
+"""What commands print: messages, tables, and numbers with their units."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def say(message: str) -> None:
     click.echo(f"mscodec: {printable(message)}", err=True)
 
 
-def warn_of(problems: Sequence[object], prefix: str = "") -> None:
+def print_warnings(problems: Sequence[object], prefix: str = "") -> None:
     for problem in problems[:_MAX_PROBLEMS]:
         say(f"warning: {prefix}{problem}")
     if len(problems) > _MAX_PROBLEMS:
@@ -32,7 +32,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
-    """Plain text in columns: the first `left`, and those with no header, are set to the left."""
+    """Plain text in columns: the first `left`, and those with no header, are aligned left."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

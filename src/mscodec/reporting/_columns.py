@@ -13,7 +13,7 @@ from mscodec.records import TENSOR_DTYPE, Tensor
 from mscodec.reporting._task_types import ModelTaskType
 from mscodec.runtime._internal import NAME_TYPES, number_of
 
-# numpy copies structs field by field, and opaque items whole.
+# numpy copies opaque items whole, which is faster than structs field by field.
 _OPAQUE = np.dtype(f"V{TENSOR_DTYPE.itemsize}")
 # An Api that ended at the largest tick would be an Event.
 _LIMITS = {
@@ -50,7 +50,7 @@ def task_columns(arguments: dict[str, Any]) -> tuple[int, dict[str, Any]]:
 
 
 def _listed(values: Any, name: str) -> list[Any]:
-    """A copy, which the native loop may change."""
+    """The values as a new list, which the native loop may change."""
     for method in ("tolist", "to_pylist"):  # numpy and pandas; pyarrow
         if hasattr(values, method):
             values = getattr(values, method)()
@@ -86,7 +86,7 @@ def _numbers(values: Any, name: str) -> _Column:
 
 
 def _extremes(array: NDArray[Any], high: int) -> list[np.intp]:
-    """The rows that are out of range, if any is."""
+    """The rows of the smallest and the largest value, where these could be out of range."""
     if not len(array):
         return []
     lowest = [array.argmin()] if array.dtype.kind == "i" else []

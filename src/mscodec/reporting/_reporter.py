@@ -15,7 +15,7 @@ from mscodec.reporting._codes import require
 from mscodec.reporting._columns import task_columns
 from mscodec.reporting._hot import TaskReporter, send_columns
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
-from mscodec.runtime._internal import as_keeper, as_native, name_bytes
+from mscodec.runtime._internal import as_native, as_saving, name_bytes
 
 _METHODS = ("now", "thread_id", "hash_name", "report", "trace", "set_device", "unset_device")
 
@@ -23,8 +23,9 @@ _METHODS = ("now", "thread_id", "hash_name", "report", "trace", "set_device", "u
 class Reporter(TaskReporter):
     """Tells a runtime about models, steps and operators. Any thread may use it.
 
-    A `Switchable` runtime works the gates, and over any other all are open; with `switches`, the
-    reporter keeps to that word instead. Over CANN, none opens before the first start.
+    Each operation has a gate: bits of the switch word, one of which must be on. The word is
+    `switches` if given, or else that of a `Switchable` runtime, or else has all bits on. With CANN,
+    no gate opens before the first start.
     Data types from `data_type_max` up are sent as DT_UNDEFINED.
     """
 
@@ -51,7 +52,7 @@ class Reporter(TaskReporter):
 
     @property
     def switches(self) -> int:
-        """The switch word, which opens the gates. Behind a closed one an operation does nothing."""
+        """The switch word. An operation does nothing if its gate is closed."""
         return self._switches
 
     @switches.setter
@@ -60,7 +61,7 @@ class Reporter(TaskReporter):
 
     @property
     def enabled(self) -> bool:
-        """Whether any option is on."""
+        """Whether any gate is open."""
         return self._is_open(Switch.ALL)
 
     def tasks(
@@ -84,7 +85,7 @@ class Reporter(TaskReporter):
         """`task` for each row. An argument is a column, or one value for all rows.
 
         Names may be a uint64 array of the runtime's ids, and tensors an array of TENSOR_DTYPE with
-        a row for each task. `launch_end` stands in for the clock: give it for past launches.
+        a row for each task. `launch_end` replaces the clock's reading: give it for past launches.
         """
         if not self._wants_tasks():
             return
@@ -182,13 +183,13 @@ class Reporter(TaskReporter):
         return f"<Reporter to {self._runtime!r}>"
 
     def _follow(self, runtime: Switchable) -> None:
-        alive = weakref.ref(self)  # the runtime must not keep its reporters
+        alive = weakref.ref(self)  # the runtime must not keep its reporters alive
 
-        def hear(word: int) -> None:
+        def set_switches(word: int) -> None:
             if (reporter := alive()) is not None:
                 reporter.switches = word
 
-        if callable(unsubscribe := runtime.subscribe(hear)):
+        if callable(unsubscribe := runtime.subscribe(set_switches)):
             self._unsubscribe = weakref.finalize(self, unsubscribe)
 
     def _load_event(self, model_id: int, tick: int) -> None:
@@ -198,8 +199,8 @@ class Reporter(TaskReporter):
     def _step(self, model_id: int, step_id: int, stream: int | None, tag: int) -> None:
         model_id, step_id = _model_id(model_id), in_range("step_id", step_id)
         stream = 0 if stream is None else in_range("stream", stream)
-        if (keeper := as_keeper(self._runtime)) is not None:
-            keeper._trace_queue(model_id, stream)  # a wrong stream fails before the first record
+        if (saver := as_saving(self._runtime)) is not None:
+            saver._trace_queue(model_id, stream)  # a wrong stream fails before the first record
         event = self._event(
             type_names.MODEL_EXECUTE, model_id, step_id & U32_MAX, self._native.now()
         )

@@ -49,7 +49,7 @@ class TracePoints:
 
     @property
     def valid(self) -> bool:
-        """Whether it has all three points."""
+        """Whether all three points are set."""
         return bool(self.fp_start and self.bp_end and self.iter_end)
 
 
@@ -69,7 +69,7 @@ def choose_trace_points(
 
 
 class TracePointChooser:
-    """Chooses for the graphs of a program. One with no bp_end gets an earlier graph's points."""
+    """Chooses trace points for many graphs. A graph with no bp_end gets an earlier one's."""
 
     def __init__(
         self,
@@ -96,7 +96,7 @@ class TracePointChooser:
             return points if points.bp_end else self._stored
 
     def is_first_step(self, graph_id: Hashable) -> bool:
-        """True for a graph that is not seen yet. Asking makes it seen."""
+        """True for a graph that is not seen yet. After this call it counts as seen."""
         _require_hashable(graph_id)
         with self._lock:
             is_new = graph_id not in self._seen

@@ -20,7 +20,7 @@ def not_initialised(owner: object) -> UsageError:
 
 
 def number_of(enum: type[IntEnum], value: Any, what: str) -> int:
-    """A member of `enum` or a plain integer. Another of the vendor's enumerations is a mix-up."""
+    """The number of a member of `enum`, or a plain integer. Other vendor enums are refused."""
     if isinstance(value, VendorEnum) and not isinstance(value, enum):
         message = f"{what} takes a {enum.__name__}, not {value!r}: their numbers differ"
         raise _ArgumentTypeError(message, field=what)
@@ -35,11 +35,11 @@ def member(enum: type[_E], value: Any, what: str) -> _E:
 
 
 def name_bytes(name: Any, what: str = "name") -> bytes:
-    """The bytes that stand for a name in a dictionary. None counts as the empty name."""
-    if name is None:
-        return b""
+    """A name as the bytes that a dictionary holds. None counts as the empty name."""
     if not isinstance(name, NAME_TYPES):
         raise wrong_type(what, "str or bytes", name)
+    if name is None:
+        return b""
     try:
         hash_name(name)  # refuses what has no UTF-8 form
         return encode_name(name if isinstance(name, str) else bytes(name))

@@ -1,8 +1,8 @@
 """Binding: the one link between a process and CANN's collector, which all CannRuntimes share.
 
-Until its first start command, the collector is only asked to register a callback. It would drop
-names, and a reading of its clock would fix the wrong unit for the whole process. The clock is safe
-once the back end is loaded, so from then on a start by the program itself counts too.
+Before its first start command, we only register a callback with the collector. At that time it
+would drop names, and reading its clock would set the wrong unit for the whole process. The clock is
+safe once CANN has loaded the collector, so from then on `CannRuntime.start` also counts as a start.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ _NATIVE_CALLS = (
 
 
 class Binding(EntryPoints):
-    """No lock of ours that a command needs is held over a call: the collector has locks too."""
+    """To avoid deadlock, no lock that a command needs is held while the collector is called."""
 
     def __init__(self, library: ctypes.CDLL) -> None:
         super().__init__(*(_address(function_of(library, name)) for name in _NATIVE_CALLS))
@@ -66,12 +66,12 @@ class Binding(EntryPoints):
         return self._postpone(name, partial(self.send_name, name))
 
     def start_if_loaded(self) -> None:
-        """A name's id is 0 just as long as the back end is not loaded, and asking does no harm."""
+        """Start if the collector is loaded. Until it is, it harmlessly gives each name the id 0."""
         if not self.has_started and self.send_name(b"mscodec"):
-            self._catch_up()
+            self._send_postponed()
 
-    def obey(self, command: int, word: int, devices: list[int]) -> None:
-        """Commands come for each device, and on any thread. A stop repeats its start's word."""
+    def handle_command(self, command: int, word: int, devices: list[int]) -> None:
+        """Commands come for each device, on any thread. A stop has the same word as its start."""
         if command not in (_START, _STOP, _FINALIZE):
             return
         with self._lock:
@@ -85,18 +85,18 @@ class Binding(EntryPoints):
                 self._word = 0
                 self._devices.clear()
         if command == _START:
-            self._catch_up()
+            self._send_postponed()
         with self.switchboard.lock:
-            self.switchboard.announce(self._word)  # another command may have overtaken this one
+            self.switchboard.announce(self._word)  # a later command may have changed the word
 
     def _postpone(self, key: Hashable, call: Callable[[], object]) -> bool:
-        """False if the call can be made now."""
+        """Keep `call` until the first start. After that start, only return False."""
         with self._lock:
             if not self.has_started:
                 self._postponed[key] = call
             return not self.has_started
 
-    def _catch_up(self) -> None:
+    def _send_postponed(self) -> None:
         while not self.has_started:
             with self._lock:
                 calls, self._postponed = self._postponed, {}
@@ -108,14 +108,14 @@ class Binding(EntryPoints):
             self._name_type(level, kind, name)
 
 
-def _obey(command: int, word: int, devices: list[int]) -> None:
+def _handle_command(command: int, word: int, devices: list[int]) -> None:
     for binding in _bindings.copy().values():
-        binding.obey(command, word, devices)
+        binding.handle_command(command, word, devices)
 
 
-# A callback can never be taken back, so a binding lives as long as the process.
+# A callback cannot be unregistered, so a binding lives as long as the process.
 _bindings: dict[int, Binding] = {}
-_callback = listen(_obey)
+_callback = listen(_handle_command)
 _registering = new_lock()
 
 

@@ -25,8 +25,8 @@ class CannRuntime(CannCalls):
     `profapi` and `acl` are the paths of libprofapi.so and of libacl_rt.so or libascendcl.so. By
     default the loader's search path is tried, and then `$ASCEND_HOME_PATH/lib64`.
 
-    Until the collector's first start command, nothing reaches it: the clock reads 0, reports and
-    trace calls answer 6, and names and models wait for that start. `start` can end the wait early.
+    Until the collector's first start command, nothing is sent to it: the clock reads 0, reports and
+    trace calls return 6, and names and models wait for that start. `start` can end the wait early.
     """
 
     def __init__(
@@ -63,20 +63,20 @@ class CannRuntime(CannCalls):
         return self._binding.register_type(*numbers, text)
 
     def start(self, switches: int = Switch.ALL) -> None:
-        """Tell the listeners a switch word. Only msprof or a framework starts the collector.
+        """Send a switch word to the listeners. Only msprof or a framework starts the collector.
 
-        If CANN has loaded the collector, calls reach it from now on, also with no start command.
+        If CANN has loaded the collector, calls go to it from now on, even with no start command.
         """
         word = in_range("switches", switches)
         self._binding.start_if_loaded()
         self._binding.switchboard.announce(word)
 
     def stop(self) -> None:
-        """Tell the listeners to stop. The collector itself goes on."""
+        """Tell the listeners to stop. The collector itself keeps running."""
         self._binding.switchboard.announce(0)
 
     def subscribe(self, listener: Callable[[int], object]) -> Callable[[], None]:
-        """The collector's commands reach `listener` on whichever thread sends them."""
+        """Call `listener` with each switch word, on the thread that sends CANN's command."""
         return self._binding.switchboard.subscribe(listener)
 
 

@@ -45,7 +45,7 @@ _ELEMENT_BYTES = {
 }
 _MAX_PLANES = 16
 _MAX_NS = 2**56
-#: What the vendor's own estimate assumes of one link.
+#: The speed of one link, as the vendor's own estimate assumes it.
 _BYTES_PER_MICROSECOND = 19_300
 #: From the last rank's arrival to the transfer. It covers the host's time for the launch.
 _HANDSHAKE_NS = 12_000
@@ -54,7 +54,7 @@ _SIGNAL_NS = 1000
 
 @dataclass(frozen=True)
 class Collective:
-    """One rank's part in a collective. Its times are those of plane 0, as readers take them."""
+    """One rank's part in a collective. Its times are those of plane 0, as in the analysis."""
 
     name: str
     rank: int
@@ -80,10 +80,10 @@ class Collective:
 
 
 class Group:
-    """A communicator. Each member is a fake NPU, or one with a device id, and is one rank.
+    """A communicator. Each member is one rank: a fake NPU, or a pair of that and a device id.
 
-    Members take the ranks from `first_rank` on. If `size` is larger, the other ranks are thought
-    of as always ready. Each member gets a new stream for each of `planes`; or name the `streams`.
+    Members take the ranks from `first_rank` on. If `size` is larger, the other ranks count as
+    always ready. Each member gets a new stream for each of `planes`; or name the `streams`.
     """
 
     def __init__(
@@ -136,7 +136,7 @@ class Group:
         after: Task | Iterable[Task] | None = None,
         duration_ns: int | None = None,
     ) -> list[Collective]:
-        """Run a collective of `count` elements, and give each member's part.
+        """Run a collective of `count` elements, and return each member's part.
 
         A member arrives once those tasks of `after` that ran on its device are over. When the last
         has arrived, each plane moves its share: in `duration_ns`, or at the speed of a link.
@@ -151,7 +151,7 @@ class Group:
         if duration_ns is None:
             duration_ns = 600 + size * 1000 // _BYTES_PER_MICROSECOND
         duration_ns = in_range("duration_ns", duration_ns, 0, _MAX_NS)
-        plan = _Plan(_KINDS_BY_CASE[kind.lower()], count, data_type, size, duration_ns)
+        plan = _Transfer(_KINDS_BY_CASE[kind.lower()], count, data_type, size, duration_ns)
         waits = self._waits(task_tuple(after))
         with self._lock:
             ready_ns = _HANDSHAKE_NS + max(
@@ -175,7 +175,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Transfer:
     kind: str
     count: int
     data_type: HcclDataType
@@ -216,7 +216,7 @@ class _Member:
             for plane in range(len(queues))
         ]
 
-    def run(self, plan: _Plan, after: list[Task], ready_ns: int) -> Collective:
+    def run(self, plan: _Transfer, after: list[Task], ready_ns: int) -> Collective:
         npu = self.npu
         name = f"hcom_{plan.kind[0].lower()}{plan.kind[1:]}_"
         key, thread, begin = npu.hash_name(name), npu.thread_id(), npu.now()

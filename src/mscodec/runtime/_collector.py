@@ -27,7 +27,7 @@ _START_WORDS = (0xC000_0000_8400_0840, 0xC000_0000_8400_0842)
 
 
 class Call(NamedTuple):
-    """A call that the fake NPU received, and the `code` that it answered."""
+    """A call that the fake NPU received, and the `code` that it returned."""
 
     #: `api`, `event`, `compact`, `additional`, `trace`, `set_device` or `unset_device`.
     kind: str
@@ -60,18 +60,18 @@ class FakeCollector(Collector):
         self._switchboard = Switchboard(self._start_word)
 
     def start(self, switches: int | None = None) -> None:
-        """Collect, and tell the listeners a switch word: by default CANN's for the level.
+        """Start collecting, and send listeners a switch word: by default CANN's for the level.
 
         A new fake NPU is collecting.
         """
         self._switch(True, self._start_word if switches is None else in_range("switches", switches))
 
     def stop(self) -> None:
-        """Tasks still run, unseen. Reports still succeed, and are saved only if a start follows."""
+        """Stop collecting. Tasks run unrecorded; reports are saved only if a start follows."""
         self._switch(False, 0)
 
     def subscribe(self, listener: Callable[[int], object]) -> Callable[[], None]:
-        """Tell `listener` the switch word, now and at each start and stop; until undone."""
+        """Call `listener` with the switch word, now and on each change, until unsubscribed."""
         return self._switchboard.subscribe(listener)
 
     def register_type(self, level: int, type: int, name: str | bytes) -> int:
@@ -81,9 +81,9 @@ class FakeCollector(Collector):
         return 0
 
     def fail_call(self, number: int = 1, code: int = ResultCode.ERROR) -> None:
-        """Have a coming call answer `code` and do nothing; the next one is number 1.
+        """Make a later call return `code` and do nothing. The next call is number 1.
 
-        Calls of `report`, `trace`, `set_device` and `unset_device` count. Code 0 is no fault.
+        Calls of `report`, `trace`, `set_device` and `unset_device` count. Code 0 means success.
         """
         call = self._call_count + in_range("number", number, 1, 2**62)
         self._faults[call] = in_range("code", code, -(2**31), U32_MAX)
@@ -103,7 +103,7 @@ class FakeCollector(Collector):
 
     @property
     def calls(self) -> list[Call]:
-        """Every call so far, in order. It takes `keep_calls=True`."""
+        """Every call so far, in order. This needs `keep_calls=True`."""
         if self._calls is None:
             raise UsageError("calls are not kept: make the FakeRuntime with keep_calls=True")
         return [Call(*call) for call in self._calls]
@@ -142,7 +142,7 @@ class FakeCollector(Collector):
             if tag in (None, stream.tag)
             and device in (None, stream.device)
             and aging in (None, stream.aging)
-            and cls.record_family in (None, stream.family, _wider(stream.family))
+            and cls.record_family in (None, stream.family, _base_family(stream.family))
             for chunk in recording.chunks(stream)
             for record in decode_all(schema_for(stream.family, stream.tag), chunk)
             if isinstance(record, cls)
@@ -163,12 +163,12 @@ class FakeCollector(Collector):
     def _recording(self) -> Recording:
         return Recording(self._saved_sizes(), self._type_names)
 
-    def _note(self, call: Call) -> int:
+    def _log_call(self, call: Call) -> int:
         if self._calls is not None:
             self._calls.append(call)
         return call.code
 
 
-def _wider(family: str) -> str:
-    """A variable record's class derives from an additional one."""
+def _base_family(family: str) -> str:
+    """The family of a record's base class: a variable record derives from an additional one."""
     return "additional" if family == "variable" else family

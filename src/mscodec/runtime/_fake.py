@@ -32,7 +32,7 @@ from mscodec.runtime._graph import Graph
 from mscodec.runtime._machine import HostClock, Queue, Task
 from mscodec.runtime._streams import Streams, period_ns
 
-#: By a kernel's type: that of its track, of its queue entry, and of its sub-task if it has one.
+#: For each type of kernel: the type of its track, of its queue entry, and of its sub-task or -1.
 _KERNELS = {
     TaskType.AI_CORE: (RuntimeTaskType.KERNEL_AICORE, EntryType.AI_CORE, -1),
     TaskType.AI_VECTOR_CORE: (RuntimeTaskType.KERNEL_AIVEC, EntryType.AI_CORE, -1),
@@ -43,10 +43,10 @@ _KERNELS = {
 }
 _PLATFORM = 5
 _TRACE_NS = 20
-#: The trace call is the runtime's, whose codes are not the collector's.
+#: A code of CANN's runtime, not of its collector: the runtime handles the trace call.
 _INVALID_PARAMETER = 107000
 _COPY_BYTES_PER_NS = 25
-_CLOSING_NS = 1000
+_STOP_DELAY_NS = 1000
 
 
 class FakeRuntime(FakeCollector):
@@ -103,14 +103,14 @@ class FakeRuntime(FakeCollector):
         device_id = self._streams.device(in_range("device_id", device_id)).id
         if not (code := self._next_code()):
             self._models[model_id] = device_id
-        return self._note(Call("set_device", code, model_id=model_id, device_id=device_id))
+        return self._log_call(Call("set_device", code, model_id=model_id, device_id=device_id))
 
     def unset_device(self, model_id: int, device_id: int) -> int:
         model_id = in_range("model_id", model_id, 0, U32_MAX)
         device_id = in_range("device_id", device_id, 0, U32_MAX)
         if not (code := self._next_code()):
             self._models.pop(model_id, None)
-        return self._note(Call("unset_device", code, model_id=model_id, device_id=device_id))
+        return self._log_call(Call("unset_device", code, model_id=model_id, device_id=device_id))
 
     def trace(self, data: bytes | TraceUserData, stream: int | None = 0) -> int:
         """Queue a task that leaves a step mark when the stream gets to it.
@@ -124,7 +124,7 @@ class FakeRuntime(FakeCollector):
         if not code:
             kind, entry = RuntimeTaskType.PROFILER_TRACE_EX, EntryType.PLACE_HOLDER_SQE
             queue.submit(kind, entry, _TRACE_NS, mark=mark)
-        return self._note(Call("trace", code, data=data, stream=queue.id))
+        return self._log_call(Call("trace", code, data=data, stream=queue.id))
 
     def launch(
         self,
@@ -206,7 +206,7 @@ class FakeRuntime(FakeCollector):
     def wait(
         self, after: Task | Iterable[Task], *, stream: int = 0, device: int | None = None
     ) -> Task:
-        """Queue a task that holds a stream until other tasks are over."""
+        """Queue a task that blocks a stream until other tasks have ended."""
         kind, entry = RuntimeTaskType.EVENT_WAIT, EntryType.EVENT_WAIT_SQE
         queue = self._streams.queue(stream, device)
         return queue.submit(kind, entry, 0, after, call=type_names.WAIT_CALL, waits=True)
@@ -256,17 +256,17 @@ class FakeRuntime(FakeCollector):
         lose: _saving.Losses | None = None,
         killed: bool = False,
     ) -> Path:
-        """Write all so far, queued tasks included, as a new PROF folder in `path`, and give that.
+        """Write all records, also of queued tasks, as a new PROF folder in `path`. Return it.
 
         `lose` leaves records out: it maps a tag, such as `task_track`, to their positions.
-        `killed` leaves the folder as a process does that dies in mid-write.
+        `killed` leaves the folder as if the process had died while writing.
         """
         folder, killed = _arguments.path("path", path), flag("killed", killed)
         _saving.require_no_capture(folder)
-        # In this order, so that what other threads add meanwhile has its name and its time.
+        # Records first: then the names and the end time cover them, even if other threads add more.
         recording, names = self._recording(), self._names.copy()
         lost = _saving.lost_rows(recording, {} if lose is None else lose)
-        end_ns = max(self.time_ns(), self._streams.end_ns) + _CLOSING_NS
+        end_ns = max(self.time_ns(), self._streams.end_ns) + _STOP_DELAY_NS
         settings = replace(
             self._settings,
             duration_ns=end_ns - self._settings.start_ns,

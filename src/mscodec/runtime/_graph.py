@@ -16,9 +16,9 @@ _EXECUTE_NS = 400
 
 
 class Graph:
-    """Tasks that are put on its `streams` are reported at once, as unaging, and wait for `run`.
+    """A static graph, which `FakeRuntime.graph` makes.
 
-    `FakeRuntime.graph` makes one.
+    Tasks that are put on its `streams` are reported at once, as unaging, and wait for `run`.
     """
 
     def __init__(self, streams: Streams, count: int, device: int | None) -> None:
@@ -33,7 +33,7 @@ class Graph:
         self._lock = new_lock()
 
     def run(self, *, stream: int = 0, after: Task | Iterable[Task] | None = None) -> list[Task]:
-        """Run every task again under its old id, and give them in the order of loading.
+        """Run every task again under its old id, and return them in the order of loading.
 
         A MODEL_EXECUTE task on `stream` starts them, and later tasks there wait for the last.
         """

@@ -2,6 +2,6 @@
 
 from mscodec.runtime._arguments import NAME_TYPES, name_bytes, not_initialised, number_of
 from mscodec.runtime._native import NativeRuntime, as_native
-from mscodec.runtime._protocols import as_keeper
-from mscodec.runtime._saving import occupied, rank_file
+from mscodec.runtime._protocols import as_saving
+from mscodec.runtime._saving import overwrite_error, rank_file
 from mscodec.runtime._streams import LAST_TASK_ID

@@ -1,4 +1,4 @@
-"""What a runtime is, and the words that it speaks."""
+"""The protocols of a runtime, its result codes, and the bits of its switch word."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from mscodec.capture import CaptureSettings
 
 
 class ResultCode(IntEnum):
-    """What the collector answers."""
+    """What a call to the collector returns."""
 
     REFUSED = -1
     OK = 0
@@ -20,7 +20,7 @@ class ResultCode(IntEnum):
     CONFIG_INVALID = 3
     ACL_JSON_OFF = 4
     ERROR = 5
-    #: The collector is not set up, and has dropped the record. A stopped one answers `OK`.
+    #: The collector is not set up, and has dropped the record. A stopped one returns `OK`.
     UNINITIALIZED = 6
 
 
@@ -55,7 +55,7 @@ class Runtime(Protocol):
         """Queue a packed `TraceUserData` on a stream."""
 
     def set_device(self, model_id: int, device_id: int) -> int:
-        """Note that a model runs on a device."""
+        """Record that a model runs on a device."""
 
     def unset_device(self, model_id: int, device_id: int) -> int:
         """Forget where a model runs."""
@@ -71,7 +71,7 @@ class TypeRegistry(Protocol):
 
 @runtime_checkable
 class Switchable(Protocol):
-    """A runtime that is started and stopped, and says so."""
+    """A runtime that can be started and stopped, and tells its listeners."""
 
     def start(self, switches: int = Switch.ALL) -> None:
         """Start with a switch word, which replaces the last one."""
@@ -82,11 +82,11 @@ class Switchable(Protocol):
     def subscribe(self, listener: Callable[[int], object]) -> Callable[[], None]:
         """Tell `listener` the switch word, now if there is one and then on each change.
 
-        Returns a function that ends this.
+        Returns a function that unsubscribes.
         """
 
 
-class CaptureKeeper(Protocol):
+class SavingRuntime(Protocol):
     """A runtime that keeps and saves its own capture, as the fake NPU does. It is not public."""
 
     @property
@@ -97,12 +97,12 @@ class CaptureKeeper(Protocol):
     def clear(self) -> None: ...
 
     def _last_track_tick(self, thread_id: int) -> int:
-        """When the thread last queued a task that is no step mark, or 0."""
+        """When the thread last queued a task other than a step mark, or 0."""
 
     def _trace_queue(self, model_id: int, stream: int | None) -> object:
         """Raises if the model's device has no such stream."""
 
 
-def as_keeper(runtime: Runtime) -> CaptureKeeper | None:
-    """The class is asked, so that a mock or a proxy does not pass for one."""
-    return cast(CaptureKeeper, runtime) if hasattr(type(runtime), "_last_track_tick") else None
+def as_saving(runtime: Runtime) -> SavingRuntime | None:
+    """`runtime` if it saves its own capture. The class is tested, so mocks do not match."""
+    return cast(SavingRuntime, runtime) if hasattr(type(runtime), "_last_track_tick") else None

@@ -13,8 +13,8 @@ from mscodec.runtime._machine import RecordBuffer
 from mscodec.runtime._spool import read_block
 
 _FIXED_TAGS = {"api_event": "data", "variable": "capture_op_info"}
-#: For a device's streams: the record's size, where its tick is, and whether it has a counter.
-_DEVICE_LAYOUTS = {
+#: For a device's streams: the record's size, its tick's offset, and whether it is numbered.
+_DEVICE_RECORDS = {
     "stars_soc": (64, 8, True),
     "ts_track": (40, 8, False),
     "ffts_profile": (128, 120, True),
@@ -33,7 +33,7 @@ class Recording:
 
     @property
     def streams(self) -> list[StreamName]:
-        """In the order of `Capture.streams`."""
+        """The streams, in the order of `Capture.streams`."""
         return sorted(
             self._blocks,
             key=lambda s: (-1 if s.device is None else s.device, s.family, s.tag, bool(s.aging)),
@@ -45,7 +45,7 @@ class Recording:
     def chunks(self, stream: StreamName) -> Iterator[NDArray[np.uint8]]:
         """Whole records, a few megabytes at a time."""
         blocks = map(read_block, self._blocks[stream])
-        return blocks if stream.device is None else _as_logged(blocks, *_DEVICE_LAYOUTS[stream.tag])
+        return blocks if stream.device is None else _by_time(blocks, *_DEVICE_RECORDS[stream.tag])
 
 
 def _name_of(buffer: RecordBuffer, type_names: Mapping[tuple[int, int], bytes]) -> StreamName:
@@ -55,15 +55,15 @@ def _name_of(buffer: RecordBuffer, type_names: Mapping[tuple[int, int], bytes]) 
     return StreamName(buffer.family, tag, buffer.aging)
 
 
-def _as_logged(
-    blocks: Iterable[NDArray[np.uint8]], size: int, tick_offset: int, counted: bool
+def _by_time(
+    blocks: Iterable[NDArray[np.uint8]], size: int, tick_offset: int, numbered: bool
 ) -> Iterator[NDArray[np.uint8]]:
-    """Logs are made in the order of launch. A device writes them as they happen, and counts."""
+    """Sort logs by time and number them, as a device does. They were made in order of launch."""
     count = 0
     for chunk in _joined(blocks):
         rows = chunk.view("<u8").reshape(-1, size // 8)
         rows = rows.take(np.argsort(rows[:, tick_offset // 8], kind="stable"), axis=0)
-        if counted:
+        if numbered:
             rows[:, 0] |= (np.arange(count, count + len(rows)) % 16 << 6).astype(np.uint64)
             count += len(rows)
         yield rows.reshape(-1).view(np.uint8)

@@ -32,10 +32,10 @@ def require_no_capture(folder: Path) -> None:
         raise CaptureError(f"cannot write to {folder}: {error.strerror}") from None
     for name in names:
         if name.startswith("PROF_") or (PART_NAME.fullmatch(name) and (folder / name).is_dir()):
-            raise occupied(folder, name)
+            raise overwrite_error(folder, name)
 
 
-def occupied(folder: Path, capture: str | Path) -> CaptureError:
+def overwrite_error(folder: Path, capture: str | Path) -> CaptureError:
     return CaptureError(
         f"{folder} already holds a capture ({capture}), and none is ever written over: "
         "remove it, or choose another folder"
@@ -102,7 +102,7 @@ def _label(stream: StreamName) -> str:
 
 
 def lost_rows(recording: Recording, lose: Losses) -> _LostRows:
-    """For each stream, positions that count from its own first record."""
+    """The rows to leave out of each stream, counted from that stream's first record."""
     if not isinstance(lose, Mapping):
         raise UsageError('lose maps a tag to positions, as in {"task_track": [3, 4]}')
     result = {}

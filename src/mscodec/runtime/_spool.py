@@ -19,7 +19,7 @@ from mscodec.runtime._machine import RecordBuffer
 
 
 class _File:
-    """It has no name, and is gone with the last block that lies in it."""
+    """A temporary file with no name. It is closed when no block refers to it any more."""
 
     def __init__(self, folder: str | os.PathLike[str] | None) -> None:
         file = tempfile.TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
@@ -27,7 +27,7 @@ class _File:
         self.descriptor, self.size, self.owner = file.fileno(), 0, os.getpid()
 
 
-class _Place(NamedTuple):
+class _OnDisk(NamedTuple):
     file: _File
     offset: int
 
@@ -42,14 +42,14 @@ class Spool:
         self._lock = new_lock()
 
     def spill(self, buffers: Iterable[RecordBuffer]) -> list[NDArray[np.uint8]]:
-        """Gives the blocks that are now free. One that the disk refuses stays in memory."""
+        """Write full blocks to the file, and return them. One that fails stays in memory."""
         freed = []
         try:
             with self._lock:
                 for buffer in buffers:
                     for entry in _in_memory(buffer):
                         block, size = entry
-                        if not isinstance(block, _Place):  # a signal handler may have spilled
+                        if not isinstance(block, _OnDisk):  # a signal handler may have written it
                             entry[0] = self._write(block[:size])
                             freed.append(block)
         except OSError as error:
@@ -64,7 +64,7 @@ class Spool:
         with self._lock:
             self._file = None
 
-    def _write(self, data: NDArray[np.uint8]) -> _Place:
+    def _write(self, data: NDArray[np.uint8]) -> _OnDisk:
         file, size, done = self._file, len(data), 0
         if file is None or file.owner != os.getpid():  # a fork shares the old one
             file = self._file = _File(self._folder)
@@ -72,13 +72,13 @@ class Spool:
         offset, file.size = file.size, file.size + size
         while done < size:
             done += os.pwrite(file.descriptor, data[done:].data, offset + done)
-        return _Place(file, offset)
+        return _OnDisk(file, offset)
 
 
 def _in_memory(buffer: RecordBuffer) -> list[list[Any]]:
     blocks = buffer.blocks
     first = len(blocks)
-    while first and not isinstance(blocks[first - 1][0], _Place):
+    while first and not isinstance(blocks[first - 1][0], _OnDisk):
         first -= 1
     return blocks[first:]
 
@@ -86,6 +86,6 @@ def _in_memory(buffer: RecordBuffer) -> list[list[Any]]:
 def read_block(entry: tuple[Any, int]) -> NDArray[np.uint8]:
     """The bytes of one entry of a buffer's snapshot."""
     source, size = entry
-    if isinstance(source, _Place):
+    if isinstance(source, _OnDisk):
         return np.frombuffer(os.pread(source.file.descriptor, size, source.offset), np.uint8)
     return np.asarray(source[:size])

@@ -53,7 +53,7 @@ class Streams:
         self._lock = new_lock()
 
     def device(self, id: int | None) -> Device:
-        """None is the first device."""
+        """The device with this id; for None, the first device."""
         key = self._default if id is None else in_range("device", id, -(2**63))
         if key not in self.devices:
             known = ", ".join(map(str, self.devices))
@@ -72,7 +72,7 @@ class Streams:
         return queues[stream]
 
     def add(self, count: int, id: int | None, program: list[Any] | None = None) -> list[Queue]:
-        """New streams, after the last. Those of a graph keep their tasks in its `program`."""
+        """Add streams to a device. The streams of a graph keep their tasks in its `program`."""
         device = self.device(id)
         first_task_id = self._first_task_id if program is None else 0
         with self._lock:

@@ -1,4 +1,4 @@
-"""Passes the switch word on to those who listen."""
+"""Switchboard: keeps the switch word, and sends each change to the listeners."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Switchboard:
         self._listeners: dict[object, Callable[[int], object]] = {}
 
     def announce(self, word: int) -> None:
-        """All listeners hear, even if one raises. The first error is raised at the end."""
+        """Call every listener, even if one raises. The first error is raised at the end."""
         errors = []
         with self.lock:
             self._word = word

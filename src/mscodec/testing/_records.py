@@ -14,10 +14,10 @@ from mscodec.errors import UsageError
 from mscodec.records import DataType, Format, Record, Tensor, TensorType
 
 _R = TypeVar("_R", bound=Record)
-#: Long enough to outgrow a fixed record; a variable one could take a megabyte.
+#: More than a fixed record holds, but far less than the megabyte of a variable one.
 _MAX_ITEMS = 300
 _MAX_TENSORS = 12
-_IDENTITY = ("level", "type", "data_len")
+_FIXED_BY_CLASS = ("level", "type", "data_len")
 
 #: Every record class that mscodec declares.
 RECORD_CLASSES: tuple[type[Record], ...] = tuple(
@@ -31,8 +31,8 @@ def names(*, max_size: int | None = 24) -> st.SearchStrategy[str]:
     """Names that a dictionary holds and every reader gives back: no white space at the ends."""
     max_size = None if max_size is None else integer("max_size", max_size, 1)
     letters = st.characters(exclude_categories=("Cs", "Cc", "Zl", "Zp"))
-    awkward = st.sampled_from("abAB01/_-.:;,\"' =é卷")
-    texts = (st.text(alphabet, min_size=1, max_size=max_size) for alphabet in (awkward, letters))
+    tricky = st.sampled_from("abAB01/_-.:;,\"' =é卷")
+    texts = (st.text(alphabet, min_size=1, max_size=max_size) for alphabet in (tricky, letters))
     return st.one_of(*texts).map(lambda text: text.strip() or "_")
 
 
@@ -70,7 +70,7 @@ def records(cls: type[Record] | None = None, /, **fields: Any) -> st.SearchStrat
     if unknown := fields.keys() - {field.name for field in cls._anatomy.layout.fields}:
         raise UsageError(f"{cls.__name__} has no field {unknown.pop()!r}")
     derived = {field.count for field in shown.values()}
-    derived.update(name for name in _IDENTITY if name in cls._defaults)
+    derived.update(name for name in _FIXED_BY_CLASS if name in cls._defaults)
     drawn = {name: _values(field) for name, field in shown.items() if name not in derived}
     for name, value in fields.items():
         drawn[name] = value if isinstance(value, st.SearchStrategy) else st.just(value)

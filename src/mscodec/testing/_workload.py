@@ -1,4 +1,4 @@
-"""A workload for the fake NPU, and the truth of what it ran."""
+"""A workload for the fake NPU, and the results that the analysis should find."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class Workload:
 
     The graph is loaded first, on the device of its first kernel, and run `graph_runs` times at the
     end. With `steps`, the single kernels are divided among that many steps. Steps and graph runs
-    add tasks that are no kernels.
+    add tasks that are not kernels.
     """
 
     kernels: tuple[Kernel, ...]
@@ -103,12 +103,12 @@ class Workload:
         )
 
     def run(self, npu: FakeRuntime) -> list[KernelRun]:
-        """Report and launch everything. Gives the executions by start, device and stream."""
+        """Report and launch everything. Return the executions by start, device and stream."""
         reporter = Reporter(instance("npu", npu, FakeRuntime))
         if self.graph:
-            lanes = sorted({kernel.stream for kernel in self.graph})
-            graph = npu.graph(streams=len(lanes), device=self.graph[0].device)
-            streams = dict(zip(lanes, graph.streams, strict=True))
+            given = sorted({kernel.stream for kernel in self.graph})
+            graph = npu.graph(streams=len(given), device=self.graph[0].device)
+            streams = dict(zip(given, graph.streams, strict=True))
             with reporter.model_load(_GRAPH_MODEL, "graph"):
                 for kernel in self.graph:
                     _launch(npu, reporter, kernel, graph.device, streams[kernel.stream])

@@ -14,7 +14,7 @@ from mscodec.records import Tensor
 from mscodec.reporting._task_types import ModelTaskType
 from mscodec.runtime._internal import NAME_TYPES, number_of
 
-#: By keyword of `Profiler.op`, the types that need no closer look.
+#: For each keyword of `Profiler.op`, the types that need no further check.
 USUAL_TYPES: dict[str, tuple[type, ...]] = {
     "op_type": NAME_TYPES,
     "kernel": (bool,),
@@ -39,7 +39,7 @@ def one_of(value: object, what: str, choices: tuple[str | None, ...]) -> None:
 
 
 def op_keyword(key: str, value: Any) -> Any:
-    """A keyword of `Profiler.op`, once its type is checked."""
+    """Check the type of a keyword of `Profiler.op`, and return its value."""
     if key not in USUAL_TYPES:
         raise _ArgumentTypeError(f"op() takes {', '.join(USUAL_TYPES)}; not {key}", field=key)
     if key == "kernel":

@@ -19,7 +19,7 @@ def type_of(name: str) -> str:
 
 
 def boundaries_of(names: Sequence[str]) -> Boundaries:
-    """For exactly the ops of one step."""
+    """The boundaries of a step, from the names of all its ops in order."""
     if not names:
         return Boundaries()
     fetch = next((name for name in dict.fromkeys(names) if type_of(name) == "GetNext"), names[0])
@@ -28,7 +28,7 @@ def boundaries_of(names: Sequence[str]) -> Boundaries:
 
 
 class PendingOps:
-    """The ops that belong to no step yet, where only their names tell when a step is over."""
+    """The ops that belong to no step yet. Only their names show where a step ends."""
 
     def __init__(self) -> None:
         self._names: deque[str] = deque()
@@ -38,7 +38,7 @@ class PendingOps:
         return len(self._names)
 
     def close(self, new: Sequence[str]) -> tuple[int, Boundaries]:
-        """Add ops, and take off a step: all up to the last name that has not come before."""
+        """Add ops, then remove one step: all ops up to the last one whose name is new."""
         waiting = len(self._names)
         self._names += new
         self._counts.update(new)

@@ -10,45 +10,45 @@ from contextlib import AbstractContextManager
 from typing import Any, Generic, TypeVar, cast
 
 from mscodec.errors import UsageError
-from mscodec.reporting._profiling.resumes import Call, Turns
+from mscodec.reporting._profiling.split_launches import DecoratedCall, ThreadState
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _T = TypeVar("_T")
 
 
 def decorate(
-    function: _F, block: Callable[[], AbstractContextManager[Any]], turns: Turns | None
+    function: _F, block: Callable[[], AbstractContextManager[Any]], thread: ThreadState | None
 ) -> _F:
     """The block of a coroutine or a generator lasts from its first resume to its end.
 
-    Without `turns`, no kernel is named, and resumes are not followed.
+    With no `thread`, there is no runtime that names kernels, so resumes are not tracked.
     """
     if not callable(function):
         raise UsageError(f"{function!r} cannot be decorated: use a `with` block")
-    shared = turns or Turns()
+    shared = thread or ThreadState()
 
-    def follow(inner: Any, call: Call) -> Any:
-        return inner if turns is None else _Followed(inner, call)
+    def track(inner: Any, call: DecoratedCall) -> Any:
+        return inner if thread is None else _Tracked(inner, call)
 
     def run(*args: Any, **kwargs: Any) -> Any:
         with block():
             return function(*args, **kwargs)
 
     async def wait(*args: Any, **kwargs: Any) -> Any:
-        with Call(shared) as call, block():
-            return await follow(function(*args, **kwargs), call)
+        with DecoratedCall(shared) as call, block():
+            return await track(function(*args, **kwargs), call)
 
     def iterate(*args: Any, **kwargs: Any) -> Any:
-        with Call(shared) as call, block():
-            return (yield from follow(function(*args, **kwargs), call))
+        with DecoratedCall(shared) as call, block():
+            return (yield from track(function(*args, **kwargs), call))
 
     async def wait_and_iterate(*args: Any, **kwargs: Any) -> Any:
-        with Call(shared) as call, block():
+        with DecoratedCall(shared) as call, block():
             generator = function(*args, **kwargs)
             step = _first_step(generator)
             while True:
                 try:
-                    item = await follow(step, call)
+                    item = await track(step, call)
                 except StopAsyncIteration:
                     return
                 try:
@@ -66,13 +66,13 @@ def decorate(
     return cast("_F", functools.wraps(function)(next(fitting, run)))
 
 
-class _Followed:
-    """Stands for a generator or a coroutine, and tells `call` when it resumes and suspends.
+class _Tracked:
+    """Wraps a generator or a coroutine, and tells `call` when it resumes and suspends.
 
-    When it ends, the call still runs: the wrapper goes on at once.
+    At its end the call is not suspended, because the decorator's own code runs next.
     """
 
-    def __init__(self, inner: Any, call: Call) -> None:
+    def __init__(self, inner: Any, call: DecoratedCall) -> None:
         self._inner, self._call = inner, call
 
     def __iter__(self) -> Any:
@@ -102,7 +102,7 @@ class _Followed:
 
 
 def _first_step(generator: AsyncGenerator[Any, Any]) -> Any:
-    """The event loop must not learn of it, or it would close both it and its wrapper at once."""
+    """Start `generator` unseen by the event loop, which would close it and its wrapper together."""
     hooks = sys.get_asyncgen_hooks()
     try:
         sys.set_asyncgen_hooks(firstiter=None, finalizer=lambda _: None)
@@ -112,10 +112,12 @@ def _first_step(generator: AsyncGenerator[Any, Any]) -> Any:
 
 
 class Block(Generic[_T]):
-    """A `with` block that is a decorator too. `make` gives a new one for each use."""
+    """A `with` block that is a decorator too. `make` returns a new block for each use."""
 
-    def __init__(self, make: Callable[[], AbstractContextManager[_T]], turns: Turns | None) -> None:
-        self._make, self._turns = make, turns
+    def __init__(
+        self, make: Callable[[], AbstractContextManager[_T]], thread: ThreadState | None
+    ) -> None:
+        self._make, self._thread = make, thread
         self._entered: list[AbstractContextManager[_T]] = []
 
     def __enter__(self) -> _T:
@@ -129,4 +131,4 @@ class Block(Generic[_T]):
         self._entered.pop().__exit__(*details)
 
     def __call__(self, function: _F) -> _F:
-        return decorate(function, self._make, self._turns)
+        return decorate(function, self._make, self._thread)

@@ -20,7 +20,7 @@ _HEADER = (
     b"memory_usage(kB),time_stamp(us)\n"
 )
 _CHUNK_BYTES = 1 << 20
-#: By file, the offset and the bytes of this process's latest write. Its profilers share them.
+#: For each file, the offset and the bytes of the latest write by any profiler of this process.
 _latest: dict[Path, tuple[int, bytes]] = {}
 _lock = new_lock()
 
@@ -29,9 +29,9 @@ class EventFile:
     """Each row is on disk at once, so the file tells what a job did before it was killed."""
 
     def __init__(self, folder: Path, rank: int) -> None:
-        """It fails now if a row could not be written later."""
+        """Fails at once if a row could not be written later."""
         self.path = folder.resolve() / "host_info" / f"host_info_{rank}.csv"
-        #: An earlier process's file. Forked workers share ours, so any of them may write first.
+        #: The version of a file left by an earlier job. The first write, by any fork, replaces it.
         self._stale: tuple[int, int] | None = None
         with writing(self.path), _lock:
             if os.path.lexists(self.path):
@@ -56,7 +56,7 @@ class EventFile:
             _latest[self.path], self._stale = (end, data), None
 
     def _end_of_rows(self, file: FileIO) -> int:
-        """Where the whole rows end. What follows is left by a process that died in mid-write."""
+        """Where the whole rows end. The rest is from a process that died while writing."""
         offset, data = _latest.get(self.path, (0, b""))
         is_there = os.pread(file.fileno(), len(data), offset) == data
         end = at = offset + len(data) if is_there else 0
@@ -84,7 +84,7 @@ def _row(event: HostEvent) -> bytes:
 
 
 def _append(file: FileIO, data: bytes, size: int) -> None:
-    """All of `data`, or the file gets its `size` back."""
+    """Write all of `data`. On failure, cut the file back to `size`."""
     try:
         while data:
             data = data[file.write(data) :]

@@ -18,7 +18,7 @@ EDGES = ("start", "end", None)
 
 
 class HostEvent(NamedTuple):
-    """`time_ns` and `resident_bytes` are None unless both the call and the mode ask for them."""
+    """An event on the host. It has a time or a memory size only if call and mode ask for it."""
 
     module: str
     event: str
@@ -51,13 +51,13 @@ def checked_mode(mode: Mode) -> Collect | None:
 
 
 def narrowed(collect: Collect, mode: Collect | None) -> Collect | None:
-    """What both ask for."""
+    """What to collect: that which both the call and the mode ask for."""
     one_of(collect, "collect", ("all", "time", "memory"))
     return mode if collect == "all" else collect if mode in ("all", collect) else None
 
 
 def resident_bytes() -> int | None:
-    """VmRSS, on a system that has it."""
+    """The process's resident memory (VmRSS), or None on a system without /proc."""
     try:
         return int(Path("/proc/self/statm").read_bytes().split()[1]) * os.sysconf("SC_PAGESIZE")
     except OSError:

@@ -1,4 +1,4 @@
-"""The switches that a profiler keeps for its framework."""
+"""The flags that a profiler keeps for its framework."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _ONLY_ON = ("op_time", "profile_memory")
 
 @dataclass(slots=True)
 class Flags:
-    """What a framework asks before it does costly work. The profiler itself only keeps them."""
+    """Flags that a framework reads before it does costly work. The profiler only stores them."""
 
     op_time: bool = False
     profile_memory: bool = False

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _State = Literal["blank", "new", "ready", "running", "stopped", "finalized"]
 Options = str | Mapping[str, Any] | None
-_WHY_NOT = {
+_STATE_TEXTS = {
     "blank": "is not set up: its __init__ was not called",
     "new": "is not initialised: call init() first",
     "ready": "has not started: call start() first",
@@ -36,11 +36,11 @@ _WHY_NOT = {
 
 
 class LifeCycle(OpTimer):
-    # What a subclass has that does not call __init__.
+    # Defaults, for a subclass that does not call __init__.
     _state: _State = "blank"
     _lock, _backend = new_lock(), HostBackend()
     _run: Run | None = None
-    #: The run that a stop has begun to end, until it is saved.
+    #: The run that `stop` is ending, until it is saved.
     _unsaved: Run | None = None
 
     def __init__(self, backend: HostBackend, rank: int | None) -> None:
@@ -63,7 +63,7 @@ class LifeCycle(OpTimer):
         device_id: int | None = None,
         options: Options = None,
     ) -> None:
-        """Get ready. What is left out stays as it was; with an empty path, nothing is saved.
+        """Prepare to start. An omitted argument keeps its value; with path `""`, nothing is saved.
 
         Steps are marked on `device_id`. `options`, a mapping or JSON, are kept for the framework.
         """
@@ -75,7 +75,7 @@ class LifeCycle(OpTimer):
             self._state = "ready"
 
     def start(self) -> None:
-        """Begin a run. It fails now if its results could not be saved."""
+        """Begin a run. This fails at once if the run could not be saved later."""
         with self._lock, ExitStack() as undo:
             self._require("start", "ready", "stopped")
             self._save_or_give_up()
@@ -88,15 +88,15 @@ class LifeCycle(OpTimer):
             self._backend.start(self._device_id)
             self._run = Run(self._backend.new_log())
             undo.pop_all()
-            self._state, self._report_op = "running", self._backend.reported
+            self._state, self._report_op = "running", self._backend.report_op
             process.watch(self)
-            self._switch(True)
+            self._set_enabled(True)
 
     def enable(self, enabled: bool = True) -> None:
-        """Resume or pause. A step that is being collected still gets its end."""
+        """Resume or pause. A step that is being collected still gets its end mark."""
         with self._lock:
-            self._running("enable")
-            self._switch(flag("enabled", enabled, takes_none=False))
+            self._require_running("enable")
+            self._set_enabled(flag("enabled", enabled, takes_none=False))
 
     def stop(self) -> Run:
         """End the run, with any open step and ops, and save it if there is a path.
@@ -104,9 +104,9 @@ class LifeCycle(OpTimer):
         If saving fails or is interrupted, the run is kept, and another call tries again.
         """
         with self._lock:
-            run = self._unsaved = self._unsaved or self._running("stop")
+            run = self._unsaved = self._unsaved or self._require_running("stop")
             if folder := self._folder_of(run):
-                folder.announce()
+                folder.touch_rank_file()
             failure = None
             # Each is done even if the one before it fails, and can be done again after Ctrl-C.
             for finish in (self._end_open_step, partial(self._end_run, run), self._backend.stop):
@@ -120,7 +120,7 @@ class LifeCycle(OpTimer):
             return run
 
     def finalize(self) -> None:
-        """Let go of the runtime and of the last run. The profiler cannot be used again."""
+        """Release the runtime and the last run. The profiler cannot be used again."""
         with self._lock:
             if not (self._state == "new" and self._last_run):
                 self._require("finalize", "ready", "stopped")
@@ -145,7 +145,7 @@ class LifeCycle(OpTimer):
 
     @property
     def enabled(self) -> bool:
-        """Whether it is running and not paused."""
+        """Whether the profiler is running and not paused."""
         return self._log is not None
 
     @property
@@ -154,7 +154,7 @@ class LifeCycle(OpTimer):
 
     @property
     def rank(self) -> int | None:
-        """As given, or else the fake NPU's, or else that of RANK_ID."""
+        """The rank that was given; or else the fake NPU's; or else the value of RANK_ID."""
         return self._rank
 
     @property
@@ -167,7 +167,7 @@ class LifeCycle(OpTimer):
 
     @property
     def last_run(self) -> Run | None:
-        """What the latest stop gave. It is here even if saving it failed."""
+        """The run that `stop` ended last, even if saving it failed."""
         return self._last_run
 
     def __repr__(self) -> str:
@@ -191,22 +191,22 @@ class LifeCycle(OpTimer):
         if self._state not in states:
             has_run = self._state == "new" and self._last_run is not None
             reason = (
-                "has stopped: call init() to use it again" if has_run else _WHY_NOT[self._state]
+                "has stopped: call init() to use it again" if has_run else _STATE_TEXTS[self._state]
             )
             raise UsageError(f"{call}() is out of order: the profiler {reason}")
 
-    def _running(self, call: str) -> Run:
+    def _require_running(self, call: str) -> Run:
         self._require(call, "running")
         assert self._run is not None
         return self._run
 
-    def _switch(self, enabled: bool) -> None:
+    def _set_enabled(self, enabled: bool) -> None:
         assert self._run is not None
         self._backend.collect(enabled)
         self._log = self._run._log if enabled else None
 
     def _end_open_step(self) -> None:
-        """For the class that has steps."""
+        """`Profiler`, which has the steps, overrides this."""
 
     def _end_run(self, run: Run) -> None:
         if self._state == "running":
@@ -216,7 +216,7 @@ class LifeCycle(OpTimer):
         run._end()
 
     def _folder_of(self, run: Run) -> output.RunFolder | None:
-        """A forked child leaves the folder to its parent."""
+        """Where to save `run`. None in a forked child, because the parent saves the run."""
         return self._folder if run._pid == os.getpid() else None
 
     def _save(self, run: Run) -> None:
@@ -224,7 +224,7 @@ class LifeCycle(OpTimer):
             return
         if folder := self._folder_of(run):
             run.path = folder.save(partial(self._write, run, run.end_ns))
-        self._let_go()
+        self._release_run()
 
     def _write(self, run: Run, end_ns: int, folder: Path) -> Path:
         capture = self._backend.save(folder, run.start_ns, end_ns)
@@ -232,24 +232,24 @@ class LifeCycle(OpTimer):
         return capture
 
     def _save_or_give_up(self) -> None:
-        """The last chance for a run that a stop could not save."""
+        """Try once more to save a run that `stop` could not save. If that fails, drop the run."""
         if self._unsaved is not None:
             try:
                 self.stop()
             except Exception as error:
                 if self._unsaved is None:
                     raise
-                self._let_go()
+                self._release_run()
                 warn(f"the last run is not saved, and is given up: {error.__cause__ or error}")
 
-    def _let_go(self) -> None:
+    def _release_run(self) -> None:
         if self._folder is not None:
             self._backend.end_capture()
         self._unsaved = None
         process.forget(self)
 
     def _at_exit(self) -> None:
-        """So that an uncaught exception does not cost the run."""
+        """Save the run when the process ends, as it does after an uncaught exception."""
         if self._run is not None and self._run._pid == os.getpid():
             self.stop()
         elif self._folder is not None and self._folder.path.is_dir():  # not if it was removed

@@ -18,7 +18,7 @@ _ORDER = ("GPU", "Ascend", "CPU")
 
 
 class ProfilerManager:
-    """Answers for the first that is registered of GPU, Ascend, CPU and any others, even if off."""
+    """Profilers by name. It uses the first of GPU, Ascend, CPU and others, even if that is off."""
 
     def __init__(self, mode: Mode = "all") -> None:
         self.mode = mode
@@ -26,7 +26,7 @@ class ProfilerManager:
         self._dynamic_shape = False
 
     def register(self, name: str, profiler: Profiler) -> bool:
-        """The first profiler to take a name keeps it, and a second only warns. Always true."""
+        """Add a profiler. If the name is taken, warn and keep the old one. Always returns True."""
         if not isinstance(name, str) or not isinstance(profiler, Profiler):
             raise UsageError(f"register takes a name and a Profiler, not {name!r} and {profiler!r}")
         if name in self._profilers:
@@ -50,12 +50,12 @@ class ProfilerManager:
 
     @property
     def options(self) -> dict[str, Any]:
-        """GPU is not asked for these."""
-        return profiler.options if (profiler := self._first(but="GPU")) else {}
+        """The options of the first profiler other than GPU."""
+        return profiler.options if (profiler := self._first(skip="GPU")) else {}
 
     @property
     def dynamic_shape(self) -> bool:
-        """False until it is set, and then true for good."""
+        """Whether shapes are dynamic. Once this is True, it cannot be set to False."""
         return self._dynamic_shape
 
     @dynamic_shape.setter
@@ -111,6 +111,6 @@ class ProfilerManager:
     def __repr__(self) -> str:
         return f"<ProfilerManager of {', '.join(self._profilers) or 'no profiler'}>"
 
-    def _first(self, but: str | None = None) -> Profiler | None:
+    def _first(self, skip: str | None = None) -> Profiler | None:
         known = self._profilers.copy()
-        return next((known[n] for n in (*_ORDER, *known) if n in known and n != but), None)
+        return next((known[n] for n in (*_ORDER, *known) if n in known and n != skip), None)

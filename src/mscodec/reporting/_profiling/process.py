@@ -18,7 +18,7 @@ _handler_count = -1
 
 
 def watch(profiler: _Watched) -> None:
-    """It is saved before the exit handlers that exist now, which may need its files."""
+    """Save the profiler's run at exit, before the existing exit handlers, which may need it."""
     global _handler_count
     _watched[id(profiler)] = profiler
     # The public way, to register and unregister for each run, gets slower with every run: atexit

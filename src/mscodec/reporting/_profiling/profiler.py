@@ -23,7 +23,7 @@ from mscodec.reporting._trace_points import TracePoints
 from mscodec.runtime import Runtime
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-_LARGEST = 2**63 - 1
+_MAX_NS = 2**63 - 1
 
 
 class _OpenStep(NamedTuple):
@@ -40,13 +40,14 @@ class Profiler(LifeCycle):
 
     The order of calls is `init`, `start`, steps, `stop`, `finalize`. Giving a `path` here calls
     `init`, and a `with` block calls `start` and `stop`. `steps` has the ids of the steps to
-    collect, or is a function that tells; by default all are. `mode` limits what events carry.
+    collect, or is a function that tests an id. By default all steps are collected. `mode` limits
+    what events carry.
     """
 
     _step: _OpenStep | None = None
     _mode: Collect | None = None
-    #: Opened by a thread that a fork did not copy.
-    _orphan: _OpenStep | None = None
+    #: An open step whose thread does not exist in this forked child.
+    _orphaned_step: _OpenStep | None = None
 
     def __init__(
         self,
@@ -80,19 +81,19 @@ class Profiler(LifeCycle):
         for value, what in ((step_id, "step_id"), (stream, "stream")):
             if value is not None:
                 in_range(what, value)
-        return Block(lambda: self._stepping(step_id, stream), self._backend.turns)
+        return Block(lambda: self._stepping(step_id, stream), self._backend.thread_state)
 
     def step_begin(self, step_id: int | None = None, *, stream: int | None = None) -> int:
-        """Open a step, and give its id: by default 1 more than the last, from 1."""
+        """Open a step, and return its id: by default 1 more than the last, from 1."""
         with self._lock:
-            run = self._running("step_begin")
-            self._end_orphan()
+            run = self._require_running("step_begin")
+            self._end_orphaned_step()
             if self._step is not None:
                 raise UsageError(f"step {self._step.id} is still open, and steps do not nest")
             step = _OpenStep(run._new_step_id(step_id), threading.get_ident())
             stream = self._stream if stream is None else in_range("stream", stream)
             if self._is_chosen is not None:
-                self._switch(bool(self._is_chosen(step.id)))
+                self._set_enabled(bool(self._is_chosen(step.id)))
             if self.enabled:
                 points = self._trace_points
                 fp_start = points.fp_start if points else None
@@ -103,7 +104,7 @@ class Profiler(LifeCycle):
 
     def step_end(self) -> None:
         with self._lock:
-            run, step = self._running("step_end"), self._step
+            run, step = self._require_running("step_end"), self._step
             if step is None:
                 raise UsageError("step_end() is out of order: no step is open")
             try:
@@ -114,13 +115,13 @@ class Profiler(LifeCycle):
                 self._step = None  # last, so that a stop can finish what Ctrl-C interrupts
 
     def close_step(self) -> StepInfo | None:
-        """Where no code knows when a step begins: tell it from the names of the ops so far.
+        """End a step that was never opened: find its limits from the names of the ops so far.
 
-        Ops at the end that repeat earlier ones wait for the next step. No device is marked.
+        Ops at the end that repeat earlier ones wait for the next step. The device gets no marks.
         """
         with self._lock:
-            run = self._running("close_step")
-            self._end_orphan()
+            run = self._require_running("close_step")
+            self._end_orphaned_step()
             if self._step is not None:
                 raise UsageError(f"step {self._step.id} was opened, so step_end() must close it")
             return run._infer_step()
@@ -132,15 +133,15 @@ class Profiler(LifeCycle):
         op = self.op(name, op_type, **keywords)
         if (run := self._run) is not None:  # also in a pause, so that each end finds its own begin
             op.__enter__()
-            run._begun.setdefault((threading.get_ident(), name), []).append(op)
+            run._open_ops.setdefault((threading.get_ident(), name), []).append(op)
 
     def op_end(self, name: str) -> None:
-        """End this thread's latest run of the op. If none is open, do nothing."""
+        """End this thread's latest open op of that name. If there is none, do nothing."""
         key = threading.get_ident(), instance("name", name, str)
-        if (run := self._run) and (begun := run._begun.get(key)):
-            op = begun.pop()
-            if not begun:
-                run._begun.pop(key, None)
+        if (run := self._run) and (opened := run._open_ops.get(key)):
+            op = opened.pop()
+            if not opened:
+                run._open_ops.pop(key, None)
             op.__exit__(None, None, None)
 
     def event(
@@ -154,21 +155,21 @@ class Profiler(LifeCycle):
         edge: Edge = None,
         custom: Mapping[str, object] | None = None,
     ) -> None:
-        """Note the time, the resident memory or both. `level` is 0 for developers, 1 for users."""
-        noted = events.checked_event(module, event, stage, level, edge, custom)
+        """Record the time, the resident memory or both. `level`: 0 for developers, 1 for users."""
+        entry = events.checked_event(module, event, stage, level, edge, custom)
         wanted, run, step = events.narrowed(collect, self._mode), self._run, self._step
         if run is None or not self.enabled or wanted is None:
             return
-        noted = noted._replace(
+        entry = entry._replace(
             time_ns=None if wanted == "memory" else run._log.now(),
             resident_bytes=None if wanted == "time" else events.resident_bytes(),
             thread_id=run._log.thread_id(),
             step_id=step.id if step else None,
         )
-        if noted.time_ns or noted.resident_bytes:
-            run.events.append(noted)
+        if entry.time_ns or entry.resident_bytes:
+            run.events.append(entry)
             if self._events is not None:
-                self._events.write(noted)
+                self._events.write(entry)
 
     def span(
         self,
@@ -180,7 +181,7 @@ class Profiler(LifeCycle):
         level: int = 0,
         custom: Mapping[str, object] | None = None,
     ) -> Block[None]:
-        """A `with` block, or a decorator, that notes an `event` at its start and at its end."""
+        """A `with` block, or a decorator, that records an `event` at its start and at its end."""
         events.checked_event(module, event, stage, level, None, custom)
         events.narrowed(collect, None)
 
@@ -195,10 +196,10 @@ class Profiler(LifeCycle):
                 if was_enabled:
                     self.event(module, event, stage, edge="end", **keywords)
 
-        return Block(block, self._backend.turns)
+        return Block(block, self._backend.thread_state)
 
     def sample_memory(self, allocated: int = 0, reserved: int = 0, active: int = 0) -> None:
-        """Note how many bytes a memory pool has handed out, holds, and has in use."""
+        """Record how many bytes a memory pool has handed out, holds, and has in use."""
         sizes = {"allocated": allocated, "reserved": reserved, "active": active}
         if (run := self._run) is not None and self.enabled:
             run._memory.fromlist([run._log.now(), *map(in_range, sizes, sizes.values())])
@@ -247,41 +248,41 @@ class Profiler(LifeCycle):
 
     @property
     def launch_time(self) -> tuple[int, int]:
-        """The start and end of the latest op to end, unless a caller has set them since."""
+        """The start and end of the op that ended last, or the values that were set after that."""
         return self._launch_start, self._launch_end
 
     @launch_time.setter
     def launch_time(self, times: tuple[int, int]) -> None:
         if not isinstance(times, tuple | list) or len(times) != 2:
             raise UsageError(f"launch_time is a start and an end, not {times!r}")
-        start = in_range("the start of launch_time", times[0], 0, _LARGEST)
-        end = in_range("the end of launch_time", times[1], start, _LARGEST)
+        start = in_range("the start of launch_time", times[0], 0, _MAX_NS)
+        end = in_range("the end of launch_time", times[1], start, _MAX_NS)
         self._launch_start, self._launch_end = start, end
 
     @property
     def ops(self) -> dict[str, OpInfo]:
-        """Those of the current run. After a stop, see `last_run`."""
+        """The ops of the current run. After a stop, see `last_run`."""
         return run.ops if (run := self._run) else {}
 
     @property
     def steps(self) -> list[StepInfo]:
-        """Those of the current run. After a stop, see `last_run`."""
+        """The steps of the current run. After a stop, see `last_run`."""
         return run.steps.copy() if (run := self._run) else []
 
     def _decorate(self, function: _F, block: Callable[[], AbstractContextManager[Any]]) -> _F:
-        return decorate(function, block, self._backend.turns)
+        return decorate(function, block, self._backend.thread_state)
 
     def _after_fork(self) -> None:
         super()._after_fork()
         if self._step is not None and self._step.thread != threading.get_ident():
-            self._orphan = self._step
+            self._orphaned_step = self._step
 
     def _end_run(self, run: Run) -> None:
         self._step = None
         super()._end_run(run)
 
-    def _end_orphan(self) -> None:
-        if self._step is self._orphan:
+    def _end_orphaned_step(self) -> None:
+        if self._step is self._orphaned_step:
             self._end_open_step()
 
     def _end_open_step(self) -> None:
@@ -291,7 +292,7 @@ class Profiler(LifeCycle):
     @contextmanager
     def _stepping(self, step_id: int | None, stream: int | None) -> Iterator[int]:
         with self._lock:
-            self._running("step")
+            self._require_running("step")
             step_id, step = self.step_begin(step_id, stream=stream), self._step
         try:
             yield step_id

@@ -21,13 +21,13 @@ from mscodec.reporting._profiling.boundaries import Boundaries, PendingOps, boun
 from mscodec.reporting._profiling.events import EDGES, HostEvent
 from mscodec.reporting._profiling.timing import Op, OpLog
 
-_ROWS_PER_PIECE = 4096
-_RUN_FIELDS = ["start_ns", "duration_ns", "thread_id"]
+_ROWS_PER_CHUNK = 4096
+_TIMING_FIELDS = ["start_ns", "duration_ns", "thread_id"]
 
 
 @dataclass(frozen=True, eq=False)
 class OpInfo:
-    """All runs of one op. A run counts when it begins, and has a time and a row when it ends."""
+    """All executions of one op. `count` includes the open ones; `total_ns` and `runs` do not."""
 
     name: str
     pid: int
@@ -60,7 +60,7 @@ class MemorySample(NamedTuple):
 
 
 class Run:
-    """What was collected from one start of a profiler on. Times are Unix ns."""
+    """What a profiler collects between a start and a stop. Times are Unix ns."""
 
     def __init__(self, log: OpLog) -> None:
         self.start_ns = log.now()
@@ -73,22 +73,22 @@ class Run:
         self._log, self._pid = log, os.getpid()
         self._memory = array("Q")
         self._pending = PendingOps()
-        #: How many runs are in a step or pending.
+        #: How many rows of the log are in a step or pending.
         self._placed = 0
         self._next_step, self._step_ids = 1, set[int]()
         #: By thread and name, the ops that `op_begin` has opened.
-        self._begun: dict[tuple[int, str], list[Op]] = {}
+        self._open_ops: dict[tuple[int, str], list[Op]] = {}
 
     @property
     def ops(self) -> dict[str, OpInfo]:
-        """By name, in order of first use. It is worked out anew each time."""
+        """The ops by name, in order of first use. Each access computes them again."""
         rows = self._rows(0, self._log.count)
         rows = rows[np.argsort(rows["name"], kind="stable")]
         codes, firsts, counts = np.unique(rows["name"], return_index=True, return_counts=True)
         result, names = {}, self._log.names
         for code, first, count in zip(codes, firsts, counts.tolist(), strict=True):
             own, name = rows[first : first + count], names[code]
-            runs = own[own["duration_ns"] >= 0][_RUN_FIELDS]
+            runs = own[own["duration_ns"] >= 0][_TIMING_FIELDS]
             total, stream = int(runs["duration_ns"].sum()), self._log.streams.get(name)
             result[name] = OpInfo(name, self._pid, stream, count, total, runs)
         return result
@@ -120,7 +120,7 @@ class Run:
     def _infer_step(self) -> StepInfo | None:
         """A step from the names of the ops since the last one. It lasts as long as its ops."""
         step_id = self._new_step_id(None)
-        # Set aside meanwhile, so that neither a fork nor Ctrl-C leaves it half changed.
+        # Replaced while it changes, so that neither a fork nor Ctrl-C leaves it half changed.
         pending, self._pending = self._pending, PendingOps()
         first, seen, self._placed = self._placed - len(pending), self._placed, self._log.count
         count, found = pending.close(self._names_of(seen, self._placed))
@@ -143,12 +143,12 @@ class Run:
         if self.end_ns is None:
             self.end_ns = max(self.start_ns, self._log.now())
         self._log.end_open_rows(self.end_ns)
-        self._begun.clear()
+        self._open_ops.clear()
 
     def _save(self, capture: Path, model_id: int | None) -> None:
         assert self.end_ns is not None
         count = self._log.count
-        self._log.end_open_rows(self.end_ns)  # a thread may have been about to begin one
+        self._log.end_open_rows(self.end_ns)  # a thread may have begun an op during the stop
         codes = self._log.codes.copy()
 
         def code(text: str | None) -> int:
@@ -169,12 +169,12 @@ class Run:
             "memory": self._memory_rows(),
         }
         counts = {"ops": count, **{kind: len(rows) for kind, rows in small.items()}}
-        pieces = chain(small.items(), self._op_pieces(count))
-        write_host_profile(capture, model_id, list(codes), counts, pieces)
+        chunks = chain(small.items(), self._op_chunks(count))
+        write_host_profile(capture, model_id, list(codes), counts, chunks)
 
-    def _op_pieces(self, count: int) -> Iterator[tuple[str, Rows]]:
-        for first in range(0, count, _ROWS_PER_PIECE):
-            yield "ops", self._rows(first, min(count, first + _ROWS_PER_PIECE))
+    def _op_chunks(self, count: int) -> Iterator[tuple[str, Rows]]:
+        for first in range(0, count, _ROWS_PER_CHUNK):
+            yield "ops", self._rows(first, min(count, first + _ROWS_PER_CHUNK))
 
     def _rows(self, first: int, last: int) -> Rows:
         return np.frombuffer(self._log.packed(first, last), DTYPES["ops"])
@@ -188,6 +188,6 @@ class Run:
 
 
 def _as_json(custom: dict[str, str]) -> str | None:
-    """A reader would show a surrogate as `\\xNN`, which JSON does not allow."""
+    """`custom` as JSON. Surrogates are escaped first: a later `\\xNN` would break the JSON."""
     valid = {as_utf8(key).decode(): as_utf8(value).decode() for key, value in custom.items()}
     return json.dumps(valid, ensure_ascii=False) if custom else None

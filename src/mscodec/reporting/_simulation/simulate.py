@@ -16,10 +16,10 @@ from mscodec.errors import CaptureError, UsageError
 from mscodec.reporting._simulation.training import SMALLEST_STEP, Rank, Training, tasks_in_step
 from mscodec.reporting._simulation.transformer import LAYERS
 from mscodec.runtime import FakeRuntime
-from mscodec.runtime._internal import occupied, rank_file
+from mscodec.runtime._internal import overwrite_error, rank_file
 
 _MAX_RANKS = 512  # each may hold a file open
-_MEMORY_BYTES, _LEAST_MEMORY_BYTES = 64 << 20, 256 << 10
+_MEMORY_BYTES, _MIN_MEMORY_BYTES = 64 << 20, 256 << 10
 _DEVICES_PER_HOST = 8
 _STRAGGLER = 1.06
 
@@ -33,7 +33,7 @@ def simulate(
     seed: int = 0,
     progress: Callable[[int], object] | None = None,
 ) -> list[Path]:
-    """Write a transformer's training run of exactly `tasks` tasks a rank; give the PROF folders.
+    """Write a transformer's training run of exactly `tasks` tasks a rank; return the folders.
 
     With `ranks`, each rank has the folder `rank_<r>` in `path`, and one is slower than the rest.
     The model is as deep as `steps` allow. Equal arguments give equal bytes. `progress` is told how
@@ -47,21 +47,21 @@ def simulate(
     steps = _usual_steps(tasks) if steps is None else in_range("steps", steps, 1)
     if tasks < steps * SMALLEST_STEP:
         raise UsageError(f"{steps} steps take at least {steps * SMALLEST_STEP} tasks, not {tasks}")
-    chance = random.Random(in_range("seed", seed))
+    rng = random.Random(in_range("seed", seed))
     _prepare(folder)
 
-    straggler = int(chance.random() * count) if count > 1 else None
+    straggler = int(rng.random() * count) if count > 1 else None
     members = []
     for number in range(count):
         npu = FakeRuntime(
             devices=[number % _DEVICES_PER_HOST],
             streams=4,
-            settings=_settings(None if ranks is None else number, chance),
-            memory_limit=max(_MEMORY_BYTES // count, _LEAST_MEMORY_BYTES),
+            settings=_settings(None if ranks is None else number, rng),
+            memory_limit=max(_MEMORY_BYTES // count, _MIN_MEMORY_BYTES),
             spool_dir=folder,
         )
-        slowness = _STRAGGLER if number == straggler else 0.99 + 0.02 * chance.random()
-        members.append(Rank(npu, slowness, int(chance.random() * 2**53)))
+        slowness = _STRAGGLER if number == straggler else 0.99 + 0.02 * rng.random()
+        members.append(Rank(npu, slowness, int(rng.random() * 2**53)))
     advance = (lambda done: None) if progress is None else progress
     training = Training(members, advance)
     for step in range(steps):
@@ -73,7 +73,7 @@ def simulate(
 
 
 def _usual_steps(tasks: int) -> int:
-    """As many as keep the model at its usual depth, but three while each can have a layer."""
+    """Enough steps to keep the model at its usual depth; at least three, if each has a layer."""
     least = min(3, tasks // tasks_in_step(1)) or int(tasks >= SMALLEST_STEP)
     return max(least, -(-tasks // tasks_in_step(LAYERS))) if least else 0
 
@@ -84,25 +84,25 @@ def _prepare(folder: Path) -> None:
     except OSError as error:
         raise CaptureError(f"cannot make the folder {folder}: {error.strerror}") from None
     if found := find_captures(folder):
-        raise occupied(folder, found[0])
+        raise overwrite_error(folder, found[0])
 
 
-def _settings(rank: int | None, chance: random.Random) -> CaptureSettings:
-    """Every rank has counters of its own, and starts a moment after the others."""
+def _settings(rank: int | None, rng: random.Random) -> CaptureSettings:
+    """A rank's settings. Each rank has its own clocks, and starts at a slightly different time."""
     usual = CaptureSettings()
-    uptime_us = int(chance.random() * 10**11)
+    uptime_us = int(rng.random() * 10**11)
     return CaptureSettings(
         rank=rank,
         pid=usual.pid + 100 * (rank or 0),
-        start_ns=usual.start_ns + 1000 * int(chance.random() * 500),
+        start_ns=usual.start_ns + 1000 * int(rng.random() * 500),
         monotonic_ns=usual.monotonic_ns + 1000 * uptime_us,
         host_tick=usual.host_tick + 100 * uptime_us,
-        device_tick=usual.device_tick + int(chance.random() * 10**12),
+        device_tick=usual.device_tick + int(rng.random() * 10**12),
     )
 
 
 def _save(members: list[Rank], folder: Path) -> list[Path]:
-    """All ranks or none."""
+    """Save all ranks. If one fails, remove the others."""
     saved: list[Path] = []
     try:
         for member in members:

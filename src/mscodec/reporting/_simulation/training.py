@@ -20,10 +20,10 @@ COMPUTE_STREAM, _COPY_STREAM = 2, 3
 _MODEL_ID = 1
 _PLANES = 2
 _MAX_BUCKETS = 8
-#: A lone rank is shown as one of this many.
+#: A single rank is shown as part of a group of this size.
 _NODE_RANKS = 8
 
-# Tasks, by what they are for.
+# How many tasks each part of a step has.
 _MARKS = 5
 _COLLECTIVE = 3 * _PLANES
 _BUCKET = 3 + _COLLECTIVE  # with a wait and two marks
@@ -43,7 +43,7 @@ class Rank:
         self._slowness, self._random = slowness, random.Random(seed).random
 
     def compute(self, ops: Iterable[model.Op]) -> Task:
-        """Launch one or more kernels, and give the last."""
+        """Launch one or more kernels, and return the last."""
         describe, launch, advance = self.reporter.launch, self.npu.launch, self.npu.advance
         for name, op_type, model_type, task_type, block_dim, inputs, outputs, duration in ops:
             noise = self._random()
@@ -76,7 +76,7 @@ class Rank:
 
 
 class Training:
-    """`advance` is told of each piece of work, by its number of tasks on a rank."""
+    """Runs steps on all ranks. `advance` gets the number of tasks that each rank has added."""
 
     def __init__(self, ranks: list[Rank], advance: Callable[[int], object]) -> None:
         self._ranks, self._advance = ranks, advance
@@ -86,12 +86,12 @@ class Training:
         self._gradients = Group("hccl_world_group", npus, planes=_PLANES, size=size)
 
     def kernels(self, count: int) -> None:
-        """Too few tasks for a whole layer: only its first kernels."""
+        """Launch `count` kernels on each rank, for a step that is too small for a whole layer."""
         for rank in self._ranks:
             rank.compute(islice(cycle(model.FORWARD[0] + model.BACKWARD[0]), count))
 
     def step(self, step: int, tasks: int) -> None:
-        """One step of exactly `tasks` tasks on each rank, as deep as that allows."""
+        """One step of exactly `tasks` tasks on each rank, with as many layers as fit."""
         layers = max(0, (tasks - _FRAME) // _LAYER)
         while layers and tasks_in_step(layers) > tasks:
             layers -= 1

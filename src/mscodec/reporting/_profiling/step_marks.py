@@ -1,4 +1,4 @@
-"""The trace calls of one step. A step is marked in one of two ways, so that it is one row."""
+"""The marks of one step. A step uses only one of the two classes, or it would show twice."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from mscodec.reporting._trace_points import TracePoints
 from mscodec.runtime import Switch
 
 
-class StepMarks:
+class MarkedStep:
     """A step of the application: a start and an end."""
 
     def __init__(self, reporter: Reporter, model_id: int, step_id: int, stream: int) -> None:
@@ -33,11 +33,11 @@ class StepMarks:
             require(code, f"the mark {tag} of step {self._id}", may_be_stopped=True)
 
 
-class TracedStep(StepMarks):
+class TracedStep(MarkedStep):
     """An iteration of a model, with its phases and reduces.
 
-    Readers take a phase mark that is repeated or out of order for another iteration. So each is
-    made once, in rising order, and on the step's own stream, which keeps that order.
+    To the analysis, a phase mark that is repeated or out of order starts a new iteration. So each
+    is made once, in rising order, and on the step's own stream, which keeps that order.
     """
 
     def __init__(
@@ -65,7 +65,7 @@ class TracedStep(StepMarks):
     def around(
         self, name: str, stream: int | None, launch: AbstractContextManager[None]
     ) -> Iterator[None]:
-        """The marks stay outside the launch, where their tasks would be taken for the op's."""
+        """Put marks around a launch. Inside it, their tasks would count as the op's kernels."""
         reduce = None
         if name == self._points.fp_start:
             self._reach(tags.FP_START)
