@@ -89,23 +89,12 @@ class Reporter(TaskReporter):
         """
         if not self._wants_tasks():
             return
-        arguments = {
-            "op_name": op_name,
-            "op_type": op_type,
-            "task_type": task_type,
-            "block_dim": block_dim,
-            "thread_id": self._native.thread_id() if thread_id is None else thread_id,
-            "launch_begin": launch_begin,
-            "inputs": inputs,
-            "outputs": outputs,
-            "original_op_names": original_op_names,
-            "input_mem_size": input_mem_size,
-            "output_mem_size": output_mem_size,
-            "workspace_mem_size": workspace_mem_size,
-            "weight_mem_size": weight_mem_size,
-        }
-        if launch_end is not None:
-            arguments["launch_end"] = launch_end
+        arguments = dict(locals())  # there are no other local names yet
+        del arguments["self"]
+        if thread_id is None:
+            arguments["thread_id"] = self._native.thread_id()
+        if launch_end is None:
+            del arguments["launch_end"]
         send_columns(self, *task_columns(arguments))
 
     def model_load_begin(self, model_id: int, model_name: str | bytes | None = None) -> None:

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias, final
+from typing import Any, Final, TypeAlias, final
 
 from typing_extensions import Self
 
@@ -47,30 +47,18 @@ class Collector(NativeRuntime):
 
 @final
 class Task:
-    @property
-    def name(self) -> str | bytes | None: ...
-    @property
-    def task_type(self) -> RuntimeTaskType: ...
-    @property
-    def device(self) -> int: ...
-    @property
-    def stream(self) -> int: ...
-    @property
-    def task_id(self) -> int: ...
-    @property
-    def batch(self) -> int: ...
-    @property
-    def start_ns(self) -> int | None: ...
-    @property
-    def duration_ns(self) -> int: ...
-    @property
-    def end_ns(self) -> int | None: ...
-    @property
-    def timestamp(self) -> int: ...
-    @property
-    def thread_id(self) -> int: ...
-    @property
-    def _device_token(self) -> object: ...
+    name: Final[str | bytes | None]
+    task_type: Final[RuntimeTaskType]
+    device: Final[int]
+    stream: Final[int]
+    task_id: Final[int]
+    batch: Final[int]
+    start_ns: Final[int | None]
+    duration_ns: Final[int]
+    end_ns: Final[int | None]
+    timestamp: Final[int]
+    thread_id: Final[int]
+    _device_token: Final[object]
 
 def task_tuple(after: _After) -> tuple[Task, ...]: ...
 

@@ -21,7 +21,7 @@ LAST_TASK_ID = 65534
 
 def period_ns(settings: CaptureSettings, name: str) -> int:
     period = 1000 / (number(getattr(settings, name)) or 1)
-    if period != int(period) or period > 1000:
+    if not 1 <= period <= 1000 or period != int(period):
         raise UsageError(f"on the fake NPU a tick is 1 to 1000 whole ns: change {name}")
     return int(period)
 

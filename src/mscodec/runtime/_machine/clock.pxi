@@ -14,12 +14,6 @@ cdef inline int64_t monotonic_ns() noexcept:
     return <int64_t>time.tv_sec * 1000000000 + time.tv_nsec
 
 
-cdef int require_period(int64_t period_ns) except -1:
-    if period_ns < 1:
-        raise UsageError("a tick lasts 1 ns or more")
-    return 0
-
-
 @cython.final
 cdef class HostClock:
     cdef readonly bint real
@@ -27,7 +21,6 @@ cdef class HostClock:
     cdef uint64_t first, last, next_reading
 
     def __cinit__(self, bint real, uint64_t first_tick, int64_t period_ns):
-        require_period(period_ns)
         self.real, self.period_ns, self.origin_ns = real, period_ns, monotonic_ns()
         self.first = self.last = first_tick
         self.next_reading = first_tick + TICKS_PER_READING

@@ -32,7 +32,6 @@ cdef class Device:
     def __cinit__(self, Collector collector not None, int id, origin_ns, first_tick, period_ns):
         self.collector, self.id, self.token = collector, id, object()
         self.origin_ns, self.first_tick, self.period_ns = origin_ns, first_tick, period_ns
-        require_period(self.period_ns)
         self.end_ns = origin_ns
         self.logs = collector._device_buffer(id, "stars_soc")
         self.ts_tracks = collector._device_buffer(id, "ts_track")
