@@ -59,9 +59,8 @@ def with_profile(command: Callable[..., None]) -> Callable[..., None]:
             finally:
                 found = profile._ranks.problems()
                 for name, problems in found.items():
-                    _terminal.print_warnings(
-                        problems, f"{name}: " if profile._is_tree or len(found) > 1 else ""
-                    )
+                    is_named = profile._is_tree or len(found) > 1
+                    _terminal.print_warnings(problems, f"{name}: " if is_named else "")
 
     return run
 

@@ -190,9 +190,8 @@ class Reporter(TaskReporter):
         stream = 0 if stream is None else in_range("stream", stream)
         if (saver := as_saving(self._runtime)) is not None:
             saver._trace_queue(model_id, stream)  # a wrong stream fails before the first record
-        event = self._event(
-            type_names.MODEL_EXECUTE, model_id, step_id & U32_MAX, self._native.now()
-        )
+        tick = self._native.now()
+        event = self._event(type_names.MODEL_EXECUTE, model_id, step_id & U32_MAX, tick)
         self._send("event", True, event, "a ModelExecute event")
         begin = self._native.now()
         self._runtime.trace(TraceUserData(id=step_id, model_id=model_id, tag_id=tag).pack(), stream)

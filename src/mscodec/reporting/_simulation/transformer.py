@@ -34,9 +34,8 @@ def _tensor(*shape: int, data_type: DataType = DataType.DT_BF16) -> Tensor:
 
 def _matmul(name: str, m: int, k: int, n: int) -> Op:
     inputs, outputs = (_tensor(m, k), _tensor(k, n)), (_tensor(m, n),)
-    return Op(
-        name, "MatMulV2", *_CUBE, inputs, outputs, _OVERHEAD_NS + 2 * m * k * n / _FLOPS_PER_NS
-    )
+    duration_ns = _OVERHEAD_NS + 2 * m * k * n / _FLOPS_PER_NS
+    return Op(name, "MatMulV2", *_CUBE, inputs, outputs, duration_ns)
 
 
 def _vector(name: str, op_type: str, inputs: list[Tensor], outputs: list[Tensor]) -> Op:
