@@ -12,7 +12,7 @@ from mscodec import _arguments
 from mscodec._arguments import U32_MAX, in_range
 from mscodec.errors import FieldError, LibraryError
 from mscodec.runtime._arguments import name_bytes, record_bytes
-from mscodec.runtime._binding import bind, function_of
+from mscodec.runtime._binding import Binding, bind, function_of
 from mscodec.runtime._cann_calls import CannCalls
 from mscodec.runtime._protocols import ResultCode, Switch
 
@@ -28,6 +28,8 @@ class CannRuntime(CannCalls):
     Until the collector's first start command, nothing is sent to it: the clock reads 0, reports and
     trace calls return 6, and names and models wait for that start. `start` can end the wait early.
     """
+
+    _binding: Binding
 
     def __init__(
         self,
