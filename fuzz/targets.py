@@ -101,7 +101,7 @@ def salvage(data):
     with _folder_of({**files, "host/info.json": b'{"platform_version":5}'}) as root:
         capture = ms.Capture(root)
         (stream,) = capture.streams
-        runs = [(bytes(run.data), run.records) for run in stream._runs()]
+        runs = [(bytes(part.data), part.records) for part in stream._segments()]
         assert b"".join(content for content, _ in runs) == data[3:]
         assert ms.pack_many(stream.records()) == b"".join(content for content, n in runs if n)
         assert bool(capture.problems) == any(not count for _, count in runs)

@@ -13,7 +13,7 @@ import numpy as np
 
 import mscodec as ms
 from mscodec import _codec
-from mscodec.capture._recovery.framing import Framing, Style
+from mscodec.capture._recovery.framing import Finder, Header
 from mscodec.records import Dim3, SimtKernelInfo
 from mscodec.records import fields as f
 
@@ -110,7 +110,7 @@ def changed_classes():
 
 def objects_without_their_parts():
     layout, field = ms.Api._layout, ms.Api.type
-    natives = (ms.Tensor, ms.Decoder, _codec.Schema, _codec.Transposer, Framing)
+    natives = (ms.Tensor, ms.Decoder, _codec.Schema, _codec.Transposer, Finder)
     for cls in (*natives, type(layout), type(field), type(_codec.flat_bytes(b"").obj)):
         blank = attempt(cls.__new__, cls)
         attempt(bytes, blank)
@@ -124,7 +124,7 @@ def objects_without_their_parts():
         (_codec.Transposer, (layout, 1, [], ms.Api(), layout.template, *words)),
         (_codec.split_variable, (LONG.__class__._layout, LONG)),
         (_codec.join_variable, (ms.ShapeInfo._layout, ms.ShapeInfo().pack(), b"", b"")),
-        (Framing, (Style.LOG, 64, 0, 0)),
+        (Finder, (Header.LOG, 64, 0, 0, 0)),
     ):
         for at, wrong in itertools.product(range(len(arguments)), (None, -(2**40), 0, layout)):
             made = attempt(call, *arguments[:at], wrong, *arguments[at + 1 :])

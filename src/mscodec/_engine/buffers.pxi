@@ -20,7 +20,7 @@ cdef extern from *:
 @cython.internal
 @cython.no_gc
 @cython.freelist(4)
-cdef class Source:
+cdef class HeldBytes:
     """Holds a buffer's bytes in place for as long as it lives."""
 
     cdef Py_buffer view
@@ -31,26 +31,26 @@ cdef class Source:
         PyBuffer_Release(&self.view)
 
 
-cdef inline Source open_source(object buffer):
+cdef inline HeldBytes hold_records(object buffer):
     """The bytes of records."""
-    return open_buffer(buffer, True)
+    return hold_bytes(buffer, True)
 
 
-cdef Source open_buffer(object buffer, bint holds_records):
-    cdef Source source = Source.__new__(Source)
+cdef HeldBytes hold_bytes(object buffer, bint holds_records):
+    cdef HeldBytes held = HeldBytes.__new__(HeldBytes)
     try:
-        PyObject_GetBuffer(buffer, &source.view, PyBUF_SIMPLE)
+        PyObject_GetBuffer(buffer, &held.view, PyBUF_SIMPLE)
     except TypeError:
         raise FieldTypeError(
             f"expected bytes or another buffer, not {type(buffer).__name__}"
         ) from None
     except (BufferError, ValueError):  # a strided view: its items, one after the other
-        PyObject_GetBuffer(gathered(buffer), &source.view, PyBUF_SIMPLE)
+        PyObject_GetBuffer(gathered(buffer), &held.view, PyBUF_SIMPLE)
     if not has_plain_bytes(buffer):
         check_items(buffer, holds_records)
-    source.data = <const uint8_t*>source.view.buf
-    source.size = source.view.len
-    return source
+    held.data = <const uint8_t*>held.view.buf
+    held.size = held.view.len
+    return held
 
 
 cdef bytes gathered(object buffer):
@@ -68,18 +68,18 @@ cdef bytes new_bytes(Py_ssize_t size):
 
 def flat_bytes(buffer):
     """A one-dimensional memoryview of a buffer's bytes, copied only if they are scattered."""
-    cdef Source source = open_source(buffer)
-    return memoryview(FlatBytes(source))
+    cdef HeldBytes held = hold_records(buffer)
+    return memoryview(FlatBytes(held))
 
 
 @cython.final
 @cython.internal
 cdef class FlatBytes:
-    cdef Source source
+    cdef HeldBytes held
 
-    def __cinit__(self, Source source not None):
-        self.source = source
+    def __cinit__(self, HeldBytes held not None):
+        self.held = held
 
     def __getbuffer__(self, Py_buffer* view, int flags):
-        cdef Source source = self.source
-        PyBuffer_FillInfo(view, self, source.view.buf, source.size, source.view.readonly, flags)
+        cdef HeldBytes held = self.held
+        PyBuffer_FillInfo(view, self, held.view.buf, held.size, held.view.readonly, flags)

@@ -84,7 +84,7 @@ cdef class Transposer:
     cdef Layout layout
     cdef Py_ssize_t rows, column_count, block_rows
     cdef Column* columns
-    cdef list sources
+    cdef list buffers
     cdef uint8_t* records
     cdef bytes blank_block
     cdef readonly bytes output
@@ -98,7 +98,7 @@ cdef class Transposer:
         bytes template not None, Py_ssize_t[::1] spare_offsets not None,
         uint64_t[::1] spare_masks not None
     ):
-        cdef Source source
+        cdef HeldBytes held
         cdef Column column
         if not 0 <= rows <= PY_SSIZE_T_MAX // layout.size:
             raise UsageError(f"no buffer holds {rows} records")
@@ -106,28 +106,28 @@ cdef class Transposer:
             [0 <= at <= layout.size - 8 for at in spare_offsets]
         ):
             raise UsageError("the spare words do not fit these records")
-        self.layout, self.rows, self.sources = layout, rows, []
+        self.layout, self.rows, self.buffers = layout, rows, []
         self.block_rows = max(1, BLOCK_BYTES // layout.size)
         self.spare_offsets, self.spare_masks = spare_offsets, spare_masks
         if buffer is None:
             self.output = new_bytes(rows * layout.size)
             self.blank_block = template * self.block_rows
             buffer = self.output
-        source = open_source(buffer)
-        if source.size != rows * layout.size or len(template) != layout.size:
+        held = hold_records(buffer)
+        if held.size != rows * layout.size or len(template) != layout.size:
             raise UsageError("the buffer does not hold this many records")
-        self.sources.append(source)
-        self.records = <uint8_t*>source.data
+        self.buffers.append(held)
+        self.records = <uint8_t*>held.data
         self.columns = <Column*>PyMem_Calloc(len(columns) + 1, sizeof(Column))
         if not self.columns:
             raise MemoryError
         for array, offset, shift, width in columns:
-            source = open_buffer(array, False)
-            size = source.size // max(rows, 1)
-            column = Column(<uint8_t*>source.data, offset, size, shift, width)
-            if size * rows != source.size or not 0 <= column.offset <= layout.size - column.size:
+            held = hold_bytes(array, False)
+            size = held.size // max(rows, 1)
+            column = Column(<uint8_t*>held.data, offset, size, shift, width)
+            if size * rows != held.size or not 0 <= column.offset <= layout.size - column.size:
                 raise UsageError("a column does not fit these records")
-            self.sources.append(source)
+            self.buffers.append(held)
             self.columns[self.column_count] = column
             self.column_count += 1
 

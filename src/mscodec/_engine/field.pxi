@@ -272,13 +272,13 @@ cdef double as_double(Field field, object value, str record) except? -1:
         raise refusal(field, record, "must fit a 64-bit float") from None
 
 
-cdef Source bytes_of(Field field, object value, str record):
+cdef HeldBytes bytes_of(Field field, object value, str record):
     if isinstance(value, Number):  # numpy's numbers are buffers too
         raise wrong_type(field, record, "bytes", value)
     try:
         if field.code == TEXT and isinstance(value, str):
             value = value.encode("utf-8", "surrogateescape")
-        return open_buffer(value, False)
+        return hold_bytes(value, False)
     except UnicodeEncodeError as error:
         raise refusal(field, record, f"has no UTF-8 form: {error.reason}") from None
     except FieldTypeError:
@@ -286,15 +286,15 @@ cdef Source bytes_of(Field field, object value, str record):
 
 
 cdef Py_ssize_t write_bytes(Field field, uint8_t* at, Py_ssize_t room, value, str record) except -1:
-    cdef Source source = bytes_of(field, value, record)
-    if source.size > room:
-        raise refusal(field, record, f"has {source.size} bytes, and the limit is {room}")
-    if field.code == TEXT and source.size and memchr(source.data, 0, source.size):
+    cdef HeldBytes held = bytes_of(field, value, record)
+    if held.size > room:
+        raise refusal(field, record, f"has {held.size} bytes, and the limit is {room}")
+    if field.code == TEXT and held.size and memchr(held.data, 0, held.size):
         raise refusal(field, record, "ends at a NUL byte, so it cannot hold one")
     memset(at, 0, room)
-    if source.size:
-        memcpy(at, source.data, source.size)
-    return source.size
+    if held.size:
+        memcpy(at, held.data, held.size)
+    return held.size
 
 
 cdef object items_of(Field field, object value, str record):

@@ -118,24 +118,24 @@ cdef class Layout:
 The record that `data` holds, all of it and nothing more."""
         if PyBytes_CheckExact(data):
             return unpack_exactly(self, <uint8_t*>PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))
-        cdef Source source = open_source(data)
-        return unpack_exactly(self, source.data, source.size)
+        cdef HeldBytes held = hold_records(data)
+        return unpack_exactly(self, held.data, held.size)
 
     def unpack_from(self, buffer, offset=0):
         """unpack_from($self, /, buffer, offset=0)
 --
 
 The record that starts at `offset` of `buffer`."""
-        cdef Source source = open_source(buffer)
+        cdef HeldBytes held = hold_records(buffer)
         if not PyLong_CheckExact(offset):
             offset = as_integer(offset, None, "unpack_from", "offset")
         if offset < 0:
             raise UsageError(f"the offset must not be negative, and is {shown(offset)}")
-        cdef Py_ssize_t start = min(offset, <object>source.size)
-        cdef Py_ssize_t size = measure(&self.framing, source.data + start, source.size - start)
+        cdef Py_ssize_t start = min(offset, <object>held.size)
+        cdef Py_ssize_t size = measure(&self.framing, held.data + start, held.size - start)
         if size <= 0:
-            raise decode_error(self, source.data + start, source.size - start, offset)
-        return new_record(self, source.data + start, size)
+            raise decode_error(self, held.data + start, held.size - start, offset)
+        return new_record(self, held.data + start, size)
 
 
 cdef int check_arrays(Layout layout) except -1:

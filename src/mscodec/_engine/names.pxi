@@ -15,5 +15,5 @@ Bytes from 0x80 up depend on the host's `char`: unsigned on aarch64, `signed` on
             raise FieldError(f"the name {name!r} has no UTF-8 form: {error.reason}") from None
     elif not isinstance(name, (bytes, bytearray, memoryview)):
         raise FieldTypeError(f"a name must be str or bytes, not {type(name).__name__}")
-    cdef Source source = open_buffer(name, False)
-    return name_hash(source.data, source.size, signed is not False and flag("signed", signed))
+    cdef HeldBytes held = hold_bytes(name, False)
+    return name_hash(held.data, held.size, signed is not False and flag("signed", signed))

@@ -60,21 +60,21 @@ cdef class Schema:
         """The one record that `data` holds."""
         if PyBytes_CheckExact(data):
             return unpack_chosen(self, <uint8_t*>PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))
-        cdef Source source = open_source(data)
-        return unpack_chosen(self, source.data, source.size)
+        cdef HeldBytes held = hold_records(data)
+        return unpack_chosen(self, held.data, held.size)
 
     def decode(self, buffer):
         """The sound records at the start of `buffer`, and the offset at which they end."""
-        cdef Source source = open_source(buffer)
+        cdef HeldBytes held = hold_records(buffer)
         cdef list records = []
         cdef Py_ssize_t size, at = 0
         cdef const Choice* choice
-        while at < source.size:
-            choice = choose(self, source.data + at, source.size - at)
-            size = measure(choice.framing, source.data + at, source.size - at)
+        while at < held.size:
+            choice = choose(self, held.data + at, held.size - at)
+            size = measure(choice.framing, held.data + at, held.size - at)
             if size <= 0:
                 break
-            records.append(new_record(<Layout>choice.layout, source.data + at, size))
+            records.append(new_record(<Layout>choice.layout, held.data + at, size))
             at += size
             if not len(records) & SIGNAL_INTERVAL:
                 PyErr_CheckSignals()
@@ -82,19 +82,19 @@ cdef class Schema:
 
     def scan(self, buffer):
         """How many sound records start `buffer`, and the offset at which they end."""
-        cdef Source source = open_source(buffer)
+        cdef HeldBytes held = hold_records(buffer)
         cdef Py_ssize_t size, at = 0, count = 0, batch = SCAN_BATCH * self.stride
         cdef bint in_batches = self.stride and self.choice_count <= 1
         cdef const Choice* choice
         with nogil:
-            while at < source.size:
-                if in_batches and not count % SCAN_BATCH and at + batch <= source.size:
-                    if are_all_default(self, source.data + at):
+            while at < held.size:
+                if in_batches and not count % SCAN_BATCH and at + batch <= held.size:
+                    if are_all_default(self, held.data + at):
                         at += batch
                         count += SCAN_BATCH
                         continue
-                choice = choose(self, source.data + at, source.size - at)
-                size = measure(choice.framing, source.data + at, source.size - at)
+                choice = choose(self, held.data + at, held.size - at)
+                size = measure(choice.framing, held.data + at, held.size - at)
                 if size <= 0:
                     break
                 at += size
@@ -103,30 +103,30 @@ cdef class Schema:
 
     def select(self, buffer, cls):
         """The bytes of those sound records at the start of `buffer` that are of class `cls`."""
-        cdef Source source = open_source(buffer)
+        cdef HeldBytes held = hold_records(buffer)
         cdef PyObject* wanted = layout_slot(<RecordClass?>cls)[0]
-        cdef bytes result = new_bytes(source.size)
+        cdef bytes result = new_bytes(held.size)
         cdef char* out = PyBytes_AS_STRING(result)
         cdef Py_ssize_t size, at = 0, kept = 0
         cdef const Choice* choice
         with nogil:
-            while at < source.size:
-                choice = choose(self, source.data + at, source.size - at)
-                size = measure(choice.framing, source.data + at, source.size - at)
+            while at < held.size:
+                choice = choose(self, held.data + at, held.size - at)
+                size = measure(choice.framing, held.data + at, held.size - at)
                 if size <= 0:
                     break
                 if choice.layout == wanted:
-                    memcpy(out + kept, source.data + at, size)
+                    memcpy(out + kept, held.data + at, size)
                     kept += size
                 at += size
         return result[:kept]
 
     def error_at(self, buffer, Py_ssize_t at):
         """The error for the place where `decode` or `scan` stopped short of the end."""
-        cdef Source source = open_source(buffer)
-        at = max(0, min(at, source.size))
-        cdef const Choice* choice = choose(self, source.data + at, source.size - at)
-        return decode_error(<Layout>choice.layout, source.data + at, source.size - at, at)
+        cdef HeldBytes held = hold_records(buffer)
+        at = max(0, min(at, held.size))
+        cdef const Choice* choice = choose(self, held.data + at, held.size - at)
+        return decode_error(<Layout>choice.layout, held.data + at, held.size - at, at)
 
 
 cdef Choice older_choice(Layout layout) except *:

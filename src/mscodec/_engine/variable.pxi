@@ -14,16 +14,16 @@ cdef const Framing* variable_framing(Layout layout) except NULL:
 
 def split_variable(Layout layout not None, buffer):
     """The (heads, items, slack) of the records in `buffer`, which must all be sound."""
-    cdef Source source = open_source(buffer)
+    cdef HeldBytes held = hold_records(buffer)
     cdef const Framing* framing = variable_framing(layout)
     cdef bytearray heads = bytearray(), items = bytearray(), slack = bytearray()
     cdef const uint8_t* record
     cdef Py_ssize_t size, used, at = 0
-    while at < source.size:
-        record = source.data + at
-        size = measure(framing, record, source.size - at)
+    while at < held.size:
+        record = held.data + at
+        size = measure(framing, record, held.size - at)
         if size <= 0:
-            raise decode_error(layout, record, source.size - at, at)
+            raise decode_error(layout, record, held.size - at, at)
         used = framing.size + item_bytes(framing, record)
         if not framing.size <= used <= size:
             raise UsageError("the buffer changed while it was read")
@@ -46,7 +46,7 @@ cdef inline int append_bytes(bytearray to, const uint8_t* data, Py_ssize_t size)
 
 def join_variable(Layout layout not None, bytes heads not None, items_buffer, slack_buffer):
     """The reverse of `split_variable`."""
-    cdef Source items = open_buffer(items_buffer, False), slack = open_buffer(slack_buffer, False)
+    cdef HeldBytes items = hold_bytes(items_buffer, False), slack = hold_bytes(slack_buffer, False)
     cdef const Framing* framing = variable_framing(layout)
     cdef bytes result = new_bytes(len(heads) + items.size + slack.size)
     cdef char* out = PyBytes_AS_STRING(result)

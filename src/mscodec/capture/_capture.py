@@ -19,7 +19,7 @@ from mscodec.capture._discovery.places import only_capture, rank_beside, unpack_
 from mscodec.capture._discovery.walk import subfolders
 from mscodec.capture._files import PART_NAME
 from mscodec.capture._following import Follower, watch
-from mscodec.capture._metadata.files import CHIP_NAMES, integer
+from mscodec.capture._metadata.files import integer
 from mscodec.capture._metadata.folder import Folder
 from mscodec.capture._metadata.values import FolderMetadata
 from mscodec.capture._names.reader import NameReader
@@ -29,7 +29,7 @@ from mscodec.capture._streams.slices import Slice, list_slices
 from mscodec.capture._streams.stream import Stream, check_filter, column_names
 from mscodec.errors import CaptureError, UsageError
 from mscodec.records import HcclOpInfo, Record
-from mscodec.records._internal import WIDE_PLATFORMS
+from mscodec.records._internal import chip_of
 
 _R = TypeVar("_R", bound=Record)
 _T = TypeVar("_T")
@@ -75,7 +75,7 @@ class Capture:
         """The chip's name, such as `910B`."""
         if self.platform is None:
             return None
-        return CHIP_NAMES.get(self.platform, f"platform {self.platform}")
+        return chip_of(self.platform).name or f"platform {self.platform}"
 
     @property
     def rank(self) -> int | None:
@@ -274,12 +274,11 @@ class Capture:
         return Problem(kind="missing_slice", message=message, effect=effect, file=file, count=count)
 
     def _stream(self, folder: Folder, stem: str, slices: list[Slice]) -> Stream:
-        platform = next(
-            filter(None, (folder._metadata.platform() for folder in self.folders)), None
-        )
+        stated = (folder._metadata.platform() for folder in self.folders)
+        platform = next((platform for platform in stated if platform is not None), None)
         stream = Stream(stem, slices, self._log, folder.device, platform, whole=True)
-        if platform is None and record_classes.looks_wide(stream):
-            return Stream(stem, slices, self._log, folder.device, WIDE_PLATFORMS[0], whole=True)
+        if not platform and (guess := record_classes.guess_platform(stream)):
+            return Stream(stem, slices, self._log, folder.device, guess, whole=True)
         mode = folder._metadata.content("sample.json").get("ai_core_profiling_mode")
         if record_classes.has_unknown_counters(stream, platform, mode):
             stream._schema = None

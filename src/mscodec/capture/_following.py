@@ -67,7 +67,7 @@ class Follower:
         if growing and self._last_read.get(key) == (stream._slices, schema):
             return  # or a damaged tail would be searched again whenever another stream grows
         cursor = self._cursors.setdefault(key, stream._cursor())
-        yield from stream._decode(cursor.runs(stream._slices, schema, growing), self._cls)
+        yield from stream._decode(cursor.segments(stream._slices, schema, growing), self._cls)
         self._last_read[key] = stream._slices, schema
 
     def _read_names(self, stream: Stream, growing: bool) -> None:

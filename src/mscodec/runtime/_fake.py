@@ -23,7 +23,7 @@ from mscodec.records import (
     TaskType,
     TraceUserData,
 )
-from mscodec.records._internal import type_names
+from mscodec.records._internal import FAKE_PLATFORM, type_names
 from mscodec.runtime import _counters, _saving
 from mscodec.runtime._arguments import member, record_bytes
 from mscodec.runtime._collectives import Group
@@ -41,7 +41,6 @@ _KERNELS = {
     TaskType.MIX_AIV: (RuntimeTaskType.KERNEL_MIX_AIV, EntryType.AI_CORE, SubTaskType.MIX_AIV),
     TaskType.DSA_SQE: (RuntimeTaskType.STARS_COMMON, EntryType.DSA_SQE, -1),
 }
-_PLATFORM = 5
 _TRACE_NS = 20
 #: A code of CANN's runtime, not of its collector: the runtime handles the trace call.
 _INVALID_PARAMETER = 107000
@@ -73,8 +72,8 @@ class FakeRuntime(FakeCollector):
         if not isinstance(clock, str) or clock not in ("virtual", "real"):
             raise UsageError(f"clock is 'virtual' or 'real', not {clock!r}")
         settings = CaptureSettings() if settings is None else settings
-        if not isinstance(settings, CaptureSettings) or settings.platform != _PLATFORM:
-            raise UsageError(f"settings must be the CaptureSettings of platform {_PLATFORM}")
+        if not isinstance(settings, CaptureSettings) or settings.platform != FAKE_PLATFORM:
+            raise UsageError(f"settings must be the CaptureSettings of platform {FAKE_PLATFORM}")
         if clock == "real":
             settings = replace(settings, start_ns=time.time_ns(), pid=os.getpid())
         host = HostClock(clock == "real", settings.host_tick, period_ns(settings, "host_frequency"))

@@ -29,8 +29,8 @@ def place_in(
     """Reads the streams again, which is cheaper than keeping the offset of every record."""
     for stream in streams:
         schema, position = stream._record_schema(), 0
-        for run in stream._runs():
-            count, data = run.records, run.data
+        for segment in stream._segments():
+            count, data = segment.records, segment.data
             if count and cls is not None and schema.classes != (cls,):
                 data = memoryview(schema.select(data, cls))
                 count = len(data) // schema.stride if schema.stride else len(schema.decode(data)[0])
@@ -38,11 +38,11 @@ def place_in(
                 record = schema.decode(data)[0][row]
                 # An equal record further up would be just as good an example.
                 piece, offset = stream._reader.locate(
-                    position + bytes(run.data).find(record.pack())
+                    position + bytes(segment.data).find(record.pack())
                 )
                 file = reader.capture._log.relative(piece.path)
                 return Place(file=file, offset=offset, example=_describe(reader, record))
-            row, position = row - count, position + len(run.data)
+            row, position = row - count, position + len(segment.data)
     return Place()
 
 

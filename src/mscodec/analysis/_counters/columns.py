@@ -16,9 +16,7 @@ from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
 from mscodec.analysis._reading.reader import Reader
 from mscodec.capture._internal import integer
-from mscodec.records._internal import LACKS, Metric, Unit, metrics_for
-
-_TWO_SIDED_PLATFORM = 5
+from mscodec.records._internal import LACKS, Metric, Unit, plain_counts
 
 
 class Column(NamedTuple):
@@ -48,13 +46,14 @@ class _DeviceCounters:
         self.values = np.concatenate([values, np.zeros((1, 9), np.uint64)])  # row -1 is no side
         self.frequency = CoreFrequency(reader, device)
         self.is_timed = reader.times[device].has_rate
-        self.is_two_sided = reader.platform == _TWO_SIDED_PLATFORM
+        self.is_two_sided = reader.chip.has_two_sides
         sides = [("aic_", "ai_core", "ai_core_num"), ("aiv_", "aiv", "aiv_num")]
         self.sides = []
         for prefix, key, cores in sides if self.is_two_sided else [("", *sides[0][1:])]:
             text = str(folder.sample.get(f"{key}_profiling_events", ""))
             events = [int(event, 16) for event in re.findall(r"0[xX]([0-9a-fA-F]{1,8})", text)][:8]
-            metrics = metrics_for(str(folder.sample.get(f"{key}_metrics")), events)
+            name = str(folder.sample.get(f"{key}_metrics"))
+            metrics = reader.chip.metrics.get(name) or plain_counts(events)
             self.sides.append(_Side(prefix, integer(folder._chip.get(cores)) or 0, events, metrics))
 
     def compute(

@@ -47,9 +47,9 @@ def read_counters(
     reader: Reader, device: int, tasks: Tasks, kinds: Kinds
 ) -> tuple[Readings, Array] | None:
     """The readings, and their values: total cycles and eight counters a row."""
-    if reader.is_wide or reader.capture.devices[device].sample.get("ai_core_profiling_mode") == (
-        "sample-based"
-    ):
+    if not reader.chip.counter_tags:
+        return None
+    if reader.capture.devices[device].sample.get("ai_core_profiling_mode") == "sample-based":
         return None
     rows = where(take(kinds.device == device, tasks.kind, False))
     if reader.streams(FftsProfile, device):

@@ -147,7 +147,7 @@ def _logs(key: Array, tick: Array, kind: Array | int, is_end: Array | int) -> Ar
 
 def _ai_cpu_logs(reader: Reader, device: int) -> Array:
     """On the 910, the scheduler's notes are the only times of AI CPU tasks."""
-    if reader.platform != 1:
+    if not reader.chip.times_ai_cpu_by_notes:
         return np.zeros(0, LOG_DTYPE)
     notes = reader.columns(TaskState, None, device)
     rows = (notes["entry_type"] == EntryType.AI_CPU) & np.isin(notes["state"], (_STARTED, _ENDED))

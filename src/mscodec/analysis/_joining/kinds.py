@@ -152,7 +152,7 @@ def describe(
     op_task_type = _only(is_typed, strings.labels(TaskType.label_of, task_type))
     host_type = _only(has_host, host_type)
     device_type = strings.labels(lambda value: device_type_name(reader, value), traits.device_type)
-    if reader.platform == 1:
+    if not reader.chip.logs_task_types:
         device_type[~has_host] = strings.code("Other")
     fallback_type = np.where(has_host & ~is_graph, host_type, device_type)
     block_dim = np.where(is_detailed, field("block_dim"), 0)

@@ -16,10 +16,8 @@ from mscodec.analysis._reading.timebase import Timebase, Timebases
 from mscodec.capture import Capture, Problem, Stream
 from mscodec.capture._internal import integer
 from mscodec.records import Level, NodeBasicInfo, Record, RuntimeTaskType, StreamExpandSpecInfo
-from mscodec.records._internal import WIDE_PLATFORMS, bit_span, type_names
+from mscodec.records._internal import bit_span, chip_of, type_names
 
-_STARS_PLATFORMS = (5, 7, 8, 11, *WIDE_PLATFORMS)
-_PLATFORMS_WITHOUT_FLIPS = (0, 2, 11, *WIDE_PLATFORMS)
 _FIRST_DRIVER_WITH_FLIPS = 0x072211
 _LEAST_BYTES_FOR_THREADS = 8 << 20
 # For captures that have lost their dictionary.
@@ -54,7 +52,8 @@ class Reader:
         self.capture = capture
         self.chosen_devices = devices
         self.devices = [d for d in capture.devices if devices is None or d in devices]
-        self.platform = capture.platform
+        self.chip = chip_of(capture.platform)
+        self.is_wide = self.chip.is_wide
         self.strings = Strings(capture.names)
         self._type_names = {**_USUAL_TYPE_NAMES, **capture.type_names}
         self.host_time = Timebase(capture.host)
@@ -62,13 +61,8 @@ class Reader:
         self._is_large = sum(stream.size for stream in capture.streams) > _LEAST_BYTES_FOR_THREADS
 
     @property
-    def is_wide(self) -> bool:
-        return self.platform in WIDE_PLATFORMS
-
-    @property
     def is_stars(self) -> bool:
-        tags = {stream.tag for stream in self.capture.streams}
-        return self.platform in _STARS_PLATFORMS or "stars_soc" in tags
+        return self.chip.is_stars or any(s.tag == "stars_soc" for s in self.capture.streams)
 
     @cached_property
     def counts_flips(self) -> bool:
@@ -76,7 +70,7 @@ class Reader:
         infos = [folder.info for folder in self.capture.folders if folder.info]
         driver = max((integer(info.get("drvVersion")) or 0 for info in infos), default=None)
         recent = driver is None or driver >= _FIRST_DRIVER_WITH_FLIPS
-        return recent and self.platform not in _PLATFORMS_WITHOUT_FLIPS
+        return recent and self.chip.counts_flips
 
     @cached_property
     def is_level_0(self) -> bool:

@@ -100,11 +100,11 @@ def stream_entries(stream: Stream, labels: Labels, start: int = 0) -> Iterator[d
     elif not stream.has_records:
         yield from map(bytes_entry, stream.chunks())
     else:
-        for run in stream._runs(start):
-            if not run.records:
-                yield bytes_entry(run.data)
+        for segment in stream._segments(start):
+            if not segment.records:
+                yield bytes_entry(segment.data)
                 continue
-            for record in stream._record_schema().decode(run.data)[0]:
+            for record in stream._record_schema().decode(segment.data)[0]:
                 yield _record_entry(record, labels)
 
 

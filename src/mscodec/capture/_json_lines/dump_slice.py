@@ -14,8 +14,6 @@ from mscodec.capture._streams import record_classes
 from mscodec.capture._streams.slices import Slice, split_slice_name
 from mscodec.capture._streams.stream import Stream
 from mscodec.errors import CaptureError
-from mscodec.records import WideStarsLog
-from mscodec.records._internal import WIDE_PLATFORMS
 
 
 class SliceDump:
@@ -39,7 +37,9 @@ class SliceDump:
         capture = _capture_around(path)
         if platform is None:
             lone = Stream(stem, [piece], self.log)
-            platform = capture.platform if capture else _guess_platform(lone)
+            platform = (
+                capture.platform if capture else record_classes.guess_platform(lone, is_lone=True)
+            )
         self._stream = Stream(stem, [piece], self.log, platform=platform)
         if not self._stream.has_records and not self._stream.is_dictionary:
             raise CaptureError(
@@ -88,9 +88,3 @@ def _capture_around(path: Path) -> Capture | None:
     if data.name == "data" and PART_NAME.fullmatch(data.parent.name):
         return Capture(data.parent.parent)
     return None
-
-
-def _guess_platform(stream: Stream) -> int | None:
-    """The platform by the size of the logs. A single short log has no second magic number."""
-    is_one_short_log = stream.tag == "stars_soc" and stream.size == WideStarsLog.record_size
-    return WIDE_PLATFORMS[0] if is_one_short_log or record_classes.looks_wide(stream) else None

@@ -20,9 +20,6 @@ _MARKER = re.compile(r"filesize:\s*([0-9]{1,19})\s")
 # No counter runs below 20 MHz, so a count under that of the clock beside it has lost digits.
 _SLOWEST_TICK_NS = 50
 
-#: By `platform_version`.
-CHIP_NAMES = {0: "310", 1: "910", 4: "310P", 5: "910B", 7: "310B", 15: "950"}
-
 
 class UnreadableError(Exception):
     """A metadata file is there, but of no use. The folder that asked makes a problem of it."""

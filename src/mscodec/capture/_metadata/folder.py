@@ -16,11 +16,10 @@ from mscodec.capture._metadata.values import (
     nanoseconds,
 )
 from mscodec.capture._problems import Problem, ProblemLog
+from mscodec.records._internal import chip_of
 
 _T = TypeVar("_T")
 
-#: By platform. Real captures state these, or 0.001 MHz less.
-_NOMINAL_FREQUENCIES = {5: Fraction(50), 7: Fraction(48)}
 _ONLY_DURATIONS = "its records have durations, but no wall times"
 _SHIFT = ", which may shift times by some microseconds"
 _NO_TIMES = "its records have no times"
@@ -124,7 +123,7 @@ class Folder:
 
     def _nominal(self) -> Fraction | None:
         platforms = (other.platform() for other in (self._metadata, *self._siblings))
-        frequency = _NOMINAL_FREQUENCIES.get(next(filter(None, platforms), 0))
+        frequency = frequency_of(chip_of(next(filter(None, platforms), None)).tick_mhz)
         effect = f"the chip's usual {frequency} MHz is used, which may be 0.002% off"
         self._report_missing("info.json", "hwts_frequency", effect if frequency else _NO_TIMES)
         return frequency

@@ -3,29 +3,32 @@ from typing import final
 
 from typing_extensions import Self
 
-class Style(IntEnum):
+class Header(IntEnum):
+    ANY = ...
     HOST = ...
     LOG = ...
-    TRACK = ...
+    NOTE = ...
     POWER = ...
 
 @final
-class Framing:
+class Finder:
     stride: int
     smallest: int
     largest: int
     reach: int
+    signature_end: int
     def __new__(
         cls,
-        style: Style,
+        header: Header,
         stride: int,
+        offset: int,
         mask: int,
-        mark: int,
+        signature: int,
         *,
         length_limit: int = 0,
         counter_shift: int = 0,
         functions: int = 0,
-        wary: bool = False,
+        strict: bool = False,
     ) -> Self: ...
     def scan(self, data: memoryview, /) -> tuple[int, int]: ...
     def begins(self, data: memoryview, /) -> bool: ...

@@ -1,4 +1,4 @@
-"""Where records start, judged by their marks and by what a header usually looks like."""
+"""Where records start, judged by their signatures and by what a header usually looks like."""
 
 cimport cython
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
@@ -7,18 +7,18 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from mscodec._bytes cimport load16, load32, load64
 
 
-cpdef enum Style:
-    HOST  # the header has a level
-    LOG  # the header has a function, and a counter that steps from record to record
-    TRACK
+cpdef enum Header:
+    ANY
+    HOST  # it has a level
+    LOG  # it has a function, and a counter that steps from record to record
+    NOTE
     POWER
 
 cdef enum:
-    CHAIN = 3  # marks in a row that make a place believable
+    CHAIN = 3  # signatures in a row that show a true start
     LOOKAHEAD = 16  # records within which a better place is looked for
     HEADER_BYTES = 24
     LENGTH_OFFSET = 12
-    POWER_SAMPLES = 55
     POWER_KINDS = 3
 
 cdef struct Span:
@@ -35,49 +35,56 @@ cdef inline Span span_of(memoryview data) except *:
 
 
 @cython.final
-cdef class Framing:
-    """A record's first four bytes, under `mask`, are its `mark`. A `stride` of 0 means variable.
+cdef class Finder:
+    """A record's four bytes at `offset`, under `mask`, are its `signature`.
 
-    `functions` has a bit for each usual value of a log's low six bits. A `wary` framing
-    believes no power history that is empty or of an unknown kind.
+    A `stride` of 0 means records of variable size. `functions` has a bit for each usual value of
+    a log's low six bits. With `strict`, a power history must have samples and a known kind.
     """
 
     cdef readonly Py_ssize_t stride, smallest, largest
     #: How many bytes after a place `find` looks at.
     cdef readonly Py_ssize_t reach
-    cdef Style style
-    cdef uint32_t mask, mark
+    #: How many bytes of a record show whether it has the signature.
+    cdef readonly Py_ssize_t signature_end
+    cdef Header header
+    cdef Py_ssize_t offset
+    cdef uint32_t mask, signature, power_samples
     cdef int counter_shift
     cdef uint64_t functions
-    cdef bint wary
+    cdef bint strict
 
     def __cinit__(
-        self, Style style, Py_ssize_t stride, uint32_t mask, uint32_t mark, *,
-        Py_ssize_t length_limit=0, int counter_shift=0, uint64_t functions=0, bint wary=False
+        self, Header header, Py_ssize_t stride, Py_ssize_t offset, uint32_t mask,
+        uint32_t signature, *,
+        Py_ssize_t length_limit=0, int counter_shift=0, uint64_t functions=0, bint strict=False
     ):
-        self.style, self.stride, self.mask, self.mark = style, stride, mask, mark
-        self.counter_shift, self.functions, self.wary = counter_shift, functions, wary
+        self.header, self.stride = header, stride
+        self.offset, self.mask, self.signature = offset, mask, signature
+        self.counter_shift, self.functions, self.strict = counter_shift, functions, strict
+        self.power_samples = (stride - 8) // 16
         self.smallest = stride or HEADER_BYTES
         self.largest = stride or HEADER_BYTES + length_limit
         self.reach = (LOOKAHEAD + CHAIN + 2) * stride or CHAIN * self.largest
-        least = 8 + 16 * POWER_SAMPLES if style == POWER else HEADER_BYTES
-        if stride < least and (stride or style != HOST):
-            raise ValueError(f"no such record has {stride} bytes")
+        self.signature_end = max(offset + (int(mask).bit_length() + 7) // 8, min(4, self.smallest))
+        least = 1 if header == ANY else 8
+        if (stride < least and (stride or header != HOST)) or not 0 <= offset < self.smallest:
+            raise ValueError(f"no such record has {stride} bytes and a signature at {offset}")
 
     def scan(self, memoryview data not None):
-        """How many marked records start `data`, and the offset at which they end."""
+        """How many records with the signature start `data`, and the offset at which they end."""
         cdef memoryview held = memoryview(data)
         cdef Span span = span_of(held)
         cdef Py_ssize_t at = 0, count = 0
         with nogil:
-            while self.is_whole(span, at) and self.is_marked(span, at):
+            while self.is_whole(span, at) and self.has_signature(span, at):
                 at += self.size_at(span, at)
                 count += 1
         return count, at
 
     def begins(self, memoryview data not None):
-        """Whether `data` has the mark, as far as it goes."""
-        return self.is_marked(span_of(data), 0)
+        """Whether `data` has the signature, as far as it goes."""
+        return self.has_signature(span_of(data), 0)
 
     def first_size(self, memoryview data not None):
         """The size that the first record claims, whether or not it is sound."""
@@ -106,11 +113,13 @@ cdef class Framing:
         return at
 
     def head_is_sound(self, memoryview data not None):
-        """Whether the two bytes before a device's mark are its record's, and not a splice."""
+        """Whether the bytes before the signature belong to its record, and not to another."""
         cdef Span span = span_of(data)
         cdef Py_ssize_t i
-        if self.style != LOG or not self.is_whole(span, 0):
-            return self.style != TRACK or self.is_usual(span, 0)
+        if self.header == ANY:
+            return not self.offset
+        if self.header != LOG or not self.is_whole(span, 0):
+            return self.header != NOTE or self.is_usual(span, 0)
         if not self.functions >> (span.data[0] & 63) & 1:
             return False
         if not self.steps(span, 0) and self.steps(span, self.stride):
@@ -131,23 +140,25 @@ cdef class Framing:
     cdef inline bint is_whole(self, Span span, Py_ssize_t at) noexcept nogil:
         return self.size_at(span, at) <= min(span.size - at, self.largest)
 
-    cdef inline bint is_marked(self, Span span, Py_ssize_t at) noexcept nogil:
+    cdef inline bint has_signature(self, Span span, Py_ssize_t at) noexcept nogil:
         cdef Py_ssize_t i
-        if span.size - at < 4:
-            for i in range(span.size - at):
-                if (span.data[at + i] ^ self.mark >> 8 * i) & self.mask >> 8 * i & 0xFF:
+        cdef Py_ssize_t start = at + self.offset
+        if span.size - start < 4:
+            for i in range(span.size - start):
+                if (span.data[start + i] ^ self.signature >> 8 * i) & self.mask >> 8 * i & 0xFF:
                     return False
-            return True
-        if load32(span.data + at) & self.mask != self.mark:
+            if self.signature or span.size - at < 4:
+                return True
+        elif load32(span.data + start) & self.mask != self.signature:
             return False
-        if self.mark:
+        if self.signature:
             return True
-        if self.style == POWER:
-            if load32(span.data + at) > POWER_SAMPLES:
+        if self.header == POWER:
+            if load32(span.data + at) > self.power_samples:
                 return False
-            if self.wary and span.size - at >= 8:
+            if self.strict and span.size - at >= 8:
                 return span.data[at] != 0 and load32(span.data + at + 4) < POWER_KINDS
-        for i in range(at, min(at + self.smallest, span.size)):  # a hole has a mark of 0 too
+        for i in range(at, min(at + self.smallest, span.size)):  # zeros alone are no record
             if span.data[i]:
                 return True
         return False
@@ -159,19 +170,19 @@ cdef class Framing:
         return ((load16(span.data + at + self.stride) >> self.counter_shift) - counter) & 15 == 1
 
     cdef bint is_usual(self, Span span, Py_ssize_t at) noexcept nogil:
-        """Payloads hold marks by chance, even one in each record; but seldom a header with it."""
-        if not self.is_whole(span, at):
+        """Payloads can hold the signature by chance, but seldom a usual header with it."""
+        if self.header == ANY or not self.is_whole(span, at):
             return False
         cdef const uint8_t* record = span.data + at
         cdef uint32_t i, level = load16(record + 2), count = load32(record)
         cdef uint64_t tick = 1
-        if self.style == HOST:
+        if self.header == HOST:
             return 0 < level <= 30000 and level % 500 == 0
-        if self.style == LOG:
+        if self.header == LOG:
             return self.functions >> (record[0] & 63) & 1 and self.steps(span, at)
-        if self.style == TRACK:
+        if self.header == NOTE:
             return record[0] == 1 and record[1] != 0
-        if not 0 < count <= POWER_SAMPLES or load32(record + 4) >= POWER_KINDS:
+        if not 0 < count <= self.power_samples or load32(record + 4) >= POWER_KINDS:
             return False
         for i in range(count):
             if load64(record + 8 + 16 * i) < tick or load32(record + 16 + 16 * i) > 0xFFFF:
@@ -180,10 +191,10 @@ cdef class Framing:
         return True
 
     cdef int chain(self, Span span, Py_ssize_t at) noexcept nogil:
-        """How many marks follow one another from `at` on. The end of the data breaks no chain."""
+        """How many signatures follow one another from `at` on. The data's end breaks no chain."""
         cdef int count
         for count in range(CHAIN):
-            if not self.is_marked(span, at) or self.size_at(span, at) > self.largest:
+            if not self.has_signature(span, at) or self.size_at(span, at) > self.largest:
                 return count
             at = min(at + self.size_at(span, at), span.size)
         return CHAIN
@@ -191,17 +202,18 @@ cdef class Framing:
     cdef Py_ssize_t next_candidate(
         self, Span span, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t grid, bint only_usual
     ) noexcept nogil:
-        cdef Py_ssize_t at
+        cdef Py_ssize_t at, word
         cdef int needed
         cdef bint usual, on_grid
         for at in range(start, min(stop, span.size - self.smallest + 1)):
-            if load32(span.data + at) & self.mask != self.mark:
+            word = at + self.offset
+            if word + 4 <= span.size and load32(span.data + word) & self.mask != self.signature:
                 continue
             on_grid = (at - grid) % self.stride == 0 if self.stride else at == grid
             usual = self.is_usual(span, at)
-            if not usual and (only_usual or not (self.mark or on_grid)):
+            if not usual and (only_usual or not (self.signature or on_grid)):
                 continue
-            # Lying on the old grid and looking usual each count for as much as a mark.
+            # Lying on the old grid and looking usual each count for as much as a signature.
             needed = CHAIN - (1 if on_grid else 0) - (1 if usual else 0)
             if self.is_whole(span, at) and self.chain(span, at) >= needed:
                 return at

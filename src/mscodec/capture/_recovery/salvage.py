@@ -1,50 +1,43 @@
-"""Cuts a stream's bytes into runs of sound records and runs of anything else.
+"""Finding records again after damage, by their signatures.
 
-Records have no checksum, so each is vouched for by the mark of the next. Where that mark is not
-in its place, the record before it stays only if the bytes around it have not moved.
+Records have no checksum, so a record counts as whole if the signature of the next is in its
+place. Where it is not, the record stays only if the bytes around it have not moved.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mscodec._codec import Schema
-from mscodec.capture._recovery.signatures import framing_of
-from mscodec.capture._streams.slice_reader import SliceReader, Window
+from mscodec.capture._recovery.framing import Finder
+from mscodec.capture._recovery.segments import Cutter, Loss, Segment, malformed
+from mscodec.capture._recovery.signatures import Scanner, finder_for
+from mscodec.capture._streams.slice_reader import SliceReader
 
-_MARK_BYTES = 4
 _SECTOR_BYTES = 512
 _PEERS = 256
 
 
-class Run(NamedTuple):
-    """Consecutive bytes of a stream. `data` is valid only until the next run is taken."""
-
-    data: memoryview
-    #: How many whole records `data` is; 0 if it is bytes that belong to no sound record.
-    records: int
+def cutter_for(reader: SliceReader, schema: Schema, position: int, growing: bool) -> Cutter:
+    if found := finder_for(schema, reader, position):
+        return Salvager(reader, schema, position, growing, *found)
+    return Cutter(reader, schema, position, growing)
 
 
-class Loss(NamedTuple):
-    kind: str
-    start: int
-    end: int
-    reason: str
+class Salvager(Cutter):
+    def __init__(
+        self,
+        reader: SliceReader,
+        schema: Schema,
+        position: int,
+        growing: bool,
+        finder: Finder,
+        scan: Scanner,
+    ) -> None:
+        super().__init__(reader, schema, position, growing, finder.reach + finder.largest)
+        self._finder, self._scan = finder, scan
 
-
-class Salvager:
-    """Walks consecutive slices from `position` on. A `growing` stream may yet complete its end."""
-
-    def __init__(self, reader: SliceReader, schema: Schema, position: int, growing: bool) -> None:
-        self.position = position
-        self._reader, self._schema, self._growing = reader, schema, growing
-        self._framing, self._scan = framing_of(schema, reader, position)
-        self._window = Window(reader, self._framing.reach + self._framing.largest)
-        self._record = schema.classes[-1].__name__
-
-    def __iter__(self) -> Iterator[Run | Loss]:
-        """All bytes in order. A loss comes before the runs of its bytes."""
+    def __iter__(self) -> Iterator[Segment | Loss]:
         size = self._reader.size
         while self.position < size:
             data = self._window.at(self.position)
@@ -53,76 +46,75 @@ class Salvager:
                 yield self._take(data, count)
                 return
             unread = size - self.position - len(data)
-            last = self._framing.last_size(data[:end])
+            last = self._finder.last_size(data[:end])
             if count > 1:
                 yield self._take(data[: end - last], count - 1)
-            if unread and len(data) - end < self._framing.largest:
+            if unread and len(data) - end < self._finder.largest:
                 continue  # the block has ended, and the next one starts with its last record
             loss = self._diagnose(last, data[: end - last])
             if self.position < loss.start:
                 yield self._take(self._window.at(self.position)[:last], 1)
             if self._growing and loss.end == size:
                 return
-            yield loss
-            while self.position < loss.end:
-                yield self._take(self._window.at(self.position)[: loss.end - self.position], 0)
-
-    def _take(self, data: memoryview, records: int) -> Run:
-        self.position += len(data)
-        return Run(data, records)
+            yield from self._skip(loss)
 
     def _diagnose(self, last: int, before: memoryview) -> Loss:
         """The scan failed after a record of `last` bytes at `position`, which follows `before`."""
-        reader, framing, stride = self._reader, self._framing, self._framing.stride
+        reader, finder, stride = self._reader, self._finder, self._finder.stride
         suspect, broken = self.position, self.position + last
         peers = bytes(before[-_PEERS * stride :])
         data = self._window.at(suspect)
-        record, head = bytes(data[:last]), memoryview(bytes(data[last : last + framing.smallest]))
+        record, head = bytes(data[:last]), memoryview(bytes(data[last : last + finder.smallest]))
         error = self._schema.error_at(data, last)
-        marked = len(head) >= _MARK_BYTES and framing.begins(head)
-        grid = broken + framing.first_size(head)
-        resume = self._find((broken if marked else suspect) + 1, grid)
+        has_signature = len(head) >= finder.signature_end and finder.begins(head)
+        grid = broken + finder.first_size(head)
+        resume = self._find((broken if has_signature else suspect) + 1, grid)
 
         at_boundary, gap = reader.is_boundary(resume), resume - broken
         grown = reader.locate(suspect)[0].excess > 0
-        malformed = Loss("malformed", broken, resume, f"malformed {error.record}: {error.reason}")
-        if marked and gap >= framing.smallest and grid - broken > framing.largest:
-            return malformed
+        if has_signature and gap >= finder.smallest and grid - broken > finder.largest:
+            return malformed(error, broken, resume)
         if at_boundary and gap < 0:
             return self._truncated(suspect, resume)
-        if at_boundary and resume < grid and (marked or (not grown and framing.begins(head[:gap]))):
+        if (
+            at_boundary
+            and resume < grid
+            and (has_signature or (not grown and finder.begins(head[:gap])))
+        ):
             return self._truncated(broken, resume)
-        if not broken and reader.locate(0)[0].number and resume < framing.largest and not marked:
-            return Loss("cut_head", 0, resume, f"it starts inside a {self._record}")
+        if (
+            not broken
+            and reader.locate(0)[0].number
+            and resume < finder.largest
+            and not has_signature
+        ):
+            return self._cut_head(resume)
 
         in_place = gap > 0 and (gap % stride == 0 if stride else resume == grid)
-        blank = gap >= framing.smallest and not any(head)
+        blank = gap >= finder.smallest and not any(head)
         if blank and (at_boundary or ((in_place or not stride) and not grown)):
             start = suspect if self._is_torn(record, peers) else broken
             return Loss("zero_filled", start, resume, f"zeros stand where a {self._record} should")
         if in_place and not grown:
-            unmarked = f"malformed {self._record}: its header is not that of such a record"
-            return malformed if error.field else malformed._replace(reason=unmarked)
+            loss = malformed(error, broken, resume)
+            reason = f"malformed {self._record}: its header is not that of such a record"
+            return loss if error.field else loss._replace(reason=reason)
 
-        if not at_boundary and not framing.head_is_sound(self._window.at(resume)):
+        if not at_boundary and not finder.head_is_sound(self._window.at(resume)):
             resume += stride
-        start = broken if marked or (gap > 0 and reader.is_boundary(broken)) else suspect
+        start = broken if has_signature or (gap > 0 and reader.is_boundary(broken)) else suspect
         reason = f"bytes were added or removed in or after this {self._record}"
         if not stride:
             reason += ", or its data_len is wrong"
         return Loss("misaligned", start, resume, reason)
-
-    def _truncated(self, start: int, end: int) -> Loss:
-        reason = f"truncated {self._record}: the file ends after {end - start} of its bytes"
-        return Loss("truncated", start, end, reason)
 
     def _find(self, position: int, grid: int) -> int:
         """Where records resume, or the end."""
         size = self._reader.size
         while position < size:
             data = self._window.at(position)
-            stop = len(data) - (self._framing.reach if position + len(data) < size else 0)
-            if (found := self._framing.find(data, stop, grid - position)) >= 0:
+            stop = len(data) - (self._finder.reach if position + len(data) < size else 0)
+            if (found := self._finder.find(data, stop, grid - position)) >= 0:
                 return position + found
             position += stop
         return size

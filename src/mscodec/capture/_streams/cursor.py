@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from mscodec._codec import Schema
 from mscodec.capture._problems import ProblemLog
 from mscodec.capture._recovery.losses import LossAccount
-from mscodec.capture._recovery.salvage import Loss, Run, Salvager
+from mscodec.capture._recovery.salvage import cutter_for
+from mscodec.capture._recovery.segments import Loss, Segment
 from mscodec.capture._streams.slice_reader import SliceReader
 from mscodec.capture._streams.slices import Slice, consecutive
 
@@ -20,7 +21,9 @@ class Cursor:
         self._strict = log.strict
         self._account = LossAccount(log, "those records are lost", ages)
 
-    def runs(self, slices: Sequence[Slice], schema: Schema, growing: bool = False) -> Iterator[Run]:
+    def segments(
+        self, slices: Sequence[Slice], schema: Schema, growing: bool = False
+    ) -> Iterator[Segment]:
         """The bytes from here on. No record is joined across missing slices."""
         for group in consecutive(piece for piece in slices if piece.number >= self._number):
             if group[0].number != self._number:
@@ -34,22 +37,22 @@ class Cursor:
         if not growing:
             self._account.close()
 
-    def _walk(self, reader: SliceReader, schema: Schema, growing: bool) -> Iterator[Run]:
-        salvager = Salvager(reader, schema, self._offset, growing)
+    def _walk(self, reader: SliceReader, schema: Schema, growing: bool) -> Iterator[Segment]:
+        cutter = cutter_for(reader, schema, self._offset, growing)
         loss: Loss | None = None  # held back until it is known where it ends
         try:
-            for item in salvager:
+            for item in cutter:
                 if isinstance(item, Loss):
                     loss = loss._replace(end=item.end) if loss else item
-                if loss and (self._strict or (isinstance(item, Run) and item.records)):
+                if loss and (self._strict or (isinstance(item, Segment) and item.records)):
                     self._report(loss, reader, schema)
                     loss = None
-                if isinstance(item, Run):
+                if isinstance(item, Segment):
                     yield item
             if loss:
                 self._report(loss, reader, schema)
         finally:
-            piece, self._offset = reader.locate(salvager.position)
+            piece, self._offset = reader.locate(cutter.position)
             self._number = piece.number
 
     def _report(self, loss: Loss, reader: SliceReader, schema: Schema) -> None:

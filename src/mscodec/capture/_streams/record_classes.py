@@ -7,23 +7,25 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mscodec.capture._problems import Problem
 from mscodec.capture._streams.stream import Stream
-from mscodec.records import HcclOpInfo, HcclOpInfoLegacy
-from mscodec.records._internal import WIDE_PLATFORMS
+from mscodec.records import HcclOpInfo, HcclOpInfoLegacy, WideStarsLog
+from mscodec.records._internal import COUNTER_TAGS, WIDE_PLATFORMS, chip_of
 
-_COVERED_PLATFORMS = (1, 2, 3, 4, 5, 7, 8, 11, *WIDE_PLATFORMS)
 _OLD_STREAM = re.compile(r"(Framework|AclModule)\.")
-_COUNTER_TAGS = ("ffts_profile", "aicore")
 _SAMPLED_BYTES = 16 * HcclOpInfo.record_size
-_MAGIC, _DEVICE_MAGIC = b"\x5a\x5a", b"\xd3\x6b"
 
 
-def looks_wide(stream: Stream) -> bool:
-    """A second magic number 32 bytes after the first shows the short logs of the wide chips."""
-    return stream.tag == "stars_soc" and stream._reader.read(34, 2) == _DEVICE_MAGIC
+def guess_platform(stream: Stream, is_lone: bool = False) -> int | None:
+    """Wide chips have short logs: a second magic number shows that, or a lone slice's size."""
+    if stream.tag != WideStarsLog.record_tag:
+        return None
+    size, magic = WideStarsLog.record_size, WideStarsLog().pack()[2:4]
+    is_wide = stream._reader.read(size + 2, 2) == magic or (is_lone and stream.size == size)
+    return WIDE_PLATFORMS[0] if is_wide else None
 
 
 def has_unknown_counters(stream: Stream, platform: int | None, mode: object) -> bool:
-    return stream.tag in _COUNTER_TAGS and (platform in WIDE_PLATFORMS or mode == "sample-based")
+    known = () if mode == "sample-based" else chip_of(platform).counter_tags
+    return stream.tag in COUNTER_TAGS and stream.tag not in known
 
 
 def settle_ops(stream: Stream, names: Mapping[int, str]) -> None:
@@ -34,7 +36,8 @@ def settle_ops(stream: Stream, names: Mapping[int, str]) -> None:
     if stream._schema is not HcclOpInfo._schema:
         return
     head, size = stream._reader.read(0, _SAMPLED_BYTES), HcclOpInfo.record_size
-    starts = [m.start() for m in re.finditer(_MAGIC, head) if m.start() + size <= len(head)]
+    magic = HcclOpInfo().pack()[:2]
+    starts = [m.start() for m in re.finditer(magic, head) if m.start() + size <= len(head)]
     records = b"".join(head[at : at + size] for at in starts)
     current, legacy = (
         (sum(key in names for key in view["group_name"].tolist()), sum(view["count"] < 2**48))
@@ -53,7 +56,7 @@ def format_problems(streams: Sequence[Stream], platform: int | None) -> Iterator
             file=old[0]._log.relative(old[0].paths[0]),
             count=len(old),
         )
-    if platform is not None and platform not in _COVERED_PLATFORMS:
+    if platform is not None and not chip_of(platform).is_known:
         yield Problem(
             kind="unknown_chip",
             message=f"the device formats of platform_version {platform} are not known",

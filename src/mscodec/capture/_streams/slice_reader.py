@@ -33,13 +33,13 @@ class SliceReader:
     """Reads each slice up to the size that it had when it was listed."""
 
     def __init__(self, slices: Sequence[Slice]) -> None:
-        self._slices = slices
+        self.slices = slices
         self._starts = [0, *accumulate(piece.size for piece in slices)]
         self.size = self._starts[-1]
 
     def locate(self, position: int) -> tuple[Slice, int]:
-        index = min(bisect_right(self._starts, position), len(self._slices)) - 1
-        return self._slices[index], position - self._starts[index]
+        index = min(bisect_right(self._starts, position), len(self.slices)) - 1
+        return self.slices[index], position - self._starts[index]
 
     def is_boundary(self, position: int) -> bool:
         """Whether a slice starts or ends there."""

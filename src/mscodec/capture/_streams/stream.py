@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from mscodec import _arguments, _progress
 from mscodec._codec import Schema
 from mscodec.capture._problems import ProblemLog
-from mscodec.capture._recovery.salvage import Run
+from mscodec.capture._recovery.segments import Segment
 from mscodec.capture._streams.cursor import Cursor
 from mscodec.capture._streams.slice_reader import SliceReader
 from mscodec.capture._streams.slices import Slice, StreamName
 from mscodec.errors import UsageError, _ArgumentTypeError
 from mscodec.records import Record
-from mscodec.records._internal import DICTIONARY_TAGS, device_schemas, schema_for
+from mscodec.records._internal import DICTIONARY_TAGS, stream_schema
 
 _R = TypeVar("_R", bound=Record)
 
@@ -50,10 +50,7 @@ class Stream:
         self._first_number = 0 if whole else slices[0].number
         self._reader = SliceReader(slices)
         self._log = log
-        self._schema: Schema | None = None
-        covered = self.tag in device_schemas if self.family == "device" else not self.is_dictionary
-        if covered:
-            self._schema = schema_for(self.family, self.tag, platform)
+        self._schema = stream_schema(self.family, self.tag, platform)
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -92,7 +89,7 @@ class Stream:
         """The records in file order: all of them, or the instances of `cls`."""
         if cls is not None:
             check_filter(cls)
-        return self._decode(self._runs(), cls)
+        return self._decode(self._segments(), cls)
 
     def iter_columns(
         self, cls: type[Record], fields: Iterable[str] | None = None
@@ -103,7 +100,7 @@ class Stream:
 
     def count(self) -> int:
         """How many sound records there are."""
-        return sum(run.records for run in self._runs())
+        return sum(segment.records for segment in self._segments())
 
     def __repr__(self) -> str:
         return f"<Stream {self.name}: {self.size} bytes in {len(self._slices)} slices>"
@@ -119,30 +116,32 @@ class Stream:
     def _cursor(self, start: int = 0) -> Cursor:
         return Cursor(self._log, self.aging is not False, self._first_number, start)
 
-    def _runs(self, start: int = 0) -> Iterator[Run]:
+    def _segments(self, start: int = 0) -> Iterator[Segment]:
         """All bytes from `start` of the first slice on, in order."""
-        return self._with_progress(self._cursor(start).runs(self._slices, self._record_schema()))
+        return self._with_progress(
+            self._cursor(start).segments(self._slices, self._record_schema())
+        )
 
-    def _with_progress(self, runs: Iterator[Run]) -> Iterator[Run]:
+    def _with_progress(self, segments: Iterator[Segment]) -> Iterator[Segment]:
         with _progress.task(f"reading {self.tag}", self.size) as advance:
-            for run in runs:
-                advance(len(run.data))
-                yield run
+            for segment in segments:
+                advance(len(segment.data))
+                yield segment
 
-    def _decode(self, runs: Iterable[Run], cls: type[Record] | None) -> Iterator[Any]:
-        for run in runs:
-            records = self._record_schema().decode(run.data)[0] if run.records else ()
+    def _decode(self, segments: Iterable[Segment], cls: type[Record] | None) -> Iterator[Any]:
+        for segment in segments:
+            records = self._record_schema().decode(segment.data)[0] if segment.records else ()
             yield from records if cls is None else (r for r in records if isinstance(r, cls))
 
     def _views(self, cls: type[Record] | None = None) -> Iterator[memoryview]:
         """As `blocks`, with no copy: each view is valid only until the next is taken."""
         schema = self._record_schema()
-        for run in self._runs():
-            if not run.records:
+        for segment in self._segments():
+            if not segment.records:
                 continue
             if cls is None or schema.classes == (cls,):
-                yield run.data
-            elif selected := schema.select(run.data, cls):
+                yield segment.data
+            elif selected := schema.select(segment.data, cls):
                 yield memoryview(selected)
 
 

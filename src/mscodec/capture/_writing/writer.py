@@ -24,10 +24,9 @@ from mscodec.records import CompactInfo, Record
 from mscodec.records._internal import (
     DICTIONARY_TAGS,
     FAMILIES,
-    device_schemas,
     device_tag,
     first_error,
-    schema_for,
+    stream_schema,
     type_names,
 )
 
@@ -228,10 +227,7 @@ class CaptureWriter:
         return name
 
     def _schema(self, name: StreamName) -> Schema | None:
-        unknown = name.family == "device" and name.tag not in device_schemas
-        if unknown or name.tag in DICTIONARY_TAGS:
-            return None
-        return schema_for(name.family, name.tag, self.settings.platform)
+        return stream_schema(name.family, name.tag, self.settings.platform)
 
     def _append(self, name: StreamName, data: memoryview) -> None:
         with self._writing():

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from mscodec._codec import Schema
 from mscodec.records._host.communication_enums import (
     HcclDataType,
     HcclRole,
@@ -13,8 +12,8 @@ from mscodec.records._host.communication_enums import (
 )
 from mscodec.records._host.enums import Level
 from mscodec.records._host.families import _Info
+from mscodec.records._machinery.framing import Framing
 from mscodec.records._machinery.record import Record
-from mscodec.records._machinery.registry import device_schemas
 from mscodec.records.fields import (
     array,
     constant,
@@ -34,6 +33,8 @@ _UNSET = 255
 
 class AicpuInfo(_Info, size=256, family="device", tag="aicpu", level=Level.AICPU, data_len=232):
     """A record of a type that has no class of its own. Times are device ticks."""
+
+    _framing = Framing("host", chosen_by="type")
 
     data: bytes = raw(24, 232)
 
@@ -143,14 +144,3 @@ class AicpuTaskInfo(AicpuInfo):
 
     type: int = constant(u32(4), 13)
     tasks: Sequence[AicpuTask] = array(nested(24, AicpuTask), 2)
-
-
-_TYPES = {
-    4: AicpuServerTurn,
-    5: AicpuComputeTurn,
-    10: AicpuOpInfo,
-    11: AicpuFlip,
-    12: AicpuOpBoundary,
-    13: AicpuTaskInfo,
-}
-device_schemas["aicpu"] = {False: Schema(AicpuInfo, _TYPES, key_offset=4, key_size=4)}

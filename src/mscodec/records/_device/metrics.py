@@ -1,16 +1,12 @@
 """What a core's eight counters mean, for each set of metrics that can be collected."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Unit = Literal["ratio", "rate", "count", "GB/s", "KB"]
 
 
-@dataclass(frozen=True)
-class Metric:
+class Metric(NamedTuple):
     """A weighted sum of events, by event id. A `timed` ratio also gives the time it stands for."""
 
     name: str
@@ -123,9 +119,9 @@ METRIC_SETS: dict[str, list[Metric]] = {
 }
 
 
-def metrics_for(name: str, events: list[int]) -> list[Metric]:
-    """The named set; for any other name, such as a custom list, each event's plain count."""
-    return METRIC_SETS.get(name) or [Metric(f"r{event:x}", "count", {event: 1}) for event in events]
+def plain_counts(events: list[int]) -> list[Metric]:
+    """The metrics of a custom list of events, which is no named set."""
+    return [Metric(f"r{event:x}", "count", {event: 1}) for event in events]
 
 
 def _cube_lacks(name: str) -> bool:

@@ -1,13 +1,15 @@
 """The task scheduler's notes, in `ts_track` files. `tag` says which one a record is."""
 
-from mscodec._codec import Schema
+from mscodec.records._device.chips import WIDE_PLATFORMS
+from mscodec.records._machinery.framing import Framing
 from mscodec.records._machinery.record import Record
-from mscodec.records._machinery.registry import device_schemas
 from mscodec.records.fields import constant, raw, u8, u16, u32, u64
 
 
 class TsTrack(Record, size=40, family="device", tag="ts_track"):
     """A note with a tag that has no class of its own."""
+
+    _framing = Framing("note", usual_field="size", chosen_by="tag")
 
     mode: int = u8(0, default=1)
     tag: int = u8(1)
@@ -17,7 +19,6 @@ class TsTrack(Record, size=40, family="device", tag="ts_track"):
 
 
 class _Step(TsTrack):
-    tag: int = constant(u8(1), 10)
     index_id: int = u64(16)
     model_id: int = u64(24)
 
@@ -25,14 +26,16 @@ class _Step(TsTrack):
 class StepMark(_Step):
     """A trace call has reached the device. `tag_id` says which point of step `index_id`."""
 
+    tag: int = constant(u8(1), 10)
     stream_id: int = u16(32)
     task_id: int = u16(34)
     tag_id: int = u16(36)
 
 
-class WideStepMark(_Step):
+class WideStepMark(_Step, platforms=WIDE_PLATFORMS):
     """`StepMark` on chips 15 and 16."""
 
+    tag: int = constant(u8(1), 10)
     tag_id: int = u16(32)
     stream_id: int = u16(34)
     task_id: int = u32(36)
@@ -74,10 +77,3 @@ class BlockCount(TsTrack):
     stream_id: int = u16(16)
     task_id: int = u16(18)
     block_dim: int = u32(20)
-
-
-_NOTES = {11: CopyState, 12: TaskState, 14: TaskFlip, 15: BlockCount}
-device_schemas["ts_track"] = {
-    wide: Schema(TsTrack, {10: mark, **_NOTES}, key_offset=1, key_size=1)
-    for wide, mark in ((False, StepMark), (True, WideStepMark))
-}

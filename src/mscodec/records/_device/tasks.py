@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from mscodec._arguments import integer
-from mscodec._codec import Schema
+from mscodec.records._device.chips import WIDE_PLATFORMS
 from mscodec.records._device.enums import EntryType, HwtsEntryType, StarsFunction, SubTaskType
+from mscodec.records._machinery.framing import Framing
 from mscodec.records._machinery.record import Record
-from mscodec.records._machinery.registry import device_schemas
 from mscodec.records.fields import array, bits, constant, flag, nested, u8, u16, u32, u64
 
 DEVICE_MAGIC = 0x6BD3
@@ -34,7 +34,9 @@ def stream_and_task(
     return stream_word & 0x7FF, task_word
 
 
-class _Stars(Record, size=16, family="device", tag="stars_soc"):
+class _Stars(Record, size=16, family="device"):
+    _framing = Framing("log", counter_shift=6, functions=(0, 1, 34, 35))
+
     head: int = u16(0)
     function: StarsFunction | int = bits(head, 0, 6, StarsFunction)
     counter: int = bits(head, 6, 4)
@@ -43,7 +45,7 @@ class _Stars(Record, size=16, family="device", tag="stars_soc"):
     timestamp: int = u64(8)
 
 
-class StarsLog(_Stars, size=64):
+class StarsLog(_Stars, size=64, tag="stars_soc"):
     """A task or sub-task begins or ends. `counter` steps by 1, modulo 16, from log to log.
 
     The fields from `sub_task_type` on mean something only for a sub-task.
@@ -58,14 +60,16 @@ class StarsLog(_Stars, size=64):
     thread_id: int = u16(22)
 
 
-class WideStarsLog(_Stars, size=32):
+class WideStarsLog(_Stars, size=32, tag="stars_soc", platforms=WIDE_PLATFORMS):
     """`StarsLog` on chips 15 and 16: no stream, and a task id that is unique on the device."""
 
     task_id: int = u32(4)
 
 
-class HwtsLog(Record, size=64, family="device", tag="hwts"):
+class HwtsLog(Record, size=64, family="device", tag=("hwts", "hwts.aiv_data")):
     """A task begins (`kind` 0) or ends (1), on the chips before STARS."""
+
+    _framing = Framing("log", counter_shift=4, functions=(0, 1, 16, 17, 32, 33, 48, 49))
 
     head: int = u8(0)
     kind: int = bits(head, 0, 3)
@@ -84,6 +88,8 @@ class FftsProfile(Record, size=128, family="device", tag="ffts_profile"):
     `core_kind` is 0 for cube and 1 for vector. The format promises no magic number here, so it
     is written but not checked.
     """
+
+    _framing = Framing("log", usual_field="magic_number", counter_shift=6, functions=(40, 41))
 
     head: int = u16(0)
     function: StarsFunction | int = bits(head, 0, 6, StarsFunction)
@@ -111,6 +117,10 @@ class FftsProfile(Record, size=128, family="device", tag="ffts_profile"):
 class AiCoreProfile(Record, size=128, family="device", tag="aicore"):
     """The hardware counters of a task, on the chips before STARS."""
 
+    _framing = Framing(
+        "log", usual_field="magic_number", counter_shift=4, functions=(0, 16, 32, 48)
+    )
+
     head: int = u8(0)
     counter: int = bits(head, 4, 4)
     magic_number: int = u16(2, default=DEVICE_MAGIC)
@@ -128,25 +138,14 @@ class PowerSample(Record, size=16):
     value: int = u32(8)
 
 
-class PowerHistory(Record, size=888, family="device", tag="lpmInfoConv"):
+class PowerHistory(Record, size=888, family="device", tag=("lpmInfoConv", "lpmFreqConv")):
     """Changes of the core's frequency (`kind` 0), its voltage (1) or the bus's (2).
 
     In `lpmFreqConv` files all are frequencies, whatever `kind` says.
     """
 
+    _framing = Framing("power")
+
     count: int = u32(0)
     kind: int = u32(4)
     samples: Sequence[PowerSample] = array(nested(8, PowerSample), 55, count="count")
-
-
-device_schemas.update(
-    {
-        "stars_soc": {False: Schema(StarsLog), True: Schema(WideStarsLog)},
-        "hwts": {False: Schema(HwtsLog)},
-        "hwts.aiv_data": {False: Schema(HwtsLog)},
-        "ffts_profile": {False: Schema(FftsProfile)},
-        "aicore": {False: Schema(AiCoreProfile)},
-        "lpmFreqConv": {False: Schema(PowerHistory)},
-        "lpmInfoConv": {False: Schema(PowerHistory)},
-    }
-)

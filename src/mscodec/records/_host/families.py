@@ -5,7 +5,9 @@ from typing import Any
 from mscodec._codec import Field, Schema
 from mscodec.records._host.enums import Level
 from mscodec.records._machinery import registry
-from mscodec.records._machinery.record import PAYLOAD_OFFSET, VARIABLE_LIMIT, Record
+from mscodec.records._machinery.declaration import PAYLOAD_OFFSET, VARIABLE_LIMIT
+from mscodec.records._machinery.framing import Framing
+from mscodec.records._machinery.record import Record
 from mscodec.records.fields import constant, name_id, raw, u16, u32, u64
 
 MAGIC = 0x5A5A
@@ -21,6 +23,8 @@ _VARIABLE_DATA: Any = Field(
 
 
 class _Host(Record, size=12):
+    _framing = Framing("host")
+
     magic_number: int = constant(u16(0), MAGIC, hidden=True)
     level: Level | int = u16(2, Level)
     type: int = u32(4)

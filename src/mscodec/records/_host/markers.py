@@ -1,4 +1,4 @@
-"""Marks that applications and kernels set themselves."""
+"""Markers that applications and kernels set themselves."""
 
 from collections.abc import Sequence
 

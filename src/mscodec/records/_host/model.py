@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from mscodec._codec import Tensor
 from mscodec.records._host.enums import Level, TaskType
 from mscodec.records._host.families import AdditionalInfo
-from mscodec.records._machinery.record import VARIABLE_LIMIT
+from mscodec.records._machinery.declaration import VARIABLE_LIMIT
 from mscodec.records._machinery.registry import add_older_form
 from mscodec.records.fields import array, name_id, tensor, u16, u32, u64
 

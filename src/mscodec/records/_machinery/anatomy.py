@@ -34,6 +34,10 @@ def item_shape(field: Field) -> tuple[int, ...]:
     return (field.size,) if field.kind == "raw" else ()
 
 
+def is_constant(field: Field) -> bool:
+    return field.kind == "unsigned" and field.low == field.high
+
+
 def bit_span(field: Field, size: int | None = None) -> int:
     """The field's bits, or those of its first `size` bytes, in a record read as one integer."""
     if size is None:

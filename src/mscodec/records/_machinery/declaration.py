@@ -24,7 +24,12 @@ class Declaration:
 
     def __init__(self, keywords: dict[str, Any]) -> None:
         self._size, self._family = keywords.pop("size", None), keywords.pop("family", None)
-        self.tag = keywords.pop("tag", None)
+        tag = keywords.pop("tag", None)
+        self.tags: tuple[str, ...] = (
+            tag if isinstance(tag, tuple) else () if tag is None else (tag,)
+        )
+        #: The chips on which a device's class is chosen. Empty for all.
+        self.platforms: tuple[int, ...] = ()
         self._values = keywords
         #: The level and type for which the class is chosen.
         self.identity: tuple[int, int] | None = None
@@ -47,6 +52,8 @@ class Declaration:
             if field.count and field.count not in fields:
                 raise UsageError(f"{cls.__name__}.{name}: no count field {field.count!r}")
             field.bind(name, fields.get(field.count or ""))
+        if "platforms" in self._values.keys() - fields.keys():
+            self.platforms = checks.platforms_of(cls, self._values.pop("platforms"))
         if unknown := self._values.keys() - fields.keys():
             raise UsageError(f"{cls.__name__}: unknown class keyword {unknown.pop()!r}")
         ordered = tuple(sorted(fields.values(), key=lambda f: (f.offset, f.width > 0, f.shift)))
@@ -69,7 +76,7 @@ class Declaration:
         derived = {
             "record_size": size,
             "record_family": family,
-            "record_tag": self.tag or parents[0].record_tag,
+            "record_tag": next(filter(None, self.tags), parents[0].record_tag),
             "record_fields": tuple(anatomy.shown),
             "_defaults": defaults,
             "_anatomy": anatomy,
@@ -94,13 +101,15 @@ class Declaration:
         self, cls: Any, parent: Any, fields: tuple[Field, ...]
     ) -> tuple[str | None, int]:
         name = cls.__name__
-        for keyword, value in (("family", self._family), ("tag", self.tag)):
+        for keyword, value in (("family", self._family), *(("tag", tag) for tag in self.tags)):
             if value is not None:
                 _arguments.instance(f"the {keyword} of {name}", value, str)
         if self._family not in (None, *FAMILIES):
             known = ", ".join(FAMILIES)
             raise UsageError(f"{name}: a family is one of {known}; not {self._family!r}")
         family, size = self._family or parent.record_family, parent.record_size
+        if family != "device" and (self.platforms or len(self.tags) > 1):
+            raise UsageError(f'{name}: only family="device" takes platforms, or several tags')
         if self._size is not None:
             if parent.record_family in ("api_event", *INFO_FAMILIES):
                 raise UsageError(f"{name} has the size of its family: leave `size` out")

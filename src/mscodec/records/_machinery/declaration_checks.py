@@ -7,10 +7,11 @@ import struct
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from mscodec import _arguments
 from mscodec._codec import Field, Layout, RecordBase, RecordClass
 from mscodec._warning import warn
 from mscodec.errors import UsageError
-from mscodec.records._machinery.anatomy import Anatomy, bit_span
+from mscodec.records._machinery.anatomy import Anatomy, bit_span, is_constant
 from mscodec.records._machinery.enumeration import VendorEnum
 
 _HEADER = ("magic_number", "level", "type", "thread_id", "data_len", "timestamp")
@@ -57,9 +58,8 @@ def check_overlaps(anatomy: Anatomy) -> None:
 
 
 def is_plain_integer(field: Field) -> bool:
-    is_constant = field.kind == "unsigned" and field.low == field.high
     is_integer = field.kind in ("unsigned", "signed") and not field.capacity and not field.width
-    return is_integer and not is_constant
+    return is_integer and not is_constant(field)
 
 
 def _overlap(layout: Layout, field: Field) -> UsageError:
@@ -100,6 +100,14 @@ def check_header(
             if name in ("magic_number", "data_len") or name in keywords:
                 raise UsageError(message)
             warn(message)
+
+
+def platforms_of(cls: RecordClass, given: Any) -> tuple[int, ...]:
+    what = f"the platforms of {cls.__name__}"
+    numbers = _arguments.several(what, given, "a list of platform_version numbers")
+    if not (platforms := tuple(_arguments.integer(f"each of {what}", n) for n in numbers)):
+        raise UsageError(f"{what} are empty: leave them out for a class of every chip")
+    return platforms
 
 
 def check_identity(layout: Layout, level: int, type: int) -> None:

@@ -15,18 +15,17 @@ from mscodec._codec import RecordBase, RecordClass, Schema, split_variable
 from mscodec.errors import UsageError
 from mscodec.records._machinery import registry
 from mscodec.records._machinery.anatomy import Anatomy
-from mscodec.records._machinery.declaration import PAYLOAD_OFFSET, VARIABLE_LIMIT, Declaration
+from mscodec.records._machinery.declaration import Declaration
+from mscodec.records._machinery.framing import Framing
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
     from mscodec._codec import _Bytes
 
-__all__ = ["PAYLOAD_OFFSET", "VARIABLE_LIMIT", "Record"]
-
 
 class RecordType(RecordClass):
-    """Takes the class keywords `size`, `tag`, `level`, `type`, `data_len` and `family`."""
+    """Takes the class keywords `size`, `family`, `tag` and `platforms`, and fields' defaults."""
 
     record_size: int
     record_family: str | None
@@ -50,7 +49,7 @@ class RecordType(RecordClass):
             if declaration.error is None:
                 raise
             raise declaration.error from None
-        registry.register(cls, declaration.tag, declaration.identity)
+        registry.register(cls, declaration.tags, declaration.identity, declaration.platforms)
         return cls
 
     def __init__(cls, /, *arguments: Any, **keywords: Any) -> None:
@@ -89,6 +88,7 @@ class Record(RecordBase, metaclass=RecordType):
     #: The fields as reprs, columns and dumps list them.
     record_fields: ClassVar[tuple[str, ...]] = ()
     _defaults: ClassVar[dict[str, Any]] = {}
+    _framing: ClassVar[Framing] = Framing()
 
     @classmethod
     def unpack(cls, data: _Bytes, /) -> Self:
@@ -109,11 +109,9 @@ class Record(RecordBase, metaclass=RecordType):
     @classmethod
     def view(cls, buffer: _Bytes, /) -> NDArray[np.void]:
         """A structured array over the bytes, with no copy. Only the length is checked."""
-        from mscodec.records._machinery import (
-            columns as _columns,  # as those who only pack records can do without
-        )
+        from mscodec.records._machinery import columns  # late: only columns need it
 
-        return _columns.view(cls._declared(), buffer)
+        return columns.view(cls._declared(), buffer)
 
     @classmethod
     def to_columns(
@@ -124,9 +122,9 @@ class Record(RecordBase, metaclass=RecordType):
         Without `fields`, a column `spare` is added if any bit outside the fields is set,
         so that `from_columns` gives back the same bytes.
         """
-        from mscodec.records._machinery import columns as _columns
+        from mscodec.records._machinery import columns
 
-        return _columns.to_columns(cls._declared(), buffer, fields)
+        return columns.to_columns(cls._declared(), buffer, fields)
 
     @classmethod
     def from_columns(cls, /, **columns: Any) -> bytes:

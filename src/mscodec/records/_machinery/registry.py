@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from functools import lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
@@ -10,6 +12,7 @@ from mscodec._arguments import wrong_type
 from mscodec._codec import Schema, flat_bytes
 from mscodec._warning import warn
 from mscodec.errors import DecodeError, UsageError, _ArgumentTypeError
+from mscodec.records._machinery.anatomy import is_constant
 
 if TYPE_CHECKING:
     from mscodec._codec import _Bytes
@@ -19,8 +22,10 @@ FAMILIES = ("api_event", *INFO_FAMILIES, "device")
 SIZE_OF_FAMILY: dict[str | None, int] = {"api_event": 40, "compact": 64, "additional": 256}
 #: Files with these tags hold text.
 DICTIONARY_TAGS = ("hash_dic", "type_info_dic", "data_format_dic")
-#: Chips whose task ids take 32 bits, which changes two device records.
-WIDE_PLATFORMS = (15, 16)
+
+#: A class of a device's stream, its platform or None for all, and the value of the field that
+#: selects it or None for the stream's default class.
+_Claim = tuple[Any, int | None, int | None]
 
 #: Every record class by name, which is how a dump refers to it.
 classes: WeakValueDictionary[str, Any] = WeakValueDictionary()
@@ -28,8 +33,8 @@ classes: WeakValueDictionary[str, Any] = WeakValueDictionary()
 family_schemas: dict[str, Schema] = {}
 #: The same by a record's size, since `unpack` would spend a third of its time on a dict.
 schemas_by_size: list[Schema | None] = [None] * 257
-#: By tag, then by whether the chip is a wide one.
-device_schemas: dict[str, dict[bool, Schema]] = {}
+#: By tag, in the order of declaration.
+device_claims: dict[str, tuple[_Claim, ...]] = {}
 
 _plain: dict[str, Any] = {}
 _by_tag: dict[tuple[str, str], Any] = {}
@@ -37,6 +42,7 @@ _by_id: dict[str, dict[int, Any]] = {family: {} for family in INFO_FAMILIES}
 _older_forms: dict[Any, Any] = {}
 _schemas_of_both_forms: dict[Any, Schema] = {}
 _FAMILY_OF_SIZE = {size: family for family, size in SIZE_OF_FAMILY.items()}
+_DEVICE_TAG = r"(?!(un)?aging\.)\w[\w.-]{0,199}"
 _LEVEL_AND_TYPE = 0xFFFF_FFFF_FFFF_0000
 
 
@@ -44,10 +50,14 @@ def _is_built_in(cls: Any) -> bool:
     return cls is not None and str(cls.__module__).startswith("mscodec.")
 
 
-def register(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
+def register(
+    cls: Any, tags: tuple[str, ...], identity: tuple[int, int] | None, platforms: tuple[int, ...]
+) -> None:
     """A user's class replaces an earlier one of theirs, but never one of the vendor's."""
     if cls.record_family in INFO_FAMILIES:
-        _claim(cls, tag, identity)
+        _claim(cls, tags[0] if tags else None, identity)
+    elif cls.record_family == "device":
+        _claim_device_streams(cls, tags, platforms)
     if not _is_built_in(classes.get(cls.__name__)):
         classes[cls.__name__] = cls
 
@@ -72,6 +82,48 @@ def _claim(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
         table[key] = cls
     if _plain.setdefault(family, cls) is cls or identity:
         _renew_schema(family)
+
+
+def _claim_device_streams(cls: Any, tags: tuple[str, ...], platforms: tuple[int, ...]) -> None:
+    """Without a tag of its own, a class joins its base's stream for some chips or one constant."""
+    field = None if tags else vars(cls).get(cls._framing.chosen_by)
+    key = field.low if field and is_constant(field) else None
+    if not tags and (platforms or key is not None):
+        tags = (cls.record_tag or "",)
+    for tag in tags:
+        if device_tag(tag) in (*DICTIONARY_TAGS, "data") or not re.fullmatch(_DEVICE_TAG, tag):
+            raise UsageError(f"{cls.__name__} needs the tag of a device's files; not {tag!r}")
+    for tag in map(device_tag, tags):
+        claims = device_claims.get(tag, ())
+        rivals = [other for other, _, other_key in claims if other_key == key]
+        hosts = [_by_tag.get((family, tag)) for family in INFO_FAMILIES]
+        if not _is_built_in(cls) and (owner := next(filter(_is_built_in, [*rivals, *hosts]), None)):
+            # Only a warning, so that a new built-in class breaks no program that had its own.
+            warn(f"{cls.__name__} is not chosen for the tag {tag!r}: {owner.__name__} has it")
+            continue
+        if key is not None and claims and cls.record_size != claims[0][0].record_size:
+            warn(f"{cls.__name__} is not chosen: the records of {tag!r} have another size")
+            continue
+        places = [(platform, key) for platform in platforms or (None,)]
+        for other in {claim[0] for claim in claims if claim[1:] in places}:
+            if not _is_successor(cls, other):
+                warn(f"{cls.__name__} takes the tag {tag!r} from {other.__name__}")
+        kept = [claim for claim in claims if claim[1:] not in places]
+        device_claims[tag] = (*kept, *((cls, *place) for place in places))
+
+
+@lru_cache
+def _device_schema(claims: tuple[_Claim, ...], platform: int | None) -> Schema | None:
+    """A class for this very chip replaces the one for all chips."""
+    by_key: dict[Any, Any] = {
+        key: cls for chip in (None, platform) for cls, own, key in claims if own == chip
+    }
+    if (default := by_key.pop(None, None)) is None:
+        return None
+    if not by_key:
+        return Schema(default)
+    field = default._anatomy.field(default._framing.chosen_by)
+    return Schema(default, by_key, field.offset, field.size)
 
 
 def _is_successor(cls: Any, earlier: Any) -> bool:
@@ -109,13 +161,21 @@ def schema_for(family: str, tag: str | None = None, platform: int | None = None)
     if family in ("api", "event"):
         family = "api_event"
     if family == "device":
-        if schemas := device_schemas.get(device_tag(tag or "")):
-            return schemas.get(platform in WIDE_PLATFORMS, schemas[False])
-        raise UsageError(f"a device tag is one of {', '.join(device_schemas)}; not {tag!r}")
+        if schema := _device_schema(device_claims.get(device_tag(tag or ""), ()), platform):
+            return schema
+        known = ", ".join(t for t in device_claims if stream_schema(family, t, platform))
+        raise UsageError(f"a device tag is one of {known}; not {tag!r}")
     if family not in FAMILIES:
         raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
     cls = _by_tag.get((family, tag or ""))
     return _schemas_of_both_forms.get(cls, cls._schema) if cls else family_schemas[family]
+
+
+def stream_schema(family: str, tag: str, platform: int | None) -> Schema | None:
+    """As `schema_for`, but None for a file of text, or of records that no class declares."""
+    if family == "device":
+        return _device_schema(device_claims.get(tag, ()), platform)
+    return None if tag in DICTIONARY_TAGS else schema_for(family, tag)
 
 
 def _check_tag(tag: object) -> None:
@@ -130,7 +190,7 @@ def device_tag(name: str) -> str:
 def family_of(tag: str | None, size: int) -> str | None:
     """The family of a lone record: from its tag where that tells, else from a fixed size."""
     _check_tag(tag)
-    if tag and device_tag(tag) in device_schemas:
+    if tag and device_tag(tag) in device_claims:
         return "device"
     if tag == "data":
         return "api_event"
