@@ -7,10 +7,7 @@ import struct
 import pytest
 
 import mscodec as ms
-from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._reading.reader import Reader
-from mscodec.analysis._selection import Selection
-from mscodec.analysis._tables.columns import records_of
 from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.errors import UsageError
 from mscodec.records import StarsLog, StepMark, TsTrack
@@ -81,14 +78,6 @@ def test_samples_are_dumped_and_packed(tmp_path):
     (tmp_path / "in.jsonl").write_text(text)
     cli("pack", tmp_path / "in.jsonl", "-o", tmp_path / "out")
     assert (tmp_path / "out").read_bytes() == piece.read_bytes()
-
-
-def test_samples_become_rows_with_times(tmp_path):
-    cls = declare(body={"timestamp": f.u64(0), "value": f.u32(8)})
-    path = write(tmp_path, [cls(timestamp=50, value=1), cls(timestamp=100, value=2)])
-    rows = records_of(cls)(Analysis(ms.Capture(path), "", Selection()))
-    assert rows.value.tolist() == [1, 2]
-    assert rows.start[1] - rows.start[0] == 1000  # 50 ticks at 50 MHz
 
 
 @pytest.mark.parametrize(

@@ -86,9 +86,10 @@ def _claim(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
 
 def _claim_device_streams(cls: Any, tags: tuple[str, ...], platforms: tuple[int, ...]) -> None:
     """Without a tag of its own, a class joins its base's stream for some chips or one constant."""
-    field = None if tags else vars(cls).get(cls._framing.chosen_by)
-    key = field.low if field and is_constant(field) else None
-    if not tags and (platforms or key is not None):
+    key, selector = None, cls._framing.chosen_by
+    if not tags and selector and is_constant(field := cls._anatomy.field(selector)):
+        key = field.low
+    if not tags and (platforms or (key is not None and selector in vars(cls))):
         tags = (cls.record_tag or "",)
     for tag in tags:
         if device_tag(tag) in (*DICTIONARY_TAGS, "data") or not re.fullmatch(_DEVICE_TAG, tag):
@@ -103,7 +104,6 @@ def _claim_device_streams(cls: Any, tags: tuple[str, ...], platforms: tuple[int,
             continue
         if key is not None and claims and cls.record_size != claims[0][0].record_size:
             warn(f"{cls.__name__} is not chosen: the records of {tag!r} have another size")
-            continue
         places = [(platform, key) for platform in platforms or (None,)]
         for other in {claim[0] for claim in claims if claim[1:] in places}:
             if not _is_successor(cls, other):
@@ -120,10 +120,13 @@ def _device_schema(claims: tuple[_Claim, ...], platform: int | None) -> Schema |
     }
     if (default := by_key.pop(None, None)) is None:
         return None
-    if not by_key:
+    # A kind of another size could not be cut from the stream; one of another base is outdated.
+    size = default.record_size
+    kinds = {k: c for k, c in by_key.items() if issubclass(c, default) and c.record_size == size}
+    if not kinds:
         return Schema(default)
     field = default._anatomy.field(default._framing.chosen_by)
-    return Schema(default, by_key, field.offset, field.size)
+    return Schema(default, kinds, field.offset, field.size)
 
 
 def _is_successor(cls: Any, earlier: Any) -> bool:
