@@ -34,6 +34,16 @@ cdef inline Span span_of(memoryview data) except *:
     return Span(<const uint8_t*>view.buf, view.len)
 
 
+cdef inline Py_ssize_t find_word(
+    const uint8_t* data, Py_ssize_t start, Py_ssize_t end, uint32_t mask, uint32_t word
+) noexcept nogil:
+    """The first place of `word` from `start` on; else `end`, or `start` if that is later."""
+    cdef const uint8_t* at = data + start
+    while at < data + end and load32(at) & mask != word:
+        at += 1
+    return at - data
+
+
 @cython.final
 cdef class Finder:
     """A record's four bytes at `offset`, under `mask`, are its `signature`.
@@ -202,22 +212,22 @@ cdef class Finder:
     cdef Py_ssize_t next_candidate(
         self, Span span, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t grid, bint only_usual
     ) noexcept nogil:
-        cdef Py_ssize_t at, word
+        cdef Py_ssize_t at = start, end = min(stop, span.size - self.smallest + 1)
+        cdef Py_ssize_t words_end = min(end, span.size - self.offset - 3)
         cdef int needed
         cdef bint usual, on_grid
-        for at in range(start, min(stop, span.size - self.smallest + 1)):
-            word = at + self.offset
-            if word + 4 <= span.size and load32(span.data + word) & self.mask != self.signature:
-                continue
+        while True:
+            at = find_word(span.data + self.offset, at, words_end, self.mask, self.signature)
+            if at >= end:
+                return -1
             on_grid = (at - grid) % self.stride == 0 if self.stride else at == grid
             usual = self.is_usual(span, at)
-            if not usual and (only_usual or not (self.signature or on_grid)):
-                continue
-            # Lying on the old grid and looking usual each count for as much as a signature.
-            needed = CHAIN - (1 if on_grid else 0) - (1 if usual else 0)
-            if self.is_whole(span, at) and self.chain(span, at) >= needed:
-                return at
-        return -1
+            if usual or (not only_usual and (self.signature or on_grid)):
+                # Lying on the old grid and looking usual each count for as much as a signature.
+                needed = CHAIN - (1 if on_grid else 0) - (1 if usual else 0)
+                if self.is_whole(span, at) and self.chain(span, at) >= needed:
+                    return at
+            at += 1
 
     cdef Py_ssize_t best_near(self, Span span, Py_ssize_t at, Py_ssize_t grid) noexcept nogil:
         """Of places that exclude one another, the usual one, and then the one on the old grid."""
