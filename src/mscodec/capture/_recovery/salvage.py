@@ -66,28 +66,19 @@ class Salvager(Cutter):
         data = self._window.at(suspect)
         record, head = bytes(data[:last]), memoryview(bytes(data[last : last + finder.smallest]))
         error = self._schema.error_at(data, last)
-        has_signature = len(head) >= finder.signature_end and finder.begins(head)
+        begins = len(head) >= finder.signature_end and finder.begins(head)
         grid = broken + finder.first_size(head)
-        resume = self._find((broken if has_signature else suspect) + 1, grid)
+        resume = self._find((broken if begins else suspect) + 1, grid)
 
         at_boundary, gap = reader.is_boundary(resume), resume - broken
         grown = reader.locate(suspect)[0].excess > 0
-        if has_signature and gap >= finder.smallest and grid - broken > finder.largest:
+        if begins and gap >= finder.smallest and grid - broken > finder.largest:
             return malformed(error, broken, resume)
         if at_boundary and gap < 0:
             return self._truncated(suspect, resume)
-        if (
-            at_boundary
-            and resume < grid
-            and (has_signature or (not grown and finder.begins(head[:gap])))
-        ):
+        if at_boundary and resume < grid and (begins or (not grown and finder.begins(head[:gap]))):
             return self._truncated(broken, resume)
-        if (
-            not broken
-            and reader.locate(0)[0].number
-            and resume < finder.largest
-            and not has_signature
-        ):
+        if not broken and reader.locate(0)[0].number and resume < finder.largest and not begins:
             return self._cut_head(resume)
 
         in_place = gap > 0 and (gap % stride == 0 if stride else resume == grid)
@@ -102,7 +93,7 @@ class Salvager(Cutter):
 
         if not at_boundary and not finder.head_is_sound(self._window.at(resume)):
             resume += stride
-        start = broken if has_signature or (gap > 0 and reader.is_boundary(broken)) else suspect
+        start = broken if begins or (gap > 0 and reader.is_boundary(broken)) else suspect
         reason = f"bytes were added or removed in or after this {self._record}"
         if not stride:
             reason += ", or its data_len is wrong"
