@@ -7,10 +7,12 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from numbers import Real
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from mscodec.errors import FieldError, FieldTypeError, UsageError, _ArgumentTypeError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 U32_MAX = 2**32 - 1
 U64_MAX = 2**64 - 1
@@ -87,6 +89,8 @@ def instance(name: str, value: object, cls: type[_T]) -> _T:
 
 
 def path(name: str, value: Any) -> Path:
+    from pathlib import Path  # slow to import, and records do without
+
     try:
         text = os.fsdecode(value)
         os.fsencode(text)

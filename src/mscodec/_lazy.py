@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import logging  # noqa: F401  # so that it takes its lock for a fork after `_finish_imports` has run
 import sys
 import threading
 import time
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mscodec._locks import register_at_fork
 
-__all__ = ["LOADED_NS", "cached_property"]
+__all__ = ["LOADED_NS", "cached_property", "finish_imports"]
 
 #: A file of the package that has changed since then may differ from the code that runs.
 LOADED_NS = time.time_ns()
@@ -31,7 +30,7 @@ else:
             return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
-def _finish_imports() -> None:
+def finish_imports() -> None:
     """Before a fork, let other threads finish what mscodec has them import, such as pyarrow.
 
     A child would wait for ever for a module that was half imported.
@@ -55,4 +54,4 @@ def _is_importing(frame: FrameType | None) -> bool:
     return False
 
 
-register_at_fork(before=_finish_imports)
+register_at_fork(before=finish_imports)

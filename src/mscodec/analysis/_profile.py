@@ -10,7 +10,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mscodec import _arguments
-from mscodec._lazy import cached_property
+from mscodec._lazy import cached_property, finish_imports
+from mscodec._locks import register_at_fork
 from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._ranks import Part, Ranks
@@ -23,6 +24,9 @@ from mscodec.errors import CaptureWarning, UsageError
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+# Once more, so that it runs before the hook of logging: an import may need that lock.
+register_at_fork(before=finish_imports)
 
 
 def load(

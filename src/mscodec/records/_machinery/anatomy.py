@@ -49,13 +49,11 @@ class Anatomy:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.tail: Field | None = layout.growing if layout.variable else None
-        split = {(f.offset, f.shift // 8) for f in layout.fields if f.width}
+        split = {f.offset: f.shift // 8 for f in reversed(layout.fields) if f.width}  # first bytes
         #: Whole-byte fields, without the trailing array of a variable record.
         self.stored = [f for f in layout.fields if not f.width and f is not self.tail]
         #: Those that bit fields stand for.
-        self.words = [
-            f for f in self.stored if any((f.offset, at) in split for at in range(min(f.size, 8)))
-        ]
+        self.words = [f for f in self.stored if split.get(f.offset, 8) < min(f.size, 8)]
         self.shown = {f.name: f for f in layout.fields if not f.hidden and f not in self.words}
         self.counters = [field.counter for field in layout.fields if field.counter]
         self._by_name = {field.name: field for field in layout.fields}

@@ -19,11 +19,14 @@ _HEADER = ("magic_number", "level", "type", "thread_id", "data_len", "timestamp"
 
 def check_names(cls: Any, fields: Mapping[str, Field], own: Collection[str]) -> None:
     root = next(base for base in cls.__mro__ if RecordBase in base.__bases__)
+    attributes: dict[str, Any] = {}
+    for base in reversed(cls.__mro__):
+        attributes |= vars(base)
     for name in fields:
         if name in own and (hasattr(root, name) or hasattr(type(root), name)):
             raise UsageError(f"{cls.__name__}.{name}: every record has an attribute so named")
         # A field is a descriptor, and so is a property that presents one in another way.
-        found = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+        found = attributes.get(name)
         if inspect.isfunction(found) or not hasattr(type(found), "__get__"):
             raise UsageError(
                 f"{cls.__name__}.{name} hides the field so named. To give that a default, "
