@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mscodec._columns.gather import put, take, take_items, take_offsets, where
+from mscodec._columns import put, take, take_items, take_offsets, task_keys
 from mscodec._columns.interning import intern_rows
 from mscodec._columns.intervals import Intervals
 from mscodec._columns.search import KeyIndex, SpanIndex, sort_by
@@ -37,10 +37,15 @@ def test_sorting_is_stable_by_group_and_key(pairs):
 @given(st.lists(st.tuples(small, small), max_size=20), st.lists(small, max_size=20), st.booleans())
 def test_a_tick_finds_the_latest_begun_span_that_holds_it(spans, ticks, closed):
     index = SpanIndex(
-        u64([b for b, _ in spans]), u64([e for _, e in spans]), None, 1, closed=closed
+        u64([b for b, _ in spans]),
+        u64([e for _, e in spans]),
+        i32([0] * len(spans)),
+        1,
+        closed=closed,
     )
+    group = i32([0] * len(ticks))
     for tick, row in zip(
-        ticks, take(index.rows, index.find(u64(ticks), None)).tolist(), strict=True
+        ticks, take(index.rows, index.find(u64(ticks), group)).tolist(), strict=True
     ):
         holding = [(b, -e) for b, e in spans if b and b - closed < tick <= e]
         assert (None if row < 0 else (spans[row][0], -spans[row][1])) == max(holding, default=None)
@@ -77,10 +82,9 @@ def test_records_share_a_code_if_they_agree_in_flag_and_under_their_mask(size):
     assert flags.tolist() == [flag for flag, _ in known]
 
 
-@pytest.mark.parametrize("count", [0, 1, 100, 50_000])
-def test_where_lists_the_true_rows(count):
-    mask = np.random.default_rng(count).random(count) < 0.7
-    assert where(mask).tolist() == [row for row in range(count) if mask[row]]
+def test_a_task_key_holds_the_low_bits_of_its_stream_and_batch():
+    keys = task_keys(i32([1, -1, 0x10002]), i32([2, 0x10003, -1]), u64([3, 2**32 - 1, 0]))
+    assert keys.tolist() == [0x0001_0002_00000003, 0xFFFF_0003_FFFFFFFF, 0x0002_FFFF_00000000]
 
 
 def test_interning_numbers_rows_in_order_of_appearance():

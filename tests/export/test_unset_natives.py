@@ -26,7 +26,7 @@ def misuse(call):
 
 things = [
     _lines.Texts([b"a"]), _packets.Events(longs, longs, 0, ints, []), search.KeyIndex(longs),
-    search.SpanIndex(longs, longs, None, 1), logs.LogPairer("stars", False),
+    search.SpanIndex(longs, longs, ints, 1), logs.LogPairer("stars", False),
     records.RecordInterner([bytes(8)]),
 ]
 for module in (gather, interning, logs, records, search, _buffer, _lines, _nesting, _packets):

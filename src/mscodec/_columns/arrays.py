@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec._columns.gather import put, take, take_items, take_offsets, where
+from mscodec._columns.gather import put, take, take_items
 from mscodec._columns.interning import intern_rows
 from mscodec._columns.search import sort_by
 
@@ -105,13 +105,36 @@ class Lists:
         return Lists(kept_before[self.offsets], self.values[keep])
 
 
+def take_offsets(offsets: Array, rows: Array) -> Array:
+    """The offsets of the lists `rows`, one after the other. A negative row is an empty list."""
+    lengths = take(np.diff(offsets), rows, 0)
+    if lengths.sum() >= 2**31:
+        raise OverflowError("more than 2**31 items in one column: select a window of time")
+    return Lists.of(lengths, lengths).offsets
+
+
+def where(mask: Array) -> Array:
+    """The rows at which `mask` is true."""
+    return np.flatnonzero(mask).astype(np.int32)
+
+
 def nowhere(count: int) -> Array:
+    """A column of row numbers that are all none."""
     return np.full(count, -1, np.int32)
 
 
 def packed(high: Array, low: Array) -> Array:
     """Two 32-bit values as one key."""
-    return np.stack([low.astype(np.uint32), high.astype(np.uint32)], 1).view(np.uint64).reshape(-1)
+    halves = np.empty((len(low), 2), np.uint32)
+    halves[:, 0], halves[:, 1] = low, high
+    return halves.view(np.uint64).reshape(-1)
+
+
+def task_keys(streams: Array, batches: Array, tasks: Array) -> Array:
+    """One key from the low 16 bits of a stream and of a batch, and the 32 of a task id."""
+    keys = packed(batches, tasks)
+    keys.view(np.uint16)[3::4] = streams
+    return keys
 
 
 def sortable(values: Array) -> Array:
@@ -121,7 +144,8 @@ def sortable(values: Array) -> Array:
 
 def distinct(values: Array) -> Array:
     """As `np.unique`, which on first use spends 10 ms on importing masked arrays."""
-    return np.sort(take(values, intern_rows(values)[1]))
+    ordered = np.sort(values)
+    return np.asarray(ordered[run_starts(ordered)])
 
 
 def look_up(known: Sequence[Array], wanted: Sequence[Array]) -> Array:

@@ -1,6 +1,6 @@
 """Moving values by int32 row numbers, where a negative row means none."""
 
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from mscodec._columns.pointers cimport MANY_ROWS, aligned, items
@@ -64,31 +64,6 @@ def take(values, rows, fill=-1):
     return result
 
 
-cdef void list_true(
-    const uint8_t* flag, Py_ssize_t count, int32_t* out, Py_ssize_t total
-) noexcept nogil:
-    cdef Py_ssize_t i = 0, found = 0
-    while found < total and i < count:
-        out[found] = <int32_t>i
-        found += flag[i] != 0
-        i += 1
-
-
-def where(mask):
-    """The rows at which `mask` is true."""
-    mask = np.ascontiguousarray(mask, bool)
-    cdef Py_ssize_t count = len(mask), total = np.count_nonzero(mask)
-    result = np.empty(total, np.int32)
-    cdef const uint8_t* flag = <uint8_t*>items(mask, 1, count)
-    cdef int32_t* out = <int32_t*>items(result, 4, total)
-    if count < MANY_ROWS:
-        list_true(flag, count, out, total)
-    else:
-        with nogil:
-            list_true(flag, count, out, total)
-    return result
-
-
 def put(Py_ssize_t size, rows, values=None, bint keep_first=False):
     """For each of `size` rows, the last value sent to it, or -1. By default, its position."""
     cdef Py_ssize_t i, j, count = len(rows)
@@ -101,25 +76,6 @@ def put(Py_ssize_t size, rows, values=None, bint keep_first=False):
             i = count - 1 - j if keep_first else j
             if <size_t>at[i] < <size_t>size:
                 out[at[i]] = given[i] if given else <int32_t>i
-    return result
-
-
-def take_offsets(offsets, rows):
-    """The offsets of the lists `rows`, laid end to end. A negative row is an empty list."""
-    cdef Py_ssize_t i, lists = len(offsets) - 1, count = len(rows)
-    result = np.empty(count + 1, np.int32)
-    cdef const int32_t* bounds = <int32_t*>items(offsets, 4, lists + 1)
-    cdef const int32_t* at = <int32_t*>items(rows, 4, count)
-    cdef int32_t* out = <int32_t*>items(result, 4, count + 1)
-    cdef int64_t total = 0
-    with nogil:
-        out[0] = 0
-        for i in range(count):
-            if <size_t>at[i] < <size_t>lists:
-                total += bounds[at[i] + 1] - bounds[at[i]]
-            out[i + 1] = <int32_t>total
-    if total > INT32_MAX:
-        raise OverflowError("more than 2**31 items in one column: select a window of time")
     return result
 
 

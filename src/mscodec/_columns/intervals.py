@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns.arrays import Array, Columns
-from mscodec._columns.gather import where
+from mscodec._columns.arrays import Array, Columns, where
 
 
 class Intervals(Columns):

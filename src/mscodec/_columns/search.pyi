@@ -5,17 +5,16 @@ from numpy.typing import NDArray
 _Array = NDArray[Any]
 
 def sort_by(
-    keys: _Array, codes: _Array | None = None, group_count: int = 1, table: _Array | None = None
+    keys: _Array, codes: _Array, group_count: int, table: _Array | None = None
 ) -> tuple[_Array, _Array, _Array]: ...
 def last_before(
     keys: _Array,
     offsets: _Array,
     ticks: _Array,
-    codes: _Array | None,
+    codes: _Array,
     table: _Array | None = None,
     or_at: bool = False,
 ) -> _Array: ...
-def task_keys(streams: _Array, batches: _Array, tasks: _Array) -> _Array: ...
 
 @final
 class SpanIndex:
@@ -26,7 +25,7 @@ class SpanIndex:
         self,
         begins: _Array,
         ends: _Array,
-        codes: _Array | None,
+        codes: _Array,
         group_count: int,
         table: _Array | None = None,
         *,
@@ -34,7 +33,7 @@ class SpanIndex:
         closed: bool = False,
     ) -> None: ...
     def __len__(self) -> int: ...
-    def find(self, ticks: _Array, codes: _Array | None, table: _Array | None = None) -> _Array: ...
+    def find(self, ticks: _Array, codes: _Array, table: _Array | None = None) -> _Array: ...
     def outermost(self) -> _Array | None: ...
 
 @final

@@ -63,9 +63,7 @@ cdef struct Grouping:  # a row's group is table[codes[row]], or without a table 
 
 
 cdef Grouping grouping(codes, table, Py_ssize_t rows, Py_ssize_t count) except *:
-    cdef Grouping result = Grouping(NULL, NULL, 0, count)
-    if codes is not None:
-        result.codes = <int32_t*>items(codes, 4, rows)
+    cdef Grouping result = Grouping(<int32_t*>items(codes, 4, rows), NULL, 0, count)
     if table is not None:
         result.table_size = len(table)
         result.table = <int32_t*>items(table, 4, result.table_size)
@@ -73,13 +71,13 @@ cdef Grouping grouping(codes, table, Py_ssize_t rows, Py_ssize_t count) except *
 
 
 cdef inline int32_t group_of(const Grouping* groups, Py_ssize_t row) noexcept nogil:
-    cdef int32_t group = groups.codes[row] if groups.codes else 0
+    cdef int32_t group = groups.codes[row]
     if groups.table:
         group = groups.table[group] if <size_t>group < groups.table_size else -1
     return group if <size_t>group < groups.count else -1
 
 
-def sort_by(keys, codes=None, Py_ssize_t group_count=1, table=None):
+def sort_by(keys, codes, Py_ssize_t group_count, table=None):
     """Sort stably by group and then by uint64 key; rows of a negative group are left out.
 
     Returns the rows, their keys, and the offset of each group. A row's group is its code,
@@ -286,21 +284,6 @@ def last_before(keys, offsets, ticks, codes, table=None, bint or_at=False):
                     at += 1
             cursor[group] = at
             out[i] = at - 1 if at > low else -1
-    return result
-
-
-def task_keys(streams, batches, tasks):
-    """One key from the low 16 bits of a stream and of a batch, and the 32 of a task id."""
-    cdef Py_ssize_t i, count = len(tasks)
-    columns = [aligned(np.ascontiguousarray(c, np.int32)) for c in (streams, batches)]
-    tasks, result = aligned(np.ascontiguousarray(tasks, np.uint32)), np.empty(count, np.uint64)
-    cdef const uint32_t* stream = <uint32_t*>items(columns[0], 4, count)
-    cdef const uint32_t* batch = <uint32_t*>items(columns[1], 4, count)
-    cdef const uint32_t* task = <uint32_t*>items(tasks, 4, count)
-    cdef uint64_t* out = <uint64_t*>items(result, 8, count)
-    with nogil:
-        for i in range(count):
-            out[i] = <uint64_t>(stream[i] << 16 | batch[i] & 0xFFFF) << 32 | task[i]
     return result
 
 

@@ -122,7 +122,7 @@ class _Expansion:
 
         is_task = (kinds.device == device) & (take(streams.of_tasks, kinds.stream, 0) != 0)
         rows = where(take(is_task & ~kinds.is_outer & ~kinds.is_transfer, ran.kind, False))
-        self.rows = rows[sort_by(ran.end_tick[rows])[0]]
+        self.rows = rows[np.argsort(ran.end_tick[rows], kind="stable")]
         self.tasks = tasks = ran.take(self.rows)
         self.stream = take(kinds.stream, tasks.kind)
         self.task_group = take(streams.of_tasks, self.stream, 0)

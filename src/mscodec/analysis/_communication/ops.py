@@ -93,7 +93,7 @@ def host_communication(reader: Reader, executions: Executions) -> Communication:
     spans, nodes, infos = launches.spans, launches.nodes, launches.transfers.infos.distinct
     rows = where(take(kinds.is_transfer, executions.tasks.kind, False))
     launched = take(launches.tracks.tick, executions.tasks.track[rows])
-    rows = rows[sort_by(launched)[0]]
+    rows = rows[np.argsort(launched, kind="stable")]
     ran = executions.tasks.take(rows)
     device = take(kinds.device, ran.kind)
     transfer, node = take(launches.transfer, ran.track), take(launches.node, ran.track)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, sort_by, take, where
+from mscodec._columns import Array, take, where
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.expansion import add_expanded, expanded_streams
 from mscodec.analysis._communication.ops import (
@@ -41,7 +41,7 @@ def communication_tasks(analysis: Analysis) -> CommunicationTasks:
     """The selected ones, in order of device and start. `op` is a row among all ops."""
     tasks = all_communication(analysis).tasks
     rows = where(_is_shown(analysis, tasks))
-    return tasks.take(rows[sort_by(tasks.execution[rows].astype(np.uint64))[0]])
+    return tasks.take(rows[np.argsort(tasks.execution[rows], kind="stable")])
 
 
 def op_connection_ids(analysis: Analysis, ops: CommunicationOps) -> Array:

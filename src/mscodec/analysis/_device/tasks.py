@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, KeyIndex, distinct, run_starts, sort_by, take, where
+from mscodec._columns import Array, Columns, KeyIndex, distinct, run_starts, take, where
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.logs import LOG_DTYPE, LogPairer
 from mscodec.analysis._reading.reader import Reader
@@ -181,7 +181,8 @@ def _pair_exactly(logs: Array) -> tuple[Pairs, Array]:
 
 
 def _in_order(pairs: Pairs) -> DeviceTasks:
-    order, begin, _ = sort_by(pairs.begin)
+    order = np.argsort(pairs.begin, kind="stable").astype(np.int32)
+    begin = take(pairs.begin, order)
     if (ties := begin[1:] == begin[:-1]).any():  # by stream, task and context; outer ones last
         tied = where(np.append(ties, False) | np.append(False, ties))
         key = pairs.key[order[tied]]
