@@ -150,13 +150,13 @@ def test_a_table_that_is_now_empty_does_not_linger(scene, tmp_path):
     ],
 )
 def test_a_broken_off_export_leaves_nothing(tmp_path, monkeypatch, failure, code, message):
-    def fail_on_the_third(file, count, parts):
-        started.append(file.write(b"half a row"))
+    def fail_on_the_third(count, new_tool, make, write):
+        started.append(write(b"half a row"))
         if len(started) == 3:
             raise failure
 
     started = []
-    monkeypatch.setattr(_csv, "write_rows", fail_on_the_third)
+    monkeypatch.setattr(_csv, "write_chunks", fail_on_the_third)
     result = cli("export", SAMPLE, "-o", tmp_path)
     assert (result.exit_code, list(tmp_path.iterdir())) == (code, [])
     assert message in result.stderr

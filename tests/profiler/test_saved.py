@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mscodec as ms
-from mscodec.analysis._host.profile import op_totals
+from mscodec.analysis._summary.capture import op_totals
 from mscodec.capture._host_profile import is_host_profile, read_host_profile
 from mscodec.export import write_timeline
 from mscodec.reporting import Profiler

@@ -18,7 +18,7 @@ from mscodec._columns.arrays import (
 )
 from mscodec._columns.gather import accumulate, put, take, take_items
 from mscodec._columns.interning import chain_records, intern_rows
-from mscodec._columns.intervals import Intervals
+from mscodec._columns.intervals import Intervals, overlaps
 from mscodec._columns.search import KeyIndex, SpanIndex, last_before, sort_by
 from mscodec._columns.strings import NO_NAMES, Strings
 from mscodec._columns.values import Names, Numbers, optional

@@ -71,9 +71,7 @@ class Lists:
 
     @classmethod
     def of(cls, lengths: Array, values: Array) -> Lists:
-        offsets = np.zeros(len(lengths) + 1, np.int32)
-        np.cumsum(lengths, out=offsets[1:], dtype=np.int32)
-        return cls(offsets, values)
+        return cls(offsets_of(lengths), values)
 
     @classmethod
     def from_slots(cls, slots: Array, counts: Array) -> Lists:
@@ -100,9 +98,11 @@ class Lists:
     def take(self, rows: Array) -> Lists:
         return Lists(take_offsets(self.offsets, rows), take_items(self.offsets, self.values, rows))
 
-    def filter(self, keep: Array) -> Lists:
-        kept_before = np.concatenate([[0], np.cumsum(keep)]).astype(np.int32)
-        return Lists(kept_before[self.offsets], self.values[keep])
+
+def offsets_of(lengths: Array) -> Array:
+    offsets = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=offsets[1:], dtype=np.int32)
+    return offsets
 
 
 def take_offsets(offsets: Array, rows: Array) -> Array:
@@ -110,7 +110,7 @@ def take_offsets(offsets: Array, rows: Array) -> Array:
     lengths = take(np.diff(offsets), rows, 0)
     if lengths.sum() >= 2**31:
         raise OverflowError("more than 2**31 items in one column: select a window of time")
-    return Lists.of(lengths, lengths).offsets
+    return offsets_of(lengths)
 
 
 def where(mask: Array) -> Array:

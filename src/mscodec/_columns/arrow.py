@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mscodec._columns.arrays import Array
+from mscodec._columns.arrays import Array, offsets_of
 from mscodec._columns.gather import take
 from mscodec._columns.interning import intern_rows
 from mscodec._columns.strings import Strings
@@ -90,8 +90,7 @@ def _coded(indices: Any, values: list[str]) -> Any:
     else:
         encoded = list(map(as_utf8, values))
         data, lengths = b"".join(encoded), map(len, encoded)
-    offsets = np.zeros(len(values) + 1, np.int32)
-    np.cumsum(np.fromiter(lengths, np.int32, len(values)), out=offsets[1:])
+    offsets = offsets_of(np.fromiter(lengths, np.int32, len(values)))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
     texts = pa.Array.from_buffers(pa.string(), len(values), buffers)
     return pa.DictionaryArray.from_arrays(indices, texts, safe=False)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mscodec._columns.arrays import Array, Columns, where
@@ -44,3 +46,12 @@ class Intervals(Columns):
     def within(self, low: int, high: int) -> Intervals:
         start, end = np.maximum(self.start, low), np.minimum(self.end, high)
         return Intervals(start, end).take(end > start)
+
+
+def overlaps(windows: Sequence[tuple[int, int]], start: Array, end: Array) -> Array:
+    """Which rows share time with a window, or last no time and lie in one."""
+    if not windows:
+        return np.zeros(len(start), bool)
+    lows, highs = np.array(sorted(windows), np.int64).T
+    last = np.searchsorted(lows, np.maximum(start + 1, end)) - 1
+    return np.asarray((last >= 0) & (start < np.maximum.accumulate(highs)[last]))

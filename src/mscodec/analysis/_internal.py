@@ -9,17 +9,12 @@ from mscodec.analysis._communication.selected import (
     communication_tasks,
     op_connection_ids,
 )
-from mscodec.analysis._counters.columns import Column, Values
 from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._device.steps import Step
-from mscodec.analysis._device.turns import PHASES, find_turns
-from mscodec.analysis._host.logical_streams import logical_streams
+from mscodec.analysis._device.turns import find_turns
 from mscodec.analysis._host.profile import HostData, host_data
 from mscodec.analysis._host.spans import spans_of
-from mscodec.analysis._host.tensors import Side
-from mscodec.analysis._reading.reader import Reader
-from mscodec.analysis._reading.timebase import Timebase
-from mscodec.analysis._selection import Contents, overlaps
+from mscodec.analysis._selection import Contents
 from mscodec.analysis._tables.columns import times
 from mscodec.analysis._tables.table import TABLES, CounterForm, Form, Table, Value, contents_of
 from mscodec.analysis._tasks import (
@@ -27,7 +22,6 @@ from mscodec.analysis._tasks import (
     counters_of,
     executions_of,
     kinds_of,
-    launching_calls,
     selected_calls,
     selected_operators,
     selected_tasks,

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Array
+from mscodec._columns import Intervals
 from mscodec.errors import UsageError
 
 #: A Unix time in ns; or from the start of collection, a timedelta or a text such as "1.5s".
@@ -100,13 +100,8 @@ class Selection:
         return [(start, end) for start, end in cut if start < end]
 
 
-def overlaps(windows: Sequence[tuple[int, int]], start: Array, end: Array) -> Array:
-    """Which rows share time with a window, or last no time and lie in one."""
-    if not windows:
-        return np.zeros(len(start), bool)
-    lows, highs = np.array(sorted(windows), np.int64).T
-    last = np.searchsorted(lows, np.maximum(start + 1, end)) - 1
-    return np.asarray((last >= 0) & (start < np.maximum.accumulate(highs)[last]))
+def outside_of(windows: Sequence[tuple[int, int]]) -> Intervals:
+    return Intervals.merged(*np.array(windows, np.int64).T).gaps(*EVER)
 
 
 def listed(values: Iterable[int]) -> str:

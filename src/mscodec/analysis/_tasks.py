@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
 from mscodec._columns import Array, take, where
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._counters.columns import Counters
 from mscodec.analysis._host.copies import find_copies
 from mscodec.analysis._host.spans import spans_of
@@ -23,8 +20,8 @@ _NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")
 
 @result
 def executions_of(analysis: Analysis) -> Executions:
-    executions = find_executions(analysis.reader, partial(spans_of, analysis))
-    report_losses(analysis.reader, executions, expanded_streams(analysis).of_tasks != 0)
+    executions = find_executions(analysis)
+    report_losses(analysis, executions)
     return executions
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array
+from mscodec._columns import Array, overlaps
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._device.steps import Step, all_steps
 from mscodec.analysis._reading.reader import Reader
-from mscodec.analysis._selection import EVER, Selection, overlaps
+from mscodec.analysis._selection import EVER, Selection
 
 Windows = list[tuple[int, int]]
 

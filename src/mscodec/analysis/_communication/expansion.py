@@ -20,7 +20,6 @@ from mscodec._columns import (
 )
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.ops import (
-    DETAILS,
     Communication,
     CommunicationOps,
     CommunicationTasks,
@@ -170,7 +169,7 @@ class _Expansion:
         added.op = np.where(
             host_op[kernel] >= 0, host_op[kernel], kernel + np.int32(len(known.ops))
         )
-        details = {name: np.concatenate([known.details[name], entries[name]]) for name in DETAILS}
+        details = {name: np.append(own, entries[name]) for name, own in known.details.items()}
         return Communication(
             CommunicationTasks.concat([known.tasks, added]),
             CommunicationOps.concat([known.ops, ops]),

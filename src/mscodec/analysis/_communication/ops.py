@@ -19,6 +19,7 @@ from mscodec._columns import (
     take,
     where,
 )
+from mscodec.analysis._host.launches import DETAILS
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._reading.reader import Reader
 from mscodec.records import HcclAlgorithm, HcclOpInfo, HcclOpInfoLegacy
@@ -26,11 +27,6 @@ from mscodec.records._internal import NONE
 
 #: A plane outside 0 to this is taken for damage.
 MOST_PLANES = 4095
-#: The fields that host and AI CPU records of a communication task share.
-DETAILS = (
-    *("item_id", "local_rank", "remote_rank", "rank_size", "notify_id", "duration_estimated"),
-    *("data_size", "op_type", "data_type", "link_type", "transport_type", "rdma_type"),
-)
 
 
 class CommunicationTasks(Columns):
@@ -170,11 +166,9 @@ def op_names(strings: Strings, name: Array, group: Array, index: Array, run: Arr
 
 
 def op_settings(infos: dict[str, Array], rows: Array) -> dict[str, Array]:
-    numbers = {
-        name: take(infos[name].astype(np.int64), rows) for name in ("relay", "retry", "count")
-    }
-    data_type = take(infos["data_type"].astype(np.int64), rows)
-    return {**numbers, "data_type": data_type, "algorithm": take(infos["algorithm"], rows)}
+    names = ("relay", "retry", "count", "data_type")
+    numbers = {name: take(infos[name].astype(np.int64), rows) for name in names}
+    return {**numbers, "algorithm": take(infos["algorithm"], rows)}
 
 
 def _read_op_infos(reader: Reader) -> dict[str, Array]:

@@ -11,7 +11,7 @@ from mscodec._columns import Intervals, take
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._communication.selected import communication_ops
-from mscodec.analysis._selection import EVER
+from mscodec.analysis._selection import EVER, outside_of
 from mscodec.analysis._tasks import kinds_of, selected_tasks
 from mscodec.analysis._windows import windows_of
 
@@ -33,7 +33,7 @@ class Overlap:
     def within(self, windows: Sequence[tuple[int, int]]) -> Overlap:
         if windows == [EVER]:
             return self
-        outside = Intervals.merged(*np.array(windows, np.int64).T).gaps(*EVER)
+        outside = outside_of(windows)
         return Overlap(*(intervals - outside for intervals in vars(self).values()))
 
 
@@ -57,9 +57,7 @@ def _overlap(analysis: Analysis, device: int) -> Overlap:
     # The vendor does not know the host type of a bare MIX kernel's outer task, so that counts.
     in_range = ~strings.among(kinds.host_type, *_OUTSIDE_THE_RANGE) | kinds.is_bare & kinds.is_outer
     rows = take(here & in_range, tasks.kind, False)
-    starts, ends = (
-        np.append(tasks.start[rows], busy.start[:1]),
-        np.append(tasks.end[rows], busy.end[-1:]),
-    )
+    starts = np.append(tasks.start[rows], busy.start[:1])
+    ends = np.append(tasks.end[rows], busy.end[-1:])
     free = busy.gaps(int(starts.min()), int(ends.max())) if len(starts) else busy
     return Overlap(computing, communication, communication - computing, free)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mscodec._columns import Array, Columns
+from mscodec._columns import Array, Columns, overlaps
 from mscodec.analysis._device.logs import streams_and_tasks
 from mscodec.analysis._reading.reader import Reader
-from mscodec.analysis._selection import overlaps
 from mscodec.records import AicpuComputeTurn, AicpuServerTurn, Record
 
 #: Each phase lies between two fields of a record.
@@ -27,7 +26,6 @@ _BOUNDS: dict[type[Record], dict[str, tuple[str, str]]] = {
         "Compute": ("start_time", "end_time"),
     },
 }
-PHASES = [phase for phases in _BOUNDS.values() for phase in phases]
 
 
 class Turns(Columns):
@@ -36,7 +34,7 @@ class Turns(Columns):
     stream: Array
     task: Array
     turn: Array
-    #: Its place in `PHASES`.
+    #: Its name, as a code of `Strings`.
     phase: Array
     start: Array
     end: Array
@@ -50,7 +48,7 @@ def find_turns(reader: Reader, device: int, windows: Sequence[tuple[int, int]]) 
         ids = streams_and_tasks(read["stream_word"], read["task_word"], reader.is_expanded)
         for name, (first, last) in phases.items():
             start, end = time.ns(read[first]), time.ns(read[last])
-            phase = np.full(len(start), PHASES.index(name), np.int32)
+            phase = np.full(len(start), reader.strings.code(name), np.int32)
             keep = (read[first] != 0) & (read[last] != 0) & (end >= time.begin_ns)
             turns = Turns(*ids, read["turn"], phase, start, end)
             parts.append(turns.take(keep & overlaps(windows, start, end)))

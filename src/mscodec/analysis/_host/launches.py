@@ -9,17 +9,32 @@ from mscodec.analysis._host.nodes import NodeRecords, Nodes
 from mscodec.analysis._host.spans import LevelSpans, Spans
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._reading.reader import Interned, Reader
-from mscodec.records import HcclInfo, Level
-
-_HCCL_FIELDS = (
-    *("thread_id", "item_id", "group_name", "local_rank", "remote_rank", "rank_size", "plane_id"),
-    *("ctx_id", "notify_id", "duration_estimated", "data_size", "op_type", "data_type"),
-    *("link_type", "transport_type", "rdma_type"),
+from mscodec.records import (
+    AttrInfo,
+    ContextIdInfo,
+    HcclInfo,
+    Level,
+    NodeBasicInfo,
+    Record,
+    TensorInfo,
 )
 
+#: The fields that host and AI CPU records of a communication task share.
+DETAILS = (
+    *("item_id", "local_rank", "remote_rank", "rank_size", "notify_id", "duration_estimated"),
+    *("data_size", "op_type", "data_type", "link_type", "transport_type", "rdma_type"),
+)
+_INFO_FIELDS: dict[type[Record], tuple[str, ...]] = {
+    NodeBasicInfo: ("op_name", "task_type", "op_type", "block_dim", "op_flag"),
+    TensorInfo: ("op_name", "tensors"),
+    AttrInfo: ("op_name", "hash_id"),
+    ContextIdInfo: ("level", "op_name", "context_ids"),
+    HcclInfo: ("group_name", "plane_id", "ctx_id", *DETAILS),
+}
 
-def read_hccl_infos(reader: Reader) -> Interned:
-    return reader.interned(HcclInfo, _HCCL_FIELDS)
+
+def read_infos(reader: Reader, cls: type[Record]) -> Interned:
+    return reader.interned(cls, ("thread_id", *_INFO_FIELDS[cls]))
 
 
 class Transfers:

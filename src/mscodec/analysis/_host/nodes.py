@@ -10,7 +10,7 @@ from mscodec._columns import Array, KeyIndex, Lists, packed, put, take, where
 from mscodec.analysis._host.spans import LevelSpans
 from mscodec.analysis._host.tensors import TensorChains
 from mscodec.analysis._reading.reader import Interned, Reader
-from mscodec.records import AttrInfo, ContextIdInfo, Level, NodeBasicInfo, TensorInfo
+from mscodec.records import Level
 
 
 @dataclass
@@ -19,23 +19,6 @@ class NodeRecords:
     tensors: Interned
     attributes: Interned
     contexts: Interned
-
-
-def read_basics(reader: Reader) -> Interned:
-    fields = ("thread_id", "op_name", "task_type", "op_type", "block_dim", "op_flag")
-    return reader.interned(NodeBasicInfo, fields)
-
-
-def read_tensors(reader: Reader) -> Interned:
-    return reader.interned(TensorInfo, ("thread_id", "op_name", "tensors"))
-
-
-def read_attributes(reader: Reader) -> Interned:
-    return reader.interned(AttrInfo, ("thread_id", "op_name", "hash_id"))
-
-
-def read_contexts(reader: Reader) -> Interned:
-    return reader.interned(ContextIdInfo, ("level", "thread_id", "op_name", "context_ids"))
 
 
 class Nodes:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Array, take
+from mscodec._columns import Array, overlaps, take
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._device.steps import all_steps
-from mscodec.analysis._selection import EVER, overlaps
+from mscodec.analysis._selection import EVER
 from mscodec.capture._internal import ABSENT, HostProfile, Rows, read_host_profile
 
 
@@ -39,27 +38,6 @@ class HostData:
 def host_data(analysis: Analysis) -> HostData:
     """Damage in the file joins the capture's problems."""
     return _select(analysis, read_host_profile(analysis.capture))
-
-
-def op_totals(analysis: Analysis) -> list[dict[str, Any]]:
-    """A row for each name among the selected ops, the one with the most time first."""
-    data = host_data(analysis)
-    ops = data.ops.rows
-    order = np.argsort(ops["name"], kind="stable")
-    codes, firsts, counts = np.unique(ops["name"][order], return_index=True, return_counts=True)
-    durations = ops["duration_ns"][order]
-    totals, longest = np.add.reduceat(durations, firsts), np.maximum.reduceat(durations, firsts)
-    rows = zip(*(column.tolist() for column in (codes, counts, totals, longest)), strict=True)
-    return [
-        {
-            "name": data.profile.text(code),
-            "count": count,
-            "total_ns": total,
-            "mean_ns": total // count,
-            "max_ns": most,
-        }
-        for code, count, total, most in sorted(rows, key=lambda row: -row[2])
-    ]
 
 
 def _select(analysis: Analysis, profile: HostProfile) -> HostData:

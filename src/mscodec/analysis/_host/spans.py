@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, SpanIndex, intern_rows, nowhere, rank_in_group, take, where
+from mscodec._columns import (
+    Array,
+    KeyIndex,
+    SpanIndex,
+    intern_rows,
+    nowhere,
+    rank_in_group,
+    take,
+    where,
+)
 from mscodec._lazy import cached_property
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._reading.reader import Interned, Reader
@@ -35,6 +44,8 @@ class Spans:
         self.begin, self.end = read.plain["begin_time"], read.plain["end_time"]
         self.threads, thread_codes = np.unique(self.calls["thread_id"], return_inverse=True)
         self._thread_codes = thread_codes.astype(np.int32)
+        #: From thread ids to their places in `threads`.
+        self.thread_codes = KeyIndex(self.threads).find
         #: The rows of Events that nothing closed.
         self.unpaired = np.zeros(0, np.int32)
         if requests:
@@ -69,9 +80,6 @@ class Spans:
         return LevelSpans(
             self, SpanIndex(*columns, len(self.threads), table, nested=level == Level.NODE)
         )
-
-    def thread_codes(self, thread_ids: Array) -> Array:
-        return thread_places(self.threads, thread_ids)
 
     def unbegun(self) -> Array:
         """The rows of calls that were under way when collection began."""
@@ -109,7 +117,7 @@ class LevelSpans:
     """The spans of one level, numbered from 0, to which other records are attached."""
 
     def __init__(self, spans: Spans, index: SpanIndex) -> None:
-        self._threads, self._index = spans.threads, index
+        self._thread_codes, self._index = spans.thread_codes, index
         self.row = index.rows
         self.code = take(spans.code, index.rows)
         #: The outermost span around each, or None if none nests.
@@ -121,7 +129,7 @@ class LevelSpans:
 
     def find(self, thread_ids: Array, ticks: Array, *, outermost: bool = False) -> Array:
         """The span that holds each tick on its thread."""
-        found = self._index.find(ticks, thread_places(self._threads, thread_ids))
+        found = self._index.find(ticks, self._thread_codes(thread_ids))
         return take(self.root, found) if outermost and self.root is not None else found
 
     def around(
@@ -132,9 +140,7 @@ class LevelSpans:
             return nowhere(0)
         ticks = records.tick if rows is None else take(records.tick, rows)
         codes = records.code if rows is None else take(records.code, rows)
-        found = self._index.find(
-            ticks, codes, thread_places(self._threads, records.distinct["thread_id"])
-        )
+        found = self._index.find(ticks, codes, self._thread_codes(records.distinct["thread_id"]))
         return take(self.root, found) if outermost and self.root is not None else found
 
 
@@ -149,10 +155,3 @@ def event_pairs(requests: Array, calls: Array) -> tuple[Array, Array]:
     order = np.argsort(keys, kind="stable")
     closing = where(rank_in_group(keys)[order] % 2 == 1)
     return order[closing - 1], order[closing]
-
-
-def thread_places(threads: Array, thread_ids: Array) -> Array:
-    """The place of each id among the sorted `threads`, or -1."""
-    at = np.searchsorted(threads, thread_ids).astype(np.int32)
-    found = (at < len(threads)) & (take(threads, at) == thread_ids)
-    return np.where(found, at, np.int32(-1))

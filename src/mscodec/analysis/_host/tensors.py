@@ -56,12 +56,13 @@ def split_sides(sets: Lists, strings: Strings) -> tuple[Side, Side]:
     words = sets.values.view(np.uint32).reshape(-1, 11)
     sides = []
     for side in (TensorType.INPUT, TensorType.OUTPUT):
-        rows = Lists(sets.offsets, np.arange(len(words), dtype=np.int32)).filter(
-            words[:, 0] == side
-        )
-        dims = words[rows.values, 3:]
+        is_own = words[:, 0] == side
+        rows, offsets = where(is_own), np.append(0, np.cumsum(is_own))[sets.offsets]
+        dims = words[rows, 3:]
         rank = np.where(dims.all(axis=1), 8, (dims == 0).argmax(axis=1))
-        data_type = strings.labels(DataType.label_of, take(words[:, 2], rows.values))
-        formats = strings.labels(format_name, take(words[:, 1], rows.values))
-        sides.append(Side(rows.offsets, Lists.from_slots(dims, rank), data_type, formats))
+        data_type = strings.labels(DataType.label_of, take(words[:, 2], rows))
+        formats = strings.labels(format_name, take(words[:, 1], rows))
+        sides.append(
+            Side(offsets.astype(np.int32), Lists.from_slots(dims, rank), data_type, formats)
+        )
     return sides[0], sides[1]

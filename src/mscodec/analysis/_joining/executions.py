@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -10,11 +9,12 @@ from functools import partial
 import numpy as np
 
 from mscodec._columns import Array, Columns, Lists, intern_rows, rank_in_group, take, where
+from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._device.tasks import DeviceLogs, read_device
-from mscodec.analysis._host import nodes
 from mscodec.analysis._host.graphs import CapturedOps
-from mscodec.analysis._host.launches import Launches, read_hccl_infos
-from mscodec.analysis._host.spans import Spans
+from mscodec.analysis._host.launches import Launches, read_infos
+from mscodec.analysis._host.nodes import NodeRecords
+from mscodec.analysis._host.spans import Spans, spans_of
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._joining.join import Joined, join
 from mscodec.analysis._joining.kinds import Kinds, describe
@@ -22,7 +22,9 @@ from mscodec.analysis._joining.traits import gather_traits
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import SKEW_NS
 from mscodec.capture._internal import counted
+from mscodec.records import AttrInfo, ContextIdInfo, HcclInfo, NodeBasicInfo, TensorInfo
 
+_OTHER_INFOS = (HcclInfo, NodeBasicInfo, AttrInfo, ContextIdInfo)
 _NO_DEVICE = -1
 _MANY_UNMATCHED = 8
 
@@ -86,21 +88,18 @@ class Executions:
         return np.asarray(rows)
 
 
-def find_executions(reader: Reader, get_spans: Callable[[], Spans]) -> Executions:
-    devices = reader.devices
+def find_executions(analysis: Analysis) -> Executions:
+    reader, devices = analysis.reader, analysis.reader.devices
     reader.prepare()
     tensors, spans, *logs, tracks, infos, basics, attributes, contexts = reader.run(
-        partial(nodes.read_tensors, reader),
-        partial(_read_spans, get_spans),
+        partial(read_infos, reader, TensorInfo),
+        partial(_read_spans, analysis),
         *(partial(read_device, reader, device) for device in devices),
         partial(Tracks, reader),
-        partial(read_hccl_infos, reader),
-        partial(nodes.read_basics, reader),
-        partial(nodes.read_attributes, reader),
-        partial(nodes.read_contexts, reader),
+        *(partial(read_infos, reader, cls) for cls in _OTHER_INFOS),
     )
     strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
-    records = nodes.NodeRecords(basics, tensors, attributes, contexts)
+    records = NodeRecords(basics, tensors, attributes, contexts)
     launches, (ran, idle_tracks) = reader.run(
         partial(Launches, reader, spans, tracks, records, infos),
         partial(_join_devices, reader, dict(zip(devices, logs, strict=True)), tracks),
@@ -121,8 +120,8 @@ def find_executions(reader: Reader, get_spans: Callable[[], Spans]) -> Execution
     return Executions(tasks, kinds, tensor_sets, launches, strays, idle_tracks)
 
 
-def _read_spans(get_spans: Callable[[], Spans]) -> Spans:
-    spans = get_spans()
+def _read_spans(analysis: Analysis) -> Spans:
+    spans = spans_of(analysis)
     _ = spans.nodes  # here, while other streams are still being read
     return spans
 

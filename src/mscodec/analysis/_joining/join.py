@@ -61,14 +61,11 @@ def join(reader: Reader, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple
         is_outer = ~is_sub & (KeyIndex(keys[is_sub]).find(keys) >= 0)
     if not reader.counts_flips:
         batch = take(tracks.batch, track, 0)
-    columns = {
-        **vars(tasks),
-        "stream": take(tracks.stream, track) if reader.is_wide else tasks.stream,
-    }
     devices = np.full(len(tasks), device, np.int32)
-    return Joined(**columns, device=devices, batch=batch, track=track, is_outer=is_outer), rows[
-        idle
-    ]
+    joined = Joined(**vars(tasks), device=devices, batch=batch, track=track, is_outer=is_outer)
+    if reader.is_wide:
+        joined.stream = take(tracks.stream, track)
+    return joined, rows[idle]
 
 
 def _pair_in_order(

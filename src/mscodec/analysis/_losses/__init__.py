@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from mscodec._columns import Array
-from mscodec.analysis._device.steps import Step, find_steps
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._communication.expansion import expanded_streams
+from mscodec.analysis._device.steps import Step, all_steps
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._losses.absent import report_absent_parts
@@ -15,13 +16,14 @@ from mscodec.capture._internal import counted
 from mscodec.records import Api, NodeBasicInfo, Record, RuntimeTrack
 
 
-def report_losses(reader: Reader, executions: Executions, is_expanded: Array) -> None:
-    """`is_expanded` says by stream whether the AI CPU queues its tasks, with no host record."""
+def report_losses(analysis: Analysis, executions: Executions) -> None:
+    reader = analysis.reader
     if report_absent_parts(reader, executions):
         return
     _report_launches(reader, executions)
     has_graphs = not reader.is_partial and not executions.launches.tracks.records.aging.all()
-    steps = find_steps(reader) if has_graphs else []
+    steps = all_steps(analysis) if has_graphs else []
+    is_expanded = expanded_streams(analysis).of_tasks != 0
     for device in reader.devices:
         if logs := [stream for stream, _ in log_streams(reader, device)]:
             streams = DeviceStreams(reader, executions, device, is_expanded)

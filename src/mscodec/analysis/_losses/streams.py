@@ -131,11 +131,8 @@ class DeviceStreams:
         if not len(rows):
             return _NONE
         known = self.tasks.take(self.tasks.track >= 0)
-        known_stream, stream, tick = (
-            tracks.stream[known.track],
-            tracks.stream[rows],
-            tracks.tick[rows],
-        )
+        stream, tick = tracks.stream[rows], tracks.tick[rows]
+        known_stream = tracks.stream[known.track]
         own = Extents(known_stream, tracks.tick[known.track])
         is_late = tick > own.last[stream]
         is_early = ~is_late & (tick < own.first[stream])

@@ -10,7 +10,7 @@ import numpy as np
 
 from mscodec._columns import Array, Strings
 from mscodec._lazy import cached_property
-from mscodec._parallel import parallel_map
+from mscodec._parallel import limited_threads, parallel_map, thread_count
 from mscodec.analysis._reading.records import RecordInterner
 from mscodec.analysis._reading.timebase import Timebase, Timebases
 from mscodec.capture import Capture, Problem, Stream
@@ -83,6 +83,10 @@ class Reader:
         first = next(self.capture.records(StreamExpandSpecInfo), None)
         return first is not None and first.expand_status == 1
 
+    def time_of(self, device: int | None) -> Timebase:
+        """The timebase of a device, or for None that of the host."""
+        return self.host_time if device is None else self.times[device]
+
     def is_timed(self, device: Array) -> Array:
         """Whether durations are known on each of these devices."""
         return np.isin(device, [d for d in self.devices if self.times[d].has_rate])
@@ -107,9 +111,15 @@ class Reader:
 
     def run(self, *jobs: Callable[[], Any]) -> list[Any]:
         """The result of each job. Put the longest first: on a large capture they run at once."""
-        if self._is_large:
-            return parallel_map(lambda job: job(), jobs)
-        return [job() for job in jobs]
+        if not self._is_large:
+            return [job() for job in jobs]
+        threads = thread_count()
+
+        def within_limit(job: Callable[[], Any]) -> Any:
+            with limited_threads(threads):  # a new thread does not inherit the limit
+                return job()
+
+        return parallel_map(within_limit, jobs)
 
     def streams(self, cls: type[Record], device: int | None = None) -> list[Stream]:
         return [s for s in self.capture.streams if s.device == device and s._holds(cls)]

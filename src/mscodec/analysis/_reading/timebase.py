@@ -46,14 +46,8 @@ class Timebase:
         return self.clock.duration_ns(np.minimum(ticks, self._most_ticks))
 
 
-class Timebases:
+class Timebases(dict[int, Timebase]):
     """The timebase of each device, applied to columns of several devices."""
-
-    def __init__(self, by_device: dict[int, Timebase]) -> None:
-        self.by_device = by_device
-
-    def __getitem__(self, device: int) -> Timebase:
-        return self.by_device[device]
 
     def ns(self, devices: Array, ticks: Array) -> Array:
         return self._each("ns", devices, ticks)
@@ -63,22 +57,22 @@ class Timebases:
 
     def begin_ns(self, devices: Array) -> Array:
         result = np.zeros(len(devices), np.int64)
-        for device, timebase in self.by_device.items():
+        for device, timebase in self.items():
             result[devices == device] = timebase.begin_ns
         return result
 
     def shown_time(self, devices: Array, ns: Array) -> Array:
-        return _hide(devices, ns, [d for d, t in self.by_device.items() if not t.is_anchored])
+        return _hide(devices, ns, [d for d, t in self.items() if not t.is_anchored])
 
     def shown_duration(self, devices: Array, ns: Array) -> Array:
-        return _hide(devices, ns, [d for d, t in self.by_device.items() if not t.has_rate])
+        return _hide(devices, ns, [d for d, t in self.items() if not t.has_rate])
 
     def _each(self, method: str, devices: Array, ticks: Array) -> Array:
-        if len(self.by_device) == 1:
-            converted: Array = getattr(next(iter(self.by_device.values())), method)(ticks)
+        if len(self) == 1:
+            converted: Array = getattr(next(iter(self.values())), method)(ticks)
             return converted
         result = np.zeros(len(ticks), np.int64)
-        for device, timebase in self.by_device.items():
+        for device, timebase in self.items():
             own = devices == device
             result[own] = getattr(timebase, method)(ticks[own])
         return result

@@ -13,10 +13,10 @@ from mscodec._columns import Array, Intervals, run_starts, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.overlap import overlap_of
 from mscodec.analysis._communication.selected import all_communication, communication_tasks
-from mscodec.analysis._host.profile import op_totals
+from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._host.spans import spans_of
-from mscodec.analysis._selection import EVER
-from mscodec.analysis._summary.statistics import Totals, call_totals, task_totals
+from mscodec.analysis._selection import outside_of
+from mscodec.analysis._summary.statistics import Totals, call_totals, task_totals, totals
 from mscodec.analysis._tasks import kinds_of, operator_kinds, selected_tasks
 from mscodec.analysis._windows import selected_steps, windows_of
 from mscodec.records import Level, LinkType
@@ -68,13 +68,17 @@ def _matcher(pattern: str | None) -> Callable[[str], bool]:
     return lambda name: text in name.casefold() or fnmatchcase(name.casefold(), f"*{text}*")
 
 
-def _figures(totals: Totals, row: int) -> Row:
-    total, count = int(totals.total[row]), int(totals.count[row])
+def _longest_first(groups: Totals) -> list[int]:
+    return list(np.argsort(-groups.total, kind="stable").tolist())
+
+
+def _figures(groups: Totals, row: int) -> Row:
+    total, count = int(groups.total[row]), int(groups.count[row])
     return {
         "count": count,
         "total_ns": total,
         "mean_ns": total // count,
-        "max_ns": int(totals.high[row]),
+        "max_ns": int(groups.high[row]),
     }
 
 
@@ -85,25 +89,22 @@ def _kernels(
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
     if by_type:
         name = np.where(kinds.op_type >= 0, kinds.op_type, name)
-    totals = task_totals(analysis, (name, kinds.op_type, kinds.display_type), is_kernel)
-    whole, rows = max(int(totals.total.sum()), 1), []
-    for row in np.argsort(-totals.total, kind="stable").tolist():
-        kind = totals.member[row]
+    groups = task_totals(analysis, (name, kinds.op_type, kinds.display_type), is_kernel)
+    whole, rows = max(int(groups.total.sum()), 1), []
+    for row in _longest_first(groups):
+        kind = groups.member[row]
         text, op_type = strings.text(name[kind]), strings.text(kinds.op_type[kind])
         if wanted(text or "") or (op_type and wanted(op_type)):
-            task_type, figures = strings.text(kinds.display_type[kind]), _figures(totals, row)
+            task_type, figures = strings.text(kinds.display_type[kind]), _figures(groups, row)
             described = {"name": text, "op_type": op_type, "task_type": task_type}
             rows.append({**described, **figures, "share": figures["total_ns"] / whole})
-    return {"kernel_ns": int(totals.total.sum()), "kernels": rows}
+    return {"kernel_ns": int(groups.total.sum()), "kernels": rows}
 
 
 def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
     """Kernels, copies and collectives are work. Events and the profiler's own tasks are none."""
-    tasks, kinds, overlap = (
-        selected_tasks(analysis),
-        kinds_of(analysis),
-        overlap_of(analysis).get(device),
-    )
+    tasks, kinds = selected_tasks(analysis), kinds_of(analysis)
+    overlap = overlap_of(analysis).get(device)
     strings, here = analysis.reader.strings, (kinds.device == device) & ~kinds.is_outer
     row: Row = {"device": device, "tasks": int(take(here, tasks.kind, False).sum())}
     names = ("span_ns", "busy_ns", "idle_ns", "communication_ns", "exposed_communication_ns")
@@ -112,10 +113,9 @@ def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
     is_copy = strings.among(kinds.host_type, *_COPY_CALLS)
     is_copy |= strings.among(kinds.device_type, *_COPY_TYPES)
     works = take(here & (is_kernel | is_copy), tasks.kind, False)
-    outside = Intervals.merged(*np.array(windows_of(analysis)[device], np.int64).T).gaps(*EVER)
-    busy = (
-        Intervals.merged(tasks.start[works], tasks.end[works]) | overlap.communication
-    ) - outside
+    outside = outside_of(windows_of(analysis)[device])
+    busy = Intervals.merged(tasks.start[works], tasks.end[works]) | overlap.communication
+    busy -= outside
     if not len(busy):
         return row | dict.fromkeys(names)
     span = Intervals(busy.start[:1], busy.end[-1:]) - outside
@@ -169,10 +169,20 @@ def _steps(analysis: Analysis) -> list[Row]:
 
 
 def _host_calls(analysis: Analysis, wanted: Callable[[str], bool]) -> list[Row]:
-    spans, totals, rows = spans_of(analysis), call_totals(analysis), []
-    for row in np.argsort(-totals.total, kind="stable").tolist():
-        call = totals.member[row]
+    spans, groups, rows = spans_of(analysis), call_totals(analysis), []
+    for row in _longest_first(groups):
+        call = groups.member[row]
         if wanted(name := analysis.reader.strings.texts[spans.names[call]]):
             level = Level.label_of(int(spans.calls["level"][call]))
-            rows.append({"name": name, "level": level, **_figures(totals, row)})
+            rows.append({"name": name, "level": level, **_figures(groups, row)})
     return rows
+
+
+def op_totals(analysis: Analysis) -> list[Row]:
+    """A row for each name among the host profiler's selected ops."""
+    data = host_data(analysis)
+    names, keys = np.unique(data.ops.rows["name"], return_inverse=True)
+    durations = data.ops.rows["duration_ns"].copy()
+    groups = totals([names], np.ones(len(names), bool), [(keys, durations)])
+    texts = list(map(data.profile.text, names.tolist()))
+    return [{"name": texts[row], **_figures(groups, row)} for row in _longest_first(groups)]

@@ -162,14 +162,8 @@ def _runs_of_jobs(ranks: Ranks) -> dict[int, int]:
 
 def _collectives(shared: Arrivals, labels: list[Any], captures: dict[int, Row]) -> list[Row]:
     shared = shared.take(np.lexsort((shared.group, shared.last, shared.first)))
-    columns = (
-        shared.label,
-        shared.members,
-        shared.first,
-        shared.last,
-        shared.last_place,
-        shared.last_device,
-    )
+    names = ("label", "members", "first", "last", "last_place", "last_device")
+    rows = zip(*(getattr(shared, name).tolist() for name in names), strict=True)
     return [
         {
             "name": labels[label][0],
@@ -181,7 +175,5 @@ def _collectives(shared: Arrivals, labels: list[Any], captures: dict[int, Row]) 
             "last_capture": captures[place]["capture"],
             "last_device": device,
         }
-        for label, members, first, last, place, device in zip(
-            *(c.tolist() for c in columns), strict=True
-        )
+        for label, members, first, last, place, device in rows
     ]

@@ -59,10 +59,8 @@ def task_totals(
     analysis: Analysis, by: Iterable[Array], counted: Array, *, begun: bool = False
 ) -> Totals:
     """Totals over kinds; with `begun`, only of tasks that start after collection began."""
-    tasks, begins = (
-        selected_tasks(analysis),
-        analysis.reader.times.begin_ns(kinds_of(analysis).device),
-    )
+    tasks = selected_tasks(analysis)
+    begins = analysis.reader.times.begin_ns(kinds_of(analysis).device)
 
     def chunks() -> Iterable[tuple[Array, Array]]:
         for at in range(0, len(tasks), _CHUNK):

@@ -51,15 +51,8 @@ def track_blocks(reader: Reader) -> Iterator[TrackBlock]:
             tick=records["timestamp"].copy(),
             task=stored.copy() if reader.is_wide else stored & np.uint32(0xFFFF),
             number=(stored >> np.uint32(16)).astype(np.uint16),
-            is_flip=is_among(records["task_type"], flips),
+            is_flip=np.isin(records["task_type"], flips, kind="sort"),
         )
-
-
-def is_among(values: Array, few: list[int]) -> Array:
-    result = np.zeros(len(values), bool)
-    for value in few:
-        result |= values == value
-    return result
 
 
 def host_flips(reader: Reader) -> dict[int, Flips]:

@@ -21,7 +21,6 @@ from mscodec._columns import (
 from mscodec._lazy import cached_property
 from mscodec.analysis._communication.ops import number_ops
 from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
-from mscodec.analysis._host.spans import thread_places
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
 from mscodec.analysis._window.tasks import Rounds
@@ -90,11 +89,12 @@ def number_all_ops(
 ) -> NumberedOps:
     nodes = _op_spans(reader)
     threads, thread = np.unique(nodes["thread_id"], return_inverse=True)
+    thread_codes = KeyIndex(threads).find
     began, ended = nodes["begin_time"].copy(), nodes["end_time"].copy()
     spans = SpanIndex(began, ended, thread.astype(np.int32), len(threads))
 
     def op_at(thread_id: Array, tick: Array) -> Array:
-        found = spans.find(np.ascontiguousarray(tick), thread_places(threads, thread_id))
+        found = spans.find(np.ascontiguousarray(tick), thread_codes(thread_id))
         return take(spans.rows, found)
 
     group = np.zeros(len(nodes), np.uint64)
@@ -135,13 +135,14 @@ def _op_spans(reader: Reader) -> Array:
             parts[name].append(spans[name].copy())
     thread = np.concatenate(parts.pop("thread_id"))
     threads = distinct(thread)
-    thread = thread_places(threads, thread)
+    thread_codes = KeyIndex(threads).find
+    thread = thread_codes(thread)
     begins, ends = (
         sort_by(np.concatenate(parts.pop(name)), thread, len(threads))[1:] for name in names[1:]
     )
     found = [empty]
     for nodes in span_blocks(reader, Level.NODE):
-        thread = thread_places(threads, nodes["thread_id"])
+        thread = thread_codes(nodes["thread_id"])
         begun = last_before(*begins, nodes["end_time"].copy(), thread)
         over = last_before(*ends, nodes["begin_time"].copy(), thread, or_at=True)
         found.append(nodes[begun > over])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from mscodec._columns import Array, KeyIndex, look_up, take
 from mscodec._lazy import cached_property
 from mscodec.analysis._communication.expansion import ExpandedStreams
-from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.steps import find_steps
 from mscodec.analysis._device.tasks import read_flips, read_pairs, split_keys
 from mscodec.analysis._reading.reader import Reader
@@ -20,7 +19,7 @@ from mscodec.analysis._window import launches
 from mscodec.analysis._window.launches import Ticks
 from mscodec.analysis._window.numbering import NumberedOps, number_all_ops
 from mscodec.analysis._window.tasks import Rounds, WindowFilter
-from mscodec.analysis._windows import find_windows
+from mscodec.analysis._windows import Windows, find_windows
 from mscodec.capture import Capture, Stream
 from mscodec.records import (
     AiCoreProfile,
@@ -39,8 +38,6 @@ from mscodec.records import (
 )
 from mscodec.records._internal import EVENT_FLAG
 
-Windows = Sequence[tuple[int, int]]
-
 #: The records that matter only inside the span of a launch.
 _OF_A_LAUNCH = (
     *(NodeBasicInfo, TensorInfo, AttrInfo, ContextIdInfo, MemcpyInfo, RuntimeTrack),
@@ -55,9 +52,7 @@ def window_reader(capture: Capture, selection: Selection) -> Reader:
         return whole
     by_steps = selection.steps is not None
     windows = find_windows(whole, selection, find_steps(whole) if by_steps else [])
-    return WindowReader(
-        capture, selection.devices, windows, [] if by_steps else selection.clipped([EVER])
-    )
+    return WindowReader(whole, windows, [] if by_steps else selection.clipped([EVER]))
 
 
 def _can_read_a_window(reader: Reader) -> bool:
@@ -79,17 +74,11 @@ def _hull(time: Timebase, windows: Windows) -> tuple[int, int]:
 class WindowReader(Reader):
     is_partial = True
 
-    def __init__(
-        self,
-        capture: Capture,
-        devices: Sequence[int] | None,
-        windows: Mapping[int, Windows],
-        host_windows: Windows,
-    ) -> None:
-        super().__init__(capture, devices)
-        self._whole = Reader(capture, devices)
+    def __init__(self, whole: Reader, windows: Mapping[int, Windows], on_host: Windows) -> None:
+        super().__init__(whole.capture, whole.chosen_devices)
+        self._whole = whole
         self._hulls = {device: _hull(self.times[device], own) for device, own in windows.items()}
-        everywhere = [*host_windows, *(window for own in windows.values() for window in own)]
+        everywhere = [*on_host, *(window for own in windows.values() for window in own)]
         self._host_hull = _hull(self.host_time, everywhere)
         self._span_ids: dict[str, tuple[Array, int]] = {}
         self._filters: dict[int, WindowFilter] = {}
@@ -158,7 +147,7 @@ class WindowReader(Reader):
         """The host's, and the devices' own."""
         on_host, on_device = {}, {}
         for device, flips in launches.host_flips(self._whole).items():
-            own: Flips = read_flips(self._whole, device) if self.counts_flips else flips
+            own = read_flips(self._whole, device) if self.counts_flips else flips
             on_host[device], on_device[device] = Rounds(flips, own), Rounds(own, flips)
         return on_host, on_device
 
@@ -223,7 +212,7 @@ class WindowReader(Reader):
             records = cls.view(view)
             keep = ticks.touches(records["timestamp"], records["timestamp"])
             if cls is RuntimeTrack:
-                keep |= launches.is_among(records["task_type"], flips)
+                keep |= np.isin(records["task_type"], flips, kind="sort")
             if keep.any():
                 yield _kept(view, keep)
 

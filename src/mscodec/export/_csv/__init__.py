@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from mscodec._parallel import limited_threads, thread_count
 from mscodec.analysis._internal import TABLES, Analysis, Form, Table, selected_tasks
 from mscodec.export._csv.cells import CsvTable, table_of
 from mscodec.export._csv.op_summary import op_summary
@@ -15,7 +14,8 @@ from mscodec.export._csv.step_trace import step_trace
 from mscodec.export._csv.task_time import task_time
 from mscodec.export._folder.drafts import Drafts
 from mscodec.export._format import Format, Options
-from mscodec.export._text.chunks import Parts, write_rows
+from mscodec.export._text.chunks import write_chunks
+from mscodec.export._text.lines import Printer
 
 
 class _Abandoned(Exception):
@@ -44,21 +44,21 @@ def _content(analysis: Analysis, table: Table, form: Form, options: Options) -> 
 
 
 def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: Options) -> None:
-    """Files are written side by side, as each takes only one write at a time."""
-    failed, threads = threading.Event(), thread_count()
+    """The files are written at the same time, as one file takes only one write at a time."""
+    failed = threading.Event()
     selected_tasks(analysis)  # on all threads, before each file asks for it
 
-    def lines(content: CsvTable, rows: slice) -> Parts:
+    def lines(content: CsvTable, printer: Printer, rows: slice) -> Printer:
         if failed.is_set():
             raise _Abandoned
-        return content.lines(rows)
+        return printer.print(content.lines(rows), rows.stop - rows.start)
 
     def write(table: Table, form: Form) -> None:
         try:
             if (content := _content(analysis, table, form, options)).count:
-                with drafts.open(paths[form.name]) as file, limited_threads(threads):
+                with drafts.open(paths[form.name]) as file:
                     file.write(",".join(content.header).encode() + b"\n")
-                    write_rows(file, content.count, partial(lines, content))
+                    write_chunks(content.count, Printer, partial(lines, content), file.write)
         except _Abandoned:
             pass
         except BaseException:

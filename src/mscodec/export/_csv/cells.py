@@ -5,16 +5,13 @@ from __future__ import annotations
 import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from mscodec._columns import NULL, Array, Names, Numbers, Strings, intern_rows
 from mscodec._text import as_utf8, cell
-from mscodec.export._text.chunks import Parts
+from mscodec.export._text.chunks import Part, Parts
 from mscodec.export._text.lines import Texts
-
-Part = tuple[Any, ...]
 
 MISSING = b"N/A"
 #: Names of only these need no care, unless they start with a space or a dash.
@@ -26,22 +23,27 @@ class CsvTable:
     header: list[str]
     count: int
     #: The cells of some rows.
-    parts: Callable[[slice], Parts]
+    parts: Callable[[slice], list[Part]]
 
     def lines(self, rows: slice) -> Parts:
         """The cells, with the end of the line in the place of the last comma."""
-        *cells, (style, values, suffix, missing, *texts) = self.parts(rows)
-        return [*cells, (style, values, suffix[:-1] + b"\n", missing[:-1] + b"\n", *texts)]
+        *cells, last = self.parts(rows)
+        suffix, missing = last.suffix[:-1] + b"\n", last.missing[:-1] + b"\n"
+        return [*cells, last._replace(suffix=suffix, missing=missing)]
 
 
 def text(codes: Array, texts: Texts, suffix: bytes = b",") -> Part:
-    return "text", codes, suffix, MISSING + suffix, texts
+    return Part("text", codes, suffix, MISSING + suffix, texts)
 
 
 def names(strings: Strings, codes: Array) -> Part:
-    distinct, first = intern_rows(codes)
-    known = strings.texts
-    return text(distinct, _texts([known[c] if c >= 0 else "N/A" for c in codes[first].tolist()]))
+    return text(*name_texts(strings, codes))
+
+
+def name_texts(strings: Strings, codes: Array) -> tuple[Array, Texts]:
+    """The distinct names as cells, and each row's place among them."""
+    places, first = intern_rows(codes)
+    return places, _texts([strings.texts[c] if c >= 0 else "N/A" for c in codes[first].tolist()])
 
 
 def _texts(values: list[str]) -> Texts:
@@ -54,7 +56,7 @@ def _texts(values: list[str]) -> Texts:
 
 
 def number(style: str, values: Array, suffix: bytes = b",") -> Part:
-    return style, values, suffix, MISSING + b","
+    return Part(style, values, suffix, MISSING + b",")
 
 
 def integer(values: Array) -> Part:
@@ -81,7 +83,7 @@ def table_of(
     """A table whose columns are all at hand, each with its header."""
     parts = [_part(column.gathered(), strings) for _, column in columns]
     header = [name for name, _ in columns]
-    return CsvTable(header, count, lambda rows: [(p[0], p[1][rows], *p[2:]) for p in parts])
+    return CsvTable(header, count, lambda rows: [p._replace(values=p.values[rows]) for p in parts])
 
 
 def _part(column: Numbers | Names, strings: Strings) -> Part:

@@ -7,10 +7,7 @@ import numpy as np
 from mscodec._columns import NULL, Array, nowhere, take
 from mscodec.analysis._internal import (
     Analysis,
-    Column,
     CommunicationOps,
-    Side,
-    Values,
     communication_ops,
     counters_of,
     executions_of,
@@ -19,7 +16,7 @@ from mscodec.analysis._internal import (
     tensors_of,
 )
 from mscodec.export._csv import cells
-from mscodec.export._text.chunks import Parts
+from mscodec.export._text.chunks import Part
 from mscodec.export._text.lines import Printer, Texts
 
 _FIRST_COLUMNS = [
@@ -47,7 +44,7 @@ def op_summary(analysis: Analysis) -> cells.CsvTable:
     heads, middles, tails = _fragments(analysis, ops, len(details))
     devices = np.concatenate([kinds.device, ops.device])
 
-    def parts(rows: slice) -> Parts:
+    def parts(rows: slice) -> list[Part]:
         above = slice(max(rows.start - 1, 0), rows.stop)  # a wait counts from the row above
         own = slice(rows.start - above.start, None)
         task = task_of_row[above]
@@ -67,11 +64,11 @@ def op_summary(analysis: Analysis) -> cells.CsvTable:
             cells.text(kind, middles, b""),
             cells.stamp(reader.times.shown_time(device, start)),
             cells.duration(reader.times.shown_duration(device, end - start)),
-            ("micros", reader.times.shown_duration(device, wait[own]), b"000,", b"0,"),
+            Part("micros", reader.times.shown_duration(device, wait[own]), b"000,", b"0,"),
         ]
         line += [cells.text(kind, tails)] * in_full
         line += [cells.optional(take(tasks.context, task))] * has_contexts
-        return line + (_counter_cells(*counters_of(analysis).at(task)) if counters else [])
+        return line + (_counter_cells(analysis, task) if counters else [])
 
     return cells.CsvTable(header, len(task_of_row), parts)
 
@@ -108,37 +105,36 @@ def _fragments(
         *[cells.integer(kinds.mix_blocks)] * analysis.reader.is_stars,
     ]
     line.append(cells.text(kinds.hf32, Texts([b"NO", b"YES"])))
-    for side in tensors_of(analysis):
-        line += _tensor_cells(analysis, side)
-    _, last, _, _, texts = line.pop()  # its comma may have to end the line
-    line.append(cells.text(last, texts, b""))
-    tails = printer.texts(line, len(kinds)) + printer.texts(
-        [b"0" + b",N/A" * (details - 1)], len(ops)
-    )
+    *line, last = line + _tensor_cells(analysis)
+    line.append(last._replace(suffix=b"", missing=cells.MISSING))  # its comma may end the line
+    tails = printer.texts(line, len(kinds))
+    tails += printer.texts([b"0" + b",N/A" * (details - 1)], len(ops))
     return heads, middles, tails
 
 
-def _tensor_cells(analysis: Analysis, side: Side) -> list[cells.Part]:
-    printer, sets = Printer(), kinds_of(analysis).tensors
-    sets = np.where(take(np.diff(side.offsets), sets, 0) > 0, sets, -1)
+def _tensor_cells(analysis: Analysis) -> list[Part]:
+    """By kind: the shapes, data types and formats of the inputs, and then of the outputs."""
+    printer, all_sets, line = Printer(), kinds_of(analysis).tensors, []
 
-    def each(count: int) -> Array:
-        return np.arange(count, dtype=np.int32)
+    def each(texts: Texts) -> Array:
+        return np.arange(len(texts), dtype=np.int32)
 
-    dims = printer.texts([("unsigned", side.shape.values, b"", b"")], len(side.shape.values))
-    shapes = dims.joined(each(len(dims)), side.shape.offsets, b",")
-    shapes = shapes.joined(each(len(shapes)), side.offsets, b";")
-    # The vendor's value has quotes of its own, which CSV doubles.
-    quoted = printer.texts([b'"""', cells.text(each(len(shapes)), shapes, b'"""')], len(shapes))
-    line = [cells.text(sets, quoted)]
-    for codes in (side.data_type, side.format):
-        _, distinct, _, _, texts = cells.names(analysis.reader.strings, codes)
-        line.append(cells.text(sets, texts.joined(distinct, side.offsets, b";")))
+    for side in tensors_of(analysis):
+        sets = np.where(take(np.diff(side.offsets), all_sets, 0) > 0, all_sets, -1)
+        dims = printer.texts([Part("unsigned", side.shape.values)], len(side.shape.values))
+        shapes = dims.joined(each(dims), side.shape.offsets, b",")
+        shapes = shapes.joined(each(shapes), side.offsets, b";")
+        # The vendor's value has quotes of its own, which CSV doubles.
+        quoted = printer.texts([b'"""', cells.text(each(shapes), shapes, b'"""')], len(shapes))
+        line.append(cells.text(sets, quoted))
+        for codes in (side.data_type, side.format):
+            places, texts = cells.name_texts(analysis.reader.strings, codes)
+            line.append(cells.text(sets, texts.joined(places, side.offsets, b";")))
     return line
 
 
-def _counter_cells(columns: dict[Column, Values], present: Array) -> list[cells.Part]:
-    line = []
+def _counter_cells(analysis: Analysis, executions: Array) -> list[Part]:
+    (columns, present), line = counters_of(analysis).at(executions), []
     for column, (values, _) in columns.items():
         if column.unit == "cycles":
             cycles = np.minimum(values, np.uint64(2**63 - 1)).view(np.int64)

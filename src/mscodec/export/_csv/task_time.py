@@ -7,7 +7,7 @@ import numpy as np
 from mscodec._columns import intern_rows, take, where
 from mscodec.analysis._internal import Analysis, kinds_of, selected_tasks
 from mscodec.export._csv import cells
-from mscodec.export._text.chunks import Parts
+from mscodec.export._text.chunks import Part
 from mscodec.export._text.lines import Printer
 
 _HEADER = [
@@ -21,13 +21,8 @@ def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> cells.CsvTable:
     tasks, kinds, reader = selected_tasks(analysis), kinds_of(analysis), analysis.reader
     keep = take(~kinds.is_outer, tasks.kind, False)
     if not sub_tasks:
-        ids = (
-            take(kinds.device, tasks.kind),
-            take(kinds.stream, tasks.kind),
-            tasks.task,
-            tasks.batch,
-        )
-        key = intern_rows(*ids)[0]
+        device, stream = take(kinds.device, tasks.kind), take(kinds.stream, tasks.kind)
+        key = intern_rows(device, stream, tasks.task, tasks.batch)[0]
         keep &= ~np.isin(key, key[tasks.context > 0])
     kept = None if keep.all() else where(keep)
     fixed = [
@@ -38,7 +33,7 @@ def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> cells.CsvTable:
     ]
     heads = Printer().texts(fixed, len(kinds))
 
-    def parts(rows: slice) -> Parts:
+    def parts(rows: slice) -> list[Part]:
         some, times = tasks[rows] if kept is None else tasks.take(kept[rows]), reader.times
         device = take(kinds.device, some.kind)
         lasted = times.duration_ns(device, some.end_tick - some.begin_tick)

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from mscodec import _progress
+from mscodec._columns import Array
 from mscodec._parallel import parallel_map
-from mscodec.export._text.lines import Printer
+from mscodec.export._text.lines import Texts
 
-Parts = Sequence[Any]
 CHUNK_ROWS = 1 << 14
 
 Tool = TypeVar("Tool")
 
 
-def write_rows(file: BinaryIO, count: int, parts: Callable[[slice], Parts]) -> None:
-    """Write `count` rows; `parts` gives the columns of some of them, for a `Printer`."""
+class Part(NamedTuple):
+    """A column as a `Printer` takes it."""
 
-    def text(printer: Printer, rows: slice) -> Printer:
-        return printer.print(parts(rows), rows.stop - rows.start)
+    style: str
+    values: Array
+    suffix: bytes = b""
+    missing: bytes = b""
+    texts: Texts | None = None
 
-    write_chunks(count, Printer, text, file.write)
+
+Parts = Sequence[Part | bytes]
 
 
 def write_chunks(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from mscodec._columns import where
-from mscodec.analysis._internal import Reader, Timebase
+from mscodec.analysis._internal import Analysis
 from mscodec.export.timeline._model import Batch, Process
 
 _LATEST = 2**62  # in the year 2116
@@ -14,8 +14,8 @@ _LATEST = 2**62  # in the year 2116
 class Scene:
     """The batches of one capture that can be drawn."""
 
-    def __init__(self, reader: Reader, batches: Iterable[Batch]) -> None:
-        self.reader = reader
+    def __init__(self, analysis: Analysis, batches: Iterable[Batch]) -> None:
+        self.reader = analysis.reader
         self.batches: list[Batch] = []
         #: By device, and None for the host: the first time on that clock.
         self._first: dict[int | None, int] = {}
@@ -27,22 +27,21 @@ class Scene:
         return bool(self._first)
 
     def is_anchored(self, process: Process) -> bool:
-        return self._time(process.device).is_anchored
+        return self.reader.time_of(process.device).is_anchored
 
     def earliest(self) -> int | None:
         """The Unix time of the first event."""
-        known = (ns for device, ns in self._first.items() if self._time(device).is_anchored)
+        known = (
+            ns for device, ns in self._first.items() if self.reader.time_of(device).is_anchored
+        )
         return min(known, default=None)
 
     def shift(self, process: Process, origin: int) -> int:
         """What to add to a process's times, so that they count from the origin."""
         return -(origin if self.is_anchored(process) else self._first.get(process.device, 0))
 
-    def _time(self, device: int | None) -> Timebase:
-        return self.reader.host_time if device is None else self.reader.times[device]
-
     def _is_timed(self, process: Process) -> bool:
-        time = self._time(process.device)
+        time = self.reader.time_of(process.device)
         owner = "the host" if process.device is None else f"device {process.device}"
         if not time.has_rate:
             fault, effect = "has no known frequency", "the timeline leaves its events out"

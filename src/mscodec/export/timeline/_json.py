@@ -6,32 +6,19 @@ import json
 from collections.abc import Callable, Iterable
 from itertools import groupby
 from json.encoder import encode_basestring
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, take
+from mscodec._columns import NULL, take
 from mscodec._text import as_utf8
-from mscodec.export._text.chunks import Parts, write_chunks
+from mscodec.export._text.chunks import Part, Parts, write_chunks
 from mscodec.export._text.lines import Printer, Texts
 from mscodec.export.timeline._deflate import Sink
 from mscodec.export.timeline._model import Arg, Text
 from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
 
 _STYLES = {"i": "integer", "u": "unsigned", "f": "real"}
-
-
-class _Column(NamedTuple):
-    """A part for a `Printer`."""
-
-    style: str
-    values: Array
-    suffix: bytes = b""
-    missing: bytes = b""
-    texts: Texts | None = None
-
-
-_Part = bytes | _Column
 
 
 class JsonWriter:
@@ -84,18 +71,18 @@ class JsonWriter:
     def _slices(self, placed: PlacedSlices) -> None:
         slices = placed.slices
 
-        def once(parts: list[_Part]) -> _Column:
+        def once(parts: list[Part | bytes]) -> Part:
             texts = Printer().texts(parts, len(slices.lane))
-            return _Column("text", slices.kind, texts=texts)
+            return Part("text", slices.kind, texts=texts)
 
         head = once([self._comma + b'{"name":', _text(slices.name)]).texts
         tracks = _tracks(placed, b'"ts":' + self._quote)
-        pieces: list[tuple[bool, list[_Part]]] = [(True, [b',"ph":"X"'])]
+        pieces: list[tuple[bool, list[Part | bytes]]] = [(True, [b',"ph":"X"'])]
         if slices.category:
             pieces.append((True, [b',"cat":', _text(slices.category)]))
         pieces.append((True, [b',"args":{']))
         pieces += [(arg.by_kind, _arg(arg, not i)) for i, arg in enumerate(slices.args)]
-        tail: list[_Part] = []
+        tail: list[Part | bytes] = []
         for by_kind, run in groupby(pieces, key=lambda piece: piece[0]):
             parts = [part for _, piece in run for part in piece]
             tail += [once(parts)] if by_kind else parts
@@ -104,21 +91,17 @@ class JsonWriter:
         def some(chunk: slice) -> Parts:
             rows = placed.order[chunk]
             start, kind = take(slices.start, rows), take(slices.kind, rows)
+
+            def at_rows(part: Part) -> Part:
+                is_kind = part.values is slices.kind
+                return part._replace(values=kind if is_kind else take(part.values, rows))
+
             return [
-                _Column("text", kind, texts=head),
-                _Column("text", take(placed.track, rows), texts=tracks),
-                _Column("micros", start + placed.shift, self._quote + b',"dur":'),
-                _Column("micros", take(slices.end, rows) - start),
-                *(
-                    part
-                    if isinstance(part, bytes)
-                    else (
-                        part.style,
-                        kind if part.values is slices.kind else take(part.values, rows),
-                        *part[2:],
-                    )
-                    for part in tail
-                ),
+                Part("text", kind, texts=head),
+                Part("text", take(placed.track, rows), texts=tracks),
+                Part("micros", start + placed.shift, self._quote + b',"dur":'),
+                Part("micros", take(slices.end, rows) - start),
+                *(part if isinstance(part, bytes) else at_rows(part) for part in tail),
             ]
 
         self._print(len(placed.order), some)
@@ -133,8 +116,8 @@ class JsonWriter:
             len(counter.start),
             lambda rows: [
                 self._comma + head,
-                _Column("micros", counter.start[rows] + placed.shift, middle),
-                _Column(style, counter.values[rows], b"}}", b"0}}"),
+                Part("micros", counter.start[rows] + placed.shift, middle),
+                Part(style, counter.values[rows], b"}}", b"0}}"),
             ],
         )
 
@@ -147,10 +130,10 @@ class JsonWriter:
         def some(chunk: slice) -> Parts:
             rows, ids = ends.rows[chunk], ends.ids[chunk]
             return [
-                *([name[:-1], _Column("unsigned", ids, b'"')] if self._vendor else [name]),
-                _Column("text", take(placed.track, rows), texts=tracks),
-                _Column("unsigned", ids, quote + b',"ts":' + quote),
-                _Column("micros", take(placed.slices.start, rows) + placed.shift, quote + close),
+                *([name[:-1], Part("unsigned", ids, b'"')] if self._vendor else [name]),
+                Part("text", take(placed.track, rows), texts=tracks),
+                Part("unsigned", ids, quote + b',"ts":' + quote),
+                Part("micros", take(placed.slices.start, rows) + placed.shift, quote + close),
             ]
 
         self._print(len(ends.rows), some)
@@ -172,20 +155,20 @@ def _quoted(text: str) -> bytes:
         return encode_basestring(as_utf8(text).decode()).encode()
 
 
-def _text(text: Text) -> _Column:
-    return _Column("text", text.codes, texts=Texts(map(_quoted, text.texts)))
+def _text(text: Text) -> Part:
+    return Part("text", text.codes, texts=Texts(map(_quoted, text.texts)))
 
 
 def _tracks(placed: PlacedSlices, suffix: bytes) -> Texts:
     return Texts(b',"pid":%d,"tid":%d,%s' % (t.pid, t.tid, suffix) for t in placed.tracks)
 
 
-def _arg(arg: Arg, is_first: bool) -> list[_Part]:
+def _arg(arg: Arg, is_first: bool) -> list[Part | bytes]:
     """JSON has no NaN, so that is null. So is an absent first arg, as commas hang on it."""
     if isinstance(arg.values, Text):
         value = _text(arg.values)
     else:
-        value = _Column(_STYLES[arg.values.dtype.kind], arg.values)
+        value = Part(_STYLES[arg.values.dtype.kind], arg.values)
     comma = b"" if is_first else b","
     if isinstance(arg.name, str) and arg.present is None:
         return [comma + _quoted(arg.name) + b":", value._replace(missing=b"null")]
@@ -197,19 +180,19 @@ def _arg(arg: Arg, is_first: bool) -> list[_Part]:
     has_value = present & np.isfinite(value.values)
     codes = np.where(present | is_first, name.codes + len(keys) * ~has_value, -1)
     if value.style == "unsigned":  # which has no value to spare for none
-        value = _Column("text", np.arange(count), texts=Printer().texts([value], count))
+        value = Part("text", np.arange(count), texts=Printer().texts([value], count))
     none: Any = {"text": -1, "integer": np.int64(NULL), "real": np.nan}[value.style]
     return [
-        _Column("text", codes, texts=Texts([*keys, *(key + b"null" for key in keys)])),
+        Part("text", codes, texts=Texts([*keys, *(key + b"null" for key in keys)])),
         value._replace(values=np.where(has_value, value.values, none)),
     ]
 
 
-def _joined(parts: Iterable[_Part]) -> list[_Part]:
+def _joined(parts: Iterable[Part | bytes]) -> list[Part | bytes]:
     """The same, with each literal as the suffix of the column before it, which prints faster."""
-    result: list[_Part] = []
+    result: list[Part | bytes] = []
     for part in parts:
-        if isinstance(part, bytes) and result and isinstance(last := result[-1], _Column):
+        if isinstance(part, bytes) and result and isinstance(last := result[-1], Part):
             result[-1] = last._replace(suffix=last.suffix + part, missing=last.missing + part)
         else:
             result.append(part)

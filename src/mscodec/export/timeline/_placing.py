@@ -34,7 +34,7 @@ class Placement:
         sheet = Sheet()
         slices = [batch for batch in scene.batches if isinstance(batch, Slices)]
         spread = _as_given if self._vendor else _nested
-        spreads = scene.reader.run(*(partial(spread, batch) for batch in slices)) if slices else []
+        spreads = scene.reader.run(*(partial(spread, batch) for batch in slices))
         slices_of, counters_of = defaultdict(list), defaultdict(list)
         for own_slices, own_spread in zip(slices, spreads, strict=True):
             slices_of[own_slices.process].append((own_slices, own_spread))

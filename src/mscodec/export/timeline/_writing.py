@@ -105,7 +105,7 @@ class _Job:
 
     def _scene(self, analysis: Analysis) -> Scene:
         jobs = (partial(draw_layer, analysis, self._vendor, name) for name in self._layers)
-        return Scene(analysis.reader, chain.from_iterable(analysis.reader.run(*jobs)))
+        return Scene(analysis, chain.from_iterable(analysis.reader.run(*jobs)))
 
     def _owner(self, analysis: Analysis) -> str:
         """What tells a capture from the others: its rank, or else its name."""

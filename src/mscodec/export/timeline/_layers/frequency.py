@@ -6,15 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec._columns import distinct, take
-from mscodec.analysis._internal import (
-    Analysis,
-    CoreFrequency,
-    kinds_of,
-    overlaps,
-    selected_tasks,
-    windows_of,
-)
+from mscodec._columns import distinct, overlaps, take
+from mscodec.analysis._internal import Analysis, CoreFrequency, kinds_of, selected_tasks, windows_of
 from mscodec.export.timeline._model import Counter, Process
 
 _NAME = "AI Core Freq"

@@ -8,13 +8,11 @@ import numpy as np
 
 from mscodec._columns import Array, intern_rows, take, where
 from mscodec.analysis._internal import (
-    PHASES,
     Analysis,
     copies_of,
+    executions_of,
     find_turns,
     kinds_of,
-    launching_calls,
-    logical_streams,
     selected_tasks,
     spans_of,
     windows_of,
@@ -30,6 +28,7 @@ from mscodec.export.timeline._model import (
     Text,
     kinds_in_use,
 )
+from mscodec.records import LogicStreamInfo
 from mscodec.records._internal import NONE
 
 
@@ -38,10 +37,16 @@ def process(device: int) -> Process:
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    logical = logical_streams(analysis.reader)
+    logical = _logical_streams(analysis)
     for device in analysis.reader.devices:
         yield _tasks(analysis, device, logical, vendor)
         yield _turns(analysis, device, logical)
+
+
+def _logical_streams(analysis: Analysis) -> dict[int, int]:
+    """By physical stream. A model's stream that is too long for one queue runs on several."""
+    records = analysis.capture.records(LogicStreamInfo)
+    return {stream: r.logic_stream_id for r in records for stream in r.physic_stream_ids}
 
 
 def _lanes(streams: Array, logical: Mapping[int, int], part: str = "") -> tuple[list[Lane], Array]:
@@ -60,7 +65,7 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
     kinds = kinds.take(used)
     is_copy = strings.among(kinds.host_type, "MEMCPY_ASYNC")
     task_type = np.where(is_copy, kinds.device_type, kinds.display_type)
-    calls = launching_calls(analysis, tasks.track)
+    calls = take(executions_of(analysis).launches.call, tasks.track)
     ids = analysis.reader.connection_ids(calls)
     args = [
         Arg("Model Id", kinds.model_id, True),
@@ -102,6 +107,7 @@ def _turns(analysis: Analysis, device: int, logical: Mapping[int, int]) -> Slice
     kind, first = intern_rows(turns.stream, turns.phase, turns.turn)
     kinds = turns.take(first)
     lanes, lane = _lanes(kinds.stream, logical, "turns")
-    name = Text.labels(lambda phase, turn: f"{PHASES[phase]} {turn}", kinds.phase, kinds.turn)
+    texts = analysis.reader.strings.texts
+    name = Text.labels(lambda phase, turn: f"{texts[phase]} {turn}", kinds.phase, kinds.turn)
     args = [Arg("Physic Stream Id", kinds.stream, True), Arg("Task Id", turns.task)]
     return Slices(process(device), lanes, turns.start, turns.end, kind, lane, name, args)

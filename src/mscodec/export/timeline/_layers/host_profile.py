@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mscodec._columns import Array, intern_rows, where
+from mscodec._columns import Array, intern_rows
 from mscodec.analysis._internal import Analysis, HostData, host_data
 from mscodec.capture._internal import ABSENT, Rows
 from mscodec.export.timeline._model import Arg, Batch, Lane, Process, Slices, Text
@@ -48,7 +48,7 @@ def _ops(data: HostData) -> Slices:
     names, threads = rows["name"].copy(), rows["thread_id"].copy()
     kind, first = intern_rows(names, threads)
     lanes, lane = _lanes(threads[first], "ops")
-    name = Text.labels(lambda code: data.profile.text(code) or "", names[first])
+    name = _names(data, names[first])
     return Slices(_PROCESS, lanes, *_extent(rows), kind, lane, name)
 
 
@@ -63,7 +63,7 @@ def _events(data: HostData) -> Slices:
             begun.setdefault(key, []).append(row)
         elif edge == _END and begun.get(key):
             end[begun[key].pop()], is_drawn[row] = end[row], False
-    rows, end = rows[is_drawn], end[where(is_drawn)]
+    rows, end = rows[is_drawn], end[is_drawn]
 
     def name(*codes: int) -> str:
         return "/".join(filter(None, map(data.profile.text, codes)))
@@ -90,7 +90,9 @@ def _lanes(threads: Array, part: str) -> tuple[Sequence[Lane], Array]:
     return [Lane(thread, f"Thread {thread}", part) for thread in distinct.tolist()], lane
 
 
+def _names(data: HostData, codes: Array) -> Text:
+    return Text.labels(lambda code: data.profile.text(code) or "", codes)
+
+
 def _text(data: HostData, rows: Rows, name: str) -> Arg:
-    codes = rows[name].copy()
-    texts = Text.labels(lambda code: data.profile.text(code) or "", codes)
-    return Arg(name, texts, present=codes >= 0)
+    return Arg(name, _names(data, rows[name].copy()), present=rows[name] >= 0)
