@@ -1,6 +1,6 @@
 """Columns of equal length, and lists of varying length, as numpy arrays.
 
-Throughout the analysis a row number is an int32, and -1 is none.
+Throughout the analysis a row number is an int32, and -1 means no row.
 """
 
 from __future__ import annotations
@@ -75,7 +75,7 @@ class Lists:
 
     @classmethod
     def from_slots(cls, slots: Array, counts: Array) -> Lists:
-        """From the array field of records, and how much of it each uses."""
+        """Lists from an array field of records. Each record uses the first `counts` items."""
         return cls.of(counts, slots[np.arange(slots.shape[1]) < counts[:, None]])
 
     @classmethod
@@ -119,7 +119,7 @@ def where(mask: Array) -> Array:
 
 
 def nowhere(count: int) -> Array:
-    """A column of row numbers that are all none."""
+    """A column of -1, which means no row."""
     return np.full(count, -1, np.int32)
 
 
@@ -143,9 +143,9 @@ def sortable(values: Array) -> Array:
 
 
 def distinct(values: Array) -> Array:
-    """As `np.unique`, which on first use spends 10 ms on importing masked arrays."""
+    """The sorted distinct values. `np.unique` would first spend 10 ms on imports."""
     ordered = np.sort(values)
-    return np.asarray(ordered[run_starts(ordered)])
+    return np.asarray(ordered[group_starts(ordered)])
 
 
 def look_up(known: Sequence[Array], wanted: Sequence[Array]) -> Array:
@@ -155,7 +155,7 @@ def look_up(known: Sequence[Array], wanted: Sequence[Array]) -> Array:
 
 
 def rank_in_group(groups: Array, keys: Array | None = None) -> Array:
-    """Each row's place, from 0, among the rows of its group: by uint64 key, else as they come."""
+    """Each row's place, from 0, among the rows of its group: by uint64 key, or in row order."""
     keys = np.zeros(len(groups), np.uint64) if keys is None else keys
     rows, _, offsets = sort_by(keys, groups, int(groups.max(initial=-1)) + 1)
     ranks = nowhere(len(groups))
@@ -163,8 +163,8 @@ def rank_in_group(groups: Array, keys: Array | None = None) -> Array:
     return ranks
 
 
-def run_starts(*columns: Array) -> Array:
-    """Whether each row differs from the one above."""
+def group_starts(*columns: Array) -> Array:
+    """Whether each row starts a group of equal rows: it differs from the row before."""
     starts = np.zeros(len(columns[0]), bool)
     starts[:1] = True
     for column in columns:

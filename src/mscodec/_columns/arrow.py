@@ -18,7 +18,7 @@ from mscodec._text import as_utf8
 
 
 def table(capture: str, rank: int | None, columns: Mapping[str, Any]) -> Any:
-    """The Arrow arrays, after the two that every table starts with."""
+    """An Arrow table of `capture`, `rank` and then these Arrow arrays."""
     count = len(next(iter(columns.values())))
     origin = {
         "capture": _coded(numbers(np.zeros(count, np.int32)), [capture]),
@@ -30,7 +30,7 @@ def table(capture: str, rank: int | None, columns: Mapping[str, Any]) -> Any:
 
 
 def array(column: Any, strings: Strings) -> Any:
-    """Of `Numbers` or `Names`. An Arrow array stays as it is."""
+    """The Arrow array of `Numbers` or `Names`. An Arrow array is returned unchanged."""
     if isinstance(column, Numbers):
         return _gathered(*column[:3])
     if isinstance(column, Names):
@@ -79,7 +79,7 @@ def _gathered(values: Array, valid: Array | None, rows: Array | None) -> Any:
     valid = _unless_all(valid)
     if valid is not None and not valid.any():
         return pa.nulls(len(rows), pa.from_numpy_dtype(values.dtype))
-    # Untouched zeros cost no memory.
+    # Zeros take no memory until they are written to.
     taken = take(values, rows) if values.any() else np.zeros(len(rows), values.dtype)
     return numbers(taken, None if valid is None else take(valid, rows, False))
 

@@ -1,4 +1,4 @@
-"""Moving values by int32 row numbers, where a negative row means none."""
+"""Moving values by int32 row numbers, where a negative number means no row."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
@@ -14,7 +14,7 @@ ctypedef fused Word:
     uint64_t
 
 cdef enum:
-    CHUNK = 32  # short lists are copied in whole chunks, which beats a call of memcpy
+    CHUNK = 32  # short lists are copied in whole chunks, which is faster than calling memcpy
 
 
 cdef void gather(
@@ -40,7 +40,7 @@ cdef void gather_any(
 
 
 def take(values, rows, fill=-1):
-    """`values[rows]`, with `fill` where a row is negative. For unsigned values, -1 is the most."""
+    """`values[rows]`, with `fill` where a row is negative. If unsigned, -1 is the maximum."""
     values = aligned(np.ascontiguousarray(values))
     rows = aligned(np.ascontiguousarray(rows, np.int32))
     cdef Py_ssize_t size = len(values), count = len(rows), width = values.itemsize
@@ -51,21 +51,24 @@ def take(values, rows, fill=-1):
     elif fill:
         filler = np.array([fill]).astype(values.dtype)
         memcpy(&blank, items(filler, min(width, 8), 1), min(width, 8))
-    cdef void* source = items(values, width, size)
+    cdef void* data = items(values, width, size)
     cdef void* out = items(result, width, count)
     cdef const int32_t* at = <int32_t*>items(rows, 4, count)
     if width not in (1, 2, 4, 8):
         raise ValueError(f"cannot take values of {width} bytes")
     if count < MANY_ROWS:
-        gather_any(width, source, size, at, count, blank, out)
+        gather_any(width, data, size, at, count, blank, out)
     else:
         with nogil:
-            gather_any(width, source, size, at, count, blank, out)
+            gather_any(width, data, size, at, count, blank, out)
     return result
 
 
 def put(Py_ssize_t size, rows, values=None, bint keep_first=False):
-    """For each of `size` rows, the last value sent to it, or -1. By default, its position."""
+    """An array of `size` items with `result[rows[i]] = values[i]`, and -1 elsewhere.
+
+    `values` are by default 0, 1, 2 and so on. Where a row repeats, its last value is kept.
+    """
     cdef Py_ssize_t i, j, count = len(rows)
     result = np.full(size, -1, np.int32)
     cdef int32_t* out = <int32_t*>items(result, 4, size)
@@ -93,13 +96,13 @@ def take_items(offsets, values, rows):
                 total += bounds[at[i] + 1] - bounds[at[i]]
     padded = np.concatenate([values, np.zeros(CHUNK, values.dtype)])
     result = np.empty(total + CHUNK, values.dtype)
-    cdef const uint8_t* source = <uint8_t*>items(padded, width, len(padded))
+    cdef const uint8_t* data = <uint8_t*>items(padded, width, len(padded))
     cdef uint8_t* out = <uint8_t*>items(result, width, total + CHUNK)
     cdef const uint8_t* start
     with nogil:
         for i in range(count):
             if <size_t>at[i] < <size_t>lists:
-                start, size = source + bounds[at[i]] * width, bounds[at[i] + 1] - bounds[at[i]]
+                start, size = data + bounds[at[i]] * width, bounds[at[i] + 1] - bounds[at[i]]
                 size *= width
                 memcpy(out, start, CHUNK)
                 done = CHUNK
@@ -111,7 +114,7 @@ def take_items(offsets, values, rows):
 
 
 def accumulate(groups, values, count, total, low, high, first, squares):
-    """Add int64 values to the running figures of their groups.
+    """Add int64 values to the running statistics of their groups.
 
     `squares` sums the squared distances from the group's `first` value, which keeps it precise.
     """

@@ -1,4 +1,4 @@
-# Two small hash tables, with linear probing. They are kept sparse, as a probe costs a branch.
+# Two small hash tables, with linear probing. They are kept sparse, as each probe costs a branch.
 
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free
@@ -7,7 +7,7 @@ from libc.string cimport memcpy, memset
 from mscodec._columns.pointers cimport LINE, resized
 
 
-cdef inline uint64_t absorb(uint64_t state, uint64_t word) noexcept nogil:
+cdef inline uint64_t add_word(uint64_t state, uint64_t word) noexcept nogil:
     return (state << 23 | state >> 41) + word * 0x9E3779B97F4A7C15ULL
 
 

@@ -1,4 +1,4 @@
-"""Numbering what repeats. A million launches have a few thousand distinct descriptions."""
+"""Numbering equal rows. A million launches have a few thousand distinct descriptions."""
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
@@ -10,7 +10,7 @@ from mscodec._columns.hashing cimport (
     Codes,
     Entry,
     Map,
-    absorb,
+    add_word,
     add_code,
     finish,
     free_codes,
@@ -27,23 +27,25 @@ cdef enum:
     BLOCK = 64
 
 
-cdef struct Column:
+cdef struct Input:
     const uint8_t* values
     Py_ssize_t size, place  # in bytes; narrow values share a word of the row
 
 
 def intern_rows(*columns):
-    """A code for each row of these integer columns, in order of appearance; and each code's first
-    row."""
+    """A code for each row of these integer columns, and the first row of each code.
+
+    Equal rows get the same code. Codes count from 0, in order of first appearance.
+    """
     if not columns:
         raise ValueError("no columns")
     columns = sorted(map(np.ascontiguousarray, columns), key=lambda column: -column.itemsize)
     cdef Py_ssize_t i, filled = 0, column_count = len(columns), count = len(columns[0])
-    cdef Column plan[MOST_WORDS]
+    cdef Input plan[MOST_WORDS]
     if column_count > MOST_WORDS:
         raise ValueError("too many columns")
     for i, column in enumerate(columns):
-        plan[i] = Column(<uint8_t*>items(column, column.itemsize, count), column.itemsize, filled)
+        plan[i] = Input(<uint8_t*>items(column, column.itemsize, count), column.itemsize, filled)
         filled += plan[i].size
     cdef Py_ssize_t width = (filled + 7) // 8
     codes = np.empty(count, np.int32)
@@ -66,7 +68,7 @@ def intern_rows(*columns):
 
 
 cdef int code_rows(
-    Codes* table, const Column* columns, Py_ssize_t column_count, Py_ssize_t count, int32_t* out
+    Codes* table, const Input* columns, Py_ssize_t column_count, Py_ssize_t count, int32_t* out
 ) except -1 nogil:
     cdef Py_ssize_t i, j, size, start = 0, width = table.row_size // 8 - 1
     cdef uint64_t words[MOST_WORDS][BLOCK]
@@ -81,7 +83,7 @@ cdef int code_rows(
             pack(columns[j], start, size, words[columns[j].place // 8])
         for j in range(width):
             for i in range(size):
-                states[i] = absorb(states[i], words[j][i])
+                states[i] = add_word(states[i], words[j][i])
         for i in range(size):
             hashes[i] = finish(states[i])
             prefetch(&table.slots[hashes[i] & table.mask])
@@ -94,11 +96,11 @@ cdef int code_rows(
 
 
 cdef inline void pack(
-    Column column, Py_ssize_t first, Py_ssize_t count, uint64_t* words
+    Input column, Py_ssize_t first, Py_ssize_t count, uint64_t* words
 ) noexcept nogil:
     cdef const uint8_t* data = column.values + first * column.size
     cdef Py_ssize_t i, shift = column.place % 8 * 8
-    if column.size == 4:  # as a constant, for the commonest columns
+    if column.size == 4:  # as a constant, for the most common columns
         for i in range(count):
             words[i] |= <uint64_t>load32(data + 4 * i) << shift
     else:
@@ -129,7 +131,7 @@ cdef inline int32_t row_code(
 
 
 def chain_records(Py_ssize_t owner_count, owners, ticks, codes, names):
-    """Re-join lists that were cut over records of one tick and name. An owner keeps its last.
+    """Join lists that continue over records of one tick and name. An owner keeps its last list.
 
     Returns each owner's chain, and for each chain its last record's code and the chain before
     that. A chain below `len(names)` is the single record of that code.

@@ -1,4 +1,4 @@
-"""Sets of time, as sorted intervals that neither touch nor are empty."""
+"""Sets of points in time, as sorted intervals. None is empty, and no two touch."""
 
 from __future__ import annotations
 
@@ -15,14 +15,16 @@ class Intervals(Columns):
 
     @classmethod
     def merged(cls, start: Array, end: Array) -> Intervals:
-        if not (lasts := end > start).all():
-            start, end = start[lasts], end[lasts]
+        if not (has_length := end > start).all():
+            start, end = start[has_length], end[has_length]
         if (start[1:] < start[:-1]).any():
             order = np.argsort(start, kind="stable")
             start, end = start[order], end[order]
-        reach = np.maximum.accumulate(end)
-        gaps = where(start[1:] > reach[:-1])
-        return cls(np.append(start[:1], start[gaps + 1]), np.append(reach[gaps], reach[-1:]))
+        latest_end = np.maximum.accumulate(end)
+        gaps = where(start[1:] > latest_end[:-1])
+        return cls(
+            np.append(start[:1], start[gaps + 1]), np.append(latest_end[gaps], latest_end[-1:])
+        )
 
     @property
     def total(self) -> int:
@@ -40,7 +42,7 @@ class Intervals(Columns):
         return (self.gaps(low, high) | other).gaps(low, high)
 
     def gaps(self, low: int, high: int) -> Intervals:
-        """What is left of the time from `low` to `high`."""
+        """The time from `low` to `high` that no interval covers."""
         return Intervals(np.append(low, self.end), np.append(self.start, high)).within(low, high)
 
     def within(self, low: int, high: int) -> Intervals:
@@ -49,7 +51,7 @@ class Intervals(Columns):
 
 
 def overlaps(windows: Sequence[tuple[int, int]], start: Array, end: Array) -> Array:
-    """Which rows share time with a window, or last no time and lie in one."""
+    """Which rows overlap a window. A row of zero length counts if it lies in one."""
     if not windows:
         return np.zeros(len(start), bool)
     lows, highs = np.array(sorted(windows), np.int64).T

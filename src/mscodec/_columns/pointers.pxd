@@ -27,7 +27,7 @@ cdef inline void* items(object array, Py_ssize_t item_size, Py_ssize_t count) ex
 
 
 cdef inline object aligned(object array):
-    """To numpy, one row of a packed record's field is contiguous, wherever it lies."""
+    """The array, or a copy if it is not aligned, as a field of a single packed record may be."""
     return array if array.flags.aligned else array.copy()
 
 

@@ -1,4 +1,4 @@
-"""Sorting and looking up. Records come nearly in time order, and all of this counts on it."""
+"""Sorting and looking up. Records come nearly in time order, and that makes these loops fast."""
 
 cimport cython
 from libc.stdint cimport int32_t, uint32_t, uint64_t
@@ -26,7 +26,7 @@ cdef inline Py_ssize_t first_not_below(
 cdef void merge_sort(
     uint64_t* keys, int32_t* rows, Py_ssize_t count, uint64_t* spare_keys, int32_t* spare_rows
 ) noexcept nogil:
-    """Stable, and linear when little is out of place."""
+    """A stable sort, which takes linear time when few keys are out of order."""
     cdef Py_ssize_t i, j, out, left, middle = count >> 1
     cdef uint64_t key
     cdef int32_t row
@@ -125,7 +125,7 @@ cdef class SpanIndex:
     """
 
     cdef readonly object rows, parents
-    #: How many begin inside an earlier span and end after it.
+    #: How many spans begin inside an earlier span and end after it.
     cdef readonly Py_ssize_t crossings
     cdef object begins, ends, offsets, jumps
     cdef bint closed
@@ -211,7 +211,7 @@ cdef class SpanIndex:
 
 
 cdef jumps_up(parents):
-    """For each span one further out, such that any depth is left in a logarithmic number of steps.
+    """For each span, an outer span to jump to, so that a search outwards takes log(depth) steps.
 
     Where two jumps in a row are equally long, the next covers both.
     """
@@ -235,7 +235,7 @@ cdef jumps_up(parents):
 cdef void longest_first(
     const uint64_t* begin, uint64_t* end, int32_t* row, Py_ssize_t start, Py_ssize_t stop
 ) noexcept nogil:
-    """Of spans that begin together, put the outer first. Inner ones end, and are written, first."""
+    """Among spans with the same begin, put the outer first. The file has the inner ones first."""
     cdef Py_ssize_t i, j, last
     while start < stop:
         last = start
@@ -244,7 +244,7 @@ cdef void longest_first(
         for i in range((last - start + 1) // 2):
             end[start + i], end[last - i] = end[last - i], end[start + i]
             row[start + i], row[last - i] = row[last - i], row[start + i]
-        for i in range(start + 1, min(last + 1, start + 64)):  # a bound keeps noise linear
+        for i in range(start + 1, min(last + 1, start + 64)):  # the limit keeps bad data fast
             j = i
             while j > start and end[j - 1] < end[j]:
                 end[j - 1], end[j], row[j - 1], row[j] = end[j], end[j - 1], row[j], row[j - 1]

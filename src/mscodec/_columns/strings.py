@@ -20,7 +20,7 @@ NO_NAMES = (0, _EMPTY_NAME)
 
 
 class Strings:
-    """The texts of one capture. Equal texts have equal codes, and -1 is none."""
+    """The texts of one capture. Equal texts have equal codes, and -1 means no text."""
 
     def __init__(self, names: Mapping[int, str]) -> None:
         self._names = names
@@ -43,12 +43,12 @@ class Strings:
         return np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
 
     def labels(self, label: Callable[..., str | None], *columns: Array) -> Array:
-        """The code of `label(*row)` for each row, asking once for each distinct one."""
+        """The code of `label(*row)` for each row. `label` is called once per distinct row."""
         rows, first = intern_rows(*columns)
         return take(self.codes(map(label, *(column[first].tolist() for column in columns))), rows)
 
     def name(self, key: int) -> str | None:
-        """A hash with no line in the dictionary stands for itself, in decimal."""
+        """The name of a hash. If the dictionary lacks it, that is the hash in decimal."""
         found = self._names.get(key)
         if found is not None or key == 0:
             return found

@@ -1,7 +1,7 @@
 """A column of a table, before it is made into Arrow, CSV or anything else.
 
-With `rows`, it stands for `values[rows]`. What is asked of the few values is then not asked of the
-many rows, and the gathering waits for whoever needs it.
+With `rows`, it stands for `values[rows]`. Tests and conversions then work on the few values and not
+on the many rows, and the full column is only made when a writer needs it.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from mscodec._columns.gather import take
 
 class Numbers(NamedTuple):
     values: Array
-    #: By value; the others are null. None if all are valid.
+    #: Which of `values` are not null. None if all are valid.
     valid: Array | None = None
     rows: Array | None = None
     #: How CSV prints them, if not as is usual for their type: "stamp", "micros", "trim", "fixed".
@@ -28,7 +28,7 @@ class Numbers(NamedTuple):
 
 
 class Names(NamedTuple):
-    #: Of `Strings`; -1 is null.
+    #: Codes of `Strings`; -1 is null.
     codes: Array
     rows: Array | None = None
 
@@ -37,5 +37,5 @@ class Names(NamedTuple):
 
 
 def optional(values: Array, rows: Array | None = None) -> Numbers:
-    """Negative values are null."""
+    """A column whose negative values are null."""
     return Numbers(values, values >= 0, rows)

@@ -19,7 +19,7 @@ def whole_reader(capture: Capture, selection: Selection) -> Reader:
 
 
 class Analysis:
-    """Builders take one, and ask it or each other for what they need. Any thread may."""
+    """The argument of every builder. Builders call each other for what they need, on any thread."""
 
     def __init__(
         self,

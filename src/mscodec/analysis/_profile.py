@@ -15,7 +15,7 @@ from mscodec._locks import register_at_fork
 from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._ranks import Part, Ranks
-from mscodec.analysis._selection import Contents, Moment, Numbers, Selection, listed, numbers
+from mscodec.analysis._selection import Contents, Integers, Moment, Selection, listed, numbers
 from mscodec.analysis._tables.problems import all_problems, problem_table
 from mscodec.analysis._tables.table import TABLES, contents_of
 from mscodec.capture import Capture
@@ -32,11 +32,11 @@ register_at_fork(before=finish_imports)
 def load(
     path: str | os.PathLike[str],
     *,
-    step: Numbers | None = None,
+    step: Integers | None = None,
     start: Moment | None = None,
     end: Moment | None = None,
-    device: Numbers | None = None,
-    rank: Numbers | None = None,
+    device: Integers | None = None,
+    rank: Integers | None = None,
     strict: bool = False,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -44,7 +44,7 @@ def load(
     """Analyse the captures at or below `path`. Each table is made when it is first asked for.
 
     `step`, `device` and `rank` keep the rows of one or several. `start` and `end` keep those that
-    reach into a stretch of time: each is a Unix time in ns, or counts from the start of collection
+    overlap an interval of time: each is a Unix time in ns, or counts from the start of collection
     as a timedelta or a text such as "1.5s". With `strict`, any loss raises `DamageError`.
 
     Work runs on `jobs` threads; or a capture at a time on `executor`, whose workers must see the
@@ -93,7 +93,7 @@ def _table_of(analysis: Analysis, name: str) -> tuple[Any, Contents]:
 
 
 def _find_problems(analysis: Analysis) -> int | None:
-    """`Ranks` collects them. The result is the capture's rank."""
+    """Returns the capture's rank. `Ranks` collects the problems that were found."""
     all_problems(analysis)
     return analysis.capture.rank
 

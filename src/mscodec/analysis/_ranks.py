@@ -41,11 +41,11 @@ class Part:
     path: Path
     strict: bool
     selection: Selection
-    #: Whether it is known beforehand that it cannot be opened.
+    #: Whether discovery already found that it cannot be opened.
     is_lost: bool = False
     #: The number in its rank file.
     filed_rank: int | None = None
-    #: Held so that an archive's copy lasts.
+    #: Keeps the extracted copy of an archive from being deleted.
     unpacked: Unpacked | None = None
 
     def capture(self) -> Capture:
@@ -55,7 +55,7 @@ class Part:
 
     def open(self) -> Analysis:
         capture = self.capture()
-        capture._log.warns = False  # `Ranks` does, once for all
+        capture._log.warns = False  # `Ranks` warns, once for all captures
         if not self.selection.cuts_time:
             return Analysis(capture, self.name, self.selection)
         from mscodec.analysis._window.reader import window_reader
@@ -63,18 +63,18 @@ class Part:
         return Analysis(capture, self.name, self.selection, window_reader)
 
     def peek(self, name: str) -> int | None:
-        """A fact from the metadata. What is wrong with that is for the real work to say."""
+        """A value from the metadata, or None. Damage there is reported later, by the analysis."""
         if self.is_lost:
             return self.filed_rank if name == "rank" else None
         try:
-            fact: int | None = getattr(replace(self, strict=False).open().capture, name)
+            value: int | None = getattr(replace(self, strict=False).open().capture, name)
         except Exception as error:
             self.fault(error)
             return None
-        return fact
+        return value
 
     def fault(self, error: Exception) -> CaptureError:
-        """`error`, if it is trouble with this capture's own files. Any other is raised."""
+        """Returns `error` if this capture's own files caused it, and else raises it."""
         if not is_fault_of_capture(error):
             raise error
         if isinstance(error, CaptureError):
@@ -87,7 +87,7 @@ class Part:
 def _work_on(
     part: Part, work: Callable[[Analysis], Result], threads: int | None
 ) -> tuple[Result, tuple[Problem, ...]] | CaptureError:
-    """A fault of the capture is returned. So whatever a future raises ends the whole work."""
+    """Returns the error of a bad capture. Any other error is raised, and ends all the work."""
     try:
         analysis = part.open()
         with limited_threads(threads):
@@ -111,23 +111,23 @@ def _submit(
 
 
 def _stop(futures: Iterable[Future[Any]]) -> None:
-    """Work that has begun is waited for, as the folders that it uses may go next."""
+    """Waits for work that has begun, as the folders that it uses may be deleted next."""
     wait([future for future in futures if not future.cancel()])
 
 
 class Ranks:
-    """A lone capture stays analysed. Of several, each is let go as soon as its work is done."""
+    """A single capture keeps its analysis. With several, each is freed when its work is done."""
 
     def __init__(self, parts: list[Part], executor: Executor | None, jobs: int | None) -> None:
         self.parts = parts
         self._executor, self._jobs, self._pid = executor, jobs, os.getpid()
-        self._lone = parts[0].open() if len(parts) == 1 and executor is None else None
+        self._single = parts[0].open() if len(parts) == 1 and executor is None else None
         self._problems: dict[str, dict[Problem, None]] = {part.name: {} for part in parts}
         self._has_warned = False
         self._lock = new_lock()
 
     def problems(self) -> dict[str, list[Problem]]:
-        """By capture, those that any work has met so far."""
+        """By capture, the problems that were found so far."""
         return {name: list(found) for name, found in self._problems.items()}
 
     def captures(self) -> dict[str, Capture]:
@@ -148,10 +148,10 @@ class Ranks:
 
         `work` and its result may be pickled. A capture that cannot be read becomes a problem.
         """
-        if self._lone:
+        if self._single:
             with limited_threads(self._jobs):
-                result = work(self._lone)
-            self._note(self._lone.name, self._lone.capture.problems)
+                result = work(self._single)
+            self._note(self._single.name, self._single.capture.problems)
             yield 0, result
             return
         succeeded = 0
@@ -174,7 +174,7 @@ class Ranks:
                 part = self.parts[place := waiting.pop(future)]
                 advance(1)
                 if isinstance(future.exception(), BrokenExecutor):
-                    waiting.clear()  # the pool is failing them, and trips over a cancelled one
+                    waiting.clear()  # the broken pool fails if one of them is cancelled
                 if isinstance(outcome := future.result(), CaptureError):
                     self._fail(part, outcome)
                     continue
@@ -185,11 +185,11 @@ class Ranks:
         self._refuse_if_none(succeeded)
 
     def in_turn(self) -> Iterator[Analysis]:
-        """The captures one after the other, in this thread; less those that cannot be read."""
+        """The captures one after the other, in this thread, except those that cannot be read."""
         contents = []
         for part in self.parts:
             try:
-                analysis = self._lone or part.open()
+                analysis = self._single or part.open()
                 with limited_threads(self._jobs):
                     selected_tasks(analysis)
                     contents.append(contents_of(analysis))
@@ -213,7 +213,7 @@ class Ranks:
             warn(text, CaptureWarning)
 
     def _fail(self, part: Part, error: CaptureError) -> None:
-        """Raises unless others can go on without this capture."""
+        """Notes that a capture is left out. Raises if it is the only one, or if strict."""
         if len(self.parts) == 1:
             raise error
         problem = left_out(str(error))

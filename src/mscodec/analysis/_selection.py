@@ -18,7 +18,7 @@ from mscodec.errors import UsageError
 
 #: A Unix time in ns; or from the start of collection, a timedelta or a text such as "1.5s".
 Moment = int | str | timedelta
-Numbers = int | Iterable[int]
+Integers = int | Iterable[int]
 
 EVER = (-(2**62) - 1, 2**62 + 1)
 _UNITS = {
@@ -31,7 +31,7 @@ _UNITS = {
     "min": 60 * 10**9,
 }
 _MOMENT = re.compile(r"\s*([+-]?(?:[0-9]{1,24}\.?[0-9]{0,24}|\.[0-9]{1,24}))\s*([a-zµμ]*)\s*")
-_EARLIEST_UNIX_NS = 10**17  # 1973: a bare number below it has lost its unit
+_EARLIEST_UNIX_NS = 10**17  # 1973: a bare number below it is probably an offset without a unit
 
 
 class Contents(NamedTuple):
@@ -44,7 +44,7 @@ class Contents(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection:
-    """None selects all. Times are Unix ns, and a row is in if any part of it is."""
+    """A field of None selects all. Times are Unix ns, and a row that overlaps them is selected."""
 
     steps: Sequence[int] | None = None
     start: int | None = None
@@ -54,10 +54,10 @@ class Selection:
     @classmethod
     def of(
         cls,
-        step: Numbers | None,
+        step: Integers | None,
         start: Moment | None,
         end: Moment | None,
-        device: Numbers | None,
+        device: Integers | None,
         origin_ns: int | None,
     ) -> Selection:
         low, high = _unix_ns(start, origin_ns), _unix_ns(end, origin_ns)
@@ -73,7 +73,7 @@ class Selection:
         return self.cuts_time or self.devices is not None
 
     def why_empty(self, captures: Sequence[Contents]) -> str | None:
-        """Why this selects nothing of any of the captures, if that is so."""
+        """Why nothing is selected in any of the captures, or None if something is."""
         if any(capture.has_rows for capture in captures):
             return None
         devices = {device for capture in captures for device in capture.devices}
@@ -94,7 +94,7 @@ class Selection:
         )
 
     def clipped(self, chosen: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-        """What is left of these stretches between `start` and `end`."""
+        """The parts of these intervals that lie between `start` and `end`."""
         low, high = self.bounds
         cut = [(max(start, low), min(end, high)) for start, end in chosen]
         return [(start, end) for start, end in cut if start < end]
@@ -112,14 +112,14 @@ def listed(values: Iterable[int]) -> str:
 
 
 class _Sorted(tuple[int, ...]):
-    """A list of a million steps is asked about each step of a capture."""
+    """Sorted numbers with a fast `in`: a user may select a million steps."""
 
     def __contains__(self, number: Any) -> bool:
         place = len(self) if number is None else bisect_left(self, number)
         return place < len(self) and bool(self[place] == number)
 
 
-def numbers(value: Numbers | None, what: str) -> Sequence[int] | None:
+def numbers(value: Integers | None, what: str) -> Sequence[int] | None:
     if value is None or isinstance(value, range):
         return value
     is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes)

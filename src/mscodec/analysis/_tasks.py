@@ -31,7 +31,7 @@ def kinds_of(analysis: Analysis) -> Kinds:
 
 @result
 def _selected_rows(analysis: Analysis) -> Array | None:
-    """Among all executions; None if all are."""
+    """The selected rows among all executions, or None if all are selected."""
     executions = executions_of(analysis)
     tasks, keep = executions.tasks, executions.shown(analysis.reader)
     if analysis.selection:
@@ -48,7 +48,7 @@ def selected_tasks(analysis: Analysis) -> Tasks:
 
 @result
 def operator_kinds(analysis: Analysis) -> Array:
-    """By kind. Kernels that only communicate are left to the communication ops."""
+    """Which kinds are operators. Kernels that only communicate count as communication ops."""
     kinds, strings = kinds_of(analysis), analysis.reader.strings
     on_cores = strings.among(kinds.task_type, "COMMUNICATION")
     on_cores[on_cores] = strings.test(kinds.op_name[on_cores], lambda n: n.endswith("AivKernel"))
@@ -58,7 +58,7 @@ def operator_kinds(analysis: Analysis) -> Array:
 
 @result
 def selected_operators(analysis: Analysis) -> Array:
-    """Their rows among all executions."""
+    """The rows of the selected operators among all executions."""
     rows = where(take(operator_kinds(analysis), selected_tasks(analysis).kind, False))
     selected = _selected_rows(analysis)
     return rows if selected is None else selected[rows]
@@ -66,7 +66,7 @@ def selected_operators(analysis: Analysis) -> Array:
 
 @result
 def selected_calls(analysis: Analysis) -> Array:
-    """By row of the spans: those in the selection, and those that launched its tasks."""
+    """Which spans are selected: those in the selected time, and those that launched its tasks."""
     spans, time = spans_of(analysis), analysis.reader.host_time
     if not analysis.selection.cuts_time:
         return spans.shown()
@@ -77,7 +77,7 @@ def selected_calls(analysis: Analysis) -> Array:
 
 
 def launching_calls(analysis: Analysis, track: Array) -> Array:
-    """For each of these tracks, its row in the spans."""
+    """For each of these tracks, the row of the span that launched it."""
     return take(executions_of(analysis).launches.call, track)
 
 
@@ -89,7 +89,7 @@ def tensors_of(analysis: Analysis) -> tuple[Side, Side]:
 
 @result
 def counters_of(analysis: Analysis) -> Counters:
-    """By row of all executions."""
+    """The hardware counters, by row of all executions."""
     executions = executions_of(analysis)
     return Counters(analysis.reader, executions.tasks, executions.kinds)
 

@@ -1,4 +1,4 @@
-"""A selection as stretches of each device's time, and the rows that lie in those."""
+"""A selection as windows of each device's time, and the rows that lie in those windows."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ Windows = list[tuple[int, int]]
 
 
 def find_windows(reader: Reader, selection: Selection, steps: list[Step]) -> dict[int, Windows]:
-    """By device. `steps` are needed only if some are selected."""
+    """The selected windows of each device. `steps` is only used if the selection names steps."""
     chosen = {device: [EVER] if selection.steps is None else [] for device in reader.devices}
     for step in steps:
         if selection.steps is not None and step.number in selection.steps:
@@ -33,7 +33,7 @@ def windows_of(analysis: Analysis) -> dict[int, Windows]:
 
 
 def is_selected(analysis: Analysis, device: Array | None, start: Array, end: Array) -> Array:
-    """Which rows reach into the selection. With no `device` they are the host's."""
+    """Which rows overlap the selection. With no `device`, they are rows of the host."""
     selection = analysis.selection
     if device is None:
         if not selection.cuts_time or not analysis.reader.host_time.is_anchored:

@@ -44,7 +44,7 @@ class Outcome(NamedTuple):
     files: list[Path]
     was_skipped: bool
     contents: Contents
-    #: By file, what is to take its place.
+    #: By file, the draft that will replace it.
     drafts: dict[Path, Path]
 
 
@@ -85,7 +85,9 @@ def export(
         outcomes = [by_place[place] for place in sorted(by_place)]
         ranks.refuse_empty([outcome.contents for outcome in outcomes])
         for place, outcome in by_place.items():
-            if not outcome.contents.has_rows:  # an earlier export's files would pass for this one's
+            if (
+                not outcome.contents.has_rows
+            ):  # an earlier export's files would look like this one's
                 put_in_place(place, {})
         output.finish()
         if format.finish:

@@ -20,7 +20,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Format:
-    """It is pickled for workers, so its functions must have names of their own."""
+    """A format is pickled for workers, so its functions must not be lambdas."""
 
     name: str
     #: The names of the tables that it may write.

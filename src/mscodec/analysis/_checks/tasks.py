@@ -39,11 +39,11 @@ class _Device:
         self._streams = DeviceStreams(self._reader, executions, number, self._is_expanded)
 
     def unpaired_logs(self) -> Iterator[Finding]:
-        logs = self._streams.strays
+        logs = self._streams.unpaired
         if not len(logs):
             return
         stream, task, _ = split_keys(np.ascontiguousarray(logs["key"]))
-        is_end, inner = logs["is_end"] == 1, self._streams.is_inner_stray()
+        is_end, inner = logs["is_end"] == 1, self._streams.is_unpaired_in_middle()
         columns, lost = (stream, task, logs["tick"]), "such a task is left out"
         for chosen, fault in ((~is_end, "a begin but no end"), (is_end, "an end but no begin")):
             fault = f"with {fault}, in the middle of a stream"

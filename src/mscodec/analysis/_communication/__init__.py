@@ -1,1 +1,1 @@
-"""Collectives, and how far computation hides them."""
+"""Collectives, and how far computation overlaps them."""

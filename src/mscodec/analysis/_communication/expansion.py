@@ -8,11 +8,11 @@ from mscodec._columns import (
     Array,
     KeyIndex,
     SpanIndex,
+    group_starts,
     intern_rows,
     last_before,
     packed,
     rank_in_group,
-    run_starts,
     sort_by,
     take,
     task_keys,
@@ -77,8 +77,8 @@ def add_expanded(
     return known
 
 
-def _rounds(flips: Flips, stream: Array, tick: Array) -> Array:
-    """The stored number of the stream's last flip, plus its destructions so far."""
+def _batches(flips: Flips, stream: Array, tick: Array) -> Array:
+    """Batch ids: the number in the stream's last flip, plus how often it was destroyed."""
     order, ticks, offsets = sort_by(flips.tick, flips.stream, _STREAMS)
     flips = flips.take(order)
     destroyed = np.concatenate([[0], np.cumsum(flips.destroys)])
@@ -125,8 +125,8 @@ class _Expansion:
         self.tasks = tasks = ran.take(self.rows)
         self.stream = take(kinds.stream, tasks.kind)
         self.task_group = take(streams.of_tasks, self.stream, 0)
-        rounds = _rounds(read_flips(reader, device), self.stream, tasks.begin_tick)
-        self._keys = task_keys(self.stream, rounds, tasks.task)
+        batches = _batches(read_flips(reader, device), self.stream, tasks.begin_tick)
+        self._keys = task_keys(self.stream, batches, tasks.task)
         flips = reader.columns(AicpuFlip, None, device)
         stream, task = self._ids(flips)
         self._flips = Flips(stream, flips["timestamp"], task, flips["flip_num"])
@@ -140,17 +140,22 @@ class _Expansion:
         kernel = take(windows.rows, windows.find(self.tasks.end_tick, groups.find(group)))
         keep = (kernel >= 0) & ((entry >= 0) | (len(entries["group_name"]) == 0))
         strings, kinds = self.reader.strings, self.executions.kinds
-        marks = is_first | take(
+        sets_main = is_first | take(
             strings.among(kinds.device_type, "C_CORE_SQE"), self.tasks.kind, False
         )
-        tasks, kernel, entry, marks = self.tasks.take(keep), kernel[keep], entry[keep], marks[keep]
-        is_main, plane = _planes(group[keep], self.stream[keep], marks)
+        tasks, kernel, entry, sets_main = (
+            self.tasks.take(keep),
+            kernel[keep],
+            entry[keep],
+            sets_main[keep],
+        )
+        is_main, plane = _planes(group[keep], self.stream[keep], sets_main)
         is_collective = self.is_collective[kernel]
 
         host_op = self._host_ops(known.ops)
         for name in ("relay", "retry"):
-            told = (host_op >= 0) & (self.info >= 0)
-            getattr(known.ops, name)[host_op[told]] = self.infos[name][self.info[told]]
+            has_info = (host_op >= 0) & (self.info >= 0)
+            getattr(known.ops, name)[host_op[has_info]] = self.infos[name][self.info[has_info]]
         added = CommunicationTasks(
             execution=self.rows[keep],
             op=kernel,
@@ -159,7 +164,7 @@ class _Expansion:
             end=tasks.end,
             group=self.group[kernel],
             plane=np.where(entry >= 0, plane + is_collective, -1).astype(np.int32),
-            is_master=is_main & ~(is_collective & marks),
+            is_master=is_main & ~(is_collective & sets_main),
             is_fused=~is_collective,
             detail=np.where(entry >= 0, entry + len(known.details["item_id"]), -1).astype(np.int32),
             bandwidth=np.zeros(len(tasks)),
@@ -182,25 +187,27 @@ class _Expansion:
 
     def _keys_of(self, records: dict[str, Array]) -> Array:
         stream, task = self._ids(records)
-        return task_keys(stream, _rounds(self._flips, stream, records["timestamp"]), task)
+        return task_keys(stream, _batches(self._flips, stream, records["timestamp"]), task)
 
     def _kernel_at(self, stream: Array, tick: Array) -> Array:
         return take(self._running.rows, self._running.find(tick, stream))
 
     def _entries(self) -> tuple[dict[str, Array], Array]:
-        """What the AI CPU says of the tasks that it queued, and each task's row in that."""
+        """The AI CPU's records of the tasks that it queued, and each task's row among them."""
         both = self.reader.columns(AicpuTaskInfo, ("tasks",), self.device)["tasks"].reshape(-1)
         used = both["group_name"] != 0
         entries = {name: both[name][used] for name in both.dtype.names or ()}
         return entries, KeyIndex(self._keys_of(entries)).find(self._keys)
 
     def _windows(self) -> tuple[Array, Array, Array]:
-        """Each kernel's ticks, moved to those of its first and last task; and the first tasks."""
+        """For each kernel, when its first task began and its last ended; and which are first."""
         begin, end = self.kernels.begin_tick.copy(), self.kernels.end_tick.copy()
-        marks = self.reader.columns(AicpuOpBoundary, None, self.device)
-        kernel = self._kernel_at(self._ids(marks, "kernel_")[0], marks["timestamp"])
-        task = KeyIndex(self._keys).find(self._keys_of(marks))
-        first, last = ((kernel >= 0) & (task >= 0) & (marks["which"] == which) for which in (0, 1))
+        boundaries = self.reader.columns(AicpuOpBoundary, None, self.device)
+        kernel = self._kernel_at(self._ids(boundaries, "kernel_")[0], boundaries["timestamp"])
+        task = KeyIndex(self._keys).find(self._keys_of(boundaries))
+        first, last = (
+            (kernel >= 0) & (task >= 0) & (boundaries["which"] == which) for which in (0, 1)
+        )
         begin[kernel[first]] = self.tasks.begin_tick[task[first]]
         end[kernel[last]] = self.tasks.end_tick[task[last]]
         is_first = np.zeros(len(self.tasks), bool)
@@ -235,7 +242,7 @@ class _Expansion:
             group=self.group,
             index=index,
             run=run,
-            turn=index,
+            collective_index=index,
             node=take(self.executions.launches.node, kernels.track),
             model_id=take(kinds.op_model_id, kernels.kind, NONE),
             rank_size=rank_size,
@@ -243,17 +250,17 @@ class _Expansion:
         )
 
 
-def _planes(group: Array, stream: Array, marks: Array) -> tuple[Array, Array]:
-    """A group's main stream is that of its latest marking task, and is plane 0.
+def _planes(group: Array, stream: Array, sets_main: Array) -> tuple[Array, Array]:
+    """A group's main stream is plane 0. It is the stream of the latest task that `sets_main`.
 
     The others count from 1 as they appear. The tasks must be in order of their ends.
     """
     order = np.argsort(group, kind="stable")
     latest = np.maximum.accumulate(
-        np.where(marks[order] | run_starts(group[order]), np.arange(len(order)), 0)
+        np.where(sets_main[order] | group_starts(group[order]), np.arange(len(order)), 0)
     )
     is_main = np.zeros(len(order), bool)
-    is_main[order] = marks[order][latest] & (stream[order][latest] == stream[order])
+    is_main[order] = sets_main[order][latest] & (stream[order][latest] == stream[order])
     others = where(~is_main)
     lane, first = intern_rows(group[others], stream[others])
     plane = np.zeros(len(order), np.int32)

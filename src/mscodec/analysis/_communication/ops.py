@@ -10,10 +10,10 @@ from mscodec._columns import (
     Array,
     Columns,
     Strings,
+    group_starts,
     intern_rows,
     put,
     rank_in_group,
-    run_starts,
     sort_by,
     sortable,
     take,
@@ -25,7 +25,7 @@ from mscodec.analysis._reading.reader import Reader
 from mscodec.records import HcclAlgorithm, HcclOpInfo, HcclOpInfoLegacy
 from mscodec.records._internal import NONE
 
-#: A plane outside 0 to this is taken for damage.
+#: A plane outside 0 to this counts as damage.
 MOST_PLANES = 4095
 
 
@@ -64,7 +64,7 @@ class CommunicationOps(Columns):
     index: Array
     run: Array
     #: Its place among only the collectives of its group, which every rank makes; else -1.
-    turn: Array
+    collective_index: Array
     #: The number of its node span.
     node: Array
     model_id: Array
@@ -104,7 +104,7 @@ def host_communication(reader: Reader, executions: Executions) -> Communication:
 
     node_name = strings.names(take(spans.calls["item_id"], take(nodes.spans.code, node), 0))
     began = take(spans.begin, take(nodes.spans.row, node))
-    index, turn = reader.op_indices(device, began) or number_ops(
+    index, collective_index = reader.op_indices(device, began) or number_ops(
         strings, device, group, node_name, began, ran.start > reader.times.begin_ns(device)
     )
     run = rank_in_group(intern_rows(ran.track, ran.context)[0]) + 1
@@ -137,7 +137,7 @@ def host_communication(reader: Reader, executions: Executions) -> Communication:
         group=group[first],
         index=index[first],
         run=run[first],
-        turn=turn[first],
+        collective_index=collective_index[first],
         node=node[first],
         model_id=take(kinds.model_id, ran.kind[first]),
         rank_size=take(infos["rank_size"].astype(np.int64), last_detail),
@@ -189,7 +189,7 @@ def _is_one_way(name: str) -> bool:
 def number_ops(
     strings: Strings, device: Array, group: Array, name: Array, began: Array, counts: Array
 ) -> tuple[Array, Array]:
-    """The index and the turn of rows in order of launch."""
+    """`index` and `collective_index` of rows that are in order of launch."""
     apart = strings.test(name, lambda name: "AicpuKernel" in name)
     counter, one_way = intern_rows(device, group, apart)[0], strings.test(name, _is_one_way)
     index = _count_up(counter, began, counts)
@@ -204,23 +204,26 @@ def _count_up(counter: Array, began: Array, counts: Array) -> Array:
     counter = counter[order].astype(np.int64)
     recency = np.unique(began, return_inverse=True)[1][order] + 1
     latest = np.maximum.accumulate(counter << 32 | recency * counts[order])
-    steps = np.cumsum(run_starts(latest) & counts[order])
-    first = where(run_starts(counter))
+    steps = np.cumsum(group_starts(latest) & counts[order])
+    first = where(group_starts(counter))
     index = np.empty(len(order), np.int32)
     index[order] = steps - (steps[first] - counts[order][first])[counter] - 1
     return index
 
 
 def _planes(reader: Reader, stored: Array) -> Array:
-    if (wild := (stored > MOST_PLANES) & (stored != NONE)).any():
-        message = f"{wild.sum()} communication tasks have a plane above {MOST_PLANES}"
-        reader.report("bad_plane", message, "they count as having none", wild.sum())
+    if (is_damaged := (stored > MOST_PLANES) & (stored != NONE)).any():
+        message = f"{is_damaged.sum()} communication tasks have a plane above {MOST_PLANES}"
+        reader.report("bad_plane", message, "they count as having none", is_damaged.sum())
     return np.where(stored > MOST_PLANES, -1, stored).astype(np.int32)
 
 
 def set_bandwidths(communication: Communication, strings: Strings) -> None:
-    """Bytes over duration. An RDMA send returns before its data arrives, so a run of sends
-    is timed up to the task that confirms it."""
+    """Bandwidth is bytes over duration.
+
+    An RDMA send returns before its data arrives. So a series of sends is timed together, up to
+    the task that confirms it.
+    """
     tasks, details = communication.tasks, communication.details
     size = take(details["data_size"], tasks.detail, 0).astype(np.float64)
     np.divide(size, tasks.end - tasks.start, out=tasks.bandwidth, where=tasks.end > tasks.start)
@@ -230,13 +233,13 @@ def set_bandwidths(communication: Communication, strings: Strings) -> None:
     lane, first = intern_rows(tasks.op, tasks.plane)
     order, _, offsets = sort_by(sortable(tasks.start), lane, len(first))
     lane, is_payload = lane[order], is_payload[order]
-    is_start = run_starts(lane, is_payload)
-    starts, run = where(is_start), np.cumsum(is_start) - 1
+    is_start = group_starts(lane, is_payload)
+    starts, series = where(is_start), np.cumsum(is_start) - 1
     names = take(communication.ops.name, tasks.op[order[starts]])
     one_way = strings.test(names, _is_one_way)
     closing = np.append(starts[1:], len(order)) + np.where(one_way, 1, 3)
     is_closed = is_payload[starts] & (closing < offsets[lane[starts] + 1])
     lasted = tasks.end[order[np.where(is_closed, closing, starts)]] - tasks.start[order[starts]]
     rate = np.add.reduceat(size[order], starts) / np.maximum(lasted, 1)
-    timed = (is_closed & (lasted > 0))[run]
-    tasks.bandwidth[order[timed]] = rate[run[timed]]
+    timed = (is_closed & (lasted > 0))[series]
+    tasks.bandwidth[order[timed]] = rate[series[timed]]

@@ -1,4 +1,4 @@
-"""Where communication hides behind computation, and where a device does neither."""
+"""When communication overlaps computation, and when a device does neither."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from mscodec.analysis._selection import EVER, outside_of
 from mscodec.analysis._tasks import kinds_of, selected_tasks
 from mscodec.analysis._windows import windows_of
 
-# These say nothing of when the device was in use, unless they are described operators.
+# Tasks of these types do not extend the device's time in use, unless they are operators.
 _OUTSIDE_THE_RANGE = (
     *("KERNEL_AICORE", "KERNEL_AIVEC", "KERNEL_MIX_AIC", "KERNEL_MIX_AIV", "FFTS_PLUS"),
     *("PROFILING_ENABLE", "PROFILING_DISABLE"),
@@ -39,7 +39,7 @@ class Overlap:
 
 @result
 def overlap_of(analysis: Analysis) -> dict[int, Overlap]:
-    """By device, cut off at the edges of the selection."""
+    """The overlap on each device, cut off at the edges of the selection."""
     windows = windows_of(analysis).items()
     return {device: _overlap(analysis, device).within(own) for device, own in windows if own}
 

@@ -30,7 +30,7 @@ def all_communication(analysis: Analysis) -> Communication:
 
 @result
 def communication_ops(analysis: Analysis) -> CommunicationOps:
-    """The selected ones, in order of device and start."""
+    """The selected ops, in order of device and start."""
     ops = all_communication(analysis).ops
     rows = where(ops.has_master & _is_shown(analysis, ops))
     return ops.take(rows[np.lexsort((ops.start[rows], ops.device[rows]))])
@@ -38,7 +38,7 @@ def communication_ops(analysis: Analysis) -> CommunicationOps:
 
 @result
 def communication_tasks(analysis: Analysis) -> CommunicationTasks:
-    """The selected ones, in order of device and start. `op` is a row among all ops."""
+    """The selected tasks, in order of device and start. `op` is a row among all ops."""
     tasks = all_communication(analysis).tasks
     rows = where(_is_shown(analysis, tasks))
     return tasks.take(rows[np.argsort(tasks.execution[rows], kind="stable")])

@@ -19,7 +19,7 @@ from mscodec.capture._internal import integer
 from mscodec.records._internal import LACKS, Metric, Unit, plain_counts
 
 
-class Column(NamedTuple):
+class CounterName(NamedTuple):
     name: str
     unit: Unit | Literal["us", "cycles", "%"]
 
@@ -58,12 +58,12 @@ class _DeviceCounters:
 
     def compute(
         self, rows: Array, blocks: Array, mix_blocks: Array, duration_ns: Array
-    ) -> dict[Column, Values]:
+    ) -> dict[CounterName, Values]:
         readings, nominal = self.readings.take(self.reading_of[rows]), self.frequency.nominal
         mhz = self.frequency.at(readings.end_tick) if self.is_two_sided else np.float64(nominal)
         # A MIX kernel's other side is the sum of its block records, unless it has no blocks there.
         has_other = ~readings.is_mix | (readings.other >= 0) | (blocks > 0) & (mix_blocks == 0)
-        result: dict[Column, Values] = {}
+        result: dict[CounterName, Values] = {}
         for side in self.sides:
             is_main = readings.on_vector == (side.prefix == "aiv_") if side.prefix else True
             raw = self.values[np.where(is_main, readings.main, readings.other)]
@@ -75,16 +75,16 @@ class _DeviceCounters:
                 _divide(cycles.values * rounds, mhz * used),
                 cycles.is_known & (blocks > 0) & (mhz > 0) & (side.cores > 0),
             )
-            result[Column("aiv_time" if side.prefix == "aiv_" else "aicore_time", "us")] = time
+            result[CounterName("aiv_time" if side.prefix == "aiv_" else "aicore_time", "us")] = time
             total = Values(raw[:, 0], cycles.is_known)
-            result[Column(f"{side.prefix}total_cycles", "cycles")] = total
+            result[CounterName(f"{side.prefix}total_cycles", "cycles")] = total
             events = dict(zip(side.events, floats[1:], strict=False))
             for (name, unit), values in _metrics(side.metrics, events, cycles, time, nominal):
                 if not LACKS[side.prefix](name):
-                    result[Column(side.prefix + name, unit)] = values
+                    result[CounterName(side.prefix + name, unit)] = values
         return result | self._derived({c.name: values for c, values in result.items()}, duration_ns)
 
-    def _derived(self, columns: dict[str, Values], duration_ns: Array) -> dict[Column, Values]:
+    def _derived(self, columns: dict[str, Values], duration_ns: Array) -> dict[CounterName, Values]:
         result = {}
         for suffix in ("_ratio", "_exe_ratio"):
             if all(pipe + suffix in columns for pipe in ("vec", "mac", "mte2")):
@@ -92,13 +92,15 @@ class _DeviceCounters:
                 vec, mac, mte2 = (pipe.values.round(3) for pipe in pipes)
                 computing = np.maximum(vec, mac)
                 is_known = np.all([computing > 0, *(pipe.is_known for pipe in pipes)], axis=0)
-                result[Column("memory_bound", "ratio")] = Values(_divide(mte2, computing), is_known)
+                result[CounterName("memory_bound", "ratio")] = Values(
+                    _divide(mte2, computing), is_known
+                )
         cube = self.sides[0]
         if f"{cube.prefix}mac_ratio" in columns:
             cycles = columns[f"{cube.prefix}total_cycles"]
             possible = self.frequency.nominal * cube.cores * duration_ns / 1000
             busy = _divide(100.0 * cycles.values, possible)
-            result[Column("cube_utilization", "%")] = Values(
+            result[CounterName("cube_utilization", "%")] = Values(
                 busy if self.is_timed else busy * np.nan,
                 cycles.is_known & (possible > 0) & self.is_timed,
             )
@@ -107,7 +109,7 @@ class _DeviceCounters:
 
 def _metrics(
     metrics: list[Metric], events: dict[int, Array], cycles: Values, time: Values, mhz: float
-) -> Iterator[tuple[Column, Values]]:
+) -> Iterator[tuple[CounterName, Values]]:
     count = len(cycles.values)
     nothing, per_cycle = np.zeros(count), _divide(np.ones(count), cycles.values)
     for metric in metrics:
@@ -119,16 +121,16 @@ def _metrics(
             ratio = _divide(total, cycles.values)
             if metric.timed:
                 lasted = Values(ratio * time.values, is_known & time.is_known)
-                yield Column(f"{metric.name}_time", "us"), lasted
-            yield Column(f"{metric.name}_ratio", "ratio"), Values(ratio, is_known)
+                yield CounterName(f"{metric.name}_time", "us"), lasted
+            yield CounterName(f"{metric.name}_ratio", "ratio"), Values(ratio, is_known)
         elif metric.per is not None:
             rate = _divide(total, events.get(metric.per, nothing)) * (cycles.values > 0)
-            yield Column(metric.name, "ratio"), Values(rate, is_known)
+            yield CounterName(metric.name, "ratio"), Values(rate, is_known)
         elif metric.unit == "GB/s":
             bandwidth = total * per_cycle * (mhz * 1e6 / 2**33)
-            yield Column(metric.name, metric.unit), Values(bandwidth, is_known & (mhz > 0))
+            yield CounterName(metric.name, metric.unit), Values(bandwidth, is_known & (mhz > 0))
         else:
-            yield Column(metric.name, metric.unit), Values(total, is_known)
+            yield CounterName(metric.name, metric.unit), Values(total, is_known)
 
 
 def _divide(above: Array, below: Array) -> Array:
@@ -147,9 +149,9 @@ class Counters:
             if (read := read_counters(reader, device, tasks, kinds))
         ]
 
-    def at(self, rows: Array) -> tuple[dict[Column, Values], Array]:
+    def at(self, rows: Array) -> tuple[dict[CounterName, Values], Array]:
         """The columns for these executions, and which have counters. Row -1 has none."""
-        result: dict[Column, Values] = {}
+        result: dict[CounterName, Values] = {}
         present = np.zeros(len(rows), bool)
         for device in self._devices:
             own = where(take(device.reading_of, rows) >= 0)

@@ -1,4 +1,4 @@
-"""Batch ids. Task ids wrap at 16 bits, and each side counts its own flips to tell the rounds."""
+"""Batch ids. Task ids wrap at 16 bits, and host and device each count their own flips."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from mscodec._columns import Array, Columns, last_before, sort_by, take, where
 
 DESTROYED = 0xFFFF
 _HALF = 0x8000
-# Racing threads put ids out of order by a few. A larger step back is a new round.
+# Racing threads put ids out of order by a few. A larger step back is a new batch.
 _MOST_DISORDER = 64
 _HIGHEST_RACING_ID = 0xFFF
 
@@ -26,7 +26,7 @@ class Flips(Columns):
 
     @property
     def is_late(self) -> Array:
-        """Threads race for ids, so a wrap may come after the first few tasks of its round."""
+        """Threads race for ids, so a wrap may come after the first few tasks of its batch."""
         return np.asarray((self.task > 0) & (self.task <= _HIGHEST_RACING_ID))
 
     @property
@@ -43,7 +43,7 @@ class BatchCounter:
 
     def __init__(self, flips: Flips) -> None:
         streams = int(flips.stream.max(initial=0)) + 1
-        # At the tick of a wrap, a low id is of the new round and a high one of the old.
+        # At the tick of a wrap, a low id is of the new batch and a high one of the old.
         order, self._ticks, self._offsets = sort_by(
             flips.tick + flips.destroys, flips.stream, streams
         )
@@ -76,7 +76,7 @@ def count_batches(flips: Flips, stream: Array, tick: Array, task: Array) -> Arra
 def restore_flips(rows: Array, tick: Array, task: Array, batch: Array, most: int) -> int:
     """Count up to `most` lost flips into the batches of one stream's `rows`; returns how many.
 
-    They were where the ids step back the furthest within a batch.
+    The flips are put where the ids step back the furthest within a batch.
     """
     rows = rows[np.argsort(tick[rows], kind="stable")]
     drop = np.where(np.diff(batch[rows]) == 0, -np.diff(task[rows].astype(np.int64)), 0)

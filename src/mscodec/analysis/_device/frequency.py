@@ -25,7 +25,7 @@ class CoreFrequency:
                     Lists.from_slots(records["samples"], records["count"] * is_frequency).values
                 )
         ticks, mhz = (np.concatenate([s[name] for s in samples]) for name in ("timestamp", "value"))
-        order = np.argsort(ticks, kind="stable")[: None if mhz.all() else 0]  # a 0 spoils them all
+        order = np.argsort(ticks, kind="stable")[: None if mhz.all() else 0]  # none if any is 0
         self.ticks, self.mhz = ticks[order], mhz[order].astype(np.float64)
 
     def at(self, ticks: Array) -> Array:

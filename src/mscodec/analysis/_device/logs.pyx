@@ -1,4 +1,4 @@
-"""The device's begin and end logs, decoded and paired as they stream by."""
+"""The device's begin and end logs, decoded and paired a block at a time."""
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
@@ -51,17 +51,17 @@ def streams_and_tasks(stream_words, task_words, bint expanded):
 
 @cython.final
 cdef class LogPairer:
-    """Pairs each end with the open begin of its key. What does not pair so is kept as strays."""
+    """Pairs each end with the open begin of its key. The other logs are kept as unpaired."""
 
     cdef Map open
     cdef int layout, counter
     cdef bint expanded
-    cdef list stray_blocks
-    cdef readonly Py_ssize_t gaps, missing  # jumps of the counter, and the least logs they hide
+    cdef list unpaired_blocks
+    cdef readonly Py_ssize_t gaps, missing  # jumps of the counter; at least so many logs lost
 
     def __cinit__(self, layout, bint expanded):
         self.layout, self.expanded, self.counter = LAYOUTS.index(layout), expanded, -1
-        self.stray_blocks = []
+        self.unpaired_blocks = []
         map_reserve(&self.open)
 
     def __dealloc__(self):
@@ -76,8 +76,8 @@ cdef class LogPairer:
         cdef uint64_t* begin = <uint64_t*>items(begins, 8, room)
         cdef uint64_t* end = <uint64_t*>items(ends, 8, room)
         cdef int32_t* type = <int32_t*>items(types, 4, room)
-        strays = np.empty(count, LOG_DTYPE)
-        cdef Log* stray = <Log*>items(strays, sizeof(Log), count)
+        unpaired = np.empty(count, LOG_DTYPE)
+        cdef Log* leftover = <Log*>items(unpaired, sizeof(Log), count)
         cdef Entry* entry
         cdef Log log
         with nogil:
@@ -87,7 +87,7 @@ cdef class LogPairer:
                 entry = map_find(&self.open, log.key)
                 if not log.is_end:
                     if entry.used:
-                        stray[lost] = Log(entry.key, entry.value, entry.extra, False)
+                        leftover[lost] = Log(entry.key, entry.value, entry.extra, False)
                         lost += 1
                     self.open.count += not entry.used
                     entry[0] = Entry(log.key, log.tick, log.type, True)
@@ -98,13 +98,13 @@ cdef class LogPairer:
                     done += 1
                     map_remove(&self.open, entry)
                 else:
-                    stray[lost] = log
+                    leftover[lost] = log
                     lost += 1
         if lost:
-            self.stray_blocks.append(strays[:lost].copy())
+            self.unpaired_blocks.append(unpaired[:lost].copy())
         return done
 
-    def strays(self):
+    def unpaired(self):
         """The logs that found no partner, the begins that are still open among them."""
         unended = np.empty(self.open.count, LOG_DTYPE)
         cdef Log* log = <Log*>items(unended, sizeof(Log), self.open.count)
@@ -115,7 +115,7 @@ cdef class LogPairer:
             if entry.used:
                 log[0] = Log(entry.key, entry.value, entry.extra, False)
                 log += 1
-        return np.concatenate([*self.stray_blocks, unended]) if self.stray_blocks else unended
+        return np.concatenate([*self.unpaired_blocks, unended]) if self.unpaired_blocks else unended
 
     cdef inline bint decode(self, const uint8_t* record, Log* log) noexcept nogil:
         """False for a log that is no task's."""

@@ -37,11 +37,11 @@ class Step:
     start: int
     end: int = 0
     number: int = 0
-    #: What the application called it, in the mark that ends it.
+    #: The application's number for the step, from the mark that ends it.
     index_id: int = 0
     forward_start: int | None = None
     backward_end: int | None = None
-    #: From the latest end of any step before `forward_start` up to that.
+    #: The time from the end of the previous step to `forward_start`.
     data_wait: int | None = None
     reduces: list[tuple[int, int]] = field(default_factory=list)
     fetches: list[tuple[int, int]] = field(default_factory=list)
@@ -91,7 +91,7 @@ def find_steps(reader: Reader) -> list[Step]:
 
 
 def _marks(reader: Reader, device: int) -> Iterator[tuple[int, StepMarks]]:
-    """Each model's, in order of time."""
+    """Each model's step marks, in order of time."""
     names = ("timestamp", "model_id", "tag_id", "stream_id", "index_id")
     read = reader.columns(WideStepMark if reader.is_wide else StepMark, names, device)
     order = np.argsort(read["timestamp"], kind="stable")
@@ -114,7 +114,7 @@ def _iterations(device: int, model_id: int, marks: StepMarks) -> Iterator[Step]:
         ended = None
         if tag == tags.MODEL_START:
             if is_provisional or (running and running[-1].phase == tags.MODEL_START):
-                running.pop()  # it never got under way, so this mark moves its start
+                running.pop()  # it never really began, so this mark moves its start
             running.append(Step(device, model_id, ns))
             has_ended_one = is_provisional = False
         elif tag == tags.MODEL_END and running and not has_ended_one:

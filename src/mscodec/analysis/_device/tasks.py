@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, KeyIndex, distinct, run_starts, take, where
+from mscodec._columns import Array, Columns, KeyIndex, distinct, group_starts, take, where
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._device.logs import LOG_DTYPE, LogPairer
 from mscodec.analysis._reading.reader import Reader
@@ -43,7 +43,7 @@ class Pairs(Columns):
 
 class TaskFilter(Protocol):
     def add(self, pairs: Pairs) -> None: ...
-    def drain(self) -> Pairs: ...
+    def finish(self) -> Pairs: ...
 
 
 class DeviceTasks(Columns):
@@ -62,7 +62,7 @@ class DeviceLogs:
     tasks: DeviceTasks
     flips: Flips
     #: The logs that have no partner.
-    strays: Array
+    unpaired: Array
 
 
 def device_type_name(reader: Reader, value: int) -> str:
@@ -83,17 +83,17 @@ def log_streams(reader: Reader, device: int) -> list[tuple[Stream, str]]:
 
 
 def read_device(reader: Reader, device: int) -> DeviceLogs:
-    pairs, strays = read_pairs(reader, device, reader.task_filter(device))
-    return DeviceLogs(_in_order(pairs), read_flips(reader, device), strays)
+    pairs, unpaired = read_pairs(reader, device, reader.task_filter(device))
+    return DeviceLogs(_in_order(pairs), read_flips(reader, device), unpaired)
 
 
 def read_pairs(reader: Reader, device: int, task_filter: TaskFilter | None) -> tuple[Pairs, Array]:
     """The device's tasks, or those that pass `task_filter`; and the logs that have no partner."""
     parts = [_read_logs(reader, *item, task_filter) for item in log_streams(reader, device)]
     parts.append(_pair_exactly(_ai_cpu_logs(reader, device)))
-    strays = [strays for _, strays in parts if len(strays)]
+    unpaired = [unpaired for _, unpaired in parts if len(unpaired)]
     pairs = Pairs.concat([pairs for pairs, _ in parts])
-    return pairs, np.concatenate(strays) if strays else np.zeros(0, LOG_DTYPE)
+    return pairs, np.concatenate(unpaired) if unpaired else np.zeros(0, LOG_DTYPE)
 
 
 def read_flips(reader: Reader, device: int) -> Flips:
@@ -115,7 +115,7 @@ def _read_logs(
         for view in reader.views(stream, None):
             room = Pairs.empty(len(view) // size)
             task_filter.add(room[: pairer.feed(view, *vars(room).values())])
-        pairs = task_filter.drain()
+        pairs = task_filter.finish()
     if pairer.gaps:
         reader.report(
             "counter_gap",
@@ -124,19 +124,19 @@ def _read_logs(
             pairer.missing,
             file=reader.capture._log.relative(stream.paths[0]),
         )
-    strays = pairer.strays()
-    # A stray end may mean logs out of order: pair the keys that have one again, by tick.
-    doubted = distinct(strays["key"][strays["is_end"] == 1])
-    if not len(doubted):
-        return pairs, strays
-    redo = KeyIndex(doubted).find(pairs.key) >= 0
+    unpaired = pairer.unpaired()
+    # An unpaired end may mean logs out of order: pair the keys that have one again, by tick.
+    doubtful = distinct(unpaired["key"][unpaired["is_end"] == 1])
+    if not len(doubtful):
+        return pairs, unpaired
+    redo = KeyIndex(doubtful).find(pairs.key) >= 0
     again = pairs.take(redo)
     logs = [
         _logs(again.key, again.begin, again.type, 0),
         _logs(again.key, again.end, again.type, 1),
     ]
-    again, strays = _pair_exactly(np.concatenate([*logs, strays]))
-    return Pairs.concat([pairs.take(~redo), again]), strays
+    again, unpaired = _pair_exactly(np.concatenate([*logs, unpaired]))
+    return Pairs.concat([pairs.take(~redo), again]), unpaired
 
 
 def _logs(key: Array, tick: Array, kind: Array | int, is_end: Array | int) -> Array:
@@ -157,14 +157,14 @@ def _ai_cpu_logs(reader: Reader, device: int) -> Array:
 
 
 def _pair_exactly(logs: Array) -> tuple[Pairs, Array]:
-    """In order where a key has as many begins as ends and none turns negative.
+    """Pairs a key's logs in order, if it has as many begins as ends and no end comes too early.
 
     Otherwise an end takes the latest begin at or before it, if that is still free.
     """
     begins = ends = np.zeros(0, np.int32)
     if len(logs):
         logs = logs[np.lexsort((logs["is_end"], logs["tick"], logs["key"]))]
-        is_end, first = logs["is_end"] == 1, run_starts(logs["key"])
+        is_end, first = logs["is_end"] == 1, group_starts(logs["key"])
         starts, group = where(first), np.cumsum(first) - 1
         step = np.where(is_end, -1, 1)
         depth = np.cumsum(step)

@@ -41,7 +41,7 @@ class Turns(Columns):
 
 
 def find_turns(reader: Reader, device: int, windows: Sequence[tuple[int, int]]) -> Turns:
-    """Those that reach into a window. A phase with a tick of 0 did not take place."""
+    """The phases that overlap a window. A phase with a tick of 0 did not take place."""
     time, parts = reader.times[device], []
     for cls, phases in _BOUNDS.items():
         read = reader.columns(cls, None, device)

@@ -22,15 +22,15 @@ def find_copies(reader: Reader, tracks: Tracks) -> tuple[Array, Array] | None:
         np.concatenate([infos["thread_id"], thread]),
         np.concatenate([infos["timestamp"], tracks.tick[rows]]),
     )
-    told, call = np.split(calls, [len(infos["timestamp"])])
-    info = take(put(len(first), told), call)
+    info_call, call = np.split(calls, [len(infos["timestamp"])])
+    info = take(put(len(first), info_call), call)
     # One call's tasks each copy the most that a task can, until nothing remains.
-    turn = rank_in_group(call, packed(tracks.batch[rows], tracks.task[rows])).astype(np.uint64)
+    part = rank_in_group(call, packed(tracks.batch[rows], tracks.task[rows])).astype(np.uint64)
     whole, most = take(infos["data_size"], info, 0), take(infos["max_size"], info, 0)
     most = np.where(most == 0, whole, np.minimum(most, whole))
     size, direction = np.full(len(tracks), -1, np.int64), nowhere(len(tracks))
     rows, known = rows[info >= 0], info >= 0
-    size[rows] = np.minimum(most, whole - np.minimum(whole, turn * most))[known].view(np.int64)
+    size[rows] = np.minimum(most, whole - np.minimum(whole, part * most))[known].view(np.int64)
     direction[rows] = reader.strings.labels(_direction, infos["direction"][info[known]])
     return size, direction
 

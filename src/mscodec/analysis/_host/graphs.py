@@ -8,11 +8,11 @@ from mscodec._columns import (
     Array,
     KeyIndex,
     Lists,
+    group_starts,
     last_before,
     look_up,
     nowhere,
     packed,
-    run_starts,
     sort_by,
     take,
 )
@@ -29,7 +29,7 @@ from mscodec.records import (
 from mscodec.records._internal import NONE
 
 
-def lanes(device: Array, stream: Array) -> Array:
+def stream_keys(device: Array, stream: Array) -> Array:
     return device.astype(np.int32) << 16 | stream.astype(np.int32) & 0xFFFF
 
 
@@ -40,47 +40,50 @@ def captured_streams(reader: Reader) -> dict[str, Array]:
     return {name: read[name][read["capture_status"] == 0] for name in names}
 
 
-class StreamLives:
-    """A stream id is given out again once its stream is destroyed. Each use of it is a *life*.
+class StreamUses:
+    """Tells apart the uses of a stream id, which is given out again after its stream's end.
 
-    A life ends with a destruction, or where another graph is given the id.
+    A use ends when the stream is destroyed, or when another graph is given the id.
     """
 
     def __init__(self, reader: Reader, tracks: Tracks) -> None:
         made = captured_streams(reader)
-        lane, tick = [lanes(made["device_id"], made["model_stream_id"])], [made["timestamp"]]
+        stream = [stream_keys(made["device_id"], made["model_stream_id"])]
+        tick = [made["timestamp"]]
         for device in reader.devices:
             flips = tracks.flips(device)
             flips = flips.take(flips.destroys | (flips.task == NONE))  # 32-bit ids have no number
-            lane.append(lanes(np.full(len(flips), device), flips.stream))
+            stream.append(stream_keys(np.full(len(flips), device), flips.stream))
             tick.append(flips.tick + np.uint64(1))
-        every_lane = np.concatenate(lane)
-        self._lanes = KeyIndex(every_lane)
+        every_stream = np.concatenate(stream)
+        self._streams = KeyIndex(every_stream)
         order, self._ticks, self._offsets = sort_by(
-            np.concatenate(tick), self._lanes.find(every_lane), len(every_lane)
+            np.concatenate(tick), self._streams.find(every_stream), len(every_stream)
         )
-        # By event, in order of lane and time. A destruction has no model.
+        # By event, in order of stream and time. A destroyed stream has no model.
         self._model_id = model_id = take(made["model_id"].astype(np.int32), order)
         model_id[order >= len(made["model_id"])] = -1
-        is_first = run_starts(every_lane[order])
+        is_first = group_starts(every_stream[order])
         before = np.where(is_first, -1, np.roll(model_id, 1))
-        begins_life = (model_id < 0) | (before >= 0) & (before != model_id)
-        # The first life of a lane is -1, and a later one is known by the event that began it.
-        began = np.maximum.accumulate(np.where(begins_life | is_first, np.arange(len(order)), 0))
-        self._life = np.where(begins_life[began], began, -1).astype(np.int32)
-        self._by_model = KeyIndex(packed(every_lane[order], model_id))
+        begins_use = (model_id < 0) | (before >= 0) & (before != model_id)
+        # The first use of a stream is -1, and a later one is known by the event that began it.
+        began = np.maximum.accumulate(np.where(begins_use | is_first, np.arange(len(order)), 0))
+        self._use = np.where(begins_use[began], began, -1).astype(np.int32)
+        self._by_model = KeyIndex(packed(every_stream[order], model_id))
 
-    def at(self, lane: Array, tick: Array) -> tuple[Array, Array]:
-        """The life of each lane at a host tick, and the model id of its graph or -1."""
-        event = last_before(self._ticks, self._offsets, tick, self._lanes.find(lane), or_at=True)
-        return take(self._life, event), take(self._model_id, event)
+    def at(self, stream: Array, tick: Array) -> tuple[Array, Array]:
+        """The use of each stream at a host tick, and the model id of its graph or -1."""
+        event = last_before(
+            self._ticks, self._offsets, tick, self._streams.find(stream), or_at=True
+        )
+        return take(self._use, event), take(self._model_id, event)
 
-    def of_model(self, lane: Array, tick: Array, model_id: Array) -> Array:
-        """The life in which a lane served a model. The tick decides where the id was used again."""
-        life, current = self.at(lane, tick)
+    def of_model(self, stream: Array, tick: Array, model_id: Array) -> Array:
+        """The use in which a stream served a model. If there are several, the tick decides."""
+        use, current = self.at(stream, tick)
         model_id = model_id & 0xFFFF  # a stream's record holds no more
-        event = self._by_model.find(packed(lane, model_id))
-        return np.where((current == model_id) | (event < 0), life, take(self._life, event))
+        event = self._by_model.find(packed(stream, model_id))
+        return np.where((current == model_id) | (event < 0), use, take(self._use, event))
 
 
 class CapturedOps:
@@ -108,16 +111,16 @@ class CapturedOps:
         """
         if not self.columns and not reader.streams(CaptureStreamInfo):
             return nowhere(0), nowhere(0)
-        lives, lane = StreamLives(reader, tracks), lanes(tracks.device_ids(), tracks.stream)
-        life, model_id = lives.at(lane, tracks.tick)
+        uses, stream = StreamUses(reader, tracks), stream_keys(tracks.device_ids(), tracks.stream)
+        use, model_id = uses.at(stream, tracks.tick)
         if not self.columns:
             return model_id, nowhere(0)
         order = np.argsort(self.columns["timestamp"], kind="stable").astype(np.int32)
         ops = {name: column[order] for name, column in self.columns.items()}
-        op_lane = lanes(ops["device_id"], ops["stream_id"])
-        op_life = lives.of_model(op_lane, ops["timestamp"], ops["model_id"])
+        op_stream = stream_keys(ops["device_id"], ops["stream_id"])
+        op_use = uses.of_model(op_stream, ops["timestamp"], ops["model_id"])
         op_task = ops["task_id"] if reader.is_wide else ops["task_id"] & 0xFFFF
-        rows = look_up((op_lane, op_life, op_task), (lane, life, tracks.task))
+        rows = look_up((op_stream, op_use, op_task), (stream, use, tracks.task))
         return model_id, take(order, rows)
 
     def column(self, name: str, rows: Array, otherwise: Array) -> Array:

@@ -55,7 +55,7 @@ class Transfers:
         first = packed(owner, ids[codes, 0])
         order = np.argsort(first)
         self._first = first[order]
-        self._reach = np.maximum.accumulate(packed(owner, ids[codes, last])[order])
+        self._last = np.maximum.accumulate(packed(owner, ids[codes, last])[order])
         keys = packed(owners, take(infos.distinct["ctx_id"], infos.code)) if len(owner) else first
         self._by_context = KeyIndex(keys)
 
@@ -65,7 +65,7 @@ class Transfers:
         if len(self._first):
             keys = packed(spans, contexts)
             at = (np.searchsorted(self._first, keys, "right") - 1).astype(np.int32)
-            plain |= (spans >= 0) & (at >= 0) & (keys <= take(self._reach, at, 0))
+            plain |= (spans >= 0) & (at >= 0) & (keys <= take(self._last, at, 0))
         return np.asarray(plain)
 
     def info(self, spans: Array, contexts: Array) -> Array:

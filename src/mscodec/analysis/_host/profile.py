@@ -22,7 +22,7 @@ class HostRows:
 
 @dataclass
 class HostData:
-    """The selected rows. Steps, ops and samples are in order of time; events, of their calls."""
+    """The selected rows. Events are in the order of their calls, the others in order of time."""
 
     #: All that is in the file.
     profile: HostProfile
@@ -36,7 +36,7 @@ class HostData:
 
 @result
 def host_data(analysis: Analysis) -> HostData:
-    """Damage in the file joins the capture's problems."""
+    """The host profiler's selected rows. Damage in its file is reported as a problem."""
     return _select(analysis, read_host_profile(analysis.capture))
 
 
@@ -95,6 +95,6 @@ def _step_numbers(analysis: Analysis, profile: HostProfile) -> dict[int, int]:
 
 
 def _in_order(rows: Rows, by: str) -> Rows:
-    """Only threads that overtake each other break the order."""
+    """The rows sorted by a time. They are out of order only if several threads wrote them."""
     time = rows[by]
     return rows if (time[1:] >= time[:-1]).all() else rows[np.argsort(time, kind="stable")]

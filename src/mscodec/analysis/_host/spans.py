@@ -46,7 +46,7 @@ class Spans:
         self._thread_codes = thread_codes.astype(np.int32)
         #: From thread ids to their places in `threads`.
         self.thread_codes = KeyIndex(self.threads).find
-        #: The rows of Events that nothing closed.
+        #: The rows of Events that have no partner.
         self.unpaired = np.zeros(0, np.int32)
         if requests:
             self._pair_events(np.concatenate(requests))
@@ -56,7 +56,7 @@ class Spans:
 
     @cached_property
     def type_names(self) -> Array:
-        """By code."""
+        """By code: the name of the call's type."""
         return self._reader.strings.labels(
             self._reader.type_name, self.calls["level"], self.calls["type"]
         )
@@ -82,14 +82,14 @@ class Spans:
         )
 
     def unbegun(self) -> Array:
-        """The rows of calls that were under way when collection began."""
+        """The rows of calls that were already running when collection began."""
         return where((self.begin == 0) & (self.end != 0))
 
     def shown(self) -> Array:
         """Which rows are spans that were not over before collection began, or load a model."""
-        sound = (self.begin != 0) & (self.end >= self.begin)
+        valid = (self.begin != 0) & (self.end >= self.begin)
         time = self._reader.host_time
-        early = where(sound & (self.end < np.uint64(time.tick(time.begin_ns))))
+        early = where(valid & (self.end < np.uint64(time.tick(time.begin_ns))))
         if len(early):
             loads = self._reader.strings.among(self.type_names, "ModelLoad")
             loads &= self.calls["level"] == Level.MODEL
@@ -100,8 +100,8 @@ class Spans:
             load = take(
                 index.rows, index.find(self.end[early], self.code[early], self._thread_codes)
             )
-            sound[early] = (load >= 0) & (take(self.begin, load) <= self.begin[early])
-        return np.asarray(sound)
+            valid[early] = (load >= 0) & (take(self.begin, load) <= self.begin[early])
+        return np.asarray(valid)
 
     def _pair_events(self, requests: Array) -> None:
         rows = where(self.end == _EVENT_FLAG)
@@ -150,7 +150,7 @@ def spans_of(analysis: Analysis) -> Spans:
 
 
 def event_pairs(requests: Array, calls: Array) -> tuple[Array, Array]:
-    """The rows that open spans, and those that close them: the Events of one key take turns."""
+    """The rows that open spans, and those that close them: the Events of one key alternate."""
     keys, _ = intern_rows(requests, *(calls[name] for name in _CALL_FIELDS))
     order = np.argsort(keys, kind="stable")
     closing = where(rank_in_group(keys)[order] % 2 == 1)

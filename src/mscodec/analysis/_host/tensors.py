@@ -15,7 +15,7 @@ RAW_TENSOR = np.dtype("V44")
 
 
 class TensorChains:
-    """Each owner's tensors, re-joined from their records in fives, as the number of a chain."""
+    """Each owner's tensors. A record holds five, so an owner has a chain of records."""
 
     def __init__(self, records: Interned, owners: Array, owner_count: int) -> None:
         self._records = records.distinct

@@ -27,12 +27,12 @@ class Tracks:
         self.records = records = reader.interned(RuntimeTrack, _FIELDS, ("timestamp", "task_id"))
         known, stored = records.distinct, records.plain.pop("task_id")
         self.code, self.tick = records.code, records.tick
-        #: By code, as is `of_kernel`.
+        #: This and `of_kernel` are by code.
         self.host_type = reader.strings.labels(
             lambda kind: reader.type_name(Level.RUNTIME, kind), known["task_type"]
         )
         self.of_kernel = reader.strings.test(self.host_type, lambda n: n.startswith("KERNEL"))
-        # A DPU has bits above the twelfth set, so its tracks fall to no device.
+        # A DPU has bits above the twelfth set, so its tracks match no device.
         self._device = known["device_id"].astype(np.int32)
         self._is_flip = reader.strings.among(self.host_type, "FLIP_TASK")
         self._is_task = ~self._is_flip & ~reader.strings.among(self.host_type, "MAINTENANCE")

@@ -45,15 +45,15 @@ class Tasks(Columns):
 
 @dataclass
 class Executions:
-    #: Also those that were over before collection began.
+    #: All of them, also those that were over before collection began.
     tasks: Tasks
     kinds: Kinds
     tensor_sets: Lists
     launches: Launches
     #: By device, the begins and ends that have no partner.
-    strays: dict[int, Array]
+    unpaired: dict[int, Array]
     #: By device, the rows of the tracks that no task belongs to.
-    idle_tracks: dict[int, Array]
+    unmatched_tracks: dict[int, Array]
 
     def shown(self, reader: Reader) -> Array:
         """Which tasks belong to the capture."""
@@ -62,7 +62,7 @@ class Executions:
         begins = reader.times.begin_ns(kinds.device)
         if tasks.end.min(initial=2**62) < begins.max(initial=-(2**62)):
             keep = tasks.end >= take(begins, tasks.kind)
-            keep[self._misdated(reader, where(~keep))] = True
+            keep[self._with_wrong_clock(reader, where(~keep))] = True
         attached = [d for d, f in reader.capture.devices.items() if f.sample.get("dynamic") == "on"]
         if attached:  # on attaching to a process, a graph's first run is only partly seen
             rows = where(take(np.isin(kinds.device, attached), tasks.kind, False))
@@ -72,7 +72,7 @@ class Executions:
             keep[rows[(rank_in_group(key) == 0) & (np.bincount(key)[key] > 1)]] = False
         return keep
 
-    def _misdated(self, reader: Reader, early: Array) -> Array:
+    def _with_wrong_clock(self, reader: Reader, early: Array) -> Array:
         """Of the tasks that seem over before collection began, those launched after it did."""
         tasks, host = self.tasks.take(early), reader.host_time
         launched = host.ns(take(self.launches.tracks.tick, tasks.track, 0))
@@ -98,15 +98,15 @@ def find_executions(analysis: Analysis) -> Executions:
         partial(Tracks, reader),
         *(partial(read_infos, reader, cls) for cls in _OTHER_INFOS),
     )
-    strays = {device: own.strays for device, own in zip(devices, logs, strict=True)}
+    unpaired = {device: own.unpaired for device, own in zip(devices, logs, strict=True)}
     records = NodeRecords(basics, tensors, attributes, contexts)
-    launches, (ran, idle_tracks) = reader.run(
+    launches, (ran, unmatched_tracks) = reader.run(
         partial(Launches, reader, spans, tracks, records, infos),
         partial(_join_devices, reader, dict(zip(devices, logs, strict=True)), tracks),
     )
     del logs
-    if other := _with_other_packing(reader, ran, idle_tracks, tracks):
-        ran, idle_tracks, strays = other
+    if other := _with_other_packing(reader, ran, unmatched_tracks, tracks):
+        ran, unmatched_tracks, unpaired = other
     captured_ops = CapturedOps(reader)
     kind, traits = gather_traits(reader, ran, launches, captured_ops)
     (kinds, tensor_sets), start, end = reader.run(
@@ -117,7 +117,7 @@ def find_executions(analysis: Analysis) -> Executions:
     if ((traits.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list
         track = np.where(take(kinds.has_host, kind, False), track, np.int32(-1))
     tasks = Tasks(kind, ran.task, ran.batch, ran.context, track, ran.begin, ran.end, start, end)
-    return Executions(tasks, kinds, tensor_sets, launches, strays, idle_tracks)
+    return Executions(tasks, kinds, tensor_sets, launches, unpaired, unmatched_tracks)
 
 
 def _read_spans(analysis: Analysis) -> Spans:
@@ -127,13 +127,13 @@ def _read_spans(analysis: Analysis) -> Spans:
 
 
 def _with_other_packing(
-    reader: Reader, ran: Joined, idle_tracks: dict[int, Array], tracks: Tracks
+    reader: Reader, ran: Joined, unmatched_tracks: dict[int, Array], tracks: Tracks
 ) -> tuple[Joined, dict[int, Array], dict[int, Array]] | None:
     """One bit of one host record says how logs pack their ids. The join shows if it is wrong."""
-    idle = sum(map(len, idle_tracks.values()))
-    if not idle or reader.is_partial or reader.is_wide or not reader.is_stars:
+    unmatched = sum(map(len, unmatched_tracks.values()))
+    if not unmatched or reader.is_partial or reader.is_wide or not reader.is_stars:
         return None
-    if min(idle, untracked := int((ran.track < 0).sum())) < _MANY_UNMATCHED:
+    if min(unmatched, untracked := int((ran.track < 0).sum())) < _MANY_UNMATCHED:
         return None
     trial = copy(reader)
     trial.is_expanded, trial.report = not reader.is_expanded, lambda *_, **__: None  # type: ignore[method-assign]
@@ -143,7 +143,7 @@ def _with_other_packing(
     reader.is_expanded = trial.is_expanded
     message = "expand_stream_spec is missing or wrong: the logs do not fit the launches by it"
     reader.report("wrong_id_packing", message, "the other way to pack their ids is used")
-    return *_join_devices(reader, logs, tracks), {d: own.strays for d, own in logs.items()}
+    return *_join_devices(reader, logs, tracks), {d: own.unpaired for d, own in logs.items()}
 
 
 def _join_devices(
@@ -151,5 +151,5 @@ def _join_devices(
 ) -> tuple[Joined, dict[int, Array]]:
     # With no device, there are still columns of the right types.
     logs = logs or {_NO_DEVICE: read_device(reader, _NO_DEVICE)}
-    joined, idle = zip(*(join(reader, *item, tracks) for item in logs.items()), strict=True)
-    return Joined.concat(joined), dict(zip(logs, idle, strict=True))
+    joined, unmatched = zip(*(join(reader, *item, tracks) for item in logs.items()), strict=True)
+    return Joined.concat(joined), dict(zip(logs, unmatched, strict=True))

@@ -18,7 +18,7 @@ from mscodec._columns import (
 from mscodec.analysis._device.flips import count_batches
 from mscodec.analysis._device.tasks import DeviceLogs, DeviceTasks
 from mscodec.analysis._host.tracks import Tracks
-from mscodec.analysis._joining.lost_flips import FlipMender
+from mscodec.analysis._joining.lost_flips import FlipRepair
 from mscodec.analysis._reading.reader import Reader
 
 
@@ -36,8 +36,8 @@ def join(reader: Reader, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple
     batch = np.zeros(len(tasks), np.int32)
     if reader.counts_flips:
         batch = count_batches(logs.flips, tasks.stream, tasks.begin, tasks.task)
-        mender = FlipMender(reader, device, logs, batch, tracks, rows)
-        mender.restore_lost()
+        repair = FlipRepair(reader, device, logs, batch, tracks, rows)
+        repair.restore_lost()
     blank = np.zeros(len(rows), np.int32)
     host_keys = task_keys(
         blank if reader.is_wide else take(tracks.stream, rows),
@@ -46,14 +46,14 @@ def join(reader: Reader, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple
     )
     keys, index = task_keys(tasks.stream, batch, tasks.task), KeyIndex(host_keys)
     found = index.find(keys)
-    idle = where(put(len(rows), found) < 0)
-    if len(idle) and reader.counts_flips and mender.move_misplaced(rows[idle]):
+    unmatched = where(put(len(rows), found) < 0)
+    if len(unmatched) and reader.counts_flips and repair.move_misplaced(rows[unmatched]):
         keys = task_keys(tasks.stream, batch, tasks.task)
         found = index.find(keys)
     if index.repeats or not reader.counts_flips:
         found = _pair_in_order(reader, device, tasks, found, index.find(host_keys), tracks, rows)
-    if len(idle) or not reader.counts_flips:
-        idle = where(put(len(rows), found) < 0)
+    if len(unmatched) or not reader.counts_flips:
+        unmatched = where(put(len(rows), found) < 0)
     track = take(rows, found)
 
     is_outer = np.zeros(len(tasks), bool)
@@ -65,7 +65,7 @@ def join(reader: Reader, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple
     joined = Joined(**vars(tasks), device=devices, batch=batch, track=track, is_outer=is_outer)
     if reader.is_wide:
         joined.stream = take(tracks.stream, track)
-    return joined, rows[idle]
+    return joined, rows[unmatched]
 
 
 def _pair_in_order(
@@ -79,14 +79,14 @@ def _pair_in_order(
 ) -> Array:
     """Where keys repeat, the k-th task takes the k-th track. A key is its last track's number."""
     track_count = take(np.bincount(host_key, minlength=len(rows)), key, 0)
-    turn = _turns(key, tasks.context)
-    host_turn = rank_in_group(host_key, take(tracks.tick, rows))
-    found = KeyIndex(packed(host_key, host_turn)).find(packed(key, turn))
+    repeat = _repeats(key, tasks.context)
+    host_repeat = rank_in_group(host_key, take(tracks.tick, rows))
+    found = KeyIndex(packed(host_key, host_repeat)).find(packed(key, repeat))
     takes_all = track_count == 1
     if not reader.counts_flips:
         return np.where(takes_all & tracks.is_static(take(rows, key)), key, found)
     runs = np.zeros(len(rows) + 1, np.int32)
-    np.maximum.at(runs, key, turn + 1)
+    np.maximum.at(runs, key, repeat + 1)
     if (unclear := (track_count > 1) & (runs[key] != track_count)).any():
         reader.report(
             "ambiguous_task",
@@ -97,13 +97,13 @@ def _pair_in_order(
     return np.where(takes_all, key, np.where(unclear, np.int32(-1), found))
 
 
-def _turns(key: Array, context: Array) -> Array:
+def _repeats(key: Array, context: Array) -> Array:
     """How often each task's key ran before. A sub-task goes with the outer task begun last."""
-    turn = rank_in_group(intern_rows(key, context)[0])
+    repeat = rank_in_group(intern_rows(key, context)[0])
     if (is_sub := context >= 0).any():
         order = np.argsort(key, kind="stable")
         outer = np.maximum.accumulate(np.where(is_sub[order], -1, np.arange(len(key))))
         follows = is_sub[order] & (outer >= 0) & (key[order[outer]] == key[order])
         # An outer task that begins at the very same tick is sorted after its sub-task.
-        turn[order[follows]] = np.maximum(turn[order[follows]], turn[order[outer[follows]]])
-    return turn
+        repeat[order[follows]] = np.maximum(repeat[order[follows]], repeat[order[outer[follows]]])
+    return repeat

@@ -30,15 +30,15 @@ _TRACK_WITH_EXT_INFO = 40
 
 
 class Kinds(Columns):
-    """What executions of one kind share. Texts are codes of `Strings`; -1 is missing."""
+    """The description of each kind of execution. Texts are codes of `Strings`; -1 is missing."""
 
     device: Array
     stream: Array
     device_type: Array
     is_outer: Array
-    #: By the host's type, or with no host record by the device's.
+    #: Judged by the host's task type, or with no host record by the device's.
     is_kernel: Array
-    #: The first that there is of the description's, the host's and the device's type.
+    #: The operator's task type; else the host's; else the device's.
     display_type: Array
 
     has_host: Array
@@ -52,7 +52,7 @@ class Kinds(Columns):
     is_transfer: Array
     #: The name of the communication span around the launch.
     transfer_name: Array
-    #: Of a KERNEL_SIMT, as `x,y,z`.
+    #: The dims of a KERNEL_SIMT, as `x,y,z`.
     grid_dim: Array
     block_dim: Array
 
@@ -62,7 +62,7 @@ class Kinds(Columns):
     task_type: Array
     op_model_id: Array
     state: Array
-    #: 0 where no record tells; `mix_blocks` is then unknown too.
+    #: 0 if no record has it; `mix_blocks` is then unknown too.
     blocks: Array
     mix_blocks: Array
     hf32: Array

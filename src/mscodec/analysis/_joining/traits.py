@@ -1,4 +1,4 @@
-"""Everything that decides how an execution is described, as small integer columns.
+"""Traits: everything that decides how an execution is described, as small integer columns.
 
 Executions that agree in all of them are of one *kind*. The rules then run once for each kind.
 """
@@ -78,7 +78,7 @@ def gather_traits(
 def _trait_finder(
     reader: Reader, everything: Joined, launches: Launches, captured_ops: CapturedOps
 ) -> Callable[[slice], dict[str, Array]]:
-    """It leaves out the traits that no execution of the capture has."""
+    """A function that gives the traits of some rows, except traits that no execution has."""
     nodes, transfers, tracks = launches.nodes, launches.transfers, launches.tracks
     has_sub_tasks, has_lists = everything.context.max(initial=-1) >= 0, nodes.has_contexts.any()
     block_dims = _device_block_dims(reader, everything)

@@ -1,4 +1,4 @@
-"""Saying so when a result shows a hash in place of a name."""
+"""Reporting when a result shows a hash in place of a name."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Kernels that have lost their row or their name, though no file need look damaged."""
+"""Kernels that have lost their row or their name, even if no file looks damaged."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from mscodec.analysis._device.steps import Step, all_steps
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._losses.absent import report_absent_parts
-from mscodec.analysis._losses.launches import IncompleteLaunches, Orphans
+from mscodec.analysis._losses.launches import IncompleteLaunches, UnmatchedRecords
 from mscodec.analysis._losses.streams import DeviceStreams
 from mscodec.analysis._reading.reader import Reader
 from mscodec.capture import Stream
@@ -33,7 +33,7 @@ def report_losses(analysis: Analysis, executions: Executions) -> None:
 def _report_launches(reader: Reader, executions: Executions) -> None:
     launches, no_operator = IncompleteLaunches(reader, executions), "such a kernel is no operator"
 
-    def report(kind: str, lacking: type[Record], found: Orphans, *words: str) -> None:
+    def report(kind: str, lacking: type[Record], found: UnmatchedRecords, *words: str) -> None:
         streams, (noun, fault, effect) = reader.streams(lacking), words
         message = f"{counted(found.count, noun)} {fault}"
         if found.whole_half and not any(s.name.startswith(found.whole_half) for s in streams):
@@ -73,7 +73,7 @@ def _report_device(
         count = len(streams.kernels_without_tasks().lost)
         message = f"{counted(count, 'kernel')} launched on device {device} and not seen to run"
         _report(reader, "track_without_task", logs, count, message, no_row)
-        count = max(streams.unended_kernels() - count, 0)  # a graph's have one track for all runs
+        count = max(streams.unended_kernels() - count, 0)  # in a graph, all runs share one track
         message = f"{counted(count, 'kernel')} on device {device} with a begin but no end"
         _report(reader, "unpaired_log", logs, count, message, no_row)
         if count := streams.kernels_of_empty_steps(steps) if steps else 0:
@@ -86,7 +86,7 @@ def _report_device(
 def _report(
     reader: Reader, kind: str, lacking: list[Stream], count: int, message: str, effect: str
 ) -> None:
-    """Unless a known problem of the `lacking` streams accounts for as many already."""
+    """Reports a loss, unless known problems of the `lacking` streams already explain as many."""
     if not count:
         return
     files = {reader.capture._log.relative(path) for stream in lacking for path in stream.paths}

@@ -1,4 +1,4 @@
-"""Folders and streams that are gone with their markers. Only what depends on them can tell."""
+"""Folders and streams that are missing without a trace. Only other records can show that."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _NO_NAMES = "tasks have times, but no names"
 
 
 def report_absent_parts(reader: Reader, executions: Executions) -> bool:
-    """The result is whether the host lacks so much that no launch can be judged."""
+    """Returns whether the host lacks so much that no launch can be judged."""
     capture, kinds = reader.capture, executions.kinds
     logged = [d for d in capture.devices if any(s.size for s, _ in log_streams(reader, d))]
     _report_absent_devices(reader, executions, logged)
@@ -30,7 +30,7 @@ def report_absent_parts(reader: Reader, executions: Executions) -> bool:
     if not capture.host:
         return report("no_host_data", "host/ is missing", _NO_NAMES)
     if not any(s.size for s in capture.streams if s.device is None and s.has_records):
-        if kinds.is_kernel.any():  # of steps and other marks the host has nothing to say
+        if kinds.is_kernel.any():  # other tasks need no host record
             report("no_host_data", "host/data has no records", _NO_NAMES)
         return True
     needs: list[tuple[type[Record], str, type[Record], str]] = [
@@ -43,8 +43,8 @@ def report_absent_parts(reader: Reader, executions: Executions) -> bool:
         report(
             "missing_stream", f"host/data has {seen[0].tag}, but no {name} stream for it", effect
         )
-        for cls, name, witness, effect in needs
-        if (seen := reader.streams(witness)) and not reader.streams(cls)
+        for cls, name, needed_by, effect in needs
+        if (seen := reader.streams(needed_by)) and not reader.streams(cls)
     ]
     return any(absent)
 

@@ -1,4 +1,4 @@
-"""Collection starts and stops while work is under way, so a few records lack their partners."""
+"""Collection starts and stops while work is running, so a few records lack their partners."""
 
 from __future__ import annotations
 
@@ -8,18 +8,18 @@ import numpy as np
 
 from mscodec._columns import Array
 
-#: So many may be cut off at the edges with no other explanation: buffers are flushed in turn.
+#: So many may be missing at the start or the stop, as buffers are not all flushed at once.
 FEW = 8
 
 
-class LooseEnds(NamedTuple):
+class UnmatchedRows(NamedTuple):
     """The rows that lack a partner: those that are lost, and those that the edges explain."""
 
     lost: Array
     explained: Array
 
     @classmethod
-    def of(cls, rows: Array, is_lost: Array, is_doubtful: Array) -> LooseEnds:
+    def of(cls, rows: Array, is_lost: Array, is_doubtful: Array) -> UnmatchedRows:
         """Doubtful rows are lost if there are more than a few."""
         if np.count_nonzero(is_doubtful & ~is_lost) > FEW:
             is_lost = is_lost | is_doubtful

@@ -10,16 +10,16 @@ from mscodec._columns import Array, nowhere, put, take, where
 from mscodec._lazy import cached_property
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._joining.kinds import CORE_TYPES
-from mscodec.analysis._losses.edges import FEW, LooseEnds
+from mscodec.analysis._losses.edges import FEW, UnmatchedRows
 from mscodec.analysis._reading.reader import Reader
 from mscodec.records import TaskType
 
-#: These may be done without any task on a device.
+#: Operators of these types may be done without any task on a device.
 _WITHOUT_TASKS = (TaskType.COMMUNICATION, TaskType.INVALID)
 
 
 @dataclass
-class Orphans:
+class UnmatchedRecords:
     """Records that have lost their partners."""
 
     count: int = 0
@@ -28,14 +28,16 @@ class Orphans:
 
 
 class IncompleteLaunches:
-    """A mask is by node span. Orphans count only if some kernel is worse off for them."""
+    """Masks are by node span. Unmatched records count only if a kernel lacks something too."""
 
     def __init__(self, reader: Reader, executions: Executions) -> None:
         self._reader, self._tasks, self._kinds = reader, executions.tasks, executions.kinds
         self._launches, self._nodes = executions.launches, executions.launches.nodes
         kinds = executions.kinds
         self._is_kernel = kinds.is_kernel & ~kinds.is_outer & ~kinds.is_transfer
-        self._has_strays = bool((self._is_kernel & (kinds.is_bare | ~kinds.has_host)).any())
+        self._has_unmatched_kernels = bool(
+            (self._is_kernel & (kinds.is_bare | ~kinds.has_host)).any()
+        )
 
     @cached_property
     def is_launch(self) -> Array:
@@ -57,29 +59,31 @@ class IncompleteLaunches:
         lacks = self.is_launch & (put(len(self.is_launch), holders) >= 0)
         return np.asarray(lacks & (self._nodes.first_basic < 0) & (not self._reader.is_level_0))
 
-    def spans_without_tracks(self) -> Orphans:
-        if not self._has_strays or self._reader.is_partial:  # a window reads only some tracks
-            return Orphans()
+    def spans_without_tracks(self) -> UnmatchedRecords:
+        if (
+            not self._has_unmatched_kernels or self._reader.is_partial
+        ):  # a window reads only some tracks
+            return UnmatchedRecords()
         nodes = self._nodes
         rows = where(self._needs_track)
         aging = nodes.records.basics.aging[nodes.first_basic[rows]]
         ticks = self._launches.spans.begin[nodes.spans.row[rows]]
-        return _orphans(self.lacks_track()[rows], ticks, aging)
+        return _unmatched(self.lacks_track()[rows], ticks, aging)
 
-    def infos_without_spans(self) -> Orphans:
-        if not self._has_strays or self._reader.is_level_0:
-            return Orphans()
+    def infos_without_spans(self) -> UnmatchedRecords:
+        if not self._has_unmatched_kernels or self._reader.is_level_0:
+            return UnmatchedRecords()
         basics = self._nodes.records.basics
         aging = take(basics.aging, basics.code, False)
-        return _orphans(self._nodes.spans.around(basics) < 0, basics.tick, aging)
+        return _unmatched(self._nodes.spans.around(basics) < 0, basics.tick, aging)
 
-    def kernels_without_infos(self) -> Orphans:
+    def kernels_without_infos(self) -> UnmatchedRecords:
         if not len(self._undescribed_nodes):
-            return Orphans()
+            return UnmatchedRecords()
         tracks, track = self._launches.tracks, self._tracks_of(self._is_kernel)
         track = track[take(self.is_launch, take(self._launches.node, track), False)]
         lacks = self.lacks_info()[self._launches.node[track]]
-        return _orphans(lacks, tracks.tick[track], ~tracks.is_static(track))
+        return _unmatched(lacks, tracks.tick[track], ~tracks.is_static(track))
 
     def kernels_with_stray_contexts(self) -> int:
         """A context record moves the description to a sub-task, so there has to be one."""
@@ -91,7 +95,7 @@ class IncompleteLaunches:
         return int(np.count_nonzero(is_stray & ~self.lacks_info()[nodes]))
 
     def kernels_of_other_types(self) -> int:
-        """They have a kernel's name and ran on a core."""
+        """How many tasks have a kernel's name and ran on a core, but have another task type."""
         kinds = self._kinds
         is_odd = (kinds.kernel_name >= 0) & ~(kinds.is_kernel | kinds.is_described | kinds.is_outer)
         is_odd &= self._reader.strings.among(kinds.device_type, *CORE_TYPES) & ~kinds.is_transfer
@@ -120,16 +124,16 @@ class IncompleteLaunches:
         )
 
 
-def _orphans(is_orphan: Array, tick: Array, aging: Array) -> Orphans:
-    """Between sound records each one counts; before and after them, only more than a few."""
-    if not len(rows := where(is_orphan)):
-        return Orphans()
-    sound = tick[~is_orphan]
+def _unmatched(is_unmatched: Array, tick: Array, aging: Array) -> UnmatchedRecords:
+    """All count that lie between matched records. The others count only if there are many."""
+    if not len(rows := where(is_unmatched)):
+        return UnmatchedRecords()
+    matched = tick[~is_unmatched]
     is_inner = np.ones(len(rows), bool)
-    if len(sound):
-        is_inner = (sound.min() < tick[rows]) & (tick[rows] < sound.max())
+    if len(matched):
+        is_inner = (matched.min() < tick[rows]) & (tick[rows] < matched.max())
     is_aging = aging[rows[0]]
     # The edges may cut off a few launches, but not every launch of the graphs.
-    if len(rows) > (FEW if is_aging else 1) and (is_orphan == (aging == is_aging)).all():
-        return Orphans(len(rows), "aging" if is_aging else "unaging")
-    return Orphans(len(LooseEnds.of(rows, is_inner, ~is_inner).lost))
+    if len(rows) > (FEW if is_aging else 1) and (is_unmatched == (aging == is_aging)).all():
+        return UnmatchedRecords(len(rows), "aging" if is_aging else "unaging")
+    return UnmatchedRecords(len(UnmatchedRows.of(rows, is_inner, ~is_inner).lost))

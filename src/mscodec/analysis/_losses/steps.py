@@ -10,7 +10,7 @@ from mscodec.analysis._joining.executions import Tasks
 
 
 def kernels_of_empty_steps(steps: list[Step], tasks: Tasks, in_graph: Array) -> int:
-    """An estimate: a graph has one track for all its runs, and the same kernels in each."""
+    """Estimates the lost kernels: a graph has the same kernels in each of its runs."""
     start, end, model = np.array([(s.start, s.end, s.model_id % 2**32) for s in steps]).T
     last_begun = np.searchsorted(tasks.start, end, "right") - 1
     is_empty = (last_begun < 0) | (np.maximum.accumulate(tasks.end)[last_begun] < start)

@@ -14,14 +14,14 @@ from mscodec.analysis._device.steps import Step
 from mscodec.analysis._device.tasks import device_type_name, split_keys
 from mscodec.analysis._joining.executions import Executions, Tasks
 from mscodec.analysis._joining.kinds import CORE_TYPES
-from mscodec.analysis._losses.edges import Extents, LooseEnds
+from mscodec.analysis._losses.edges import Extents, UnmatchedRows
 from mscodec.analysis._losses.steps import kernels_of_empty_steps
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import SKEW_NS
 from mscodec.records import StepMark
 
 #: A stream with a queue begins its next task within so long.
-_HANDOVER_NS = 10_000
+_NEXT_TASK_NS = 10_000
 
 
 class DeviceStreams:
@@ -30,7 +30,7 @@ class DeviceStreams:
     ) -> None:
         self.device, self._reader, self._executions = device, reader, executions
         self._kinds, self._tracks = executions.kinds, executions.launches.tracks
-        self._time, self.strays = reader.times[device], executions.strays[device]
+        self._time, self.unpaired = reader.times[device], executions.unpaired[device]
         self._is_timed = self._time.is_anchored and reader.host_time.is_anchored
         #: By kind: the tasks that the host should know of.
         self.is_launched = self._kinds.device == device
@@ -48,33 +48,33 @@ class DeviceStreams:
         """By task. The logs of the wide chips name no stream, so there all count as one."""
         return np.asarray(take(self._kinds.stream, self.tasks.kind) * (not self._reader.is_wide))
 
-    def is_inner_stray(self) -> Array:
-        """By log with no partner: whether its stream, which runs one task at a time, went on."""
+    def is_unpaired_in_middle(self) -> Array:
+        """By log with no partner: whether its stream ran other tasks on the missing side."""
         outer = (self.tasks.context < 0) & (not self._reader.is_wide)
         begins = Extents(self.stream[outer], self.tasks.begin_tick[outer])
         ends = Extents(self.stream[outer], self.tasks.end_tick[outer])
-        stream, tick = self._stray_streams, self.strays["tick"]
+        stream, tick = self._unpaired_streams, self.unpaired["tick"]
         return np.where(
-            self.strays["is_end"], ends.first[stream] < tick, begins.last[stream] > tick
+            self.unpaired["is_end"], ends.first[stream] < tick, begins.last[stream] > tick
         )
 
     def was_busy(self, stream: Array) -> Array:
-        """Whether collection began amid the work of each stream: in a task, or between two."""
-        is_end = self.strays["is_end"] == 1
-        if not len(self.strays) or not len(self.tasks):  # the edges cut into nothing
+        """Whether collection began during the work of each stream: in a task, or between two."""
+        is_end = self.unpaired["is_end"] == 1
+        if not len(self.unpaired) or not len(self.tasks):  # no task was running at the edges
             return np.zeros(len(stream), bool)
-        at_once = self.stream[self.tasks.start <= self._logged[0] + _HANDOVER_NS]
-        return np.isin(stream, np.append(self._stray_streams[is_end], at_once))
+        at_once = self.stream[self.tasks.start <= self._logged[0] + _NEXT_TASK_NS]
+        return np.isin(stream, np.append(self._unpaired_streams[is_end], at_once))
 
     def unended_kernels(self) -> int:
-        if not len(self.strays):
+        if not len(self.unpaired):
             return 0
-        types = self.strays["type"][self.is_inner_stray() & (self.strays["is_end"] == 0)]
+        types = self.unpaired["type"][self.is_unpaired_in_middle() & (self.unpaired["is_end"] == 0)]
         names = self._reader.strings.labels(lambda t: device_type_name(self._reader, t), types)
         return int(np.count_nonzero(self._reader.strings.among(names, *CORE_TYPES)))
 
-    def tasks_without_tracks(self, kinds: Array) -> LooseEnds:
-        """Rows of `tasks`, among those of these kinds."""
+    def tasks_without_tracks(self, kinds: Array) -> UnmatchedRows:
+        """The rows of `tasks` that are of these kinds and have no track."""
         if not (kinds := kinds & ~self._kinds.has_host).any():
             return _NONE
         tasks, known = self.tasks, self.tasks.track >= 0
@@ -84,7 +84,7 @@ class DeviceStreams:
         stream, tick = self.stream[rows], tasks.begin_tick[rows]
         if not known.any():  # unless this is a window, which may hold only what was queued before
             is_sure = np.full(len(rows), not self._reader.is_partial)
-            return LooseEnds.of(rows, is_sure, ~is_sure)
+            return UnmatchedRows.of(rows, is_sure, ~is_sure)
         own = Extents(self.stream[known], tasks.begin_tick[known])
         earliest, latest = own.first.min(), own.last.max()
         is_unknown = own.first[stream] > own.last[stream]
@@ -94,14 +94,16 @@ class DeviceStreams:
         is_late = ~is_early & (tick > np.where(is_unknown, latest, own.last[stream]))
         # What was queued before the start keeps its stream busy from the first log on.
         first_run = self._time.ns(Extents(stream, tick).first[stream])
-        is_backlog = was_busy | (first_run <= self._logged[0] + self._slack)
-        if not self._ran("PROFILING_ENABLE"):  # the head of the host's records may be gone
-            is_backlog &= tasks.start[rows] <= self._first_rest() + self._slack
+        is_backlog = was_busy | (first_run <= self._logged[0] + self._longest_pause)
+        if not self._ran("PROFILING_ENABLE"):  # the host's first records may be lost
+            is_backlog &= tasks.start[rows] <= self._first_idle_time() + self._longest_pause
         is_doubtful = is_early & ~is_backlog | is_late & (not self._ran("PROFILING_DISABLE"))
-        return LooseEnds.of(rows, ~is_early & ~is_late, is_doubtful & (not self._reader.is_partial))
+        return UnmatchedRows.of(
+            rows, ~is_early & ~is_late, is_doubtful & (not self._reader.is_partial)
+        )
 
-    def kernels_without_tasks(self) -> LooseEnds:
-        """Rows of the tracks. A graph may be loaded and never run, so its own do not count."""
+    def kernels_without_tasks(self) -> UnmatchedRows:
+        """Rows of tracks. Those of a graph do not count, as it may be loaded and never run."""
         return self._tracks_without_tasks(self._tracks.of_kernel)
 
     def graph_runs_without_tasks(self) -> int:
@@ -113,7 +115,7 @@ class DeviceStreams:
 
     def kernels_of_empty_steps(self, steps: list[Step]) -> int:
         steps = [s for s in steps if s.device == self.device]
-        # Marks may begin before the collector turns the logs on, and outlast them.
+        # Marks may begin before the collector turns the logs on, and go on after them.
         if self._ran("PROFILING_ENABLE"):
             steps = [s for s in steps if s.start > self._logged[0]]
         if self._ran("PROFILING_DISABLE"):
@@ -124,9 +126,9 @@ class DeviceStreams:
         in_graph &= self._tracks.is_static(self.tasks.track)
         return kernels_of_empty_steps(steps, self.tasks, in_graph)
 
-    def _tracks_without_tasks(self, codes: Array) -> LooseEnds:
+    def _tracks_without_tasks(self, codes: Array) -> UnmatchedRows:
         tracks, host = self._tracks, self._reader.host_time
-        rows = self._executions.idle_tracks[self.device]
+        rows = self._executions.unmatched_tracks[self.device]
         rows = rows[take(codes, tracks.code[rows], False) & ~tracks.is_static(rows)]
         if not len(rows):
             return _NONE
@@ -138,23 +140,25 @@ class DeviceStreams:
         is_early = ~is_late & (tick < own.first[stream])
         is_inner = ~is_early & ~is_late
         if not self._is_timed or not len(self.tasks):
-            return LooseEnds.of(rows, is_inner, ~is_inner & (not len(self.tasks)))
+            return UnmatchedRows.of(rows, is_inner, ~is_inner & (not len(self.tasks)))
         launched, (first_log, last_log) = host.ns(tick), self._logged
         is_inner |= is_early & (launched > first_log + SKEW_NS)
         is_doubtful = is_early & (launched > host.begin_ns) & (not self._ran("PROFILING_ENABLE"))
 
         # A stream's last kernels may still have been queued, unless it stood idle as others ran.
         idle_since = self._time.ns(Extents(known_stream, known.end_tick).last[stream])
-        is_blocked = np.isin(stream, self._stray_streams[self.strays["is_end"] == 0])
-        is_overdue = ~is_blocked & (np.maximum(launched, idle_since) + self._slack < last_log)
+        is_blocked = np.isin(stream, self._unpaired_streams[self.unpaired["is_end"] == 0])
+        is_overdue = ~is_blocked & (
+            np.maximum(launched, idle_since) + self._longest_pause < last_log
+        )
         is_cut = self._logs_end_early(rows, known.track, is_blocked)
-        return LooseEnds.of(rows, is_inner, is_doubtful | is_late & (is_overdue | is_cut))
+        return UnmatchedRows.of(rows, is_inner, is_doubtful | is_late & (is_overdue | is_cut))
 
     def _logs_end_early(self, rows: Array, finished: Array, is_blocked: Array) -> Array | bool:
         """For each of these tracks, whether other files show that its stream must have gone on."""
         if self._ran("PROFILING_DISABLE"):
             return False
-        tracks, limit = self._tracks, self._logged[1] + self._slack
+        tracks, limit = self._tracks, self._logged[1] + self._longest_pause
         late = tracks.on_device(self.device)
         late = late[self._reader.host_time.ns(tracks.tick[late]) > limit]
         types = tracks.host_type[tracks.code[late]]
@@ -169,28 +173,28 @@ class DeviceStreams:
         return (~is_blocked | is_brief) & bool(len(late))
 
     def _in_known_kernels(self, rows: Array, finished: Array) -> Array:
-        """The streams that have begun one of these tracks, whose like has run to its end before."""
+        """The streams that began one of these tracks, where an equal kernel finished before."""
         tracks, launches = self._tracks, self._executions.launches
 
-        def likeness(own: Array) -> Array:
+        def description(own: Array) -> Array:
             return packed(
                 tracks.code[own], take(launches.nodes.spans.code, take(launches.node, own))
             )
 
-        begun = packed(*split_keys(self.strays["key"][self.strays["is_end"] == 0])[:2])
+        begun = packed(*split_keys(self.unpaired["key"][self.unpaired["is_end"] == 0])[:2])
         rows = rows[np.isin(packed(tracks.stream[rows], tracks.task[rows]), begun)]
-        return np.asarray(tracks.stream[rows[np.isin(likeness(rows), likeness(finished))]])
+        return np.asarray(tracks.stream[rows[np.isin(description(rows), description(finished))]])
 
-    def _first_rest(self) -> int:
+    def _first_idle_time(self) -> int:
         """When the device first stood idle. By then, all that was queued at the start has run."""
-        stray_ends = self._time.ns(self.strays["tick"][self.strays["is_end"] == 1])
-        since = stray_ends.max(initial=max(self._time.begin_ns, self._reader.host_time.begin_ns))
+        unpaired_ends = self._time.ns(self.unpaired["tick"][self.unpaired["is_end"] == 1])
+        since = unpaired_ends.max(initial=max(self._time.begin_ns, self._reader.host_time.begin_ns))
         busy = Intervals.merged(self.tasks.start, self.tasks.end + SKEW_NS)
         return int(next(iter(busy.end[busy.end > since]), since))
 
     @cached_property
-    def _stray_streams(self) -> Array:
-        return split_keys(np.ascontiguousarray(self.strays["key"]))[0]
+    def _unpaired_streams(self) -> Array:
+        return split_keys(np.ascontiguousarray(self.unpaired["key"]))[0]
 
     @cached_property
     def _logged(self) -> tuple[int, int]:
@@ -198,15 +202,15 @@ class DeviceStreams:
         return int(self.tasks.start.min()), int(self.tasks.end.max())
 
     @cached_property
-    def _slack(self) -> int:
+    def _longest_pause(self) -> int:
         """How long a working device may go without a log."""
         kernels = self.tasks.take(take(self._kinds.is_kernel, self.tasks.kind, False))
         return min(2 * int((kernels.end - kernels.start).max(initial=0)) + SKEW_NS, 2**60)
 
     def _ran(self, host_type: str) -> bool:
-        """The collector's own first and last task show that both sides recorded that edge."""
+        """Whether a task of this type ran. The collector's own tasks show a complete edge."""
         is_it = self._reader.strings.among(self._kinds.host_type, host_type)
         return bool((is_it & (self._kinds.device == self.device)).any())
 
 
-_NONE = LooseEnds(np.zeros(0, np.int32), np.zeros(0, np.int32))
+_NONE = UnmatchedRows(np.zeros(0, np.int32), np.zeros(0, np.int32))

@@ -1,4 +1,4 @@
-"""Source: a capture as the analysis reads it, with the rules that its chip implies."""
+"""Reader: a capture as the analysis reads it, with the rules that its chip implies."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _USUAL_TYPE_NAMES = type_names.registered_by("collector", "reporter", "engine")
 
 @dataclass
 class Interned:
-    """Records as a code each, beside the fields that do not repeat."""
+    """Records as one code each, plus the `plain` fields, which differ in every record."""
 
     code: Array
     plain: dict[str, Array]
@@ -43,9 +43,9 @@ class Interned:
 
 
 class Reader:
-    """Reads all of the chosen devices. A subclass reads only what bears on a window of time."""
+    """Reads all of the chosen devices. A subclass reads only what a window of time needs."""
 
-    #: Whether records are left out, so that a lacking one proves nothing.
+    #: Whether records are left out, so that a missing record does not prove a loss.
     is_partial = False
 
     def __init__(self, capture: Capture, devices: Sequence[int] | None = None) -> None:
@@ -128,15 +128,15 @@ class Reader:
         return stream._views(cls)
 
     def prepare(self) -> None:
-        """Work out what all readers share, before several threads ask for it at once."""
+        """Compute the shared values now, before several threads ask for them at once."""
         _ = self.is_expanded
 
     def expected_bytes(self, stream: Stream) -> int:
-        """About how much `views` will give."""
+        """About how many bytes `views` will give."""
         return stream.size
 
     def task_filter(self, device: int) -> Any:
-        """What thins out a device's tasks as they are paired, if anything does."""
+        """The filter for a device's tasks as they are paired, or None to keep all."""
         return None
 
     def is_in_view(self, device: Array, begin_tick: Array, end_tick: Array) -> Array:
@@ -152,7 +152,7 @@ class Reader:
         return 0
 
     def op_indices(self, device: Array, began: Array) -> tuple[Array, Array] | None:
-        """The index and turn of communication ops, if what was read is too little to count them."""
+        """Both indices of communication ops, if too few records were read to count the ops."""
         return None
 
     def columns(
@@ -206,7 +206,7 @@ class Reader:
 
 
 def _is_one_byte_off(name: str, usual: str) -> bool:
-    """A letter is changed, or the end of the line, so that the next line has joined the name."""
+    """Whether one letter is damaged, or the line's end, which joins the next line to the name."""
     if len(name) == len(usual):
         return sum(map(str.__ne__, name, usual)) == 1
     return name.startswith(usual) and ":" in name
@@ -217,7 +217,7 @@ def _grown(column: Array, least: int) -> Array:
 
 
 def _interner(cls: Any, names: Sequence[str]) -> RecordInterner:
-    """Of an array, only the items in use count, so there is a mask for each number of them."""
+    """Only the used items of an array field are compared, so each length has its own mask."""
     fields = [getattr(cls, name) for name in names]
     masks, count_offset = [sum(bit_span(field.counter or field) for field in fields)], 0
     if array := next((field for field in fields if field.counter), None):

@@ -1,4 +1,4 @@
-"""Records as a code each, beside the few fields that do not repeat."""
+"""Reading records as one code each, plus the few fields that differ in every record."""
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
@@ -7,7 +7,7 @@ from mscodec._bytes cimport load, load32, load64, store, store64
 from mscodec._columns.pointers cimport LINE, items, prefetch
 from mscodec._columns.hashing cimport (
     Codes,
-    absorb,
+    add_word,
     add_code,
     finish,
     free_codes,
@@ -19,10 +19,10 @@ import numpy as np
 
 cdef enum:
     MOST_COLUMNS = 4
-    BATCH = 64  # records that stay in the nearest cache from their hashing to their comparing
-    AHEAD = 8  # records between asking for a row and needing it
+    BATCH = 64  # so many records stay in the L1 cache between hashing and comparing
+    AHEAD = 8  # a row is prefetched so many records before it is needed
 
-cdef struct Column:
+cdef struct FieldCopy:
     uint8_t* values
     Py_ssize_t offset, width
 
@@ -36,20 +36,20 @@ cdef struct Masks:
 cdef class RecordInterner:
     """Gives equal codes to records that agree under a mask, and keeps one masked copy of each.
 
-    Of several `masks`, the u32 at a record's `count_offset` picks one; at most the last.
+    Of several `masks`, the u32 at a record's `count_offset` picks one, or if too high the last.
     """
 
     cdef Codes table
     cdef Masks masks
-    cdef object alive
+    cdef object mask_memory
 
     def __cinit__(self, list masks not None, Py_ssize_t count_offset=0):
         size = len(masks[0]) if masks else 0
         if size % 8 or not 0 <= count_offset <= size - 4:
             raise ValueError("a record to intern is whole words, and holds its count")
-        self.alive = np.frombuffer(b"".join(masks), np.uint64).copy()
+        self.mask_memory = np.frombuffer(b"".join(masks), np.uint64).copy()
         self.masks = Masks(
-            <uint64_t*>items(self.alive, size, len(masks)), len(masks) - 1, count_offset
+            <uint64_t*>items(self.mask_memory, size, len(masks)), len(masks) - 1, count_offset
         )
         self.table.row_size = size
         grow_codes(&self.table)
@@ -65,17 +65,17 @@ cdef class RecordInterner:
         cdef Py_ssize_t i, at = 0, count = len(codes), size = self.table.row_size
         cdef const uint8_t* data = <uint8_t*>items(block, size, count)
         cdef int32_t* out = <int32_t*>items(codes, 4, count)
-        cdef Column plain[MOST_COLUMNS]
+        cdef FieldCopy plain[MOST_COLUMNS]
         cdef Py_ssize_t batch, plain_count = len(columns)
         if plain_count > MOST_COLUMNS:
             raise ValueError("too many columns")
         for i, (column, offset) in enumerate(columns):
             width = column.itemsize
-            plain[i] = Column(<uint8_t*>items(column, width, count), offset, width)
+            plain[i] = FieldCopy(<uint8_t*>items(column, width, count), offset, width)
         with nogil:
             while at < count:
                 batch = min(BATCH, count - at)
-                # With the usual sizes as constants, no loop's length has to be guessed.
+                # With the usual sizes as constants, the compiler can unroll the loops.
                 if size == 40:
                     code_batch(&self.table, self.masks, data, batch, 5, flag, out + at)
                 elif size == 64:
@@ -100,7 +100,7 @@ cdef class RecordInterner:
 
 
 cdef inline void copy_field(
-    Column column, Py_ssize_t first, const uint8_t* data, Py_ssize_t count, Py_ssize_t size
+    FieldCopy column, Py_ssize_t first, const uint8_t* data, Py_ssize_t count, Py_ssize_t size
 ) noexcept nogil:
     cdef uint8_t* out = column.values + first * column.width
     cdef Py_ssize_t i
@@ -143,7 +143,7 @@ cdef inline uint32_t hash_of(
     cdef uint64_t state = 0
     cdef Py_ssize_t j
     for j in range(words):
-        state = absorb(state, load64(record + 8 * j) & mask[j])
+        state = add_word(state, load64(record + 8 * j) & mask[j])
     return finish(state)
 
 

@@ -10,13 +10,13 @@ from mscodec._columns import NULL, Array
 from mscodec.capture import Clock, Folder
 from mscodec.errors import UsageError
 
-#: The host's and a device's clock are anchored apart, and can disagree by up to so much.
+#: The host's and a device's clock are tied to Unix time separately, and may differ by this much.
 SKEW_NS = 100_000
 _FAR = 2**62
 
 
 class Timebase:
-    """`ns` always answers, so that order and nesting hold; `shown_*` hide what is not known."""
+    """With an unknown clock, `ns` still gives values, so that order and nesting stay right."""
 
     def __init__(self, folder: Folder | None) -> None:
         clock = folder.clock if folder else None
@@ -37,17 +37,17 @@ class Timebase:
     def ns(self, ticks: Array) -> Array:
         try:
             return self.clock.to_unix_ns(ticks)
-        except UsageError:  # a damaged tick or anchor must not cost the other rows
+        except UsageError:  # a damaged tick or anchor must not affect the other rows
             exact = (self.clock.to_unix_ns(tick) for tick in ticks.tolist())
             return np.array([max(-_FAR, min(ns, _FAR)) for ns in exact], np.int64)
 
     def duration_ns(self, ticks: Array) -> Array:
-        """Rounded down on its own, so it can be 1 below the difference of two times."""
+        """A duration is rounded down, so it can be 1 below the difference of two times."""
         return self.clock.duration_ns(np.minimum(ticks, self._most_ticks))
 
 
 class Timebases(dict[int, Timebase]):
-    """The timebase of each device, applied to columns of several devices."""
+    """By device. `shown_time` and `shown_duration` give NULL where the clock is not known."""
 
     def ns(self, devices: Array, ticks: Array) -> Array:
         return self._each("ns", devices, ticks)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Array, Intervals, run_starts, take
+from mscodec._columns import Array, Intervals, group_starts, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.overlap import overlap_of
 from mscodec.analysis._communication.selected import all_communication, communication_tasks
@@ -28,7 +28,7 @@ _COPY_TYPES = ("SDMA_SQE", "PCIE_DMA_SQE", "SDMA")
 
 
 def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
-    """With all kernels and calls.
+    """The summary of one capture, with all its kernels and calls.
 
     `pattern` keeps the kernels and calls whose name holds it; it may have wildcards.
     """
@@ -102,7 +102,7 @@ def _kernels(
 
 
 def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
-    """Kernels, copies and collectives are work. Events and the profiler's own tasks are none."""
+    """Kernels, copies and collectives are work. Events and the profiler's own tasks are not."""
     tasks, kinds = selected_tasks(analysis), kinds_of(analysis)
     overlap = overlap_of(analysis).get(device)
     strings, here = analysis.reader.strings, (kinds.device == device) & ~kinds.is_outer
@@ -128,7 +128,7 @@ def _links(analysis: Analysis) -> list[Row]:
     tasks = tasks.take((tasks.bandwidth > 0) & analysis.reader.is_timed(tasks.device))
     link, size = take(details["link_type"], tasks.detail), take(details["data_size"], tasks.detail)
     rows, order = [], np.argsort(link, kind="stable")
-    for own in np.split(order, np.flatnonzero(run_starts(link[order])))[1:]:
+    for own in np.split(order, np.flatnonzero(group_starts(link[order])))[1:]:
         moved = size[own].astype(np.float64)
         rows.append(
             {

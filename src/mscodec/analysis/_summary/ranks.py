@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, run_starts, where
+from mscodec._columns import Array, Columns, group_starts, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import communication_ops
 from mscodec.analysis._ranks import Ranks
@@ -28,7 +28,7 @@ _USUAL_LENGTH_NS = 60 * 10**9  # of a capture that does not say when it ended
 class Arrivals(Columns):
     """A row for each collective. It has the same name and group on every rank."""
 
-    run_of_job: Array
+    job: Array
     group: Array
     #: The number of its name and its group's name in a list.
     label: Array
@@ -39,10 +39,10 @@ class Arrivals(Columns):
     last_place: Array
     last_device: Array
 
-    def folded(self) -> Arrivals:
-        keys = (self.label, self.group, self.run_of_job)
+    def merged(self) -> Arrivals:
+        keys = (self.label, self.group, self.job)
         rows = self.take(np.lexsort((self.last_device, self.last_place, -self.last, *keys)))
-        starts = where(run_starts(rows.label, rows.group, rows.run_of_job))
+        starts = where(group_starts(rows.label, rows.group, rows.job))
         result = rows.take(starts)
         if len(starts):
             result.members = np.add.reduceat(rows.members, starts)
@@ -55,14 +55,14 @@ def _report(
 ) -> tuple[Row, list[Any], dict[str, Array]]:
     ops, reader = communication_ops(analysis), analysis.reader
     anchored = [device for device in reader.devices if reader.times[device].is_anchored]
-    ops = ops.take((ops.turn >= 0) & np.isin(ops.device, anchored))
+    ops = ops.take((ops.collective_index >= 0) & np.isin(ops.device, anchored))
     texts = (
         map(reader.strings.text, c.tolist()) for c in (ops.name, reader.strings.names(ops.group))
     )
     # The index in a name also counts sends and receives, which only some ranks make.
     names = [
-        (_renumbered(name or "", turn), group)
-        for name, group, turn in zip(*texts, ops.turn.tolist(), strict=True)
+        (_renumbered(name or "", index), group)
+        for name, group, index in zip(*texts, ops.collective_index.tolist(), strict=True)
     ]
     columns = {"group": ops.group, "start": ops.start, "device": ops.device}
     summary = summarize(analysis, pattern, by_type) | {"contents": contents_of(analysis)}
@@ -75,12 +75,12 @@ def _renumbered(name: str, index: int) -> str:
 
 
 def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
-    """Each capture's figures are folded in as they come, so memory does not grow with them."""
+    """Each capture's figures are merged as they arrive, so memory does not grow with them."""
     captures: dict[int, Row] = {}
     totals: dict[str, dict[tuple[Any, ...], Row]] = {name: {} for name in _LISTS}
     labels: dict[tuple[str, str | None], int] = {}
     arrivals: list[Arrivals] = []
-    runs, unfolded = _runs_of_jobs(ranks), 0
+    jobs, unmerged = _job_numbers(ranks), 0
     for place, (summary, names, ops) in ranks.each(
         "summing up", partial(_report, pattern=pattern, by_type=by_type)
     ):
@@ -89,7 +89,7 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
         captures[place] = summary | {key: summary[key][:top] for key in _LISTS}
         count = len(names)
         own = Arrivals(
-            run_of_job=np.full(count, runs[place]),
+            job=np.full(count, jobs[place]),
             group=ops["group"],
             label=np.array([labels.setdefault(name, len(labels)) for name in names], np.int64),
             members=np.ones(count, np.int64),
@@ -99,12 +99,12 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
             last_device=ops["device"],
         )
         arrivals.append(own)
-        unfolded += count
-        if unfolded > len(arrivals[0]):  # separate runs never fold away, so not for each capture
-            arrivals, unfolded = [Arrivals.concat(arrivals).folded()], 0
+        unmerged += count
+        if unmerged > len(arrivals[0]):  # not after every capture, which would be quadratic
+            arrivals, unmerged = [Arrivals.concat(arrivals).merged()], 0
     ranks.refuse_empty([summary.pop("contents") for summary in captures.values()])
     problems, whole = ranks.problems(), max(sum(c["kernel_ns"] for c in captures.values()), 1)
-    every = Arrivals.concat(arrivals).folded()
+    every = Arrivals.concat(arrivals).merged()
     shared = every.take(every.members > 1)
     delays = _delays(shared)
     for place, summary in captures.items():
@@ -148,16 +148,19 @@ def _longest(totals: dict[tuple[Any, ...], Row], top: int) -> list[Row]:
     return sorted(totals.values(), key=lambda row: (-row["total_ns"], row["name"] or ""))[:top]
 
 
-def _runs_of_jobs(ranks: Ranks) -> dict[int, int]:
-    """Captures whose times overlap are ranks of one run; names repeat in the next run."""
+def _job_numbers(ranks: Ranks) -> dict[int, int]:
+    """By place. Captures whose times overlap are ranks of one job; names repeat in the next."""
     spans = []
     for place, part in enumerate(ranks.parts):
         spans.append((part.peek("start_ns") or 0, part.peek("end_ns"), place))
-    runs, run, reach = {}, -1, -1
+    jobs, job, latest_end = {}, -1, -1
     for start, end, place in sorted(spans, key=lambda span: span[0]):
-        run += start > reach
-        runs[place], reach = run, max(reach, start + _USUAL_LENGTH_NS if end is None else end)
-    return runs
+        job += start > latest_end
+        jobs[place], latest_end = (
+            job,
+            max(latest_end, start + _USUAL_LENGTH_NS if end is None else end),
+        )
+    return jobs
 
 
 def _collectives(shared: Arrivals, labels: list[Any], captures: dict[int, Row]) -> list[Row]:

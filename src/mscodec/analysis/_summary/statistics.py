@@ -15,14 +15,14 @@ _CHUNK = 1 << 16
 
 
 class Totals(Columns):
-    """For each group that has rows, in ns. `member` is the first key that belongs to it."""
+    """The durations of each group that has rows, in ns. `member` is the group's first key."""
 
     member: Array
     count: Array
     total: Array
     low: Array
     high: Array
-    #: About the mean rounded to whole ns, as the vendor takes it.
+    #: As in the vendor's files, it is measured from the mean rounded to whole ns.
     variance: Array
 
     @property
@@ -31,7 +31,7 @@ class Totals(Columns):
 
 
 def totals(by: Iterable[Array], counted: Array, chunks: Iterable[tuple[Array, Array]]) -> Totals:
-    """Group (key, duration) rows by the columns `by`, which like `counted` have a row a key."""
+    """Group (key, duration) rows by the columns `by`, which like `counted` are by key."""
     group, member = intern_rows(*by)
     group[~counted] = -1
     count, total, low, high, first = (np.zeros(len(member), np.int64) for _ in range(5))
@@ -73,7 +73,7 @@ def task_totals(
 
 
 def call_totals(analysis: Analysis) -> Totals:
-    """By level and name, over the codes of `Spans.calls`."""
+    """Totals by level and name. Their keys are the codes of `Spans.calls`."""
     spans, shown, time = spans_of(analysis), selected_calls(analysis), analysis.reader.host_time
 
     def chunks() -> Iterable[tuple[Array, Array]]:

@@ -1,4 +1,4 @@
-"""Reading only what bears on a window of time, so that memory follows the window.
+"""Reading only what a window of time needs, so that memory depends on the window's size.
 
 The analysis is the same as for a whole capture; it is only given fewer records:
 

@@ -112,7 +112,7 @@ def _paired(events: Array) -> Array:
 
 
 def span_blocks(reader: Reader, level: Level) -> Iterator[Array]:
-    """Copies of the sound spans of one level."""
+    """Copies of the valid spans of one level."""
     for records, is_span in _calls(reader):
         is_forward = records["end_time"] >= records["begin_time"]
         yield records[is_span & is_forward & (records["level"] == level)]

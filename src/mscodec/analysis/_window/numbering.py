@@ -23,7 +23,7 @@ from mscodec.analysis._communication.ops import number_ops
 from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
-from mscodec.analysis._window.tasks import Rounds
+from mscodec.analysis._window.tasks import BatchKeys
 from mscodec.records import Api, HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level
 
 
@@ -31,7 +31,7 @@ class NumberedOps(Columns):
     device: Array
     began: Array
     index: Array
-    turn: Array
+    collective_index: Array
 
 
 class _Words(Columns):
@@ -41,8 +41,8 @@ class _Words(Columns):
     ran: Array
     ran_late: Array
 
-    def folded(self) -> _Words:
-        """With a row for each word."""
+    def merged(self) -> _Words:
+        """The same sets, with one row for each word."""
         row, first = intern_rows(self.word)
         result = _Words(self.word[first], *np.zeros((2, len(first)), np.uint64))
         np.bitwise_or.at(result.ran, row, self.ran)
@@ -53,18 +53,18 @@ class _Words(Columns):
 class _RanSince:
     """A filter that keeps nothing, but notes which ids ran at all, and which after a tick."""
 
-    def __init__(self, rounds: Rounds, tick: int) -> None:
-        self._rounds, self._tick = rounds, np.uint64(tick)
+    def __init__(self, batch_keys: BatchKeys, tick: int) -> None:
+        self._batch_keys, self._tick = batch_keys, np.uint64(tick)
         self._parts = [_Words(*np.zeros((3, 0), np.uint64))]
 
     def add(self, pairs: Pairs) -> None:
         stream, task, _ = split_keys(pairs.key)
-        word, bit = _word_and_bit(self._rounds.keys(stream, pairs.begin, task))
-        self._parts.append(_Words(word, bit, bit * (pairs.begin >= self._tick)).folded())
+        word, bit = _word_and_bit(self._batch_keys.keys(stream, pairs.begin, task))
+        self._parts.append(_Words(word, bit, bit * (pairs.begin >= self._tick)).merged())
         if sum(map(len, self._parts)) > 2 * len(self._parts[0]):  # a graph's ids come again
-            self._parts = [_Words.concat(self._parts).folded()]
+            self._parts = [_Words.concat(self._parts).merged()]
 
-    def drain(self) -> Pairs:
+    def finish(self) -> Pairs:
         return Pairs.empty(0)
 
     def levels(self, ids: Array) -> Array:
@@ -76,7 +76,7 @@ class _RanSince:
 
     @cached_property
     def _indexed(self) -> tuple[_Words, KeyIndex]:
-        words = _Words.concat(self._parts).folded()
+        words = _Words.concat(self._parts).merged()
         return words, KeyIndex(words.word)
 
 
@@ -85,7 +85,7 @@ def _word_and_bit(ids: Array) -> tuple[Array, Array]:
 
 
 def number_all_ops(
-    reader: Reader, host_rounds: dict[int, Rounds], device_rounds: dict[int, Rounds]
+    reader: Reader, host_keys: dict[int, BatchKeys], device_keys: dict[int, BatchKeys]
 ) -> NumberedOps:
     nodes = _op_spans(reader)
     threads, thread = np.unique(nodes["thread_id"], return_inverse=True)
@@ -106,16 +106,16 @@ def number_all_ops(
     names = reader.strings.names(nodes["item_id"])
 
     parts = []
-    for device, rounds in host_rounds.items():
+    for device, batch_keys in host_keys.items():
         time = reader.times[device]
-        ran = _RanSince(device_rounds[device], time.tick(time.begin_ns + 1))
+        ran = _RanSince(device_keys[device], time.tick(time.begin_ns + 1))
         ran.add(read_pairs(reader, device, ran)[0])
         level, launched = np.zeros(len(nodes), np.uint8), np.full(len(nodes), 2**64 - 1, np.uint64)
         for block in track_blocks(reader):
             op = op_at(block.thread_id, block.tick)
             rows = (op >= 0) & (block.device == device) & ~block.is_flip
             own, op = block.take(rows), op[rows]
-            levels = ran.levels(rounds.keys(own.stream, own.tick, own.task))
+            levels = ran.levels(batch_keys.keys(own.stream, own.tick, own.task))
             np.maximum.at(level, op, levels)
             np.minimum.at(launched, op, own.tick)
         rows = np.flatnonzero(level)

@@ -1,4 +1,4 @@
-"""WindowSource: a Source that passes on only the records that bear on a window."""
+"""WindowReader: a Reader that passes on only the records that a window needs."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from mscodec.analysis._selection import EVER, Selection
 from mscodec.analysis._window import launches
 from mscodec.analysis._window.launches import Ticks
 from mscodec.analysis._window.numbering import NumberedOps, number_all_ops
-from mscodec.analysis._window.tasks import Rounds, WindowFilter
+from mscodec.analysis._window.tasks import BatchKeys, WindowFilter
 from mscodec.analysis._windows import Windows, find_windows
 from mscodec.capture import Capture, Stream
 from mscodec.records import (
@@ -56,7 +56,7 @@ def window_reader(capture: Capture, selection: Selection) -> Reader:
 
 
 def _can_read_a_window(reader: Reader) -> bool:
-    """Not where the join or the counters go by "the k-th with this id", which needs all before."""
+    """False if the join or the counters match "the k-th with this id": that needs all records."""
     folders = [reader.capture.devices[device] for device in reader.devices]
     return (reader.counts_flips or reader.is_wide) and not any(
         reader.streams(AiCoreProfile, folder.device) or folder.sample.get("dynamic") == "on"
@@ -64,7 +64,7 @@ def _can_read_a_window(reader: Reader) -> bool:
     )
 
 
-def _hull(time: Timebase, windows: Windows) -> tuple[int, int]:
+def _tick_range(time: Timebase, windows: Windows) -> tuple[int, int]:
     """The first and last tick of the windows."""
     if not windows:
         return _NEVER
@@ -77,9 +77,11 @@ class WindowReader(Reader):
     def __init__(self, whole: Reader, windows: Mapping[int, Windows], on_host: Windows) -> None:
         super().__init__(whole.capture, whole.chosen_devices)
         self._whole = whole
-        self._hulls = {device: _hull(self.times[device], own) for device, own in windows.items()}
+        self._tick_ranges = {
+            device: _tick_range(self.times[device], own) for device, own in windows.items()
+        }
         everywhere = [*on_host, *(window for own in windows.values() for window in own)]
-        self._host_hull = _hull(self.host_time, everywhere)
+        self._host_range = _tick_range(self.host_time, everywhere)
         self._span_ids: dict[str, tuple[Array, int]] = {}
         self._filters: dict[int, WindowFilter] = {}
 
@@ -97,13 +99,13 @@ class WindowReader(Reader):
         return super().views(stream, cls)
 
     def task_filter(self, device: int) -> WindowFilter | None:
-        if device in self._hulls:
+        if device in self._tick_ranges:
             self._filters[device] = self._new_filter(device, self._plan[1][device])
         return self._filters.get(device)
 
     def is_in_view(self, device: Array, begin_tick: Array, end_tick: Array) -> Array:
         result = np.zeros(len(device), bool)
-        for number, (low, high) in self._hulls.items():
+        for number, (low, high) in self._tick_ranges.items():
             is_inside = (end_tick >= np.uint64(low)) & (begin_tick <= np.uint64(high))
             result |= (device == number) & is_inside
         return result
@@ -116,7 +118,7 @@ class WindowReader(Reader):
         for number, task_filter in self._filters.items():
             own = device == number
             streams = stream[own] * (not self.is_wide)
-            ids = self._rounds[1][number].keys(streams, tasks.begin_tick[own], tasks.task[own])
+            ids = self._batch_keys[1][number].keys(streams, tasks.begin_tick[own], tasks.task[own])
             for skipped_ids, key, runs in task_filter.skipped:
                 row = look_up((skipped_ids, split_keys(key)[2]), (ids, tasks.context[own]))
                 result[own] += take(runs, row, 0)
@@ -127,11 +129,11 @@ class WindowReader(Reader):
             return None
         ops = self._numbered_ops
         rows = look_up((ops.device, ops.began), (device, began))
-        return take(ops.index, rows), take(ops.turn, rows)
+        return take(ops.index, rows), take(ops.collective_index, rows)
 
     @cached_property
     def _numbered_ops(self) -> NumberedOps:
-        return number_all_ops(self._whole, *self._rounds)
+        return number_all_ops(self._whole, *self._batch_keys)
 
     @cached_property
     def _all_span_ids(self) -> Array:
@@ -143,12 +145,12 @@ class WindowReader(Reader):
         return np.concatenate(ids)
 
     @cached_property
-    def _rounds(self) -> tuple[dict[int, Rounds], dict[int, Rounds]]:
-        """The host's, and the devices' own."""
+    def _batch_keys(self) -> tuple[dict[int, BatchKeys], dict[int, BatchKeys]]:
+        """By device: the keys from the host's flips, and those from the device's flips."""
         on_host, on_device = {}, {}
         for device, flips in launches.host_flips(self._whole).items():
             own = read_flips(self._whole, device) if self.counts_flips else flips
-            on_host[device], on_device[device] = Rounds(flips, own), Rounds(own, flips)
+            on_host[device], on_device[device] = BatchKeys(flips, own), BatchKeys(own, flips)
         return on_host, on_device
 
     @cached_property
@@ -159,13 +161,13 @@ class WindowReader(Reader):
 
     def _new_filter(self, device: int, wanted: Array | None = None) -> WindowFilter:
         return WindowFilter(
-            *self._hulls[device], self._rounds[1][device], self._whole_streams, wanted
+            *self._tick_ranges[device], self._batch_keys[1][device], self._whole_streams, wanted
         )
 
     @cached_property
     def _plan(self) -> tuple[Ticks, dict[int, Array]]:
         """The host ticks to read records at, and by device the ids of the tasks to complete."""
-        on_host, on_device = self._rounds
+        on_host, on_device = self._batch_keys
         ids = {}
         for device in self.devices:
             pairs = read_pairs(self._whole, device, self._new_filter(device))[0]
@@ -188,12 +190,12 @@ class WindowReader(Reader):
 
     def _tracks(self) -> Iterator[tuple[int, launches.TrackBlock, Array]]:
         for block in launches.track_blocks(self._whole):
-            for device, rounds in self._rounds[0].items():
+            for device, batch_keys in self._batch_keys[0].items():
                 own = block.take((block.device == device) & ~block.is_flip)
-                yield device, own, rounds.keys(own.stream, own.tick, own.task)
+                yield device, own, batch_keys.keys(own.stream, own.tick, own.task)
 
     def _span_views(self, stream: Stream) -> Iterator[memoryview]:
-        low, high = map(np.uint64, self._host_hull)
+        low, high = map(np.uint64, self._host_range)
         ticks, ids, count = self._plan[0], [np.zeros(0, np.int64)], 0
         for view in super().views(stream, None):
             records = Api.view(view)

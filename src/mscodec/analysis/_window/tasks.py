@@ -1,4 +1,4 @@
-"""Thinning out a device's tasks as they stream by."""
+"""Filtering a device's tasks, a block at a time."""
 
 from __future__ import annotations
 
@@ -10,27 +10,27 @@ from mscodec.analysis._device.tasks import Pairs, split_keys
 
 _EDGE = 128
 # Each flip of difference multiplies the ids to look for. Past this, all of a stream is read.
-_MOST_SLACK = 4
+_MOST_DIFFERENCE = 4
 # A key holds 16 bits of the batch. With more flips, keys repeat, and all of a stream is read too.
 _MOST_FLIPS = 0xFFFF
 
 
-class Rounds:
+class BatchKeys:
     """Batch ids from one side's flips, a block at a time.
 
-    A block cannot show which round an id next to a late or a lost flip is of. So `is_unsure`
-    marks those ids; both sides keep them, and the join decides as it does for a whole capture.
+    A block cannot show the batch of an id next to a late or a lost flip. So `is_unsure`
+    finds those ids; both sides keep them, and the join decides as it does for a whole capture.
     """
 
     def __init__(self, flips: Flips, others: Flips) -> None:
         own, other = (np.bincount(side.stream, minlength=1 << 16) for side in (flips, others))
-        slack = np.abs(own - other)
-        self._is_doubted = slack > 0
-        self._is_lost = (slack > _MOST_SLACK) | (np.maximum(own, other) > _MOST_FLIPS)
+        difference = np.abs(own - other)
+        self._is_doubtful = difference > 0
+        self._is_lost = (difference > _MOST_DIFFERENCE) | (np.maximum(own, other) > _MOST_FLIPS)
         #: By stream, how far this side's batch ids may be from the other's.
-        self._slack = np.where(self._is_lost, 0, slack).astype(np.uint8)
+        self._difference = np.where(self._is_lost, 0, difference).astype(np.uint8)
         for side in (flips, others):
-            self._is_doubted[side.stream[side.is_late]] = True
+            self._is_doubtful[side.stream[side.is_late]] = True
         task = np.where(flips.destroys, flips.task, 0)
         self._batches = BatchCounter(Flips(flips.stream, flips.tick, task, flips.number))
 
@@ -39,14 +39,14 @@ class Rounds:
 
     def is_unsure(self, stream: Array, task: Array) -> Array:
         is_edge = (task < _EDGE) | (task >= 0x10000 - _EDGE)
-        is_doubted = is_edge & take(self._is_doubted, stream, False)
-        return np.asarray(is_doubted | take(self._is_lost, stream, False))
+        is_doubtful = is_edge & take(self._is_doubtful, stream, False)
+        return np.asarray(is_doubtful | take(self._is_lost, stream, False))
 
     def widened(self, keys: Array) -> Array:
         """The keys, and those that they may have on the other side."""
-        parts, slack = [keys], self._slack[keys >> np.uint64(48)]
-        for step in range(1, int(slack.max(initial=0)) + 1):
-            own = keys[slack >= step]
+        parts, difference = [keys], self._difference[keys >> np.uint64(48)]
+        for step in range(1, int(difference.max(initial=0)) + 1):
+            own = keys[difference >= step]
             parts += [own + np.uint64(step << 32), own - np.uint64(step << 32)]
         return np.concatenate(parts)
 
@@ -86,14 +86,15 @@ class WindowFilter:
     """Keeps the tasks that touch the ticks `low` to `high`, and all on the `whole` streams.
 
     Outside, it keeps the nearest task of each stream on either side, since a collective may
-    straddle the window; or given `wanted` ids, the nearest run of each of those.
+    begin before the window or end after it.
+    With `wanted` ids, it keeps the nearest run of each of those instead.
     """
 
     def __init__(
-        self, low: int, high: int, rounds: Rounds, whole: Array, wanted: Array | None = None
+        self, low: int, high: int, batch_keys: BatchKeys, whole: Array, wanted: Array | None = None
     ) -> None:
         self._low, self._high = np.uint64(low), np.uint64(high)
-        self._rounds, self._whole = rounds, whole
+        self._batch_keys, self._whole = batch_keys, whole
         self._wanted = None if wanted is None else KeyIndex(wanted)
         #: For each task that ran before the window: its ids, its key, and the runs left out.
         self.skipped: list[tuple[Array, Array, Array]] = []
@@ -101,9 +102,9 @@ class WindowFilter:
 
     def add(self, pairs: Pairs) -> None:
         stream, task, _ = split_keys(pairs.key)
-        ids = self._rounds.keys(stream, pairs.begin, task)
+        ids = self._batch_keys.keys(stream, pairs.begin, task)
         is_before, is_after = pairs.end < self._low, pairs.begin > self._high
-        kept = ~(is_before | is_after) | self._rounds.is_unsure(stream, task)
+        kept = ~(is_before | is_after) | self._batch_keys.is_unsure(stream, task)
         kept |= take(self._whole, stream, False)
         if kept.any():
             self._inside.append(pairs.take(kept))
@@ -111,7 +112,7 @@ class WindowFilter:
         self._before.add(pairs, ids, wanted & is_before)
         self._after.add(pairs, ids, wanted & is_after)
 
-    def drain(self) -> Pairs:
+    def finish(self) -> Pairs:
         before, after = self._before.result(), self._after.result()
         self.skipped.append((before.ids, before.key, before.runs.astype(np.int32) - 1))
         outside = [Pairs(side.key, side.begin, side.end, side.type) for side in (before, after)]

@@ -14,7 +14,7 @@ from mscodec.export._text.chunks import Part, Parts
 from mscodec.export._text.lines import Texts
 
 MISSING = b"N/A"
-#: Names of only these need no care, unless they start with a space or a dash.
+#: Names of only these characters need no escaping, unless they start with a space or a dash.
 _PLAIN = (string.ascii_letters + string.digits + "_/.:; ()<>[]-").encode()
 
 
@@ -47,7 +47,7 @@ def name_texts(strings: Strings, codes: Array) -> tuple[Array, Texts]:
 
 
 def _texts(values: list[str]) -> Texts:
-    """Names are nearly always plain, so all are tested at once."""
+    """The names as cells. Few need escaping, so all are first tested at once."""
     lines = as_utf8("\n".join(["", *values]))
     others = lines.translate(None, _PLAIN)
     if len(others) == len(values) and b"\n " not in lines and b"\n-" not in lines:
@@ -64,12 +64,12 @@ def integer(values: Array) -> Part:
 
 
 def optional(values: Array) -> Part:
-    """Negative values are missing."""
+    """Integers, of which the negative ones are missing."""
     return integer(np.where(values < 0, np.int64(NULL), values))
 
 
 def stamp(ns: Array) -> Part:
-    """The tab keeps a spreadsheet from rounding it."""
+    """A point in time. The tab keeps a spreadsheet from rounding it."""
     return number("micros", ns, b"\t,")
 
 
@@ -80,7 +80,7 @@ def duration(ns: Array) -> Part:
 def table_of(
     columns: Sequence[tuple[str, Numbers | Names]], count: int, strings: Strings
 ) -> CsvTable:
-    """A table whose columns are all at hand, each with its header."""
+    """A table from complete columns, each with its header."""
     parts = [_part(column.gathered(), strings) for _, column in columns]
     header = [name for name, _ in columns]
     return CsvTable(header, count, lambda rows: [p._replace(values=p.values[rows]) for p in parts])

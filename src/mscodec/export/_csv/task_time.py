@@ -1,4 +1,4 @@
-"""task_time.csv: a row for each execution, less the outer tasks of sub-tasks."""
+"""task_time.csv: a row for each execution, except the outer tasks of sub-tasks."""
 
 from __future__ import annotations
 

@@ -27,7 +27,7 @@ def _path(capture: str, table: str, options: Options) -> Path:
 
 
 def _warn_of_other_captures(folder: Path, own: Collection[Path]) -> None:
-    """A folder is read as one dataset, whichever exports its files are from."""
+    """Readers take all files of a folder as one dataset, even those of other exports."""
     if others := sorted(set((folder / "tasks").glob("*.parquet")) - set(own)):
         warn(
             f"{folder} also holds the tables of {len(others)} captures of an earlier export, such "

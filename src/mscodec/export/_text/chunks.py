@@ -35,7 +35,7 @@ def write_chunks(
     make: Callable[[Tool, slice], Any],
     write: Callable[[Any], object],
 ) -> None:
-    """`make` each chunk of `count` rows, with a tool for each thread, and `write` them in order."""
+    """`make` each chunk of `count` rows, and `write` them in order. Each thread has a tool."""
     tools, turn = threading.local(), threading.Condition()
     next_start, failed = 0, False
 

@@ -39,7 +39,7 @@ cdef struct Part:
     const uint8_t* blob
     const int64_t* offsets
     size_t text_count
-    Piece texts[BATCH]  # of the rows at hand; a missing one has no data
+    Piece texts[BATCH]  # of the current rows; a missing one has no data
     # Times in a column mostly fall in one second, whose digits are kept.
     uint64_t second
     uint8_t head[CHUNK]
@@ -93,14 +93,14 @@ cdef class Texts:
         cdef int64_t* end = <int64_t*>items(ends, 8, lists + 1)
         cdef uint8_t* start = blob
         cdef uint8_t* out = start
-        cdef const uint8_t* source = self.blob
+        cdef const uint8_t* data = self.blob
         for i in range(lists):
             for j in range(bounds[i], bounds[i + 1]):
                 if j > bounds[i]:
                     memcpy(out, <char*>separator, len(separator))
                     out += len(separator)
                 size = own[code[j] + 1] - own[code[j]]
-                out = copy(out, Piece(source + own[code[j]], size))
+                out = copy(out, Piece(data + own[code[j]], size))
             end[i + 1] = out - start
         return Texts().adopt(bytes(blob[:out - start]), ends)
 
@@ -184,7 +184,7 @@ cdef inline uint8_t* write_decimal(uint8_t* out, double value, Style style) noex
 
 
 cdef uint8_t* write_real(uint8_t* out, double value) noexcept nogil:
-    """About 15 significant digits, as JSON has numbers. snprintf would heed the locale."""
+    """About 15 significant digits, as JSON has numbers. snprintf depends on the locale."""
     out[0] = c"-"
     out += value < 0
     value = fabs(value)
@@ -212,7 +212,7 @@ cdef uint8_t* write_real(uint8_t* out, double value) noexcept nogil:
 
 
 cdef inline void look_up(Part* part, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
-    """Done for a batch at once, so that the processor fetches the texts side by side."""
+    """Finds the texts of many rows at once, so that the processor fetches them in parallel."""
     cdef const int32_t* codes = <const int32_t*>part.values + first
     cdef const int64_t* bounds
     cdef Py_ssize_t i
@@ -302,9 +302,9 @@ cdef class Printer(Buffer):
 
 
 cdef Piece padded(bytes text, list alive) except *:
-    cdef bytes roomy = text + bytes(CHUNK)
-    alive.append(roomy)
-    return Piece(roomy, len(text))
+    cdef bytes with_padding = text + bytes(CHUNK)
+    alive.append(with_padding)
+    return Piece(with_padding, len(text))
 
 
 cdef Py_ssize_t prepare(Part* part, spec, Py_ssize_t count, list alive) except -1:

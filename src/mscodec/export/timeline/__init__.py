@@ -1,7 +1,7 @@
 """Timelines for trace viewers.
 
-The modules in `_layers` turn an analysis into the batches of `_model`. `_axis`, `_placing` and
-`_arrows` place those on a `_sheet`, which `_json` or `_protobuf` writes.
+The modules in `_layers` turn an analysis into the drawings of `_model`. `_axis`, `_placing` and
+`_arrows` give those their places (`_placed`), and `_json` or `_protobuf` writes them.
 """
 
 from mscodec.export.timeline._writing import write_timeline

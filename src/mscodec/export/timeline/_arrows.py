@@ -9,26 +9,26 @@ import numpy as np
 from mscodec._columns import Array, KeyIndex, put, take, where
 from mscodec.export.timeline._axis import Scene
 from mscodec.export.timeline._model import Links
-from mscodec.export.timeline._sheet import Ends, PlacedSlices
+from mscodec.export.timeline._placed import Ends, PlacedSlices
 
 #: Some slices that receive, the rows of their senders, and their own rows.
 _Match = tuple[PlacedSlices, Array, Array]
 
 
 class Arrows:
-    """Serves the captures of one file in turn, so that their ids differ."""
+    """Numbers the arrows of all captures in one file, so that their ids differ."""
 
     def __init__(self, vendor: bool) -> None:
         self._draw = self._shared if vendor else self._separate
         self._next_id, self._capture = 1, 0
 
-    def between(self, batches: Sequence[PlacedSlices], scene: Scene) -> list[Ends]:
+    def between(self, drawings: Sequence[PlacedSlices], scene: Scene) -> list[Ends]:
         ends: list[Ends] = []
-        for sender in batches:
+        for sender in drawings:
             if sends := sender.slices.sends:
                 matches = [
                     (receiver, *_pairs(sends.keys, receives.keys))
-                    for receiver in batches
+                    for receiver in drawings
                     if (receives := receiver.slices.receives)
                     and receives.category == sends.category
                     and _are_comparable(scene, sender, receiver)
@@ -43,7 +43,7 @@ class Arrows:
             ids = np.arange(self._next_id, self._next_id + len(tails), dtype=np.uint64)
             self._next_id += len(tails)
             # Clocks differ by microseconds, so a task may seem to start before its call.
-            # Viewers drop an arrow that points back in time, so such a one is turned round.
+            # Viewers drop an arrow that points back in time, so it is reversed.
             back = take(receiver.slices.start, heads) < take(sender.slices.start, tails)
             ahead = ~back if back.any() else slice(None)
             yield Ends(sender, sends.category, False, tails[ahead], ids[ahead])
@@ -66,8 +66,8 @@ class Arrows:
             yield Ends(receiver, sends.category, True, heads, ids(tails))
 
 
-def _are_comparable(scene: Scene, *batches: PlacedSlices) -> bool:
-    processes = [batch.slices.process for batch in batches]
+def _are_comparable(scene: Scene, *drawings: PlacedSlices) -> bool:
+    processes = [drawing.slices.process for drawing in drawings]
     return len({p.device for p in processes}) == 1 or all(map(scene.is_anchored, processes))
 
 

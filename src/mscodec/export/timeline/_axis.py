@@ -1,4 +1,4 @@
-"""Puts a capture's batches on the time axis, and reports what has no true place there."""
+"""Puts a capture's drawings on the time axis, and reports those whose time is unknown or wrong."""
 
 from __future__ import annotations
 
@@ -6,22 +6,22 @@ from collections.abc import Iterable
 
 from mscodec._columns import where
 from mscodec.analysis._internal import Analysis
-from mscodec.export.timeline._model import Batch, Process
+from mscodec.export.timeline._model import Drawing, Process
 
 _LATEST = 2**62  # in the year 2116
 
 
 class Scene:
-    """The batches of one capture that can be drawn."""
+    """The drawings of one capture, without the events that have no valid time."""
 
-    def __init__(self, analysis: Analysis, batches: Iterable[Batch]) -> None:
+    def __init__(self, analysis: Analysis, drawings: Iterable[Drawing]) -> None:
         self.reader = analysis.reader
-        self.batches: list[Batch] = []
+        self.drawings: list[Drawing] = []
         #: By device, and None for the host: the first time on that clock.
         self._first: dict[int | None, int] = {}
-        for batch in batches:
-            if not len(batch.start) or self._is_timed(batch.process):
-                self._add(batch)
+        for drawing in drawings:
+            if not len(drawing.start) or self._is_timed(drawing.process):
+                self._add(drawing)
 
     def __bool__(self) -> bool:
         return bool(self._first)
@@ -54,23 +54,25 @@ class Scene:
         self.reader.report("unplaced_clock", message, effect)
         return time.has_rate
 
-    def _add(self, batch: Batch) -> None:
-        if len(batch.start) and (
-            batch.start.min() < 0 or batch.end.max() >= _LATEST or (batch.end < batch.start).any()
+    def _add(self, drawing: Drawing) -> None:
+        if len(drawing.start) and (
+            drawing.start.min() < 0
+            or drawing.end.max() >= _LATEST
+            or (drawing.end < drawing.start).any()
         ):
-            sound = (batch.start >= 0) & (batch.start <= batch.end) & (batch.end < _LATEST)
-            count = len(sound) - int(sound.sum())
+            valid = (drawing.start >= 0) & (drawing.start <= drawing.end) & (drawing.end < _LATEST)
+            count = len(valid) - int(valid.sum())
             self.reader.report(
                 "impossible_time",
-                f"{count} events of {batch.process.name} have an impossible time",
+                f"{count} events of {drawing.process.name} have an impossible time",
                 "the timeline leaves them out",
                 count,
             )
-            batch = batch.take(where(sound))
-        if len(batch.start):
-            device = batch.process.device
-            self._first[device] = min(self._first.get(device, _LATEST), int(batch.start.min()))
-        self.batches.append(batch)
+            drawing = drawing.take(where(valid))
+        if len(drawing.start):
+            device = drawing.process.device
+            self._first[device] = min(self._first.get(device, _LATEST), int(drawing.start.min()))
+        self.drawings.append(drawing)
 
 
 def plausible(unix_ns: Iterable[int | None]) -> list[int]:

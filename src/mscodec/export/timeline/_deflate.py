@@ -21,7 +21,7 @@ def compressed(data: Any) -> bytes:
 
 
 class Sink:
-    """Any thread may `prepare` a piece. One at a time may `write` it, before it prepares more."""
+    """Threads `prepare` pieces at once. They `write` one at a time, each before its next piece."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file

@@ -1,4 +1,4 @@
-"""Writes sheets as Chrome trace events."""
+"""Writes placed scenes as Chrome trace events."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from mscodec.export._text.chunks import Part, Parts, write_chunks
 from mscodec.export._text.lines import Printer, Texts
 from mscodec.export.timeline._deflate import Sink
 from mscodec.export.timeline._model import Arg, Text
-from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
+from mscodec.export.timeline._placed import Ends, PlacedCounter, PlacedScene, PlacedSlices
 
 _STYLES = {"i": "integer", "u": "unsigned", "f": "real"}
 
 
 class JsonWriter:
-    #: Viewers print an id after the name, where a small one would pass for a stream's or a plane's.
+    #: Viewers print an id after the name, where a small one would look like a stream or a plane.
     first_id = 1000
 
     def __init__(self, sink: Sink, origin: int | None, vendor: bool) -> None:
@@ -33,20 +33,20 @@ class JsonWriter:
         other = json.dumps({"origin_unix_ns": None if origin is None else str(origin)})
         self._put(b"[" if vendor else b'{"otherData":%s,"traceEvents":[\n' % other.encode())
 
-    def write(self, sheet: Sheet) -> None:
-        self._names(sheet)
-        for placed in sheet.slices:
+    def write(self, scene: PlacedScene) -> None:
+        self._names(scene)
+        for placed in scene.slices:
             self._slices(placed)
-        for counter in sheet.counters:
+        for counter in scene.counters:
             self._counter(counter)
-        for ends in sheet.ends:
+        for ends in scene.ends:
             self._ends(ends)
 
     def finish(self) -> None:
         self._put(b"]" if self._vendor else b"\n]}\n")
         self._sink.finish()
 
-    def _names(self, sheet: Sheet) -> None:
+    def _names(self, scene: PlacedScene) -> None:
         events = []
 
         def add(name: bytes, pid: int, tid: int, key: bytes, value: str | int) -> None:
@@ -54,14 +54,14 @@ class JsonWriter:
             text = _quoted(value) if isinstance(value, str) else b"%d" % value
             events.append(form % (name, pid, tid, key, text))
 
-        for group in sheet.groups:
+        for group in scene.groups:
             tid = 0 if self._vendor else group.pid
             # Perfetto does not show the labels of a JSON file.
             name = group.title if group.needs_label else group.name
             add(b"process_name", group.pid, tid, b"name", name)
             add(b"process_labels", group.pid, tid, b"labels", group.label)
             add(b"process_sort_index", group.pid, tid, b"sort_index", group.sort_index)
-        names = {(t.pid, t.tid): t.name for placed in sheet.slices for t in placed.tracks}
+        names = {(t.pid, t.tid): t.name for placed in scene.slices for t in placed.tracks}
         for (pid, tid), name in sorted(names.items()):
             add(b"thread_name", pid, tid, b"name", name)
             add(b"thread_sort_index", pid, tid, b"sort_index", tid)
@@ -83,8 +83,8 @@ class JsonWriter:
         pieces.append((True, [b',"args":{']))
         pieces += [(arg.by_kind, _arg(arg, not i)) for i, arg in enumerate(slices.args)]
         tail: list[Part | bytes] = []
-        for by_kind, run in groupby(pieces, key=lambda piece: piece[0]):
-            parts = [part for _, piece in run for part in piece]
+        for by_kind, group in groupby(pieces, key=lambda piece: piece[0]):
+            parts = [part for _, piece in group for part in piece]
             tail += [once(parts)] if by_kind else parts
         tail = _joined([*tail, b"}}"])
 
@@ -164,7 +164,7 @@ def _tracks(placed: PlacedSlices, suffix: bytes) -> Texts:
 
 
 def _arg(arg: Arg, is_first: bool) -> list[Part | bytes]:
-    """JSON has no NaN, so that is null. So is an absent first arg, as commas hang on it."""
+    """NaN is printed as null. So is an absent first arg, as the next one starts with a comma."""
     if isinstance(arg.values, Text):
         value = _text(arg.values)
     else:
@@ -179,7 +179,7 @@ def _arg(arg: Arg, is_first: bool) -> list[Part | bytes]:
     keys = [comma + _quoted(text) + b":" for text in name.texts]
     has_value = present & np.isfinite(value.values)
     codes = np.where(present | is_first, name.codes + len(keys) * ~has_value, -1)
-    if value.style == "unsigned":  # which has no value to spare for none
+    if value.style == "unsigned":  # which has no special value for a missing one
         value = Part("text", np.arange(count), texts=Printer().texts([value], count))
     none: Any = {"text": -1, "integer": np.int64(NULL), "real": np.nan}[value.style]
     return [
@@ -189,7 +189,7 @@ def _arg(arg: Arg, is_first: bool) -> list[Part | bytes]:
 
 
 def _joined(parts: Iterable[Part | bytes]) -> list[Part | bytes]:
-    """The same, with each literal as the suffix of the column before it, which prints faster."""
+    """The parts, with each literal as a suffix of the column before it, which prints faster."""
     result: list[Part | bytes] = []
     for part in parts:
         if isinstance(part, bytes) and result and isinstance(last := result[-1], Part):

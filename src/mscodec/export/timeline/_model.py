@@ -32,9 +32,9 @@ class Lane:
     #: The vendor's number, by which the lanes of a process are also ordered.
     tid: int
     name: str
-    #: Batches that share a lane in the vendor's layout are kept apart in ours, and named by this.
+    #: Except with `vendor`, drawings that share a lane are kept apart, with this in their names.
     part: str = ""
-    #: In our layout, it comes before the others whatever its number.
+    #: Except with `vendor`, it comes before the others whatever its number.
     leads: bool = False
 
 
@@ -53,7 +53,7 @@ class Text:
 
     @classmethod
     def labels(cls, label: Callable[..., str], *columns: Array) -> Text:
-        """`label(*row)` for each row of integers, asking once for each distinct one."""
+        """`label(*row)` for each row of integers. It is called once per distinct row."""
         codes, first = intern_rows(*columns)
         return cls(codes, list(map(label, *(column[first].tolist() for column in columns))))
 
@@ -73,7 +73,7 @@ class Arg:
     name: str | Text
     values: Array | Text
     by_kind: bool = False
-    #: Which have it, if not all.
+    #: Which rows have this arg. None if all do.
     present: Array | None = None
 
     def take(self, rows: Array) -> Arg:
@@ -89,7 +89,7 @@ class Links:
     category: str
     #: By slice; -1 is none.
     keys: Array
-    #: By kind: the senders that the vendor marks even when nothing receives their key.
+    #: By kind: the senders that get a tail with `vendor`, even when nothing receives their key.
     always: Array | None = None
 
 
@@ -139,7 +139,7 @@ class Counter:
         return replace(self, start=self.start[rows], values=self.values[rows])
 
 
-Batch = Slices | Counter
+Drawing = Slices | Counter
 
 
 def kinds_in_use(codes: Array, count: int) -> tuple[Array, Array]:

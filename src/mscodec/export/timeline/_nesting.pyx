@@ -9,7 +9,7 @@ import numpy as np
 
 cdef enum:
     DEEPEST = 100  # viewers drop what is nested far deeper
-    SEARCHED = 32  # further tracks take turns instead, so that no input takes quadratic time
+    SEARCHED = 32  # later tracks are tried in rotation, so that no input takes quadratic time
 
 cdef struct Slice:
     int64_t end

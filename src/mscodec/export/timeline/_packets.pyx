@@ -99,7 +99,7 @@ cdef inline uint8_t* open_packet(uint8_t* out, uint64_t time) noexcept nogil:
 
 @cython.final
 cdef class Events:
-    """The slices of a batch, or with `ends` None the values of a counter, ready to encode.
+    """The slices of a drawing, or with `ends` None the values of a counter, ready to encode.
 
     A field is (tag, values, keys). With keys, it is the value of a debug annotation: each key,
     or a single one for all, is the interned id of the annotation's name, or 0 to leave it out.

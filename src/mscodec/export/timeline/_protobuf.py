@@ -1,4 +1,4 @@
-"""Writes sheets as a Perfetto trace. The field numbers are those of perfetto_trace.proto."""
+"""Writes placed scenes as a Perfetto trace. The field numbers are those of perfetto_trace.proto."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from mscodec.export._text.chunks import write_chunks
 from mscodec.export.timeline._deflate import compressed
 from mscodec.export.timeline._model import Arg, Text
 from mscodec.export.timeline._packets import Encoder, Events, field
-from mscodec.export.timeline._sheet import Ends, PlacedCounter, PlacedSlices, Sheet
+from mscodec.export.timeline._placed import Ends, PlacedCounter, PlacedScene, PlacedSlices
 
 _ROOT = 1
 
@@ -50,11 +50,11 @@ class ProtobufWriter:
         snapshot = b"".join(field(1, field(1, id) + field(2, ns)) for id, ns in clocks.items())
         file.write(_packet(field(_CLOCK_SNAPSHOT, snapshot)) + _track(_ROOT, None, "Timeline"))
 
-    def write(self, sheet: Sheet) -> None:
-        self._file.write(_descriptors(sheet))
-        for placed in sheet.slices:
-            self._slices(placed, [ends for ends in sheet.ends if ends.placed is placed])
-        for counter in sheet.counters:
+    def write(self, scene: PlacedScene) -> None:
+        self._file.write(_descriptors(scene))
+        for placed in scene.slices:
+            self._slices(placed, [ends for ends in scene.ends if ends.placed is placed])
+        for counter in scene.counters:
             self._counter(counter)
 
     def finish(self) -> None:
@@ -91,7 +91,7 @@ class ProtobufWriter:
 
 
 class _Interned:
-    """The texts of one batch, which replace those of the batch before."""
+    """The texts of one drawing, which replace those of the drawing before."""
 
     def __init__(self) -> None:
         self._tables: dict[int, dict[str, int]] = {}
@@ -119,11 +119,11 @@ class _Interned:
         return _packet(flags + field(_INTERNED_DATA, b"".join(entries)))
 
 
-def _descriptors(sheet: Sheet) -> bytes:
-    lanes = [track for placed in sheet.slices for track in placed.tracks]
-    found = [_track(group.pid, _ROOT, group.title) for group in sheet.groups]
+def _descriptors(scene: PlacedScene) -> bytes:
+    lanes = [track for placed in scene.slices for track in placed.tracks]
+    found = [_track(group.pid, _ROOT, group.title) for group in scene.groups]
     found += [_track(track.tid, track.pid, track.name) for track in lanes]
-    for placed in sheet.counters:
+    for placed in scene.counters:
         name = f"{placed.counter.name} {placed.counter.unit}"
         found.append(_track(placed.track.tid, placed.track.pid, name, field(_COUNTER, b"")))
     return b"".join(found)

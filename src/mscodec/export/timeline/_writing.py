@@ -83,7 +83,7 @@ class _Job:
         return (self._scene(analysis).earliest() for analysis in self._profile._analyses)
 
     def write(self, file: BinaryIO, starts: list[int]) -> bool:
-        """Gives up, with False, at a capture that begins before the origin in use."""
+        """Stops and returns False at a capture that begins before the origin in use."""
         writer: _Writer | None = None
         first_start = min(starts, default=None)
         with _progress.task("timeline", self._ranks.total()) as advance:
@@ -95,7 +95,7 @@ class _Job:
                         placement = Placement(origin or 0, self._vendor, writer.first_id)
                     elif earliest is not None and (origin is None or earliest < origin):
                         return False
-                    writer.write(placement.sheet(scene, self._owner(analysis)))
+                    writer.write(placement.place(scene, self._owner(analysis)))
                 del analysis, scene  # before the next capture takes memory
                 advance(1)
         if writer is None:

@@ -1,4 +1,4 @@
-"""The layers. Each is a function of an analysis, and of whether to follow the vendor's layout."""
+"""The layers. Each is a function of an analysis, and of whether to draw as the vendor does."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from mscodec.export.timeline._layers import (
     overlap,
     steps,
 )
-from mscodec.export.timeline._model import Batch
+from mscodec.export.timeline._model import Drawing
 
-LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Batch]]] = {
+LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Drawing]]] = {
     "hardware": hardware.draw,
     "cann": cann.draw,
     "communication": communication.draw,
@@ -30,12 +30,12 @@ LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Batch]]] = {
 
 
 def layer_names() -> list[str]:
-    """Those above, and those that only the counters of tables make up."""
+    """The layers above, and those that consist only of the counters that tables declare."""
     declared = (form.layer for table in TABLES.values() for form in table.counters)
     return list(dict.fromkeys([*LAYERS, *declared]))
 
 
-def draw_layer(analysis: Analysis, vendor: bool, name: str) -> list[Batch]:
+def draw_layer(analysis: Analysis, vendor: bool, name: str) -> list[Drawing]:
     own = LAYERS[name](analysis, vendor) if name in LAYERS else ()
     return [*own, *counters.draw(analysis, name)]
 

@@ -70,6 +70,6 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
 
 
 def is_event_call(analysis: Analysis) -> Array:
-    """By the code of a span."""
+    """By the code of a span: whether it records an event or waits for one."""
     names = spans_of(analysis).type_names
     return analysis.reader.strings.among(names, "aclrtRecordEvent", "aclrtStreamWaitEvent")

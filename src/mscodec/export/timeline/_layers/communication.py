@@ -54,7 +54,7 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
 def _lanes(
     analysis: Analysis, ops: CommunicationOps, tasks: CommunicationTasks
 ) -> tuple[list[Lane], list[Lane]]:
-    """The lane of each of these ops, and then those of blocks with no op; that of each task."""
+    """The lanes of these ops, followed by those of blocks with no op; and the tasks' lanes."""
     op_blocks, task_blocks = (
         list(zip(rows.group.tolist(), rows.is_fused.tolist(), strict=True)) for rows in (ops, tasks)
     )
@@ -86,23 +86,23 @@ def _tasks(
     own, lane = own.take(is_shown), lane[is_shown]
     ran = executions_of(analysis).tasks
     task_kind = take(ran.kind, own.execution)
-    alike = intern_rows(*details.values())[0]
-    kind, first = intern_rows(lane, task_kind, take(alike, own.detail))
-    told = {name: column[own.detail[first]] for name, column in details.items()}
-    name = Text.named(strings, strings.names(told["item_id"]))
+    equal_details = intern_rows(*details.values())[0]
+    kind, first = intern_rows(lane, task_kind, take(equal_details, own.detail))
+    fields = {name: column[own.detail[first]] for name, column in details.items()}
+    name = Text.named(strings, strings.names(fields["item_id"]))
     args = [
-        Arg("notify_id", Text.labels(str, told["notify_id"]), True),
-        Arg("duration estimated(us)", told["duration_estimated"], True),
+        Arg("notify_id", Text.labels(str, fields["notify_id"]), True),
+        Arg("duration estimated(us)", fields["duration_estimated"], True),
         Arg("stream id", kinds_of(analysis).stream[task_kind[first]], True),
         Arg("task id", take(ran.task, own.execution)),
         Arg("context id", take(ran.context, own.execution).astype(np.uint32)),
         Arg("task type", name, True),
-        Arg("src rank", told["local_rank"], True),
-        Arg("dst rank", told["remote_rank"], True),
-        Arg("transport type", Text.labels(TransportType.label_of, told["transport_type"]), True),
-        Arg("size(Byte)", told["data_size"], True),
-        Arg("data type", Text.labels(HcclDataType.label_of, told["data_type"]), True),
-        Arg("link type", Text.labels(LinkType.label_of, told["link_type"]), True),
+        Arg("src rank", fields["local_rank"], True),
+        Arg("dst rank", fields["remote_rank"], True),
+        Arg("transport type", Text.labels(TransportType.label_of, fields["transport_type"]), True),
+        Arg("size(Byte)", fields["data_size"], True),
+        Arg("data type", Text.labels(HcclDataType.label_of, fields["data_type"]), True),
+        Arg("link type", Text.labels(LinkType.label_of, fields["link_type"]), True),
         Arg("bandwidth(GB/s)", own.bandwidth),
         Arg("model id", kinds_of(analysis).model_id[task_kind[first]], True),
     ]

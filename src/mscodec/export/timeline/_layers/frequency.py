@@ -18,15 +18,15 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
     for device in analysis.reader.devices:
         frequency, time = CoreFrequency(analysis.reader, device), analysis.reader.times[device]
         changes, (first, last) = time.ns(frequency.ticks), _extent(analysis, device)
-        # The history reaches back before the device's start tick, where the vendor restates it.
-        marks = np.maximum(changes, time.clock.anchor_ns or 0)
+        # The history reaches back before the device's start tick, where the vendor shows its value.
+        shown = np.maximum(changes, time.clock.anchor_ns or 0)
         windows = [
             (begin, end)
             for low, high in windows_of(analysis)[device]
             if (begin := max(low, first)) <= (end := min(high, last))
         ]
         edges = np.array(windows, np.int64).reshape(-1)
-        start = distinct(np.append(edges, marks[overlaps(windows, marks, marks)]))
+        start = distinct(np.append(edges, shown[overlaps(windows, shown, shown)]))
         mhz = take(frequency.mhz, np.searchsorted(changes, start, "right") - 1, frequency.nominal)
         if (mhz < 2**32).all() and (mhz == np.rint(mhz)).all():
             mhz = mhz.astype(np.int64)
@@ -34,7 +34,7 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
 
 
 def _extent(analysis: Analysis, device: int) -> tuple[int, int]:
-    """That of the collection. Where the device's folder does not tell, that of its tasks."""
+    """The start and end of collection, or if the folder lacks them, of the device's tasks."""
     folder, time = analysis.capture.devices[device], analysis.reader.times[device]
     first, last = (folder.start_ns, folder.end_ns) if time.is_anchored else (None, None)
     if first is None or last is None:

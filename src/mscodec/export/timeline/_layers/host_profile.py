@@ -9,14 +9,14 @@ import numpy as np
 from mscodec._columns import Array, intern_rows
 from mscodec.analysis._internal import Analysis, HostData, host_data
 from mscodec.capture._internal import ABSENT, Rows
-from mscodec.export.timeline._model import Arg, Batch, Lane, Process, Slices, Text
+from mscodec.export.timeline._model import Arg, Drawing, Lane, Process, Slices, Text
 
 _PROCESS = Process("Host Profile", 1)
 _STEPS_TID = 0
 _START, _END = 0, 1
 
 
-def draw(analysis: Analysis, vendor: bool) -> Iterator[Batch]:
+def draw(analysis: Analysis, vendor: bool) -> Iterator[Drawing]:
     data = host_data(analysis)
     events = data.events.rows
     if len(data.steps.rows):

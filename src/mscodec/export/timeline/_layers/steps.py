@@ -81,7 +81,7 @@ class _Pieces:
             yield _Piece(step, "GetNext", "GetNext Time", start, end, args)
 
     def _stamp(self, ns: int | None) -> str:
-        """Unix time in microseconds."""
+        """A time as text, in Unix microseconds."""
         return MISSING if ns is None or not self._is_anchored else f"{ns // 1000}.{ns % 1000:03}"
 
 
@@ -121,7 +121,7 @@ def _args(pieces: Sequence[_Piece]) -> Iterator[Arg]:
 
 
 def _data_waits(device: int, pieces: Sequence[_Piece]) -> tuple[Links, Links]:
-    """From the last piece of a step to the forward pass that waited for data after it."""
+    """Arrows from the last piece of a step to the forward pass that waited for data after it."""
     last = {piece.step.end: row for row, piece in enumerate(pieces)}
     # Devices share the category, so a key has the device in its low bits.
     sent = np.arange(len(pieces), dtype=np.int64) << 12 | device % 4096

@@ -1,4 +1,4 @@
-"""One capture's batches with their places in the file: all that a writer needs."""
+"""One capture's drawings with their places in the file: all that a writer needs."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ class Ends:
 
 
 @dataclass
-class Sheet:
+class PlacedScene:
     groups: list[Group] = field(default_factory=list)
     slices: list[PlacedSlices] = field(default_factory=list)
     counters: list[PlacedCounter] = field(default_factory=list)
