@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,13 +32,18 @@ NULL = -(2**63)
 
 @dataclass_transform()
 class Columns:
-    """Arrays of one length, under any names. A subclass declares its own, as a dataclass does."""
+    """Arrays of one length, under any names. A subclass declares its own, as a dataclass does.
+
+    Real dataclasses would add 5 ms to the start of each command.
+    """
+
+    _names: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
-        dataclass(cls, eq=False, repr=False)
+        cls._names += tuple(cls.__annotations__)
 
-    def __init__(self, **columns: Array) -> None:
-        vars(self).update(columns)
+    def __init__(self, *columns: Array, **named: Array) -> None:
+        vars(self).update(zip(self._names, columns, strict=False), **named)
 
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))

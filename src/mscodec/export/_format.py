@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from mscodec.analysis._internal import Analysis
 from mscodec.export._folder.drafts import Drafts
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     #: Whether several captures were found, even if only one was chosen.
     is_tree: bool
     #: Whether task_time.csv has FFTS+ graphs.
     sub_tasks: bool = True
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     """A format is pickled for workers, so its functions must not be lambdas."""
 
     name: str

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -76,8 +76,7 @@ class CommunicationOps(Columns):
     count: Array
 
 
-@dataclass
-class Communication:
+class Communication(NamedTuple):
     tasks: CommunicationTasks
     ops: CommunicationOps
     #: A column for each of `DETAILS`.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ _OUTSIDE_THE_RANGE = (
 )
 
 
-@dataclass
-class Overlap:
+class Overlap(NamedTuple):
     computing: Intervals
     communication: Intervals
     #: Communication while nothing computes.
@@ -34,7 +33,7 @@ class Overlap:
         if windows == [EVER]:
             return self
         outside = outside_of(windows)
-        return Overlap(*(intervals - outside for intervals in vars(self).values()))
+        return Overlap(*(intervals - outside for intervals in self))
 
 
 @result

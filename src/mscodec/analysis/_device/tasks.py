@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -57,8 +56,7 @@ class DeviceTasks(Columns):
     type: Array
 
 
-@dataclass
-class DeviceLogs:
+class DeviceLogs(NamedTuple):
     tasks: DeviceTasks
     flips: Flips
     #: The logs that have no partner.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from mscodec.analysis._reading.reader import Interned, Reader
 from mscodec.records import Level
 
 
-@dataclass
-class NodeRecords:
+class NodeRecords(NamedTuple):
     basics: Interned
     tensors: Interned
     attributes: Interned

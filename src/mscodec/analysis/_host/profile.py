@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,15 +13,13 @@ from mscodec.analysis._selection import EVER
 from mscodec.capture._internal import ABSENT, HostProfile, Rows, read_host_profile
 
 
-@dataclass
-class HostRows:
+class HostRows(NamedTuple):
     rows: Rows
     #: The number of each row's step, or ABSENT.
     step: Array
 
 
-@dataclass
-class HostData:
+class HostData(NamedTuple):
     """The selected rows. Events are in the order of their calls, the others in order of time."""
 
     #: All that is in the file.

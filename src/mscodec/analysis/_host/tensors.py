@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,8 +41,7 @@ class TensorChains:
         return Lists(pieces.offsets[first_piece], pieces.values)
 
 
-@dataclass
-class Side:
+class Side(NamedTuple):
     """The inputs, or the outputs, of every set. `offsets` says which tensors a set has."""
 
     offsets: Array

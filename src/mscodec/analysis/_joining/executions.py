@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from copy import copy
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,8 +43,7 @@ class Tasks(Columns):
     end: Array
 
 
-@dataclass
-class Executions:
+class Executions(NamedTuple):
     #: All of them, also those that were over before collection began.
     tasks: Tasks
     kinds: Kinds
