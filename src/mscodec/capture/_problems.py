@@ -76,6 +76,12 @@ class ProblemLog:
         if first and self.warns:
             warn(f"{text} (`problems` lists any more)", CaptureWarning)
 
+    def sort_from(self, place: int) -> None:
+        """Threads find problems in any order. This gives those from `place` on a fixed one."""
+        with self._lock:
+            found = list(self._problems)
+            self._problems = dict.fromkeys(found[:place] + sorted(found[place:], key=str))
+
     def found(self) -> tuple[Problem, ...]:
         with self._lock:
             return tuple(self._problems)

@@ -131,7 +131,7 @@ class _Job:
             from mscodec.export._folder.receipts import Receipt
 
             receipt = Receipt(analysis, self.folder, self.format.name, self.options)
-            if not self.force and (files := receipt.redeem()) is not None:
+            if not self.force and (files := receipt.finished_files()) is not None:
                 return Outcome(files, True, Contents((), (), has_rows=True), {})
         contents = contents_of(analysis)
         if not contents.has_rows:  # the export may yet be refused, and must then change nothing
@@ -140,5 +140,5 @@ class _Job:
         self.format.write(analysis, paths, drafts, self.options)
         files = [path for path in paths.values() if path in drafts.files]
         if receipt:
-            receipt.issue(files, drafts)
+            receipt.write(files, drafts)
         return Outcome(files, False, contents, drafts.files)

@@ -54,13 +54,13 @@ class _Device:
 
     def tasks_without_tracks(self) -> Iterator[Finding]:
         tasks, stream = self._streams.tasks, self._streams.stream
-        is_mark = self._reader.strings.among(self._kinds.device_type, "PLACE_HOLDER_SQE")
+        is_placeholder = self._reader.strings.among(self._kinds.device_type, "PLACE_HOLDER_SQE")
         lost, explained = self._streams.tasks_without_tracks(self._streams.is_launched)
         rows = np.sort(np.append(lost, explained))
-        # On a stream that the host never mentions, only the collector's own marks are expected.
+        # On a stream that the host never mentions, only the collector's placeholders are normal.
         is_unknown = ~np.isin(stream[rows], stream[tasks.track >= 0])
         is_unknown &= ~self._streams.was_busy(stream[rows])
-        is_wrong = np.where(is_unknown, ~is_mark[tasks.kind[rows]], np.isin(rows, lost))
+        is_wrong = np.where(is_unknown, ~is_placeholder[tasks.kind[rows]], np.isin(rows, lost))
         columns = take(self._kinds.stream, tasks.kind), tasks.task, tasks.begin_tick
         fault, effect = "with no host record", "such a task has a time, but no name"
         yield from self._found(rows[is_wrong], columns, "task_without_track", fault, effect)

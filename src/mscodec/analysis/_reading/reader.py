@@ -113,13 +113,15 @@ class Reader:
         """The result of each job. Put the longest first: on a large capture they run at once."""
         if not self._is_large:
             return [job() for job in jobs]
-        threads = thread_count()
+        threads, known = thread_count(), len(self.capture.problems)
 
         def within_limit(job: Callable[[], Any]) -> Any:
             with limited_threads(threads):  # a new thread does not inherit the limit
                 return job()
 
-        return parallel_map(within_limit, jobs)
+        results = parallel_map(within_limit, jobs)
+        self.capture._log.sort_from(known)
+        return results
 
     def streams(self, cls: type[Record], device: int | None = None) -> list[Stream]:
         return [s for s in self.capture.streams if s.device == device and s._holds(cls)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from mscodec import records as r
 from mscodec._columns import Array, Columns, Numbers, take, take_items, take_offsets
-from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._summary.statistics import by_device, task_totals
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.table import Column, Form, Table
@@ -33,6 +33,14 @@ def _rows(analysis: Analysis) -> Columns:
     return Columns(**vars(tasks), device=device, execution=rows, tensors=sets)
 
 
+@result
+def _tensor_offsets(analysis: Analysis) -> list[Array]:
+    """Of the inputs and of the outputs. The three columns of a side share them."""
+    kind = take(executions_of(analysis).tasks.kind, selected_operators(analysis))
+    sets = take(kinds_of(analysis).tensors, kind)
+    return [take_offsets(side.offsets, sets) for side in tensors_of(analysis)]
+
+
 def _tensors(place: int, part: str, analysis: Analysis, tasks: Any) -> Any:
     """A list for each row: the shapes, data types or formats of its inputs or its outputs."""
     from mscodec._columns import arrow
@@ -50,7 +58,7 @@ def _tensors(place: int, part: str, analysis: Analysis, tasks: Any) -> Any:
             getattr(side, part),
             lambda indices: arrow.numbers(take_items(side.offsets, indices, sets)),
         )
-    return arrow.lists(take_offsets(side.offsets, sets), items, sets >= 0)
+    return arrow.lists(_tensor_offsets(analysis)[place], items, sets >= 0)
 
 
 def _tensor_columns(place: int, side: str) -> Iterator[Column]:

@@ -32,14 +32,14 @@ class Receipt:
         root, rank = analysis.capture.path, analysis.capture.rank
         stamps = sorted(file_stamps(root, rank))
         inputs = _code_digest(), analysis.name, rank, analysis.selection, options, stamps
-        self._source = hashlib.sha256(ascii(inputs).encode()).hexdigest()
+        self._inputs = hashlib.sha256(ascii(inputs).encode()).hexdigest()
 
-    def redeem(self) -> list[Path] | None:
+    def finished_files(self) -> list[Path] | None:
         """The files of an earlier export that still holds. Its problems are reported again."""
         try:
             stored = json.loads(self._path.read_bytes())
             files = {self._folder / name: stamp for name, stamp in stored["files"].items()}
-            if stored["source"] != self._source or any(_stamp(p) != s for p, s in files.items()):
+            if stored["inputs"] != self._inputs or any(_stamp(p) != s for p, s in files.items()):
                 return None
             problems = [Problem(**fields) for fields in stored["problems"]]
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -48,11 +48,11 @@ class Receipt:
             self._capture._log.add(problem)
         return list(files)
 
-    def issue(self, files: list[Path], drafts: Drafts) -> None:
+    def write(self, files: list[Path], drafts: Drafts) -> None:
         """A draft keeps its size and time when it gets its name."""
         with drafts.open(self._path) as file:
             stored = {
-                "source": self._source,
+                "inputs": self._inputs,
                 "files": {str(p.relative_to(self._folder)): _stamp(drafts.files[p]) for p in files},
                 "problems": [asdict(problem) for problem in self._capture.problems],
             }
