@@ -12,11 +12,10 @@ from mscodec._columns.arrays import (
     packed,
     rank_in_group,
     sortable,
-    take_offsets,
     task_keys,
     where,
 )
-from mscodec._columns.gather import accumulate, put, take, take_items
+from mscodec._columns.gather import accumulate, put, take, take_items, take_offsets
 from mscodec._columns.interning import chain_records, intern_rows
 from mscodec._columns.intervals import Intervals, overlaps
 from mscodec._columns.search import KeyIndex, SpanIndex, last_before, sort_by

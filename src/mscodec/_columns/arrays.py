@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mscodec._columns.gather import put, take, take_items
+from mscodec._columns.gather import put, take, take_items, take_offsets
 from mscodec._columns.interning import intern_rows
 from mscodec._columns.search import sort_by
 
@@ -108,14 +108,6 @@ def offsets_of(lengths: Array) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:], dtype=np.int32)
     return offsets
-
-
-def take_offsets(offsets: Array, rows: Array) -> Array:
-    """The offsets of the lists `rows`, one after the other. A negative row is an empty list."""
-    lengths = take(np.diff(offsets), rows, 0)
-    if lengths.sum() >= 2**31:
-        raise OverflowError("more than 2**31 items in one column: select a window of time")
-    return offsets_of(lengths)
 
 
 def where(mask: Array) -> Array:

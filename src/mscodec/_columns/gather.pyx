@@ -1,6 +1,6 @@
 """Moving values by int32 row numbers, where a negative number means no row."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from mscodec._columns.pointers cimport MANY_ROWS, aligned, items
@@ -79,6 +79,25 @@ def put(Py_ssize_t size, rows, values=None, bint keep_first=False):
             i = count - 1 - j if keep_first else j
             if <size_t>at[i] < <size_t>size:
                 out[at[i]] = given[i] if given else <int32_t>i
+    return result
+
+
+def take_offsets(offsets, rows):
+    """The offsets of the lists `rows`, laid end to end. A negative row is an empty list."""
+    cdef Py_ssize_t i, lists = len(offsets) - 1, count = len(rows)
+    result = np.empty(count + 1, np.int32)
+    cdef const int32_t* bounds = <int32_t*>items(offsets, 4, lists + 1)
+    cdef const int32_t* at = <int32_t*>items(rows, 4, count)
+    cdef int32_t* out = <int32_t*>items(result, 4, count + 1)
+    cdef int64_t total = 0
+    with nogil:
+        out[0] = 0
+        for i in range(count):
+            if <size_t>at[i] < <size_t>lists:
+                total += bounds[at[i] + 1] - bounds[at[i]]
+            out[i + 1] = <int32_t>total
+    if total > INT32_MAX:
+        raise OverflowError("more than 2**31 items in one column: select a window of time")
     return result
 
 

@@ -21,7 +21,7 @@ BLOCK_BYTES = 768 << 10
 
 def read_at(path: Path, buffer: memoryview, offset: int) -> int:
     """Read into `buffer`, and return how many bytes came."""
-    if not stat.S_ISREG(path.stat().st_mode):  # opening a FIFO would wait for ever
+    if not offset and not stat.S_ISREG(path.stat().st_mode):  # a FIFO would wait for ever
         raise OSError(errno.ESPIPE, "it is not a regular file")
     with FileIO(path) as file:
         if offset:
