@@ -7,7 +7,12 @@ from mscodec._codec cimport unpack_bytes
 
 from mscodec._codec import flat_bytes
 from mscodec.errors import MalformedError, TruncatedError
-from mscodec.records._machinery.registry import family_of, fixed_class_of, schema_for, schemas_by_size
+from mscodec.records._machinery.registry import (
+    family_of,
+    fixed_class_of,
+    schema_for,
+    schemas_by_size,
+)
 
 cdef list by_size = schemas_by_size
 
