@@ -57,10 +57,11 @@ sanitize: build
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	$(BIN)/python -m pytest --capture=sys $(or $(ARGS),$(NATIVE_TESTS))
 
-# As on aarch64, where most captures are made.
+# As on aarch64, where most captures are made. Tests build a stand-in for CANN with CC.
 unsigned-char: build
 	$(call variant,$@,CFLAGS='-O1 -funsigned-char')
-	PYTHONPATH=$(CURDIR)/build/$@/lib $(BIN)/python -m pytest $(or $(ARGS),$(NATIVE_TESTS))
+	CC='$(CC) -funsigned-char' PYTHONPATH=$(CURDIR)/build/$@/lib \
+	$(BIN)/python -m pytest $(or $(ARGS),$(NATIVE_TESTS))
 
 # Needs clang, whose coverage marks lead the search through the native code too.
 fuzz: build
