@@ -14,7 +14,9 @@ from mscodec.capture._streams import slice_reader
 from support import SAMPLE
 
 WITHOUT_POSIX = """
-import os, sys, tempfile
+import os, sys
+os.supports_dir_fd.clear()  # as on Windows; shutil asks when it is imported
+import tempfile
 sys.modules["fcntl"] = sys.modules["resource"] = None
 for name in "fork register_at_fork pread sched_getaffinity O_NONBLOCK O_CLOEXEC".split():
     vars(os).pop(name, None)
