@@ -87,7 +87,8 @@ def attributes(thing):
     """The public ones of a class or an instance, less those that come from Python itself."""
     cls = thing if isinstance(thing, type) else type(thing)
     own = [c for c in (*cls.__mro__, *type(cls).__mro__) if c.__module__.startswith("mscodec")]
-    names = {name for holder in own for name in vars(holder) if hasattr(thing, name)}
+    public = (name for holder in own for name in vars(holder) if not name.startswith("_"))
+    names = {name for name in public if hasattr(thing, name)}
     names |= set(getattr(thing, "__dict__", ()))
     if dataclasses.is_dataclass(cls):
         names |= {field.name for field in dataclasses.fields(cls)}
