@@ -1,6 +1,7 @@
 """The raw profiling format of Huawei's Ascend NPUs (CANN msprof)."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING
 
 from mscodec.errors import (
@@ -176,6 +177,7 @@ __all__ = [
     "UsageError",
     "VariableCaptureOpInfo",
     "VariableCaptureOpInfoLegacy",
+    "get_include",
     "hash_name",
     "join_context_ids",
     "join_fusion_ops",
@@ -188,6 +190,12 @@ __all__ = [
     "unpack",
     "unpack_many",
 ]
+
+
+def get_include() -> str:
+    """The folder of `mscodec.h`, which declares the records for C, C++ and Cython."""
+    return os.path.join(os.path.dirname(__file__), "include")  # noqa: PTH118, PTH120
+
 
 if not TYPE_CHECKING:  # type checkers must go on refusing unknown names
 

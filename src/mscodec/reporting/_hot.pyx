@@ -1,4 +1,5 @@
 # cython: binding=False
+# distutils: include_dirs = src/mscodec/include
 """The reporter's hot path: the records of a task, one at a time or from columns.
 
 Every operation checks all its arguments before it sends anything.
@@ -12,8 +13,23 @@ from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memcpy, memset
 
-from mscodec._bytes cimport load32, load64, store32, store64
+from mscodec._bytes cimport load64
 from mscodec._codec cimport TENSOR_BYTES, Tensor
+from mscodec.header cimport (
+    MSCODEC_DATA_TYPE_DT_UNDEFINED,
+    MSCODEC_LEVEL_NODE,
+    mscodec_api,
+    mscodec_context_id_info,
+    mscodec_fusion_op_info,
+    mscodec_init_api,
+    mscodec_init_context_id_info,
+    mscodec_init_fusion_op_info,
+    mscodec_init_node_basic_info,
+    mscodec_init_tensor_info,
+    mscodec_node_basic_info,
+    mscodec_tensor,
+    mscodec_tensor_info,
+)
 from mscodec.runtime._native cimport (
     ADDITIONAL,
     ADDITIONAL_BYTES,
@@ -28,7 +44,6 @@ from mscodec.runtime._native cimport (
     NativeRuntime,
     bounded,
     checked_name,
-    head_word,
     id_of,
     slot_of,
 )

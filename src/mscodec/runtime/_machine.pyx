@@ -1,4 +1,5 @@
 # cython: binding=False
+# distutils: include_dirs = src/mscodec/include
 """The native half of the fake NPU: its collector, and the streams of its devices.
 
 The GIL is the only lock. Anything that can run Python code may switch threads, so it must come
@@ -14,7 +15,26 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
-from mscodec._bytes cimport load16, load32, load64, name_hash, store16, store32, store64
+from mscodec._bytes cimport load16, load32, load64, name_hash
+from mscodec.header cimport (
+    MSCODEC_RUNTIME_TASK_TYPE_FLIP_TASK,
+    MSCODEC_STARS_FUNCTION_SUB_TASK_BEGIN,
+    MSCODEC_STARS_FUNCTION_SUB_TASK_END,
+    MSCODEC_STARS_FUNCTION_TASK_BEGIN,
+    MSCODEC_STARS_FUNCTION_TASK_END,
+    mscodec_api,
+    mscodec_ffts_profile,
+    mscodec_init_api,
+    mscodec_init_runtime_track,
+    mscodec_init_stars_log,
+    mscodec_init_step_mark,
+    mscodec_init_task_flip,
+    mscodec_runtime_track,
+    mscodec_stars_log,
+    mscodec_step_mark,
+    mscodec_task_flip,
+    mscodec_trace_user_data,
+)
 from mscodec.runtime._native cimport (
     ADDITIONAL,
     ADDITIONAL_BYTES,

@@ -30,9 +30,6 @@ cdef class RecordBuffer:
         self.used += size
         return self.start + self.used - size
 
-    cdef inline uint8_t* claim_zeroed(self, Py_ssize_t size) except NULL:
-        return <uint8_t*>memset(self.claim(size), 0, size)
-
     cdef int grow(self, Py_ssize_t size) except -1:
         cdef Py_buffer view
         cdef Py_ssize_t capacity = min(4 * self.capacity, self.collector.largest_block)

@@ -1,16 +1,8 @@
 # Queue: one stream. It numbers tasks, writes their tracks, and works out when the device runs them.
 
 cdef enum:
-    FLIP_TASK = 98
     LAST_TASK_ID = 65534
-    DEVICE_MAGIC = 0x6BD3
-    LOG_BYTES = 64
-    TS_TRACK_BYTES = 40
-    COUNTER_BYTES = 128
-    BEGIN = 0
-    SUB_TASK_BEGIN = 34
-    FLIP_TAG = 14
-    STEP_TAG = 10
+    FFTS_PLUS = 4
     # The time of a launch on the host, the delay until the device sees it, and the gap after it.
     CALL_NS = 2000
     LATENCY_NS = 5000
@@ -25,7 +17,7 @@ cdef class Device:
     #: When the last task ends.
     cdef readonly int64_t end_ns
     cdef Collector collector
-    cdef RecordBuffer logs, ts_tracks, counters
+    cdef RecordBuffer logs, notes, counters
     cdef int64_t origin_ns, period_ns
     cdef uint64_t first_tick
 
@@ -34,7 +26,7 @@ cdef class Device:
         self.origin_ns, self.first_tick, self.period_ns = origin_ns, first_tick, period_ns
         self.end_ns = origin_ns
         self.logs = collector._device_buffer(id, "stars_soc")
-        self.ts_tracks = collector._device_buffer(id, "ts_track")
+        self.notes = collector._device_buffer(id, "ts_track")
         self.counters = collector._device_buffer(id, "ffts_profile")
 
     cdef inline int64_t on_tick(self, int64_t time_ns) noexcept:
@@ -184,85 +176,76 @@ cdef class Queue:
     ) except -1:
         cdef uint64_t head = head_word(RUNTIME_LEVEL, TRACK_TYPE)
         cdef RecordBuffer buffer = self.collector.buffer(COMPACT, self.program is None, head)
-        cdef uint8_t* at = buffer.claim_zeroed(COMPACT_BYTES)
-        store64(at, head)
-        store32(at + 8, task.thread_id)
-        store32(at + 12, 24 if ext_info is None else 40)
-        store64(at + 16, tick)
-        store16(at + 24, <uint16_t>task.device)
-        store16(at + 26, <uint16_t>self.id)
-        store16(at + 28, <uint16_t>task_id)
-        store16(at + 30, <uint16_t>task.batch)
-        store64(at + 32, kind)
-        store64(at + 40, kernel)
+        cdef mscodec_runtime_track* track = <mscodec_runtime_track*>buffer.claim(sizeof(track[0]))
+        mscodec_init_runtime_track(track)
+        track.thread_id, track.timestamp = task.thread_id, tick
+        track.device_id, track.stream_id = task.device, self.id
+        track.task_id = <uint32_t>task.batch << 16 | task_id
+        track.task_type, track.kernel_name = kind, kernel
         if ext_info is not None:
-            memcpy(at + 48, PyBytes_AS_STRING(ext_info), min(16, len(ext_info)))
+            track.data_len += sizeof(track.ext_info)
+            size = min(sizeof(track.ext_info), <size_t>len(ext_info))
+            memcpy(track.ext_info, <char*>ext_info, size)
         return 0
 
     cdef int write_call(self, Task task, int call, uint64_t begin, uint64_t end) except -1:
-        cdef RecordBuffer buffer = self.collector.buffer(API, True, 0)
-        cdef uint8_t* at = buffer.claim_zeroed(API_BYTES)
-        store64(at, head_word(RUNTIME_LEVEL, call))
-        store32(at + 8, task.thread_id)
-        store64(at + 16, begin)
-        store64(at + 24, end)
+        cdef mscodec_api* api = <mscodec_api*>self.collector.buffer(API, True, 0).claim(API_BYTES)
+        mscodec_init_api(api)
+        api.level, api.type, api.thread_id = RUNTIME_LEVEL, call, task.thread_id
+        api.begin_time, api.end_time = begin, end
         return 0
 
     cdef int write_flip(self, Task first, uint64_t host_tick) except -1:
         """Write the host's and the device's record of the flip just before the task `first`."""
-        self.write_track(first, host_tick, 0, FLIP_TASK, 0, None)
+        self.write_track(first, host_tick, 0, MSCODEC_RUNTIME_TASK_TYPE_FLIP_TASK, 0, None)
         cdef uint64_t begin = self.device.tick(first.start) - (first.sub_task_type >= 0)
-        cdef uint8_t* at = self.new_ts_track(FLIP_TAG, begin - 1)
-        store16(at + 16, <uint16_t>self.id)
-        store16(at + 18, <uint16_t>first.batch)
-        store16(at + 20, FLIP_TASK)
+        cdef mscodec_task_flip* flip = <mscodec_task_flip*>self.device.notes.claim(sizeof(flip[0]))
+        mscodec_init_task_flip(flip)
+        flip.timestamp, flip.stream_id, flip.flip_num = begin - 1, self.id, <uint16_t>first.batch
         return 0
-
-    cdef uint8_t* new_ts_track(self, uint8_t tag, uint64_t tick) except NULL:
-        cdef uint8_t* at = self.device.ts_tracks.claim_zeroed(TS_TRACK_BYTES)
-        at[0], at[1] = 1, tag
-        store16(at + 2, TS_TRACK_BYTES)
-        store64(at + 8, tick)
-        return at
 
     cdef int write_logs(self, Task plan, Task task) except -1:
         cdef uint64_t begin = self.device.tick(task.start)
         cdef uint64_t end = begin + task.duration_ns // self.device.period_ns
         cdef bint mixed = plan.sub_task_type >= 0
-        cdef uint8_t* at
-        cdef Py_ssize_t i
-        self.write_log(plan, BEGIN, begin - mixed)
+        self.write_log(plan, MSCODEC_STARS_FUNCTION_TASK_BEGIN, begin - mixed)
         if mixed:
-            self.write_log(plan, SUB_TASK_BEGIN, begin)
-            self.write_log(plan, SUB_TASK_BEGIN + 1, end)
-        self.write_log(plan, BEGIN + 1, end + mixed)
+            self.write_log(plan, MSCODEC_STARS_FUNCTION_SUB_TASK_BEGIN, begin)
+            self.write_log(plan, MSCODEC_STARS_FUNCTION_SUB_TASK_END, end)
+        self.write_log(plan, MSCODEC_STARS_FUNCTION_TASK_END, end + mixed)
         if plan.mark is not None:
-            at = self.new_ts_track(STEP_TAG, begin)
-            memcpy(at + 16, PyBytes_AS_STRING(plan.mark), 16)
-            store16(at + 32, <uint16_t>self.id)
-            store16(at + 34, <uint16_t>plan.task_id)
-            memcpy(at + 36, PyBytes_AS_STRING(plan.mark) + 16, 2)
+            self.write_mark(plan, begin)
         if plan.counters is not None:
-            for i in range(len(plan.counters) // COUNTER_BYTES):
-                at = self.device.counters.claim(COUNTER_BYTES)
-                memcpy(at, PyBytes_AS_STRING(plan.counters) + i * COUNTER_BYTES, COUNTER_BYTES)
-                store16(at + 4, <uint16_t>self.id)
-                store16(at + 6, <uint16_t>plan.task_id)
-                store64(at + 112, begin)
-                store64(at + 120, end)
+            self.write_counters(plan, begin, end)
         return 0
 
     cdef inline int write_log(self, Task task, int function, uint64_t tick) except -1:
         """The log's counter is set later, when the logs of all streams are put in order."""
-        cdef uint8_t* at = self.device.logs.claim_zeroed(LOG_BYTES)
-        store16(at, <uint16_t>(task.entry_type << 10 | function))
-        store16(at + 2, DEVICE_MAGIC)
-        store16(at + 4, <uint16_t>self.id)
-        store16(at + 6, <uint16_t>task.task_id)
-        store64(at + 8, tick)
-        if function >= SUB_TASK_BEGIN:
-            at[16] = <uint8_t>task.sub_task_type
-            store16(at + 20, 4 << 13)  # FFTS+
+        cdef mscodec_stars_log* log = <mscodec_stars_log*>self.device.logs.claim(sizeof(log[0]))
+        mscodec_init_stars_log(log)
+        log.function, log.entry_type, log.timestamp = function, task.entry_type, tick
+        log.stream_word, log.task_word = self.id, task.task_id
+        if function >= MSCODEC_STARS_FUNCTION_SUB_TASK_BEGIN:
+            log.sub_task_type, log.ffts_type = task.sub_task_type, FFTS_PLUS
+        return 0
+
+    cdef int write_mark(self, Task task, uint64_t tick) except -1:
+        cdef mscodec_trace_user_data* call = <mscodec_trace_user_data*><char*>task.mark
+        cdef mscodec_step_mark* mark = <mscodec_step_mark*>self.device.notes.claim(sizeof(mark[0]))
+        mscodec_init_step_mark(mark)
+        mark.timestamp, mark.stream_id, mark.task_id = tick, self.id, task.task_id
+        mark.index_id, mark.model_id, mark.tag_id = call.id, call.model_id, call.tag_id
+        return 0
+
+    cdef int write_counters(self, Task task, uint64_t begin, uint64_t end) except -1:
+        cdef mscodec_ffts_profile* planned = <mscodec_ffts_profile*><char*>task.counters
+        cdef mscodec_ffts_profile* record
+        cdef size_t i
+        for i in range(len(task.counters) // sizeof(record[0])):
+            record = <mscodec_ffts_profile*>self.device.counters.claim(sizeof(record[0]))
+            record[0] = planned[i]
+            record.stream_word, record.task_word = self.id, task.task_id
+            record.begin_time, record.end_time = begin, end
         return 0
 
 
