@@ -9,12 +9,11 @@ cdef enum:
 
 
 cdef class Tensor:
-    cdef readonly tuple shape
-    cdef readonly object data_type, format, tensor_type
     # The tensor as a record holds it: the first eight dims, and every value modulo 2**32.
     cdef uint8_t packed[TENSOR_BYTES]
-    # Why `packed` is not the whole truth, as (field, reason), or None.
-    cdef tuple misfit
+    cdef int rank
+    # None, or the four values as they were given, if `packed` and `rank` do not give them back.
+    cdef tuple given
 
 
 # `Schema.unpack`, without the cost of a call through Python.

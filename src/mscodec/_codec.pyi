@@ -1,6 +1,6 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
-from typing import Any, SupportsIndex, final
+from typing import Any, Protocol, SupportsIndex, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,18 +15,44 @@ def hash_name(name: str | bytes | bytearray | memoryview, *, signed: bool = Fals
 def is_sequence(value: object, /) -> bool: ...
 def join_variable(layout: Layout, heads: bytes, items: _Bytes, slack: _Bytes, /) -> bytes: ...
 def split_variable(layout: Layout, buffer: _Bytes, /) -> tuple[bytearray, bytearray, bytearray]: ...
-def name_tensor_values(**enums: type[IntEnum]) -> None: ...
+def name_tensor_values(
+    part: str, enum: type[IntEnum], reader: Callable[[object], int | None]
+) -> None: ...
 def pack_many(records: Iterable[RecordBase], /) -> bytes: ...
+
+# A dtype of PyTorch has no name in common with numpy's.
+class _TorchType(Protocol):
+    @property
+    def is_floating_point(self) -> bool: ...
+
+class _Array(Protocol):
+    @property
+    def shape(self) -> Any: ...
+    @property
+    def dtype(self) -> Any: ...
+
+_Shape = Iterable[SupportsIndex]
+_DataType = int | str | np.dtype[Any] | type[np.generic] | _TorchType
+_Arguments = (
+    tuple[_Shape]
+    | tuple[_Shape, _DataType]
+    | tuple[_Shape, _DataType, int | str]
+    | tuple[_Shape, _DataType, int | str, int | str]
+)
 
 @final
 class Tensor:
     def __new__(
         cls,
-        shape: Iterable[SupportsIndex] = (),
-        data_type: int = 0,
-        format: int = 2,
-        tensor_type: int = 0,
+        shape: _Shape = (),
+        data_type: _DataType = 0,
+        format: int | str = 2,
+        tensor_type: int | str = 0,
     ) -> Self: ...
+    @staticmethod
+    def like(array: _Array, format: int | str = 2, tensor_type: int | str = 0) -> Tensor: ...
+    @staticmethod
+    def many(items: Iterable[_Arguments | _Array | Tensor], /) -> list[Tensor]: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
     @property
@@ -39,7 +65,14 @@ class Tensor:
     def format(self) -> int: ...
     @property
     def tensor_type(self) -> int: ...
-    def replace(self, **changes: Any) -> Tensor: ...
+    def replace(
+        self,
+        *,
+        shape: _Shape = ...,
+        data_type: _DataType = ...,
+        format: int | str = ...,
+        tensor_type: int | str = ...,
+    ) -> Tensor: ...
 
 @final
 class Field:
@@ -90,6 +123,8 @@ class RecordClass(type):
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class RecordBase:
     def pack(self) -> bytes: ...
+    def astuple(self) -> tuple[Any, ...]: ...
+    def asdict(self) -> dict[str, Any]: ...
     def replace(self, **changes: Any) -> Self: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
 
@@ -115,6 +150,7 @@ class Layout:
         length_limit: int | None,
         /,
     ) -> Self: ...
+    def show(self, names: tuple[str, ...]) -> None: ...
     def unpack(self, data: _Bytes, /) -> Any: ...
     def unpack_from(self, buffer: _Bytes, offset: int = 0) -> Any: ...
 

@@ -1,38 +1,5 @@
 # Field: where one value lies in a record, how to read it, and how to check and write it.
 
-cdef extern from "Python.h":
-    """
-    #if SIZEOF_LONG == 8  /* much the faster of the two before Python 3.13 */
-    #define long_as_u64 PyLong_AsUnsignedLong
-    #else
-    #define long_as_u64 PyLong_AsUnsignedLongLong
-    #endif
-    /* An int from 0 to 2**64 - 1, from its digits with no call. False means "ask Python". */
-    static inline int peek_u64(PyObject *value, uint64_t *number) {
-    #if PyLong_SHIFT == 30 && PY_VERSION_HEX < 0x030F0000 && !defined(PYPY_VERSION)
-    #if PY_VERSION_HEX < 0x030C0000
-        size_t count = Py_SIZE(value);
-        const digit *d = ((PyLongObject *)value)->ob_digit;
-    #else
-        uintptr_t tag = ((PyLongObject *)value)->long_value.lv_tag;
-        size_t count = (tag & _PyLong_SIGN_MASK) == 2 ? 4 : tag >> _PyLong_NON_SIZE_BITS;
-        const digit *d = ((PyLongObject *)value)->long_value.ob_digit;
-    #endif
-        if (count <= 1) *number = count ? d[0] : 0;
-        else if (count == 2) *number = (uint64_t)d[1] << 30 | d[0];
-        else if (count == 3 && d[2] < 16)
-            *number = (uint64_t)d[2] << 60 | (uint64_t)d[1] << 30 | d[0];
-        else return 0;
-        return 1;
-    #else
-        return 0;
-    #endif
-    }
-    """
-    uint64_t long_as_u64(PyObject* value) noexcept
-    bint peek_u64(PyObject* value, uint64_t* number) noexcept
-
-
 cdef enum Kind:
     UNSIGNED, SIGNED, FLOAT, RAW, TEXT, NESTED, TENSOR
 
@@ -56,7 +23,8 @@ cdef class Field:
     cdef readonly str count  # the name of an array's count field
     cdef readonly Py_ssize_t unit  # what one item adds to the count field
     cdef readonly Field counter
-    cdef dict members
+    cdef Members members
+    cdef uint64_t mask  # of one whole unsigned integer, which most fields are; else 0
 
     def __cinit__(
         self, str kind, offset, size, *, capacity=0, shift=0, width=0, limits=None, default=None,
@@ -72,7 +40,8 @@ cdef class Field:
         if count is not None and not isinstance(count, str):
             raise FieldTypeError(f"count must be a field's name, not {type(count).__name__}")
         self.code = <Kind><int>KIND_NAMES.index(kind)
-        sizes = {SIGNED: (1, 2, 4, 8), UNSIGNED: (1, 2, 4, 8), FLOAT: (8,), TENSOR: (TENSOR_BYTES,)}
+        sizes = {SIGNED: (1, 2, 4, 8), UNSIGNED: (1, 2, 4, 8), FLOAT: (4, 8)}
+        sizes[TENSOR] = (TENSOR_BYTES,)
         if (
             not 0 <= offset < 2**24 or not 0 < size < 2**24 or not 0 <= capacity < 2**24
             or size not in sizes.get(self.code, (size,)) or not 0 < unit < 2**24
@@ -95,7 +64,9 @@ cdef class Field:
         self.is_name, self.is_flag = is_name, is_flag
         self.hidden, self.grows = flag("hidden", hidden), flag("grows", grows)
         self.count, self.unit = str.__str__(count) if count else None, unit
-        self.members = {member.value: member for member in enum} if enum else None
+        self.members = Members(enum) if enum else None
+        if self.code == UNSIGNED and not (capacity or width or is_flag):
+            self.mask = bit_mask(8 * size)
 
     def bind(self, str name not None, Field counter):
         """Give the field its name and its count field. They never change."""
@@ -116,8 +87,9 @@ cdef class Field:
     def __get__(self, instance, owner):
         if instance is None:
             return self
-        cdef RecordBase record = <RecordBase?>instance
-        return read_field(self, record_data(record), record.size)
+        if not is_declared_record(instance):
+            instance = <RecordBase?>instance
+        return read_field(self, record_data(instance), (<RecordBase>instance).size)
 
     def __set__(self, instance, value):
         raise AttributeError(f"records are immutable: use .replace({self.name}=...)")
@@ -142,7 +114,16 @@ cdef inline Py_ssize_t item_count(Field field, const uint8_t* data) noexcept:
     return min(count, <uint64_t>field.capacity)
 
 
-cdef object read_field(Field field, const uint8_t* data, Py_ssize_t size):
+cdef inline object read_field(Field field, const uint8_t* data, Py_ssize_t size):
+    if not field.mask or field.offset + 8 > size:
+        return read_any_field(field, data, size)
+    cdef uint64_t value = load64(data + field.offset) & field.mask
+    if field.members is None:
+        return new_u64(value)
+    return field.members.member_or_int(value)
+
+
+cdef object read_any_field(Field field, const uint8_t* data, Py_ssize_t size):
     cdef Py_ssize_t i, count = 1
     cdef const uint8_t* at = data + field.offset
     # A descriptor can be handed any record, so it checks the bounds for itself.
@@ -156,12 +137,18 @@ cdef object read_field(Field field, const uint8_t* data, Py_ssize_t size):
         return PyBytes_FromStringAndSize(<const char*>at, count * field.size)
     if not field.capacity:
         return read_item(field, at)
-    return tuple([read_item(field, at + i * field.size) for i in range(count)])
+    cdef tuple items = PyTuple_New(count)
+    if field.code == TENSOR:
+        for i in range(count):
+            set_item(items, i, read_tensor(at + i * TENSOR_BYTES))
+    else:
+        for i in range(count):
+            set_item(items, i, read_item(field, at + i * field.size))
+    return items
 
 
 cdef object read_item(Field field, const uint8_t* at):
     cdef uint64_t value
-    cdef double number
     cdef const uint8_t* end
     cdef int unused
     if field.code == UNSIGNED:
@@ -170,14 +157,12 @@ cdef object read_item(Field field, const uint8_t* at):
             value = value >> field.shift & bit_mask(field.width)
         if field.is_flag:
             return value != 0
-        result = value
-        return result if field.members is None else field.members.get(result, result)
+        return new_u64(value) if field.members is None else field.members.member_or_int(value)
     if field.code == SIGNED:
         unused = 64 - 8 * field.size
         return <int64_t>(load(at, field.size) << unused) >> unused
     if field.code == FLOAT:
-        memcpy(&number, at, 8)
-        return number
+        return load_float(at, field.size)
     if field.code == TEXT:
         end = <const uint8_t*>memchr(at, 0, field.size)
         return PyBytes_FromStringAndSize(<const char*>at, end - at if end else field.size)
@@ -221,21 +206,21 @@ cdef object unusual_integer(Field field, object value, str record):
 
 
 cdef inline int write_tensor(Field field, uint8_t* at, object value, str record) except -1:
-    if type(value) is not Tensor or (<Tensor>value).misfit is not None:
-        raise tensor_refusal(field, record, value)
+    if type(value) is not Tensor or (<Tensor>value).given is not None:
+        check_tensor(field, record, value)
     memcpy(at, (<Tensor>value).packed, TENSOR_BYTES)
     return 0
 
 
-cdef object tensor_refusal(Field field, str record, object value):
+cdef int check_tensor(Field field, str record, object value) except -1:
     if type(value) is not Tensor:
-        return wrong_type(field, record, "made of Tensor objects", value)
-    part, reason = (<Tensor>value).misfit
-    return refusal(field, record, f"cannot hold a tensor whose {part} {reason}")
+        raise wrong_type(field, record, "made of Tensor objects", value)
+    if found := misfit(value):
+        raise refusal(field, record, f"cannot hold a tensor whose {found[0]} {found[1]}")
+    return 0
 
 
 cdef int write_item(Field field, uint8_t* at, object value, str record) except -1:
-    cdef double number
     if field.code == TENSOR:
         write_tensor(field, at, value, record)
     elif field.code == UNSIGNED:
@@ -247,8 +232,7 @@ cdef int write_item(Field field, uint8_t* at, object value, str record) except -
             raise out_of_range(field, record, -bound, bound - 1, value)
         store(at, field.size, <uint64_t><int64_t>value)
     elif field.code == FLOAT:
-        number = as_double(field, value, record)
-        memcpy(at, &number, 8)
+        write_float(field, at, value, record)
     elif field.code == NESTED:
         item_type = layout_of(field.item_type).cls
         # Not isinstance, which believes a proxy or a mock.
@@ -263,13 +247,13 @@ cdef int write_item(Field field, uint8_t* at, object value, str record) except -
     return 0
 
 
-cdef double as_double(Field field, object value, str record) except? -1:
+cdef int write_float(Field field, uint8_t* at, object value, str record) except -1:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise wrong_type(field, record, "a number", value)
     try:
-        return value
+        return store_float(at, field.size, value)
     except OverflowError:
-        raise refusal(field, record, "must fit a 64-bit float") from None
+        raise refusal(field, record, f"must fit a {8 * field.size}-bit float") from None
 
 
 cdef HeldBytes bytes_of(Field field, object value, str record):

@@ -68,6 +68,8 @@ cdef class Layout:
     cdef readonly Field length, growing
     cdef readonly bint variable
     cdef readonly bytes template
+    # What people see of a record. `shown` has None where a user's property presents a field.
+    cdef tuple shown_names, shown
     cdef Framing framing
     cdef list ruled  # the field of each rule
     cdef dict positions, arrays_by_count
@@ -95,6 +97,7 @@ cdef class Layout:
         self.late = bytes([
             any((f.width, f is length, f in self.arrays_by_count)) for f in fields
         ])
+        self.shown_names = self.shown = ()
         self.growing = next((f for f in fields if f.grows), None)
         check_arrays(self)
         check_length(self)
@@ -110,6 +113,12 @@ cdef class Layout:
     def __dealloc__(self):
         PyMem_Free(self.keywords)
         PyMem_Free(self.framing.rules)
+
+    def show(self, tuple names not None):
+        """Say which fields `astuple` and `asdict` give."""
+        found = [getattr(self.cls, name) for name in names]
+        self.shown = tuple([field if type(field) is Field else None for field in found])
+        self.shown_names = names
 
     def unpack(self, data):
         """unpack($self, data, /)

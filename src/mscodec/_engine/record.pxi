@@ -13,6 +13,10 @@ cdef extern from "Python.h":
         PyObject_Free(self);
         Py_DECREF(cls);
     }
+    /* Faster than a search of its bases. */
+    static inline int is_declared_record(PyObject *value) {
+        return Py_TYPE(value)->tp_dealloc == free_record;
+    }
     static int holds_only_bytes(PyTypeObject *cls, PyTypeObject *base) {
         return cls->tp_basicsize == base->tp_basicsize
             && !cls->tp_dictoffset && !cls->tp_weaklistoffset;
@@ -31,17 +35,18 @@ cdef extern from "Python.h":
         cls->tp_vectorcall = NULL;
         return 1;
     }
-    /* The interpreter calls a C method directly only if it is of the object's exact class. */
-    static PyObject *method_for(PyObject *cls, PyObject *method, PyObject *original) {
-        if (!Py_IS_TYPE(method, &PyMethodDescr_Type) || !Py_IS_TYPE(original, &PyMethodDescr_Type)
-            || ((PyMethodDescrObject *)method)->d_method
-                != ((PyMethodDescrObject *)original)->d_method
-        ) return Py_NewRef(method);
-        return PyDescr_NewMethod((PyTypeObject *)cls, ((PyMethodDescrObject *)method)->d_method);
+    static PyMethodDef *c_method(PyObject *method) {
+        if (!Py_IS_TYPE(method, &PyMethodDescr_Type)) return NULL;
+        return ((PyMethodDescrObject *)method)->d_method;
     }
-    static void set_constructor(PyTypeObject *cls, void *new_record) {
-        cls->tp_new = (newfunc)new_record;
-        cls->tp_vectorcall = NULL;
+    /* The interpreter calls a C method directly only if it is of the object's exact class. */
+    static PyObject *method_for(PyObject *cls, PyObject *method) {
+        if (!c_method(method)) return Py_NewRef(method);
+        return PyDescr_NewMethod((PyTypeObject *)cls, c_method(method));
+    }
+    static void set_constructor(PyTypeObject *cls, void *by_dict, void *by_vector) {
+        cls->tp_new = (newfunc)by_dict;
+        cls->tp_vectorcall = (vectorcallfunc)by_vector;
     }
     static inline PyObject **layout_slot(PyObject *cls) {
         return (PyObject **)((char *)cls + sizeof(PyHeapTypeObject));
@@ -51,10 +56,13 @@ cdef extern from "Python.h":
     bint holds_only_bytes(PyTypeObject* cls, PyTypeObject* base)
     void adopt_record_class(PyTypeObject* cls, void* construct)
     bint leaves_fast_path(PyTypeObject* cls, PyTypeObject* base)
-    object method_for(object cls, object method, object original)
+    void* c_method(object method)
+    object method_for(object cls, object method)
     PyObject** layout_slot(object cls)
     object PyObject_Vectorcall(object function, PyObject** values, size_t flags, PyObject* names)
-    void set_constructor(PyTypeObject* cls, void* new_record)
+    void set_constructor(PyTypeObject* cls, void* by_dict, void* by_vector)
+    object PyVectorcall_Call(object function, tuple arguments, PyObject* keywords)
+    bint is_declared_record(object value)
     Py_ssize_t PyVectorcall_NARGS(size_t flags)
 
 cdef Py_ssize_t HEADER_BYTES = (<PyTypeObject*>RecordBase).tp_basicsize
@@ -72,7 +80,7 @@ cdef class RecordClass(type):
 
 
 # Cython's constructor would reset the slot, which is filled while `type.__new__` still runs.
-set_constructor(<PyTypeObject*>RecordClass, <void*>(<PyTypeObject*>type).tp_new)
+set_constructor(<PyTypeObject*>RecordClass, <void*>(<PyTypeObject*>type).tp_new, NULL)
 
 
 cdef inline Layout layout_if_any(object cls):
@@ -95,7 +103,13 @@ cdef int give_layout(RecordClass cls, Layout layout) except -1:
     Py_INCREF(layout)
     layout_slot(cls)[0] = <PyObject*>layout
     adopt_record_class(<PyTypeObject*>cls, <void*>construct)
-    cls.pack = method_for(cls, cls.pack, (<object>RecordBase).pack)
+    for name in ("pack", "astuple", "asdict"):
+        ours = getattr(RecordBase, name)
+        # A user's attribute of that name comes first, in whichever base it is.
+        found = [vars(base)[name] for base in cls.__mro__ if name in vars(base)]
+        theirs = [method for method in found if c_method(method) != c_method(ours)]
+        if not theirs or found[0] is not theirs[0]:
+            setattr(cls, name, theirs[0] if theirs else method_for(cls, ours))
     return 0
 
 
@@ -108,6 +122,21 @@ cdef class RecordBase:
 
 The record's bytes."""
         return PyBytes_FromStringAndSize(<char*>record_data(self), self.size)
+
+    def astuple(self):
+        """astuple($self, /)
+--
+
+The values of `record_fields`, in their order."""
+        return shown_values(self)
+
+    def asdict(self):
+        """asdict($self, /)
+--
+
+The values of `record_fields`, by their names."""
+        cdef tuple values = shown_values(self), names = layout_of(type(self)).shown_names
+        return {names[i]: values[i] for i in range(len(values))}
 
     def replace(self, **changes):
         """replace($self, /, **changes)
@@ -132,6 +161,24 @@ A copy with these fields changed, and every other byte as it was."""
 
     def __sizeof__(self):
         return HEADER_BYTES + self.size
+
+
+cdef inline tuple shown_values(RecordBase record):
+    cdef Layout layout = (
+        <Layout>layout_slot(type(record))[0] if is_declared_record(record)
+        else layout_of(type(record))
+    )
+    cdef Py_ssize_t i, count = PyTuple_GET_SIZE(layout.shown)
+    cdef tuple values = PyTuple_New(count)
+    cdef PyObject** fields = PySequence_Fast_ITEMS(layout.shown)
+    cdef const uint8_t* data = record_data(record)
+    cdef Py_ssize_t size = record.size
+    for i in range(count):
+        if fields[i] != <PyObject*>None:
+            set_item(values, i, read_field(<Field>fields[i], data, size))
+        else:
+            set_item(values, i, getattr(record, layout.shown_names[i]))
+    return values
 
 
 cdef inline uint8_t* record_data(object record) noexcept:
@@ -175,7 +222,7 @@ cdef object construct_from_dict(object cls, tuple arguments, PyObject* keywords)
     return build(layout_of(cls), None, tuple(given), PySequence_Fast_ITEMS(values))
 
 
-set_constructor(<PyTypeObject*>RecordBase, <void*>construct_from_dict)
+set_constructor(<PyTypeObject*>RecordBase, <void*>construct_from_dict, NULL)
 
 
 def pack_many(records):

@@ -1,123 +1,86 @@
-# Tensor: a description that holds any integers, beside the 44 bytes that a record takes of it.
+# Tensor: the 44 bytes that a record takes of it. Python objects are made only when asked for.
 
-cdef object U32_MAX = 0xFFFFFFFF
-cdef dict tensor_enums = {}
+cdef enum Part:  # in the order of the constructor's arguments
+    SHAPE, DATA_TYPE, FORMAT, TENSOR_TYPE, PARTS
 
-
-def name_tensor_values(**enums):
-    """Tell the engine the enumerations of `tensor_type`, `format` and `data_type`."""
-    for name, enum in enums.items():
-        tensor_enums[name] = (enum, {member.value: member for member in enum})
-
-
-cdef bint is_bool(object value) except -1:
-    """Python's or numpy's, which older releases of numpy let pass for an integer."""
-    return type(value).__name__ in ("bool", "bool_")
+cdef tuple PART_NAMES = ("shape", "data_type", "format", "tensor_type")
+# For each part: the members of its enumeration, and a function that takes what is no integer.
+cdef list part_members = [None] * PARTS, part_readers = [None] * PARTS
+cdef PyTypeObject* part_enums[PARTS]
 
 
-cdef object as_integer(object value, object enum, str record, str field):
-    """`value` as an exact int. Members of the vendor's other enumerations are a mix-up."""
-    if enum is not None and isinstance(value, enum.__base__) and not isinstance(value, enum):
-        raise FieldTypeError(
-            f"{record}.{field} takes a {enum.__name__}, not {value!r}: their numbers differ",
-            record,
-            field,
-        )
-    if not is_bool(value):
-        try:
-            return int(PyNumber_Index(value))
-        except TypeError:
-            pass
-    raise FieldTypeError(
-        f"{record}.{field} must be an integer, not {type(value).__name__}", record, field
-    )
-
-
-cpdef bint is_sequence(object value) except -1:
-    """Whether `value` gives items in an order. Text and bytes are single values."""
-    return (
-        not isinstance(value, (str, bytes, bytearray, dict, set, frozenset))
-        and hasattr(type(value), "__iter__")
-        and getattr(value, "ndim", 1) != 0
-    )
-
-
-cdef str shown(object number):
-    # Python refuses to print integers of thousands of digits.
-    return str(number) if number.bit_length() < 256 else f"a number of {number.bit_length()} bits"
-
-
-cdef object tensor_value(str field, object value):
-    enum, members = <tuple>tensor_enums[field]
-    if type(value) is enum:
-        return value
-    if not PyLong_CheckExact(value):
-        value = as_integer(value, enum, "Tensor", field)
-    return (<dict>members).get(value, value)
-
-
-cdef inline object signed_dim(uint32_t dim):
-    return <int64_t>dim - (<int64_t>1 << 32 if dim >= 0xFFFFFFFEU else 0)
+def name_tensor_values(str part, enum, reader):
+    """Tell the engine a part's enumeration. `reader` gives the number of a name, or else None."""
+    part_members[PART_NAMES.index(part)] = Members(enum)
+    part_readers[PART_NAMES.index(part)] = reader
+    part_enums[PART_NAMES.index(part)] = <PyTypeObject*>enum
 
 
 @cython.final
 @cython.no_gc
+@cython.freelist(32)
 cdef class Tensor:
     """Tensor(shape=(), data_type=0, format=2, tensor_type=0)
 --
 
 One input or output of an operator; by default a FLOAT input in format ND.
 
+The last three may be names, such as "float16", "FRACTAL_NZ" and "output", and `data_type` a dtype.
 It holds any integers and any number of dims: a record refuses what does not fit.
 Read from a record, `shape` ends at the first 0, and `raw_shape` has all eight values.
 Tensors are equal when a record would hold the same bytes for them.
 """
 
-    def __cinit__(self, shape=(), data_type=0, format=2, tensor_type=0):
-        cdef Py_ssize_t i
-        if type(shape) is not tuple and type(shape) is not list and not is_sequence(shape):
-            raise FieldTypeError(
-                f"Tensor.shape must be a sequence of integers, not {type(shape).__name__}",
-                "Tensor",
-                "shape",
-            )
-        self.shape = tuple([
-            dim if PyLong_CheckExact(dim) else as_integer(dim, None, "Tensor", "shape")
-            for dim in shape
-        ])
-        self.tensor_type = tensor_value("tensor_type", tensor_type)
-        self.format = tensor_value("format", format)
-        self.data_type = tensor_value("data_type", data_type)
-        pack_tensor_value(self, 0, "tensor_type", self.tensor_type, 0)
-        pack_tensor_value(self, 4, "format", self.format, 0)
-        pack_tensor_value(self, 8, "data_type", self.data_type, 0)
-        for i in range(min(len(self.shape), TENSOR_DIMS)):
-            pack_tensor_value(self, 12 + 4 * i, "shape", self.shape[i], -2)
-        if len(self.shape) > TENSOR_DIMS:
-            self.misfit = ("shape", f"has {len(self.shape)} dims, and the limit is {TENSOR_DIMS}")
+    @staticmethod
+    def like(array, format=2, tensor_type=0):
+        """like(array, format=2, tensor_type=0)
+--
+
+A tensor with the `shape` and `dtype` of an array of numpy, PyTorch or any other library."""
+        return tensor_like(array, format, tensor_type)
+
+    @staticmethod
+    def many(items):
+        """many(items, /)
+--
+
+A tensor for each item, which is a tuple of the constructor's arguments, or an array."""
+        return many_tensors(items)
+
+    @property
+    def shape(self):
+        return stored_dims(self, self.rank) if self.given is None else self.given[SHAPE]
+
+    @property
+    def data_type(self):
+        return part_of(self, DATA_TYPE)
+
+    @property
+    def format(self):
+        return part_of(self, FORMAT)
+
+    @property
+    def tensor_type(self):
+        return part_of(self, TENSOR_TYPE)
 
     @property
     def raw_shape(self):
         """The eight dims as a record holds them, unsigned."""
-        return tuple([load32(self.packed + 12 + 4 * i) for i in range(TENSOR_DIMS)])
+        return tuple([load32(dim_at(self, i)) for i in range(TENSOR_DIMS)])
 
     @property
     def _stored_shape(self):
         """The shortest shape that gives the same bytes."""
-        if self.misfit is not None:
+        if misfit(self):
             return self.shape
         cdef Py_ssize_t rank = TENSOR_DIMS
-        while rank and not load32(self.packed + 8 + 4 * rank):
+        while rank and not load32(dim_at(self, rank - 1)):
             rank -= 1
-        return tuple([signed_dim(load32(self.packed + 12 + 4 * i)) for i in range(rank)])
+        return stored_dims(self, rank)
 
     def replace(self, **changes):
         """A copy with some of `shape`, `data_type`, `format` and `tensor_type` changed."""
-        values = dict(zip(("shape", "data_type", "format", "tensor_type"), tensor_values(self)))
-        for name in changes.keys() - values.keys():
-            message = f"Tensor has no field {name!r}; it has {', '.join(values)}"
-            raise FieldTypeError(message, "Tensor", name)
-        return Tensor(**{**values, **changes})
+        return Tensor(**dict(zip(PART_NAMES, tensor_values(self))) | changes)
 
     def __eq__(self, other):
         if not isinstance(other, Tensor):
@@ -128,7 +91,7 @@ Tensors are equal when a record would hold the same bytes for them.
         return hash(tensor_identity(self))
 
     def __reduce__(self):
-        if self.misfit is None and 0 not in self.shape and self._stored_shape != self.shape:
+        if not misfit(self) and 0 not in self.shape and self._stored_shape != self.shape:
             return unpickle_tensor, (tensor_identity(self),)
         return Tensor, (self.shape, self.data_type, self.format, self.tensor_type)
 
@@ -145,11 +108,48 @@ def unpickle_tensor(bytes data not None):
     return read_tensor(data.ljust(TENSOR_BYTES, b"\0"))
 
 
-cdef int pack_tensor_value(Tensor tensor, int offset, str field, value, int lowest) except -1:
-    store32(tensor.packed + offset, value & U32_MAX)
-    if not lowest <= value <= U32_MAX:
-        tensor.misfit = (field, f"must be from {lowest} to {U32_MAX}, not {shown(value)}")
-    return 0
+cdef inline uint8_t* part_at(Tensor tensor, int part) noexcept:
+    return tensor.packed + 4 * (TENSOR_TYPE - part)
+
+
+cdef inline uint8_t* dim_at(Tensor tensor, Py_ssize_t i) noexcept:
+    return part_at(tensor, SHAPE) + 4 * i
+
+
+cdef inline Members members_of(int part):
+    return <Members>part_members[part]
+
+
+cdef inline object part_of(Tensor tensor, int part):
+    if tensor.given is not None:
+        return tensor.given[part]
+    return members_of(part).member_or_int(load32(part_at(tensor, part)))
+
+
+cdef inline tuple stored_dims(Tensor tensor, Py_ssize_t rank):
+    cdef tuple dims = PyTuple_New(rank)
+    cdef uint32_t dim
+    for i in range(rank):
+        dim = load32(dim_at(tensor, i))
+        set_item(dims, i, new_u64(dim) if dim < 0xFFFFFFFEU else <object><int32_t>dim)
+    return dims
+
+
+cdef inline tuple misfit(Tensor tensor):
+    """Why a record cannot hold it, as (field, reason); or None."""
+    return None if tensor.given is None else first_misfit(tensor.given)
+
+
+cdef tuple first_misfit(tuple given):
+    shape = given[SHAPE]
+    if len(shape) > TENSOR_DIMS:
+        return "shape", f"has {len(shape)} dims, and the limit is {<int>TENSOR_DIMS}"
+    for name, values in zip(PART_NAMES, (shape, *zip(given[1:]))):
+        lowest = -2 if name == "shape" else 0
+        for value in values:
+            if not lowest <= value <= U32_MAX:
+                return name, f"must be from {lowest} to {U32_MAX}, not {shown(value)}"
+    return None
 
 
 cdef tuple tensor_values(Tensor tensor):
@@ -158,18 +158,16 @@ cdef tuple tensor_values(Tensor tensor):
 
 
 cdef object tensor_identity(Tensor tensor):
-    if tensor.misfit is None:
+    if not misfit(tensor):
         return PyBytes_FromStringAndSize(<char*>tensor.packed, TENSOR_BYTES)
     return tensor_values(tensor)
 
 
-cdef Tensor read_tensor(const uint8_t* at):
-    cdef list shape = []
-    cdef Py_ssize_t i
-    for i in range(TENSOR_DIMS):
-        if not load32(at + 12 + 4 * i):
-            break
-        shape.append(signed_dim(load32(at + 12 + 4 * i)))
-    cdef Tensor tensor = Tensor(shape, load32(at + 8), load32(at + 4), load32(at))
+cdef inline Tensor read_tensor(const uint8_t* at):
+    cdef Tensor tensor = Tensor.__new__(Tensor)
+    cdef int rank = 0
     memcpy(tensor.packed, at, TENSOR_BYTES)
+    while rank < TENSOR_DIMS and load32(dim_at(tensor, rank)):
+        rank += 1
+    tensor.rank = rank
     return tensor

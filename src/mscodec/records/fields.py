@@ -18,6 +18,7 @@ __all__ = [
     "array",
     "bits",
     "constant",
+    "f32",
     "f64",
     "flag",
     "i8",
@@ -67,6 +68,11 @@ def i32(offset: int, *, default: int = 0) -> Any:
 
 def i64(offset: int, *, default: int = 0) -> Any:
     return _number("signed", offset, 8, default)
+
+
+def f32(offset: int, *, default: float = 0.0) -> Any:
+    """A value is rounded to the nearest that fits, and refused if it is too large."""
+    return _number("float", offset, 4, default)
 
 
 def f64(offset: int, *, default: float = 0.0) -> Any:

@@ -96,7 +96,7 @@ def _item(field: Field) -> st.SearchStrategy[Any]:
     if field.kind == "signed":
         return st.integers(-(1 << 8 * field.size - 1), (1 << 8 * field.size - 1) - 1)
     if field.kind == "float":
-        return st.floats()
+        return st.floats(width=32 if field.size == 4 else 64)
     if field.kind == "text":
         return st.binary(max_size=field.size - 1).map(lambda text: text.replace(b"\0", b""))
     return tensors() if field.kind == "tensor" else records(field.item_type)

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from mscodec._codec import Tensor, name_tensor_values
+from mscodec._codec import Tensor
+from mscodec.records._host import tensor_names  # noqa: F401 (Tensor needs its enumerations)
 from mscodec.records._host.enums import Level, TaskType
 from mscodec.records._host.families import AdditionalInfo, CompactInfo
-from mscodec.records._host.tensor_enums import DataType, Format, TensorType
 from mscodec.records.fields import array, name_id, tensor, u32, u64
-
-name_tensor_values(tensor_type=TensorType, format=Format, data_type=DataType)
 
 
 # Every real writer leaves data_len at 0 here.

@@ -113,4 +113,12 @@ def _numbers(record: str, field: Field, array: NDArray[Any]) -> NDArray[Any]:
             row = at // (array.size // len(array))
             message = f"{where} must be from {low} to {high}, not {array.flat[at]} (row {row})"
             raise FieldError(message, record, field.name)
-    return array.astype(dtype, copy=False)
+    with np.errstate(over="ignore", invalid="ignore"):
+        column = array.astype(dtype, copy=False)
+    if dtype.kind == "f" and array.itemsize > dtype.itemsize:
+        too_large = np.isinf(column) & np.isfinite(array)
+        if too_large.any():
+            row = np.nonzero(too_large)[0][0]
+            message = f"{where} must fit a {8 * field.size}-bit float (row {row})"
+            raise FieldError(message, record, field.name)
+    return column

@@ -73,6 +73,7 @@ class Declaration:
         limit = VARIABLE_LIMIT if family == "variable" else None
         layout = Layout(cls, size, ordered, defaults, length, PAYLOAD_OFFSET, limit)
         anatomy = Anatomy(layout)
+        layout.show(tuple(anatomy.shown))
         derived = {
             "record_size": size,
             "record_family": family,

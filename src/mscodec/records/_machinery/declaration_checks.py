@@ -15,6 +15,8 @@ from mscodec.records._machinery.anatomy import Anatomy, bit_span, is_constant
 from mscodec.records._machinery.enumeration import VendorEnum
 
 _HEADER = ("magic_number", "level", "type", "thread_id", "data_len", "timestamp")
+#: Methods that give way to a field of their name.
+_YIELDING = ("astuple", "asdict")
 
 
 def check_names(cls: Any, fields: Mapping[str, Field], own: Collection[str]) -> None:
@@ -23,7 +25,8 @@ def check_names(cls: Any, fields: Mapping[str, Field], own: Collection[str]) -> 
     for base in reversed(cls.__mro__):
         attributes |= vars(base)
     for name in fields:
-        if name in own and (hasattr(root, name) or hasattr(type(root), name)):
+        is_taken = hasattr(root, name) or hasattr(type(root), name)
+        if name in own and is_taken and name not in _YIELDING:
             raise UsageError(f"{cls.__name__}.{name}: every record has an attribute so named")
         # A field is a descriptor, and so is a property that presents one in another way.
         found = attributes.get(name)
