@@ -66,10 +66,16 @@ cdef inline uint64_t name_hash(
 ) noexcept nogil:
     """The collector's id of a name: two 32-bit polynomial hashes side by side."""
     cdef uint32_t high = 0, low = 0, value
-    cdef Py_ssize_t i
+    cdef uint32_t a, b, c, d
+    cdef Py_ssize_t i = 0
     if size == 0:
         return <uint64_t>-1
-    for i in range(size):
+    while i + 4 <= size and not signed_char:  # four steps at once, which need not wait in line
+        a, b, c, d = name[i], name[i + 1], name[i + 2], name[i + 3]
+        high = high * 707281U + (a * 24389U + b * 841U + c * 29U + d)
+        low = low * 294499921U + (a * 2248091U + b * 17161U + c * 131U + d)
+        i += 4
+    for i in range(i, size):
         value = <uint32_t><int8_t>name[i] if signed_char else <uint32_t>name[i]
         high = high * 29 + value
         low = low * 131 + value

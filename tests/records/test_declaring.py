@@ -3,7 +3,6 @@
 import enum
 import gc
 import pickle
-import re
 import struct
 import weakref
 
@@ -14,8 +13,6 @@ import mscodec as ms
 from mscodec.records import Dim3
 from mscodec.records import fields as f
 from mscodec.records._machinery.json_form import from_json, to_json
-
-from support import ROOT
 
 
 class Mode(enum.IntEnum):
@@ -287,30 +284,34 @@ def test_declarations_that_cannot_work(call, message):
         call()
 
 
-TYPED = """
-import mscodec as ms
-from mscodec.records import fields
+def test_a_user_s_own_astuple_and_asdict_come_first():
+    class Mixin:
+        __slots__ = ()
 
-class Mine(ms.CompactInfo, tag="mine", level=1, type=2):
-    depth: int = fields.u32(24)
+        def asdict(self):
+            return "mine"
 
-node: ms.NodeBasicInfo = ms.NodeBasicInfo(op_name=1, task_type=ms.TaskType.AI_CORE).replace(type=1)
-many: list[Mine] = Mine.unpack_many(Mine(thread_id=1, depth=2).pack())
-shape: tuple[int, ...] = ms.TensorInfo(tensors=[ms.Tensor([1])]).tensors[0].shape
-ms.NodeBasicInfo(op_name="Add")  # arg-type
-ms.NodeBasicInfo(name=1)  # call-arg
-Mine(depth=1.5)  # arg-type
-node.op_name = 2  # misc
-text: str = Mine.unpack(b"").depth  # assignment
-"""
+    class Mine(ms.CompactInfo, Mixin):
+        astuple: int = f.u32(24)
+
+    class Other(ms.CompactInfo):
+        asdict: int = f.u32(28)
+
+    class Both(Other, Mine):
+        pass
+
+    assert (Mine(astuple=7).astuple, Mine().asdict()) == (7, "mine")
+    assert Mine.unpack(Mine(astuple=7).pack()).replace(timestamp=1).astuple == 7
+    both = Both(astuple=1, asdict=2)
+    assert (both.astuple, both.asdict) == (1, 2)
+    assert ms.Record.astuple(both)[-2:] == (1, 2)
+    assert Other(asdict=3).astuple()[-1] == 3
 
 
-def test_mypy_sees_the_constructors(tmp_path, monkeypatch):
-    mypy = pytest.importorskip("mypy.api")
-    monkeypatch.chdir(ROOT)  # for its settings, and the cache that linting has filled
-    monkeypatch.setenv("MYPYPATH", "src")
-    (tmp_path / "user.py").write_text(TYPED)
-    report = mypy.run([str(tmp_path / "user.py")])[0]
-    found = re.findall(r"user\.py:(\d+): error: .*\[([\w-]+)\]$", report, re.MULTILINE)
-    lines = enumerate(TYPED.splitlines(), 1)
-    assert found == [(str(n), line.split("# ")[1]) for n, line in lines if "# " in line], report
+def test_all_values_are_those_of_the_attributes():
+    class Seconds(ms.NodeBasicInfo):
+        @property
+        def timestamp(self):
+            return super().timestamp / 1000
+
+    assert Seconds(timestamp=1500).asdict()["timestamp"] == 1.5

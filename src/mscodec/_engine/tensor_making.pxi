@@ -48,14 +48,22 @@ cdef list many_tensors(object items):
     if type(items) is not list and type(items) is not tuple:
         if not is_sequence(items) or hasattr(items, "dtype"):
             raise FieldTypeError(f"Tensor.many takes a list, not {type(items).__name__}", "Tensor")
-    cdef list tensors = list(items)  # converting an item runs code that could change `items`
+    # A copy to fill, as converting an item runs code that could change `items`.
+    cdef list tensors = (<list>items)[:] if type(items) is list else list(items)
     for i in range(len(tensors)):
-        item = tensors[i]
-        if isinstance(item, tuple):
-            tensors[i] = call_tensor(Tensor, PySequence_Fast_ITEMS(item), len(<tuple>item), NULL)
-        elif type(item) is not Tensor:
-            tensors[i] = tensor_like(item, DEFAULTS[FORMAT], DEFAULTS[TENSOR_TYPE])
+        tensors[i] = tensor_of(tensors[i])
     return tensors
+
+
+cdef inline object tensor_of(object item):
+    if not isinstance(item, tuple):
+        return item if type(item) is Tensor else tensor_like(item, DEFAULTS[2], DEFAULTS[3])
+    cdef PyObject** given = PySequence_Fast_ITEMS(item)
+    cdef Py_ssize_t count = PyTuple_GET_SIZE(item)
+    if count != 3 and count != PARTS:
+        return call_tensor(Tensor, given, count, NULL)
+    cdef PyObject* last = given[3] if count == PARTS else default_parts[3]
+    return new_tensor(<object>given[0], <object>given[1], <object>given[2], <object>last)
 
 
 cdef inline bint set_usual_shape(Tensor tensor, object shape) noexcept:
@@ -134,7 +142,7 @@ cdef object any_part(int part, object value):
     return members_of(part).member_or_int(number) if 0 <= number <= U32_MAX else number
 
 
-cdef inline object call_tensor(object cls, PyObject** values, size_t flags, PyObject* names):
+cdef object call_tensor(object cls, PyObject** values, size_t flags, PyObject* names):
     """The constructor, with no argument tuple and no dict."""
     cdef PyObject* parts[PARTS]
     cdef Py_ssize_t i, count = PyVectorcall_NARGS(flags)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from mscodec._arguments import U32_MAX, U64_MAX, in_range, several
 from mscodec.errors import FieldError, _ArgumentTypeError
-from mscodec.records import TENSOR_DTYPE, Tensor
-from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._internal import NAME_TYPES, number_of
+from mscodec.records import TENSOR_DTYPE, TaskType, Tensor
+from mscodec.reporting._task_types import ModelTaskType, core_number, task_number
+from mscodec.runtime._internal import NAME_TYPES
 
 # numpy copies opaque items whole, which is faster than structs field by field.
 _OPAQUE = np.dtype(f"V{TENSOR_DTYPE.itemsize}")
@@ -60,7 +60,7 @@ def _listed(values: Any, name: str) -> list[Any]:
 
 def _number(value: Any, name: str, what: str) -> int:
     if name == "task_type":
-        return number_of(ModelTaskType, value, what)
+        return task_number(value, what)
     return in_range(what, value, 0, _LIMITS.get(name, U64_MAX))
 
 
@@ -82,6 +82,15 @@ def _numbers(values: Any, name: str) -> _Column:
     plain = set(map(type, items)) <= allowed
     if not plain or min(items, default=0) < 0 or max(items, default=0) > _LIMITS.get(name, U64_MAX):
         items = [_number(item, name, f"{name}[{row}]") for row, item in enumerate(items)]
+    return np.array(items, np.uint64)
+
+
+def _core_types(values: Any, name: str) -> _Column:
+    if not hasattr(values, "__iter__") or getattr(values, "ndim", 1) == 0:
+        return _Shared(np.array([core_number(values)], np.uint64))
+    items = _listed(values, name)
+    if not set(map(type, items)) <= {TaskType}:
+        items = [core_number(item, f"{name}[{row}]") for row, item in enumerate(items)]
     return np.array(items, np.uint64)
 
 
@@ -119,6 +128,7 @@ def _tensors(values: Any, name: str) -> _Column:
 _READERS = {
     "op_name": _names,
     "op_type": _names,
+    "core_type": _core_types,
     "inputs": _tensors,
     "outputs": _tensors,
     "original_op_names": _fused_names,

@@ -1,13 +1,10 @@
-from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from mscodec.records import Tensor
-from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._internal import NativeRuntime
+from typing_extensions import Unpack
 
-_Name = str | bytes | None
-_Tensors = Iterable[Tensor | None] | None
+from mscodec.reporting._keywords import LaunchKeywords, Name, TaskKeywords
+from mscodec.runtime._internal import NativeRuntime
 
 class TaskReporter:
     _native: NativeRuntime
@@ -18,39 +15,18 @@ class TaskReporter:
     def _wants_tasks(self) -> bool: ...
     def task(
         self,
-        op_name: _Name,
-        op_type: _Name,
+        op_name: Name,
+        op_type: Name,
         *,
-        task_type: ModelTaskType | int = 0,
-        block_dim: int = 1,
         thread_id: int | None = None,
         launch_begin: int = 0,
-        inputs: _Tensors = (),
-        outputs: _Tensors = (),
-        original_op_names: _Name | Iterable[_Name] = None,
-        input_mem_size: int = 0,
-        output_mem_size: int = 0,
-        workspace_mem_size: int = 0,
-        weight_mem_size: int = 0,
+        **keywords: Unpack[TaskKeywords],
     ) -> None: ...
     def launch(
-        self,
-        op_name: _Name,
-        op_type: _Name,
-        *,
-        task_type: ModelTaskType | int = 0,
-        block_dim: int = 1,
-        inputs: _Tensors = (),
-        outputs: _Tensors = (),
-        original_op_names: _Name | Iterable[_Name] = None,
-        input_mem_size: int = 0,
-        output_mem_size: int = 0,
-        workspace_mem_size: int = 0,
-        weight_mem_size: int = 0,
-        context_id: int | None = None,
+        self, op_name: Name, op_type: Name, **keywords: Unpack[LaunchKeywords]
     ) -> AbstractContextManager[None, None]: ...
     def context_id(
-        self, op_name: _Name, context_id: int, timestamp: int, *, thread_id: int | None = None
+        self, op_name: Name, context_id: int, timestamp: int, *, thread_id: int | None = None
     ) -> None: ...
 
 def send_columns(reporter: TaskReporter, rows: int, columns: dict[str, Any]) -> None: ...

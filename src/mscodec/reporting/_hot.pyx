@@ -18,6 +18,8 @@ from mscodec._codec cimport TENSOR_BYTES, Tensor
 from mscodec.header cimport (
     MSCODEC_DATA_TYPE_DT_UNDEFINED,
     MSCODEC_LEVEL_NODE,
+    MSCODEC_TASK_TYPE_MIX_AIC,
+    MSCODEC_TASK_TYPE_MIX_AIV,
     mscodec_api,
     mscodec_context_id_info,
     mscodec_fusion_op_info,
@@ -50,10 +52,11 @@ from mscodec.runtime._native cimport (
 
 from mscodec._arguments import several, wrong_type
 from mscodec.errors import FieldError
+from mscodec.records import TaskType
 from mscodec.reporting._codes import failure
-from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType
+from mscodec.reporting._task_types import NODE_TYPES, ModelTaskType, core_number, task_number
 from mscodec.runtime import Switch
-from mscodec.runtime._internal import name_bytes, not_initialised, number_of
+from mscodec.runtime._internal import name_bytes, not_initialised
 
 include "_hot/arguments.pxi"
 include "_hot/outbox.pxi"

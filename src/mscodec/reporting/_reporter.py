@@ -81,6 +81,7 @@ class Reporter(TaskReporter):
         output_mem_size: Any = 0,
         workspace_mem_size: Any = 0,
         weight_mem_size: Any = 0,
+        core_type: Any = None,
     ) -> None:
         """`task` for each row. An argument is a column, or one value for all rows.
 
@@ -93,8 +94,9 @@ class Reporter(TaskReporter):
         del arguments["self"]
         if thread_id is None:
             arguments["thread_id"] = self._native.thread_id()
-        if launch_end is None:
-            del arguments["launch_end"]
+        for name in ("launch_end", "core_type"):
+            if arguments[name] is None:
+                del arguments[name]
         send_columns(self, *task_columns(arguments))
 
     def model_load_begin(self, model_id: int, model_name: str | bytes | None = None) -> None:

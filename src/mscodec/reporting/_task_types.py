@@ -1,7 +1,10 @@
 """The graph engine's task types, and those of them that are operators."""
 
+from mscodec._arguments import in_range
+from mscodec.errors import _ArgumentTypeError
 from mscodec.records import TaskType
 from mscodec.records._internal import VendorEnum
+from mscodec.runtime._internal import number_of
 
 
 class ModelTaskType(VendorEnum):
@@ -74,3 +77,18 @@ NODE_TYPES = {
     ModelTaskType.DSA: TaskType.DSA_SQE,
     ModelTaskType.HCCL: TaskType.COMMUNICATION,
 }
+_LAST_CORE_TYPE = int(max(TaskType))
+
+
+def task_number(value: object, what: str = "task_type") -> int:
+    if isinstance(value, TaskType):
+        message = (
+            f"{what} takes a ModelTaskType, not {value!r}: their numbers differ. "
+            "A TaskType goes in core_type"
+        )
+        raise _ArgumentTypeError(message, field=what)
+    return number_of(ModelTaskType, value, what)
+
+
+def core_number(value: object, what: str = "core_type") -> int:
+    return in_range(what, number_of(TaskType, value, what), 0, _LAST_CORE_TYPE)

@@ -1,11 +1,12 @@
 """The host's families of records: spans, and the three envelopes of a payload."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from mscodec._codec import Field, Schema
 from mscodec.records._host.enums import Level
 from mscodec.records._machinery import registry
 from mscodec.records._machinery.declaration import PAYLOAD_OFFSET, VARIABLE_LIMIT
+from mscodec.records._machinery.family import HostFamily
 from mscodec.records._machinery.framing import Framing
 from mscodec.records._machinery.record import Record
 from mscodec.records.fields import constant, name_id, raw, u16, u32, u64
@@ -24,6 +25,7 @@ _VARIABLE_DATA: Any = Field(
 
 class _Host(Record, size=12):
     _framing = Framing("host")
+    record_family: ClassVar[HostFamily]
 
     magic_number: int = constant(u16(0), MAGIC, hidden=True)
     level: Level | int = u16(2, Level)

@@ -2,15 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
 
 from mscodec._codec import Tensor, is_sequence
 from mscodec.errors import FieldTypeError
 from mscodec.records._host.node import ContextIdInfo, FusionOpInfo, TensorInfo
 from mscodec.records._machinery.record import Record
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 _R = TypeVar("_R", bound=Record)
+
+
+class _Fields(TypedDict, total=False):
+    level: int
+    type: int
+    thread_id: int
+    data_len: int
+    timestamp: int
+    op_name: int
+
+
+class _FusionFields(_Fields, total=False):
+    input_mem_size: int
+    output_mem_size: int
+    weight_mem_size: int
+    workspace_mem_size: int
+    total_mem_size: int
 
 
 class OpKey(NamedTuple):
@@ -21,17 +41,19 @@ class OpKey(NamedTuple):
     thread_id: int
 
 
-def split_tensors(tensors: Iterable[Tensor], **fields: Any) -> list[TensorInfo]:
+def split_tensors(tensors: Iterable[Tensor], **fields: Unpack[_Fields]) -> list[TensorInfo]:
     """The tensors in fives, each record with the other `fields`. Put inputs before outputs."""
     return _split(TensorInfo, "tensors", tensors, fields)
 
 
-def split_fusion_ops(fusion_op_ids: Iterable[int], **fields: Any) -> list[FusionOpInfo]:
+def split_fusion_ops(
+    fusion_op_ids: Iterable[int], **fields: Unpack[_FusionFields]
+) -> list[FusionOpInfo]:
     """The name hashes in eights. Every record repeats the sizes, so never add those up."""
     return _split(FusionOpInfo, "fusion_op_ids", fusion_op_ids, fields)
 
 
-def split_context_ids(context_ids: Iterable[int], **fields: Any) -> list[ContextIdInfo]:
+def split_context_ids(context_ids: Iterable[int], **fields: Unpack[_Fields]) -> list[ContextIdInfo]:
     """The context ids in 55s."""
     return _split(ContextIdInfo, "context_ids", context_ids, fields)
 
@@ -51,7 +73,7 @@ def join_context_ids(records: Iterable[ContextIdInfo]) -> dict[OpKey, list[int]]
     return _join(ContextIdInfo, "context_ids", records)
 
 
-def _split(cls: type[_R], name: str, items: Iterable[Any], fields: dict[str, Any]) -> list[_R]:
+def _split(cls: type[_R], name: str, items: Iterable[Any], fields: Mapping[str, Any]) -> list[_R]:
     if not is_sequence(items):
         message = f"{cls.__name__}.{name} must be a sequence, not {type(items).__name__}"
         raise FieldTypeError(message, cls.__name__, name)

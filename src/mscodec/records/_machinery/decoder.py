@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mscodec._arguments import integer
 from mscodec._codec import flat_bytes
@@ -11,11 +11,13 @@ from mscodec.records._machinery.registry import decode_all, schema_for
 
 if TYPE_CHECKING:
     from mscodec._codec import _Bytes
+    from mscodec.records._machinery.family import FamilyName
+    from mscodec.records._machinery.record import Record
 
 
 def unpack_many(
-    buffer: _Bytes, family: str, tag: str | None = None, *, platform: int | None = None
-) -> list[Any]:
+    buffer: _Bytes, family: FamilyName, tag: str | None = None, *, platform: int | None = None
+) -> list[Record]:
     """All the records in `buffer`. The arguments are those of `Decoder`."""
     return decode_all(schema_for(family, tag, platform), buffer)
 
@@ -27,7 +29,9 @@ class Decoder:
     of the file, such as `task_track` or `stars_soc`. `platform` matters for chips 15 and 16.
     """
 
-    def __init__(self, family: str, tag: str | None = None, *, platform: int | None = None) -> None:
+    def __init__(
+        self, family: FamilyName, tag: str | None = None, *, platform: int | None = None
+    ) -> None:
         self._schema = schema_for(family, tag, platform)
         self._pending = bytearray()
         self._offset = 0
@@ -42,7 +46,7 @@ class Decoder:
         """How many bytes were fed but not yet decoded."""
         return len(self._pending)
 
-    def feed(self, chunk: _Bytes) -> list[Any]:
+    def feed(self, chunk: _Bytes) -> list[Record]:
         """The records that `chunk` completes.
 
         At a malformed record this raises, with the records before it in the error's `records`.

@@ -4,8 +4,17 @@ from __future__ import annotations
 
 from enum import IntEnum
 from numbers import Integral
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from mscodec._arguments import wrong_type
+
+
+class PlainInt(Protocol):
+    """For type checkers: an integer that is no member of a `VendorEnum`."""
+
+    @property
+    def denominator(self) -> Literal[1]: ...
+    def __index__(self) -> int: ...
 
 
 class _Labelled(int):
@@ -23,6 +32,11 @@ class VendorEnum(IntEnum):
     """Prints as the vendor's exports do."""
 
     _label: str | None
+
+    if TYPE_CHECKING:  # types cannot say "any int but these", so this difference stands for it
+
+        @property
+        def denominator(self) -> int: ...  # type: ignore[override]
 
     def __init__(self, value: int) -> None:
         self._label = getattr(value, "label", None)

@@ -22,13 +22,14 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from mscodec._codec import _Bytes
+    from mscodec.records._machinery.family import Family
 
 
 class RecordType(RecordClass):
     """Takes the class keywords `size`, `family`, `tag` and `platforms`, and fields' defaults."""
 
     record_size: int
-    record_family: str | None
+    record_family: Family | None
     record_tag: str | None
     record_fields: tuple[str, ...]
     _defaults: dict[str, Any]
@@ -82,7 +83,7 @@ class Record(RecordBase, metaclass=RecordType):
     #: Bytes in one record; in a variable record, before its trailing array.
     record_size: ClassVar[int] = 0
     #: `api_event`, `compact`, `additional`, `variable` or `device`; None for a bare struct.
-    record_family: ClassVar[str | None] = None
+    record_family: ClassVar[Family | None] = None
     #: The part of a file's name that says it holds these records.
     record_tag: ClassVar[str | None] = None
     #: The fields as reprs, columns and dumps list them.

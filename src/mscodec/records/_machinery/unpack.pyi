@@ -1,7 +1,11 @@
-from typing import Any
-
 from mscodec._codec import _Bytes
+from mscodec.records._machinery.family import FamilyName
+from mscodec.records._machinery.record import Record
 
 def unpack(
-    data: _Bytes, tag: str | None = None, *, family: str | None = None, platform: int | None = None
-) -> Any: ...
+    data: _Bytes,
+    tag: str | None = None,
+    *,
+    family: FamilyName | None = None,
+    platform: int | None = None,
+) -> Record: ...

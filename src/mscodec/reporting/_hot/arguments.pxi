@@ -6,7 +6,7 @@ cdef enum:
 
 cdef int node_types[MODEL_TYPES]
 node_types[:] = [NODE_TYPES.get(number, NOT_REPORTED) for number in range(MODEL_TYPES)]
-cdef object MODEL_TASK_TYPE = ModelTaskType
+cdef object MODEL_TASK_TYPE = ModelTaskType, TASK_TYPE = TaskType
 
 
 cdef struct TaskInfo:
@@ -24,14 +24,26 @@ cdef inline int checked_node_type(object task_type) except -2:
     if type(task_type) is MODEL_TASK_TYPE:
         return node_type_of(task_type)
     if type(task_type) is not int:
-        task_type = number_of(MODEL_TASK_TYPE, task_type, "task_type")
+        task_type = task_number(task_type)
     return node_type_of(bounded(task_type, U32_MAX, "task_type"))
 
 
+cdef inline void set_core_type(TaskInfo* task, int core_type) noexcept:
+    if task.node_type != NOT_REPORTED:
+        task.node_type = core_type
+
+
+cdef inline bint is_mix(TaskInfo* task) noexcept:
+    return task.node_type in (MSCODEC_TASK_TYPE_MIX_AIC, MSCODEC_TASK_TYPE_MIX_AIV)
+
+
 cdef inline int check_numbers(
-    TaskInfo* task, task_type, block_dim, input_size, output_size, weight_size, workspace_size
+    TaskInfo* task, task_type, core_type, block_dim, input_size, output_size, weight_size,
+    workspace_size,
 ) except -1:
     task.node_type = checked_node_type(task_type)
+    if core_type is not None:
+        set_core_type(task, core_type if type(core_type) is TASK_TYPE else core_number(core_type))
     task.block_dim = <uint32_t>bounded(block_dim, U32_MAX, "block_dim")
     task.sizes[0] = size_of(input_size, "input_mem_size")
     task.sizes[1] = size_of(output_size, "output_mem_size")

@@ -119,6 +119,9 @@ def send_columns(TaskReporter reporter not None, Py_ssize_t rows, dict columns n
     cdef NumberColumn begin = NumberColumn(columns["launch_begin"], rows), end = None
     if "launch_end" in columns:
         end = NumberColumn(columns["launch_end"], rows)
+    cdef NumberColumn core_type = None
+    if "core_type" in columns:
+        core_type = NumberColumn(columns["core_type"], rows)
     cdef list sizes = [
         NumberColumn(columns[f"{name}_mem_size"], rows)
         for name in ("input", "output", "weight", "workspace")
@@ -145,6 +148,8 @@ def send_columns(TaskReporter reporter not None, Py_ssize_t rows, dict columns n
         task.node_type = node_type_of(task_type.at(row))
         if task.node_type == NOT_REPORTED:
             continue
+        if core_type is not None:
+            set_core_type(&task, <int>core_type.at(row))
         task.block_dim, task.thread_id = <uint32_t>block_dim.at(row), <uint32_t>thread_id.at(row)
         task.begin = begin.at(row)
         task.end = runtime.read_clock() if end is None else end.at(row)
@@ -161,4 +166,6 @@ def send_columns(TaskReporter reporter not None, Py_ssize_t rows, dict columns n
             tick = runtime.read_clock() if end is None else task.end
             send_fusion(runtime, &task, <list>names, tick)
         send_launch(runtime, &task, &box)
+        if is_mix(&task):
+            send_context(runtime, &task, 0)
     flush_outbox(runtime, &box)

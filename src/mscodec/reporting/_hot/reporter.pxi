@@ -31,11 +31,11 @@ cdef class TaskReporter:
     def task(
         self, op_name, op_type, *, task_type=0, block_dim=1, thread_id=None, launch_begin=0,
         inputs=(), outputs=(), original_op_names=None, input_mem_size=0, output_mem_size=0,
-        workspace_mem_size=0, weight_mem_size=0,
+        workspace_mem_size=0, weight_mem_size=0, core_type=None,
     ):
         """task($self, op_name, op_type, *, task_type=0, block_dim=1, thread_id=None, \
 launch_begin=0, inputs=(), outputs=(), original_op_names=None, input_mem_size=0, \
-output_mem_size=0, workspace_mem_size=0, weight_mem_size=0)
+output_mem_size=0, workspace_mem_size=0, weight_mem_size=0, core_type=None)
 --
 
 Describe the kernel that was launched since the tick `launch_begin`.
@@ -47,7 +47,7 @@ thread `thread_id`: by default the calling one. `launch` ensures both.
             return
         cdef TaskInfo task
         check_numbers(
-            &task, task_type, block_dim,
+            &task, task_type, core_type, block_dim,
             input_mem_size, output_mem_size, weight_mem_size, workspace_mem_size,
         )
         task.begin = bounded(launch_begin, U64_MAX, "launch_begin")
@@ -57,27 +57,29 @@ thread `thread_id`: by default the calling one. `launch` ensures both.
         task.thread_id = self.thread_of(thread_id)
         if task.node_type != NOT_REPORTED:
             self.send_task(&task, op_name, op_type, inputs, outputs, fused)
+            if is_mix(&task):
+                send_context(self._native, &task, 0)
 
     def launch(
         self, op_name, op_type, *, task_type=0, block_dim=1, inputs=(), outputs=(),
         original_op_names=None, input_mem_size=0, output_mem_size=0, workspace_mem_size=0,
-        weight_mem_size=0, context_id=None,
+        weight_mem_size=0, context_id=None, core_type=None,
     ):
         """launch($self, op_name, op_type, *, task_type=0, block_dim=1, inputs=(), outputs=(), \
 original_op_names=None, input_mem_size=0, output_mem_size=0, workspace_mem_size=0, \
-weight_mem_size=0, context_id=None)
+weight_mem_size=0, context_id=None, core_type=None)
 --
 
 A `with` block around a kernel's launch: it reads the clock before, and calls `task` after.
 
-A MIX kernel needs `context_id=0`. Nothing is reported if the block raises, or if the gate was
-closed at any time in it.
+A MIX kernel needs `core_type`. Nothing is reported if the block raises, or if the gate was closed
+at any time in it.
 """
         if not self.is_open(TASK_GATE):
             return NO_LAUNCH
         cdef Launch launch = Launch.__new__(Launch)
         check_numbers(
-            &launch.task, task_type, block_dim,
+            &launch.task, task_type, core_type, block_dim,
             input_mem_size, output_mem_size, weight_mem_size, workspace_mem_size,
         )
         launch.op_name = checked_name(op_name, "op_name")
@@ -85,7 +87,8 @@ closed at any time in it.
         launch.inputs = checked_tensors(inputs, "inputs")
         launch.outputs = checked_tensors(outputs, "outputs")
         launch.fused = checked_fused_names(original_op_names)
-        launch.context_id = checked_context(context_id)
+        is_first = context_id is None and is_mix(&launch.task)
+        launch.context_id = 0 if is_first else checked_context(context_id)
         if launch.task.node_type == NOT_REPORTED:
             return NO_LAUNCH
         launch.reporter = self
@@ -162,7 +165,7 @@ cdef class Launch:
         # After a stop, the kernel may be in another capture or in none.
         if not self.is_begun or kind is not None or self.closings != self.reporter.closings:
             return
-        # The block may have add_record the lists.
+        # The block may have added to the lists.
         checked_tensors(self.inputs, "inputs")
         checked_tensors(self.outputs, "outputs")
         self.reporter.send_task(

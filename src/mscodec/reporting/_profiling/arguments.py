@@ -10,9 +10,9 @@ import numpy as np
 
 from mscodec._arguments import flag, in_range, wrong_type
 from mscodec.errors import UsageError, _ArgumentTypeError
-from mscodec.records import Tensor
-from mscodec.reporting._task_types import ModelTaskType
-from mscodec.runtime._internal import NAME_TYPES, number_of
+from mscodec.records import TaskType, Tensor
+from mscodec.reporting._task_types import ModelTaskType, core_number, task_number
+from mscodec.runtime._internal import NAME_TYPES
 
 #: For each keyword of `Profiler.op`, the types that need no further check.
 USUAL_TYPES: dict[str, tuple[type, ...]] = {
@@ -20,6 +20,7 @@ USUAL_TYPES: dict[str, tuple[type, ...]] = {
     "kernel": (bool,),
     "stream": (int, type(None)),
     "task_type": (int, ModelTaskType),
+    "core_type": (TaskType, type(None)),
     "block_dim": (int,),
     "inputs": (type(None),),
     "outputs": (type(None),),
@@ -52,7 +53,9 @@ def op_keyword(key: str, value: Any) -> Any:
     elif key == "original_op_names":
         return value if isinstance(value, NAME_TYPES) else _list_of(value, key, "str", NAME_TYPES)
     elif key == "task_type":
-        number_of(ModelTaskType, value, key)
+        task_number(value)
+    elif key == "core_type":
+        core_number(value)
     else:
         in_range(key, value)
     return value

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mscodec._arguments import U32_MAX, in_range, instance
 from mscodec.errors import UsageError
@@ -21,6 +21,11 @@ from mscodec.reporting._profiling.run import OpInfo, Run, StepInfo
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._trace_points import TracePoints
 from mscodec.runtime import Runtime
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from mscodec.reporting._keywords import OpKeywords
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _MAX_NS = 2**63 - 1
@@ -128,7 +133,9 @@ class Profiler(LifeCycle):
 
     # Ops, events and memory. While the profiler is off, these do nothing.
 
-    def op_begin(self, name: str, op_type: str | None = None, **keywords: Any) -> None:
+    def op_begin(
+        self, name: str, op_type: str | None = None, **keywords: Unpack[OpKeywords]
+    ) -> None:
         """The start of an `op` block, for a framework that has hooks before and after an op."""
         op = self.op(name, op_type, **keywords)
         if (run := self._run) is not None:  # also in a pause, so that each end finds its own begin

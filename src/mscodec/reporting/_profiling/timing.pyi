@@ -2,6 +2,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
+from typing_extensions import Unpack
+
+from mscodec.reporting._keywords import OpKeywords
+
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 class OpLog:
@@ -26,12 +30,4 @@ class OpTimer:
     _report_op: Callable[..., AbstractContextManager[None] | None] | None
     _launch_start: int
     _launch_end: int
-    def op(
-        self,
-        name: str,
-        op_type: str | None = None,
-        *,
-        stream: int | None = None,
-        kernel: bool = True,
-        **launch: Any,
-    ) -> Op: ...
+    def op(self, name: str, op_type: str | None = None, **keywords: Unpack[OpKeywords]) -> Op: ...
