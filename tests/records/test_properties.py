@@ -201,3 +201,16 @@ def test_records_are_values(ref, data):
 def test_the_repr_of_a_new_record_makes_it_again(ref, data):
     record = class_of(ref)(**keywords(ref, data.draw(values_of(ref))))
     assert eval(repr(record), {**vars(ms.records), "inf": np.inf, "nan": np.nan}) == record
+
+
+@each_struct
+@given(data=st.data())
+def test_all_values_at_once(ref, data):
+    cls, raw = class_of(ref), data.draw(sound_bytes(ref))
+    record, expected = cls.unpack(raw), ref.unpack(raw)
+    values = [plain(expected[name]) for name in cls.record_fields]
+    assert plain(record.astuple()) == plain(tuple(record.asdict().values())) == values
+    assert tuple(record.asdict()) == cls.record_fields
+    assert [type(v) for v in record.astuple()] == [
+        type(getattr(record, n)) for n in record.asdict()
+    ]
