@@ -18,14 +18,15 @@ OUTPUTS = [((4096, 11008), 27, 2)]
 KEYWORDS = "op_type='MatMulV2', task_type=0, block_dim=24, thread_id=777"
 SINGLE = (
     "for name, begin in rows: {0}.task(op_name=name, " + KEYWORDS + ", launch_begin=begin, "
-    "inputs={1}inputs, outputs={1}outputs)"
+    "inputs={1}, outputs={2})"
 )
 BATCH = (
     "ours.tasks(op_name=op_names, " + KEYWORDS + ", launch_begin=begins, inputs={0}, outputs={1})"
 )
 FORMS = {
-    "struct": SINGLE.format("plain", "plain_"),
-    "single": SINGLE.format("ours", ""),
+    "struct": SINGLE.format("plain", "plain_inputs", "plain_outputs"),
+    "plain": SINGLE.format("ours", "Tensor.many(plain_inputs)", "Tensor.many(plain_outputs)"),
+    "single": SINGLE.format("ours", "inputs", "outputs"),
     "arrays": BATCH.format("input_array", "output_array"),
     "lists": BATCH.format("input_lists", "output_lists"),
 }
@@ -48,6 +49,7 @@ def workload(count: int) -> dict:
     op_names = [distinct[row % 100] for row in range(count)]
     begins = 86_415_000_000_000 + 1000 * np.arange(count)
     return {
+        "Tensor": ms.Tensor,
         "npu": npu,
         "ours": ms.Reporter(npu),
         "plain": PlainReporter(npu),
@@ -86,7 +88,8 @@ def tasks(report: Report, count: int, judged: bool) -> None:
     statements = {form: f"npu.clear()\n{statement}" for form, statement in FORMS.items()}
     times = best_times(statements, workload(count), rounds=15 if judged else 3)
     for label, fast, slow, target in (
-        ("task, as fast as struct", "single", "struct", 8),
+        ("task from plain shapes, as fast as struct", "plain", "struct", 5),
+        ("not equal work: our tensors are ready", "single", "struct", 8),
         ("tasks from arrays, as fast as task", "arrays", "single", 3),
         ("tasks from lists of Tensor, as fast as task", "lists", "single", None),
     ):

@@ -24,6 +24,7 @@ NODE_FIELDS = [
 ]
 
 NODE_STRUCT = struct.Struct("<" + "".join(code for _, code in NODE_FIELDS) + "12x")
+NODE_VALUES = struct.Struct(NODE_STRUCT.format.replace("<H", "<2x"))  # without the magic number
 NODE_DTYPE = np.dtype([*((name, "<" + code) for name, code in NODE_FIELDS), ("padding", "V12")])
 
 _CTYPES = {"H": ctypes.c_uint16, "I": ctypes.c_uint32, "Q": ctypes.c_uint64}
@@ -39,21 +40,36 @@ class NodeCtypes(ctypes.LittleEndianStructure):
     _fields_ = (*((n, _CTYPES[code]) for n, code in NODE_FIELDS), ("padding", ctypes.c_char * 12))
 
 
-_TENSOR_STRUCTS = [struct.Struct(f"<HHIIIQQI{11 * n}I{44 * (5 - n)}x") for n in range(6)]
-_ZEROS = [(0,) * (8 - rank) for rank in range(9)]
+_HEAD = struct.Struct("<HHIIIQQI").pack
+_TENSOR_OF_RANK = [struct.Struct(f"<{3 + rank}I{32 - 4 * rank}x").pack for rank in range(9)]
+_UNUSED = [bytes(44 * (5 - count)) for count in range(6)]
+_DIMS = struct.Struct("<32xI" + "12x8I" * 5).unpack
 
 
 def pack_tensor_info(thread_id, timestamp, op_name, tensors):
-    """One call of a precompiled struct, from tuples (tensor type, format, data type, shape)."""
-    values = []
-    for tensor_type, format, data_type, shape in tensors:
-        values += (tensor_type, format, data_type)
-        values += shape
-        values += _ZEROS[len(shape)]
+    """From tuples (shape, data type, format, tensor type). One call for all of them is slower."""
     count = len(tensors)
-    return _TENSOR_STRUCTS[count].pack(
-        0x5A5A, 10000, 1, thread_id, 12 + 44 * count, timestamp, op_name, count, *values
-    )
+    record = _HEAD(0x5A5A, 10000, 1, thread_id, 12 + 44 * count, timestamp, op_name, count)
+    for shape, data_type, format, tensor_type in tensors:
+        record += _TENSOR_OF_RANK[len(shape)](tensor_type, format, data_type, *shape)
+    return record + _UNUSED[count]
+
+
+class PackByRanks(dict):
+    """For a caller that knows how many tensors it has: a struct for each list of their ranks."""
+
+    def __missing__(self, ranks):
+        tensors = "".join(f"{3 + rank}I{32 - 4 * rank}x" for rank in ranks)
+        self[ranks] = struct.Struct(f"<HHIIIQQI{tensors}{44 * (5 - len(ranks))}x").pack
+        return self[ranks]
+
+
+def unpack_shapes(data):
+    values = _DIMS(data)
+    return [
+        values[at : at + 8] if values[at + 7] else values[at : values.index(0, at)]
+        for at in range(1, 1 + 8 * values[0], 8)
+    ]
 
 
 def numpy_to_columns(buffer):
