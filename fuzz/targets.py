@@ -42,6 +42,9 @@ EXAMPLES = [
     records.AiCoreProfile(),
     records.StepMark(),
     records.AicpuInfo(),
+    records.AicpuOperatorTime(),
+    ms.MemoryInfo(),
+    ms.StaticOpMem(),
     records.PowerHistory(samples=[records.PowerSample(timestamp=1, value=800)]),
 ]
 

@@ -38,6 +38,7 @@ CALLS = {
             **{"path": PATH, "strict": FLAG, "jobs": NUMBER, "start": MOMENT, "end": MOMENT},
             **dict.fromkeys(("step", "device", "rank"), NUMBERS),
             "executor": [3, "threads", ThreadPoolExecutor],
+            "range": [3, b"name", [None]],
         },
     ),
     "find_captures": ({"path": SAMPLE}, {"path": PATH}),

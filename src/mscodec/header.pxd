@@ -312,6 +312,25 @@ cdef extern from "mscodec.h" nogil:
         uint32_t task_word
     void mscodec_init_aicpu_op_info(mscodec_aicpu_op_info*)
 
+    ctypedef packed struct mscodec_aicpu_operator_time:
+        uint16_t magic_number
+        uint16_t level
+        uint32_t type
+        uint32_t thread_id
+        uint32_t data_len
+        uint64_t timestamp
+        uint16_t stream_word
+        uint16_t task_word
+        uint64_t start_time
+        uint64_t compute_start_us
+        uint64_t copy_start_us
+        uint64_t copy_end_us
+        uint64_t end_time
+        uint64_t submit_time
+        uint64_t done_time
+        uint32_t dispatch_us
+    void mscodec_init_aicpu_operator_time(mscodec_aicpu_operator_time*)
+
     ctypedef packed struct mscodec_aicpu_server_turn:
         uint16_t magic_number
         uint16_t level

@@ -322,6 +322,9 @@ _device("AicpuComputeTurn", 256, "aicpu", _AICPU("=5") + """24 wait_time u64, 32
 _device("AicpuOpInfo", 256, "aicpu", _AICPU("=10") + """24 flags u8(relay:0..0 retry:1..1),
     25 data_type u8, 26 alg_type u64, 34 count u64, 42 group_name u64, 50 rank_size u32,
     54 stream_word u16, 56 task_word u32""")
+_device("AicpuOperatorTime", 256, "aicpu", _AICPU("=0") + """24 stream_word u16, 26 task_word u16,
+    40 start_time u64, 48 compute_start_us u64, 56 copy_start_us u64, 64 copy_end_us u64,
+    80 end_time u64, 96 submit_time u64, 120 done_time u64, 132 dispatch_us u32""")
 _device("AicpuFlip", 256, "aicpu", _AICPU("=11") + """24 stream_word u16, 26 task_word u16,
     28 flip_num u32""")
 _device("AicpuOpBoundary", 256, "aicpu", _AICPU("=12") + """24 kernel_stream_word u16,

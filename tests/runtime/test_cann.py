@@ -132,6 +132,17 @@ def test_nothing_reaches_the_collector_before_its_start(library, state, cls, ope
     assert (library.variable("saved").value, library.variable("unit").value) == (2, COUNTER)
 
 
+def test_a_range_reaches_the_collector_and_its_stream(cann, library):
+    library.answer_with()
+    with ms.Reporter(cann).range("forward", stream=0x1234):
+        pass
+    *marks, record = (bytes.fromhex(call["hex"]) for call in library.calls())
+    marker = ms.unpack(record)
+    assert (marker.message, marker.process_id) == (b"forward", os.getpid())
+    mark = ms.records.TraceUserData(id=marker.mark_id, model_id=2**32 - 1, tag_id=11)
+    assert marks == [mark.pack()] * 2
+
+
 def test_a_profiler_waits_for_the_collector_too(library):
     profiler = Profiler(runtime=library.runtime(), device_id=0)
     with profiler, profiler.step(), profiler.op("a"):

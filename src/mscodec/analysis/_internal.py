@@ -14,8 +14,12 @@ from mscodec.analysis._device.steps import Step
 from mscodec.analysis._device.turns import find_turns
 from mscodec.analysis._host.profile import HostData, host_data
 from mscodec.analysis._host.spans import spans_of
+from mscodec.analysis._markers.device import occurrences_of
+from mscodec.analysis._markers.host import host_markers
+from mscodec.analysis._markers.selected import selected_markers
 from mscodec.analysis._selection import Contents
 from mscodec.analysis._tables.columns import times
+from mscodec.analysis._tables.markers import vendor_domains
 from mscodec.analysis._tables.table import TABLES, CounterForm, Form, Table, Value, contents_of
 from mscodec.analysis._tasks import (
     copies_of,

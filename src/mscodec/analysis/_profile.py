@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -33,6 +33,7 @@ def load(
     path: str | os.PathLike[str],
     *,
     step: Integers | None = None,
+    range: str | Iterable[str] | None = None,
     start: Moment | None = None,
     end: Moment | None = None,
     device: Integers | None = None,
@@ -45,7 +46,8 @@ def load(
 
     `step`, `device` and `rank` keep the rows of one or several. `start` and `end` keep those that
     overlap an interval of time: each is a Unix time in ns, or counts from the start of collection
-    as a timedelta or a text such as "1.5s". With `strict`, any loss raises `DamageError`.
+    as a timedelta or a text such as "1.5s". `range` keeps the time of the marked ranges with that
+    name, in which * stands for any text. With `strict`, any loss raises `DamageError`.
 
     Work runs on `jobs` threads; or a capture at a time on `executor`, whose workers must see the
     same paths.
@@ -65,7 +67,7 @@ def load(
     # The origin is that of all ranks, so a time means the same whichever are chosen.
     starts = [part.peek("start_ns") for part in parts] if by_clock else []
     origin = min((ns for ns in starts if ns is not None), default=None)
-    selection = Selection.of(step, start, end, device, origin)
+    selection = Selection.of(step, start, end, device, origin, range)
     if (ranks := numbers(rank, "rank")) is not None:
         parts = _of_ranks(parts, ranks)
     parts = [replace(part, selection=selection) for part in parts]
@@ -132,6 +134,11 @@ class Profile:
     host_steps = _typed("host_steps")
     host_events = _typed("host_events")
     memory_samples = _typed("memory_samples")
+    markers = _typed("markers")
+    memory_records = _typed("memory_records")
+    operator_memory = _typed("operator_memory")
+    static_memory = _typed("static_memory")
+    ai_cpu_times = _typed("ai_cpu_times")
 
     if not TYPE_CHECKING:  # type checkers must go on refusing unknown names
 

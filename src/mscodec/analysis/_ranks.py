@@ -56,7 +56,8 @@ class Part:
     def open(self) -> Analysis:
         capture = self.capture()
         capture._log.warns = False  # `Ranks` warns, once for all captures
-        if not self.selection.cuts_time:
+        # The time of a range may depend on any task, so no window is known beforehand.
+        if not self.selection.cuts_time or self.selection.ranges is not None:
             return Analysis(capture, self.name, self.selection)
         from mscodec.analysis._window.reader import window_reader
 

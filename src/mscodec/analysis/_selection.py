@@ -5,21 +5,25 @@ from __future__ import annotations
 import operator
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from fnmatch import translate
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mscodec._columns import Intervals
+from mscodec._text import printable
 from mscodec.errors import UsageError
 
 #: A Unix time in ns; or from the start of collection, a timedelta or a text such as "1.5s".
 Moment = int | str | timedelta
 Integers = int | Iterable[int]
 
+#: A message lists so many names, each with at most so many characters.
+LISTED_NAMES, _LISTED_LENGTH = 12, 80
 EVER = (-(2**62) - 1, 2**62 + 1)
 _UNITS = {
     "ns": 1,
@@ -31,6 +35,7 @@ _UNITS = {
     "min": 60 * 10**9,
 }
 _MOMENT = re.compile(r"\s*([+-]?(?:[0-9]{1,24}\.?[0-9]{0,24}|\.[0-9]{1,24}))\s*([a-zµμ]*)\s*")
+_SPECIAL = re.compile(r"[?\[]")  # to fnmatch, but usual in the names of ranges
 _EARLIEST_UNIX_NS = 10**17  # 1973: a bare number below it is probably an offset without a unit
 
 
@@ -40,6 +45,8 @@ class Contents(NamedTuple):
     devices: Sequence[int]
     steps: Sequence[int]
     has_rows: bool
+    #: Some names of its marked ranges. If any is selected, that is among them.
+    ranges: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,8 @@ class Selection:
     start: int | None = None
     end: int | None = None
     devices: Sequence[int] | None = None
+    #: Names of marked ranges, in which * stands for any text.
+    ranges: Sequence[str] | None = None
 
     @classmethod
     def of(
@@ -59,15 +68,23 @@ class Selection:
         end: Moment | None,
         device: Integers | None,
         origin_ns: int | None,
+        ranges: str | Iterable[str] | None = None,
     ) -> Selection:
         low, high = _unix_ns(start, origin_ns), _unix_ns(end, origin_ns)
         if low is not None and high is not None and high <= low:
             raise UsageError(f"the selection ends ({end}) at or before its start ({start})")
-        return cls(numbers(step, "step"), low, high, numbers(device, "device"))
+        return cls(numbers(step, "step"), low, high, numbers(device, "device"), _names(ranges))
 
     @property
     def cuts_time(self) -> bool:
-        return self.steps is not None or self.start is not None or self.end is not None
+        return any(part is not None for part in (self.steps, self.start, self.end, self.ranges))
+
+    def range_matcher(self) -> Callable[[str], bool]:
+        """Tells whether a range of that name is selected."""
+        names = set(self.ranges or ())
+        wild = [translate(_SPECIAL.sub(r"[\g<0>]", name)) for name in names if "*" in name]
+        pattern = re.compile("|".join(wild)) if wild else None
+        return lambda name: name in names or bool(pattern and pattern.match(name))
 
     def __bool__(self) -> bool:
         return self.cuts_time or self.devices is not None
@@ -78,10 +95,13 @@ class Selection:
             return None
         devices = {device for capture in captures for device in capture.devices}
         steps = {step for capture in captures for step in capture.steps}
+        ranges = dict.fromkeys(name for capture in captures for name in capture.ranges)
         if self.devices is not None and not any(device in self.devices for device in devices):
             reason = f"it holds no such device; the devices are {listed(devices)}"
         elif self.steps is not None and not any(step in self.steps for step in steps):
             reason = f"it holds no such step; the steps are {listed(steps)}"
+        elif self.ranges is not None and not any(map(self.range_matcher(), ranges)):
+            reason = f"it holds no such range; the ranges are {_listed_names(list(ranges))}"
         else:
             reason = "no task or call lies in that time"
         return f"the selection is empty: {reason}"
@@ -109,6 +129,25 @@ def listed(values: Iterable[int]) -> str:
     if len(ordered) > 8:
         return f"{ordered[0]} to {ordered[-1]}"
     return ", ".join(map(str, ordered)) or "none"
+
+
+def _listed_names(names: Sequence[str]) -> str:
+    shown = [
+        f"'{printable(name[:_LISTED_LENGTH])}{'*' * (len(name) > _LISTED_LENGTH)}'"
+        for name in names[:LISTED_NAMES]
+    ]
+    return ", ".join(shown) + " and more" * (len(names) > len(shown)) or "none"
+
+
+def _names(value: str | Iterable[str] | None) -> Sequence[str] | None:
+    """Sorted, so that equal selections look alike."""
+    if value is None:
+        return None
+    is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    several: list[Any] = list(value) if is_several else [value]
+    if not all(isinstance(name, str) for name in several):
+        raise UsageError(f"range must be the name of a marked range or several, not {value!r}")
+    return tuple(sorted(set(several)))
 
 
 class _Sorted(tuple[int, ...]):

@@ -59,6 +59,8 @@ _ERRORS = {
         "End each launch before the next one on its thread, or inside it. In a coroutine, do not "
         "await within a launch."
     ),
+    "missing_piece": f"{_UNLESS_DAMAGED} must number the pieces of a message from 0.",
+    "ambiguous_marker": "Give each marker of a process its own mark_id.",
     # Of timelines.
     "unplaced_clock": _COPY_ALL,
     "impossible_time": "Copy the capture again. If a program of yours wrote it, check its ticks.",
@@ -86,6 +88,9 @@ _WARNINGS = {
         "Nothing, if the collector of an embedded chip recorded this. Otherwise restore the "
         "dictionary, or have its writer use hash_name."
     ),
+    "unpaired_mark": "End each range before profiling stops, and begin it after profiling starts.",
+    "unnamed_marker": "Capture graphs while profiling is on, and end each range before it stops.",
+    "marker_clock": "Use an mstx mark: aclprofMarkEx reads the wrong clock on this host.",
     "unnamed_type": "Register a name for each level and type that you report.",
     "unregistered_type": "Register a name for the level and type, after profiling has started.",
 }

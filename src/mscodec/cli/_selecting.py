@@ -42,6 +42,9 @@ def with_profile(command: Callable[..., None]) -> Callable[..., None]:
 
     @_options.path
     @click.option("--step", type=Numbers(), multiple=True, help="Only these steps: 3, 2-5 or 1,4.")
+    @click.option(
+        "--range", metavar="NAME", multiple=True, help="Only these marked ranges; * is any text."
+    )
     @click.option("--from", "start", metavar="TIME", help="From the capture's start: 1.5s, 200ms.")
     @click.option("--to", "end", metavar="TIME", help="Likewise. Both also take Unix nanoseconds.")
     @click.option("--device", type=Numbers(), multiple=True, help="Only these devices.")
@@ -52,6 +55,7 @@ def with_profile(command: Callable[..., None]) -> Callable[..., None]:
     def run(path: Path, **options: Any) -> None:
         given = {name: options.pop(name) for name in ("start", "end", "strict", "jobs")}
         given |= {name: [*chain(*options.pop(name))] or None for name in ("step", "device", "rank")}
+        given["range"] = options.pop("range") or None
         with _cluster(options.pop("scheduler", None)) as executor:
             profile = load(path, executor=executor, **given)
             try:

@@ -642,6 +642,36 @@ static inline void mscodec_init_aicpu_op_info(mscodec_aicpu_op_info *r) {
     r->data_len = 36;
 }
 
+/* One run of an operator. The fields that end in `_time` are device ticks. */
+MSCODEC_STRUCT mscodec_aicpu_operator_time {
+    uint16_t magic_number;
+    uint16_t level;
+    uint32_t type;
+    uint32_t thread_id;
+    uint32_t data_len;
+    uint64_t timestamp;
+    uint16_t stream_word;
+    uint16_t task_word;
+    uint8_t spare_28[12];
+    uint64_t start_time;
+    uint64_t compute_start_us;
+    uint64_t copy_start_us;
+    uint64_t copy_end_us;
+    uint8_t spare_72[8];
+    uint64_t end_time;
+    uint8_t spare_88[8];
+    uint64_t submit_time;
+    uint8_t spare_104[16];
+    uint64_t done_time;
+    uint8_t spare_128[4];
+    uint32_t dispatch_us;
+    uint8_t spare_136[120];
+} mscodec_aicpu_operator_time;
+MSCODEC_HAS_SIZE(mscodec_aicpu_operator_time, 256);
+static inline void mscodec_init_aicpu_operator_time(mscodec_aicpu_operator_time *r) {
+    memset(r, 0, sizeof *r); r->magic_number = 23130; r->level = 6000; r->data_len = 232;
+}
+
 /* The seven moments of one turn of the communication server. */
 MSCODEC_STRUCT mscodec_aicpu_server_turn {
     uint16_t magic_number;

@@ -12,6 +12,7 @@ from mscodec.records._device.aicpu import (
     AicpuTask,
     AicpuTaskInfo,
 )
+from mscodec.records._device.aicpu_operator import AicpuOperatorTime
 from mscodec.records._device.enums import EntryType, HwtsEntryType, StarsFunction, SubTaskType
 from mscodec.records._device.scheduler import (
     BlockCount,
@@ -118,6 +119,7 @@ __all__ = [
     "AicpuInfo",
     "AicpuOpBoundary",
     "AicpuOpInfo",
+    "AicpuOperatorTime",
     "AicpuServerTurn",
     "AicpuTask",
     "AicpuTaskInfo",

@@ -2,7 +2,7 @@
 
 from mscodec.records._device.chips import COUNTER_TAGS, FAKE_PLATFORM, WIDE_PLATFORMS, chip_of
 from mscodec.records._device.metrics import LACKS, Metric, Unit, plain_counts
-from mscodec.records._host import step_tags, type_names
+from mscodec.records._host import marker_codes, step_tags, type_names
 from mscodec.records._host.families import EVENT_FLAG, NONE
 from mscodec.records._machinery.anatomy import bit_span, is_constant
 from mscodec.records._machinery.declaration import VARIABLE_LIMIT

@@ -11,6 +11,7 @@ from mscodec._arguments import U32_MAX, in_range
 from mscodec.errors import UsageError
 from mscodec.records import Api, Event, GraphIdInfo, Level, Record, TraceUserData
 from mscodec.records._internal import type_names
+from mscodec.reporting import _markers
 from mscodec.reporting._codes import require
 from mscodec.reporting._columns import task_columns
 from mscodec.reporting._hot import TaskReporter, send_columns
@@ -62,7 +63,7 @@ class Reporter(TaskReporter):
     @property
     def enabled(self) -> bool:
         """Whether any gate is open."""
-        return self._is_open(Switch.ALL)
+        return self._is_open(Switch.ALL | _markers.GATE)
 
     def tasks(
         self,
@@ -152,6 +153,23 @@ class Reporter(TaskReporter):
         finally:
             if opened:
                 self.step_end(model_id, step_id, stream)
+
+    def mark(
+        self, message: str | bytes, *, stream: int | None = None, domain: str | bytes = "default"
+    ) -> None:
+        """Mark this moment on the host, and with `stream` the moment that the stream gets here."""
+        if self._is_open(_markers.GATE):
+            _markers.mark(self._runtime, message, stream, domain)
+
+    @contextmanager
+    def range(
+        self, message: str | bytes, *, stream: int | None = None, domain: str | bytes = "default"
+    ) -> Iterator[None]:
+        """A `with` block that is marked as a range. It is closed even if the block raises."""
+        if not self._is_open(_markers.GATE):
+            yield
+            return
+        yield from _markers.around(self._runtime, message, stream, domain)
 
     def register_model(self, model_id: int, device_id: int) -> None:
         """Say where a model runs. Unlike a report, this fails with any code but 0."""

@@ -266,10 +266,13 @@ class FakeRuntime(FakeCollector):
         recording, names = self._recording(), self._names.copy()
         lost = _saving.lost_rows(recording, {} if lose is None else lose)
         end_ns = max(self.time_ns(), self._streams.end_ns) + _STOP_DELAY_NS
+        sample = dict(_counters.SAMPLE) if self._has_counters else {}
+        if any(stream.tag == "msproftx" for stream in recording.streams):
+            sample["msproftx"] = "on"  # without it, the vendor's analyser reads no markers
         settings = replace(
             self._settings,
             duration_ns=end_ns - self._settings.start_ns,
-            sample={**(_counters.SAMPLE if self._has_counters else {}), **self._settings.sample},
+            sample={**sample, **self._settings.sample},
         )
         with CaptureWriter(folder / _saving.folder_name(settings), settings) as writer:
             for device in self.devices:

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, intern_rows, sort_by
+from mscodec._columns import Array, Columns, intern_rows, sort_by, where
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._reading.reader import Reader
 from mscodec.records import StepMark, WideStepMark
+from mscodec.records._internal import marker_codes
 from mscodec.records._internal import step_tags as tags
 
 _MOST_OVERLAPPING = 64  # an iteration with this many begun after it will never end
@@ -91,10 +92,11 @@ def find_steps(reader: Reader) -> list[Step]:
 
 
 def _marks(reader: Reader, device: int) -> Iterator[tuple[int, StepMarks]]:
-    """Each model's step marks, in order of time."""
+    """Each model's step marks, in order of time. Those of markers take no part in steps."""
     names = ("timestamp", "model_id", "tag_id", "stream_id", "index_id")
     read = reader.columns(WideStepMark if reader.is_wide else StepMark, names, device)
-    order = np.argsort(read["timestamp"], kind="stable")
+    rows = where(~np.isin(read["tag_id"], marker_codes.TAGS))
+    order = rows[np.argsort(read["timestamp"][rows], kind="stable")]
     ticks, model_ids, *rest = (read[name][order] for name in names)
     model, first = intern_rows(model_ids)
     rows, _, offsets = sort_by(ticks, model, len(first))

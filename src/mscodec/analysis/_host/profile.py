@@ -10,6 +10,7 @@ from mscodec._columns import Array, overlaps, take
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._device.steps import all_steps
 from mscodec.analysis._selection import EVER
+from mscodec.analysis._windows import is_in_ranges
 from mscodec.capture._internal import ABSENT, HostProfile, Rows, read_host_profile
 
 
@@ -61,17 +62,19 @@ def _select(analysis: Analysis, profile: HostProfile) -> HostData:
         windows = selection.clipped(spans)
 
     def cut(rows: Rows, start: Array, end: Array) -> HostRows:
-        keep = overlaps(windows, start, end) if selection.cuts_time else slice(None)
+        keep: Array | slice = slice(None)
+        if selection.cuts_time:
+            keep = overlaps(windows, start, end) & is_in_ranges(analysis, start, end)
         return HostRows(rows[keep], step_at(start[keep]))
 
     # An event with no time is known only by the step in which it was noted.
     time, is_timed = events["time_ns"], events["time_ns"] != ABSENT
     noted_in = np.array([number_of.get(i, ABSENT) for i in events["step_id"].tolist()], np.int64)
     step = np.where(noted_in != ABSENT, noted_in, step_at(time))
-    keep = is_chosen(step)
+    keep = is_chosen(step) & is_in_ranges(analysis, time, time)
     if (low, high) != EVER:
         keep &= is_timed & (low <= time) & (time < high)
-    chosen &= overlaps([(low, high)], begins, ends)
+    chosen &= overlaps([(low, high)], begins, ends) & is_in_ranges(analysis, begins, ends)
     return HostData(
         profile,
         numbers.tolist(),

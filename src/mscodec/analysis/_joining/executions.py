@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mscodec._columns import Array, Columns, Lists, intern_rows, rank_in_group, take, where
-from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._device.tasks import DeviceLogs, read_device
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches, read_infos
@@ -87,6 +87,7 @@ class Executions(NamedTuple):
         return np.asarray(rows)
 
 
+@result
 def find_executions(analysis: Analysis) -> Executions:
     reader, devices = analysis.reader, analysis.reader.devices
     reader.prepare()

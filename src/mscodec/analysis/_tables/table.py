@@ -13,6 +13,7 @@ from mscodec._columns import Numbers
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._device.steps import all_steps
 from mscodec.analysis._host.profile import host_data
+from mscodec.analysis._markers.ranges import range_names
 from mscodec.analysis._selection import Contents
 from mscodec.analysis._windows import is_selected
 from mscodec.records import Record
@@ -123,4 +124,5 @@ def contents_of(analysis: Analysis) -> Contents:
     has_rows = selection.devices is None or bool(analysis.reader.devices)
     if has_rows and selection.cuts_time:
         has_rows = any(len(table.rows(analysis)) for table in TABLES.values() if table.time)
-    return Contents(list(analysis.capture.devices), steps, has_rows)
+    ranges = [] if selection.ranges is None else range_names(analysis)
+    return Contents(list(analysis.capture.devices), steps, has_rows, ranges)

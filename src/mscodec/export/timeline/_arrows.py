@@ -52,10 +52,13 @@ class Arrows:
             yield Ends(sender, sends.category, True, tails[back], ids[back])
 
     def _shared(self, sender: PlacedSlices, sends: Links, found: list[_Match]) -> Iterator[Ends]:
-        """The vendor's way: one tail for all the heads, and the key in the id's high half."""
+        """The vendor's way: one tail for all the heads, and an id that holds the key."""
 
         def ids(rows: Array) -> Array:
-            return sends.keys[rows].astype(np.uint64) << np.uint64(32) | np.uint64(self._capture)
+            keys = sends.keys[rows].astype(np.uint64)
+            if sends.first_id is None:
+                return keys << np.uint64(32) | np.uint64(self._capture)
+            return keys + np.uint64(sends.first_id + (self._capture << 40))
 
         kind = sender.slices.kind
         is_tail = np.zeros(len(kind), bool) if sends.always is None else sends.always[kind]

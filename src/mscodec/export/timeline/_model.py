@@ -91,6 +91,8 @@ class Links:
     keys: Array
     #: By kind: the senders that get a tail with `vendor`, even when nothing receives their key.
     always: Array | None = None
+    #: With `vendor`, the id of key 0, if ids count up with the keys.
+    first_id: int | None = None
 
 
 @dataclass

@@ -13,6 +13,7 @@ from mscodec.export.timeline._layers import (
     frequency,
     hardware,
     host_profile,
+    markers,
     overlap,
     steps,
 )
@@ -26,6 +27,7 @@ LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Drawing]]] = {
     "frequency": frequency.draw,
     "steps": steps.draw,
     "host": host_profile.draw,
+    "markers": markers.draw,
 }
 
 
