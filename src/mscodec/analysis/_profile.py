@@ -19,7 +19,7 @@ from mscodec.analysis._selection import Contents, Integers, Moment, Selection, l
 from mscodec.analysis._tables.problems import all_problems, problem_table
 from mscodec.analysis._tables.table import TABLES, contents_of
 from mscodec.capture import Capture
-from mscodec.capture._internal import locate, ranks_of
+from mscodec.capture._internal import Recorder, locate, ranks_of
 from mscodec.errors import CaptureWarning, UsageError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ register_at_fork(before=finish_imports)
 
 
 def load(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Recorder,
     *,
     step: Integers | None = None,
     range: str | Iterable[str] | None = None,
@@ -43,6 +43,8 @@ def load(
     executor: Executor | None = None,
 ) -> Profile:
     """Analyse the captures at or below `path`. Each table is made when it is first asked for.
+
+    In place of a path, a `FakeRuntime` gives what it holds now.
 
     `step`, `device` and `rank` keep the rows of one or several. `start` and `end` keep those that
     overlap an interval of time: each is a Unix time in ns, or counts from the start of collection

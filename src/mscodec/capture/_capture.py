@@ -213,7 +213,7 @@ class Capture:
         return f"Capture({str(self.path)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if not (unpacked := self._log.unpacked):
+        if not (unpacked := self._log.unpacked) or not unpacked.absolute_archive:
             return _reopen, (self.path, self._log.strict)
         member = "/".join(self.path.relative_to(unpacked.folder).parts)
         return _reopen, (unpacked.absolute_archive, self._log.strict, member)

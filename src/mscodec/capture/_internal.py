@@ -1,6 +1,6 @@
 """What the other packages of mscodec may use of this one, besides its public names."""
 
-from mscodec.capture._archives.copies import Unpacked
+from mscodec.capture._archives.copies import Recorder, Unpacked
 from mscodec.capture._archives.scratch import starting_workers
 from mscodec.capture._discovery.places import is_fault_of_capture, locate, ranks_of
 from mscodec.capture._discovery.walk import UNFINISHED

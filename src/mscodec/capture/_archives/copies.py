@@ -1,4 +1,4 @@
-"""The temporary folders that stand in for archives, and how long they last."""
+"""The temporary folders that stand in for archives and fake NPUs, and how long they last."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ import os
 import re
 import tempfile
 import weakref
+from collections.abc import Callable
 from pathlib import Path
+from typing import Literal, Protocol, runtime_checkable
 
 from mscodec.capture._archives.scratch import share_until_gone
 from mscodec.errors import CaptureError
@@ -16,16 +18,19 @@ _by_folder: weakref.WeakValueDictionary[Path, Unpacked] = weakref.WeakValueDicti
 _kept: set[Unpacked] = set()
 
 
+@runtime_checkable
+class Recorder(Protocol):
+    """What holds a capture in memory, as `FakeRuntime` does."""
+
+    def save(self, path: Path) -> Path: ...
+    def report(self, family: Literal["api"], aging: bool, data: bytes) -> int: ...
+
+
 class Unpacked:
-    """An archive's content in `folder`, which goes with this object or with the process.
+    """An archive's content in `folder`, which goes with this object or with the process."""
 
-    With `only`, a folder in the archive, the other captures are left out.
-    """
-
-    def __init__(self, archive: Path, only: str = "") -> None:
-        from mscodec.capture._archives import extraction  # slow to import, and seldom needed
-
-        self.archive, self.absolute_archive = archive, archive.absolute()
+    def __init__(self, archive: Path, fill: Callable[[Path], object], is_file: bool = True) -> None:
+        self.archive, self.absolute_archive = archive, archive.absolute() if is_file else None
         try:
             scratch = Path(tempfile.mkdtemp(prefix="mscodec-")).resolve()
         except OSError as error:
@@ -36,7 +41,7 @@ class Unpacked:
         self.folder = scratch / (stem or "capture")
         try:
             self.folder.mkdir()
-            extraction.unpack_archive(archive, self.folder, only)
+            fill(self.folder)
         except BaseException:
             remove()
             raise
@@ -44,12 +49,23 @@ class Unpacked:
 
     @classmethod
     def of(cls, archive: Path, only: str = "") -> Unpacked:
-        """Unpacks an archive only if no copy of it, as it is now, is in use."""
+        """Unpacks an archive only if no copy of it, as it is now, is in use.
+
+        With `only`, a folder in the archive, the other captures are left out.
+        """
+        from mscodec.capture._archives import extraction  # slow to import, and seldom needed
+
         status = archive.stat()
         key = (os.getpid(), status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
         if (unpacked := _alive.get((*key, "")) or _alive.get((*key, only))) is None:
-            unpacked = _alive[(*key, only)] = cls(archive, only)
+            unpacked = _alive[(*key, only)] = cls(
+                archive, lambda folder: extraction.unpack_archive(archive, folder, only)
+            )
         return unpacked
+
+    @classmethod
+    def saved_by(cls, recorder: Recorder) -> Unpacked:
+        return cls(Path(type(recorder).__name__), recorder.save, is_file=False)
 
     @staticmethod
     def around(path: Path) -> Unpacked | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mscodec import _arguments
-from mscodec.capture._archives.copies import Unpacked, as_given
+from mscodec.capture._archives.copies import Recorder, Unpacked, as_given
 from mscodec.capture._discovery.walk import Found, natural_order, ranks_in, search
 from mscodec.capture._files import folders_above
 from mscodec.capture._shortages import SHORTAGES
@@ -41,8 +41,13 @@ class Places(list[Place]):
     unpacked: Unpacked | None = None
 
 
-def locate(path: str | os.PathLike[str]) -> Places:
+def locate(path: str | os.PathLike[str] | Recorder) -> Places:
     """Each capture, in natural order. At least one has no fault."""
+    if isinstance(path, Recorder):
+        if isinstance(path, type):
+            raise _arguments.wrong_type("path", "a path or an instance", path)
+        saved = Unpacked.saved_by(path)  # it lasts through the call, and then the places hold it
+        return locate(saved.folder)
     top, unpacked = _folder(path)
     found = search(top)
     if not found.captures:
