@@ -78,6 +78,12 @@ class Capture:
         return chip_of(self.platform).name or f"platform {self.platform}"
 
     @property
+    def cann_version(self) -> str | None:
+        """The release of CANN that collected it, such as `9.1.0`. Only recent ones state it."""
+        stated = (folder.info.get("cannVersion") for folder in self.folders)
+        return next((text for text in stated if text and isinstance(text, str)), None)
+
+    @property
     def rank(self) -> int | None:
         """The rank, from `profiler_info_<rank>.json` beside the folder or else from info.json."""
         rank = rank_beside(self.path) if self._seeks_rank_file else self._filed_rank

@@ -19,6 +19,7 @@ def overview(capture: Capture) -> dict[str, Any]:
         "path": str(as_given(capture.path)),
         "chip": capture.chip,
         "platform": capture.platform,
+        "cann_version": capture.cann_version,
         "level": capture.level,
         "devices": list(capture.devices),
         "start_ns": start,

@@ -48,13 +48,14 @@ def _show(info: dict[str, Any]) -> None:
     details = {
         "capture": printable(info["path"]),
         "chip": info["chip"] or "unknown",
+        "CANN": printable(info["cann_version"] or ""),
         "devices": ", ".join(map(str, info["devices"])) or "none",
         "level": "unknown" if info["level"] is None else info["level"],
         "started": _terminal.date(info["start_ns"]),
         "duration": _terminal.duration(info["duration_ns"]),
         "records": f"{info['records']:,}",
     }
-    click.echo("".join(f"{name:<10}{value}\n" for name, value in details.items()))
+    click.echo("".join(f"{name:<10}{value}\n" for name, value in details.items() if value != ""))
     rows = (
         (stream["name"], f"{stream['slices']:,}", f"{stream['bytes']:,}", _count(stream))
         for stream in info["streams"]

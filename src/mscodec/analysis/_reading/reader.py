@@ -12,7 +12,7 @@ from mscodec._columns import Array, Strings
 from mscodec._lazy import cached_property
 from mscodec._parallel import limited_threads, parallel_map, thread_count
 from mscodec.analysis._reading.records import RecordInterner
-from mscodec.analysis._reading.timebase import Timebase, Timebases
+from mscodec.analysis._reading.timebase import ClockName, Timebase, Timebases
 from mscodec.capture import Capture, Problem, Stream
 from mscodec.capture._internal import integer
 from mscodec.records import Level, NodeBasicInfo, Record, RuntimeTaskType, StreamExpandSpecInfo
@@ -83,9 +83,13 @@ class Reader:
         first = next(self.capture.records(StreamExpandSpecInfo), None)
         return first is not None and first.expand_status == 1
 
-    def time_of(self, device: int | None) -> Timebase:
-        """The timebase of a device, or for None that of the host."""
-        return self.host_time if device is None else self.times[device]
+    def time_of(self, device: int | None, clock: ClockName = "tick") -> Timebase:
+        """The timebase of a device by one of its clocks, or for None that of the host."""
+        if device is None:
+            return self.host_time
+        if clock == "tick":
+            return self.times[device]
+        return Timebase(self.capture.devices[device], clock)
 
     def is_timed(self, device: Array) -> Array:
         """Whether durations are known on each of these devices."""

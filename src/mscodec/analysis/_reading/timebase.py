@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
+from typing import Literal
 
 import numpy as np
 
@@ -14,12 +16,22 @@ from mscodec.errors import UsageError
 SKEW_NS = 100_000
 _FAR = 2**62
 
+#: What a record's time counts: its folder's own ticks; or, in a device's samples, microseconds
+#: since the start logs, the device's monotonic nanoseconds, or the host's ticks.
+ClockName = Literal["tick", "offset", "monotonic", "host_tick"]
+_CLOCKS: dict[ClockName, Callable[[Folder], Clock | None]] = {
+    "tick": lambda folder: folder.clock,
+    "offset": lambda folder: folder._offset_clock,
+    "monotonic": lambda folder: folder._monotonic_clock,
+    "host_tick": lambda folder: folder._host_clock(),
+}
+
 
 class Timebase:
     """With an unknown clock, `ns` still gives values, so that order and nesting stay right."""
 
-    def __init__(self, folder: Folder | None) -> None:
-        clock = folder.clock if folder else None
+    def __init__(self, folder: Folder | None, name: ClockName = "tick") -> None:
+        clock = _CLOCKS[name](folder) if folder else None
         self.has_rate = clock is not None
         self.is_anchored = clock is not None and clock.anchor_ns is not None
         if clock is None or not self.is_anchored:
@@ -40,6 +52,10 @@ class Timebase:
         except UsageError:  # a damaged tick or anchor must not affect the other rows
             exact = (self.clock.to_unix_ns(tick) for tick in ticks.tolist())
             return np.array([max(-_FAR, min(ns, _FAR)) for ns in exact], np.int64)
+
+    def shown_ns(self, ticks: Array) -> Array:
+        """Unix times, or NULL if the clock has no anchor."""
+        return self.ns(ticks) if self.is_anchored else np.full(len(ticks), NULL, np.int64)
 
     def duration_ns(self, ticks: Array) -> Array:
         """A duration is rounded down, so it can be 1 below the difference of two times."""

@@ -10,21 +10,27 @@ import numpy as np
 
 from mscodec._columns import Columns
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._reading.timebase import ClockName
 from mscodec.analysis._tables.columns import DEVICE, TIME
 from mscodec.analysis._tables.table import Column, Table
 from mscodec.records import Record
 
 
 def sample_table(
-    name: str, meaning: str, cls: type[Record], columns: Sequence[Column], **forms: Any
+    name: str,
+    meaning: str,
+    cls: type[Record],
+    columns: Sequence[Column],
+    clock: ClockName = "tick",
+    **forms: Any,
 ) -> Table:
-    """The record's `timestamp` becomes `time_ns`, and `columns` name its other fields."""
+    """The record's `timestamp` on `clock` becomes `time_ns`. `columns` name its other fields."""
     shared = [DEVICE, TIME] if cls.record_family == "device" else [TIME]
-    build = partial(_samples, cls)
+    build = partial(_samples, cls, clock)
     return Table(name, meaning, build, [*shared, *columns], "time_ns", reads=[cls], **forms)
 
 
-def _samples(cls: type[Record], analysis: Analysis) -> Columns:
+def _samples(cls: type[Record], clock: ClockName, analysis: Analysis) -> Columns:
     reader = analysis.reader
     if cls.record_family != "device":
         read = reader.columns(cls)
@@ -33,6 +39,6 @@ def _samples(cls: type[Record], analysis: Analysis) -> Columns:
     for device in reader.devices or [-1]:  # with no device, there are still columns
         read = reader.columns(cls, None, device)
         devices = np.full(len(read["timestamp"]), device, np.int32)
-        start = reader.times.ns(devices, read["timestamp"])
+        start = reader.time_of(device if device >= 0 else None, clock).shown_ns(read["timestamp"])
         parts.append(Columns(**read, device=devices, start=start))
     return Columns.concat(parts)

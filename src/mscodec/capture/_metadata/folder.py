@@ -20,6 +20,7 @@ from mscodec.records._internal import chip_of
 
 _T = TypeVar("_T")
 
+_MICROSECOND_TICKS = Fraction(1)
 _ONLY_DURATIONS = "its records have durations, but no wall times"
 _SHIFT = ", which may shift times by some microseconds"
 _NO_TIMES = "its records have no times"
@@ -90,6 +91,19 @@ class Folder:
         self._report_missing("info.json", "DeviceInfo", effect)
         return common
 
+    @cached_property
+    def _offset_clock(self) -> Clock:
+        """Of a device's samples that count microseconds since its start logs were taken."""
+        return Clock(_MICROSECOND_TICKS, 0, self._start_logs_ns())
+
+    @cached_property
+    def _monotonic_clock(self) -> Clock:
+        """Of a device's samples that hold its own monotonic clock, in nanoseconds."""
+        read, what = FolderMetadata.device_monotonic, "clock_monotonic_raw"
+        if (start := self._value("dev_start.log", what, read, _ONLY_DURATIONS)) is None:
+            return Clock(NANOSECOND_TICKS)
+        return Clock(NANOSECOND_TICKS, start, self._start_logs_ns())
+
     def _host_clock(self) -> Clock | None:
         if not (frequency := self._host_frequency(_NO_TIMES)):
             return None
@@ -104,22 +118,31 @@ class Folder:
             return Clock(frequency)
         tick, monotonic, delay = start
         delay = delay if self._metadata.host_start() else 0
-        return _clock(frequency, tick, offset, monotonic + delay * 1000 // frequency)
+        monotonic += delay * 1000 // frequency
+        return Clock(frequency, tick, None if offset is None else offset + monotonic)
 
     def _device_clock(self) -> Clock | None:
         if not (frequency := frequency_of(self._chip.get("hwts_frequency")) or self._nominal()):
             return None
         # The two logs were taken at one moment, which no other folder's share.
         tick = self._value("dev_start.log", "cntvct", FolderMetadata.device_start, _ONLY_DURATIONS)
-        start = self._value("host_start.log", "cntvct", FolderMetadata.host_start, _ONLY_DURATIONS)
-        if tick is None or start is None:
+        anchor_ns = self._start_logs_ns()
+        if tick is None or anchor_ns is None:
             return Clock(frequency)
+        return Clock(frequency, tick, anchor_ns)
+
+    def _start_logs_ns(self) -> int | None:
+        """The Unix time at which a device's two start logs were taken."""
+        start = self._value("host_start.log", "cntvct", FolderMetadata.host_start, _ONLY_DURATIONS)
+        if start is None:
+            return None
         _, monotonic, delay = start
         if delay:
             if not (host_frequency := self._host_frequency(_ONLY_DURATIONS)):
-                return Clock(frequency)
+                return None
             monotonic += delay * 1000 // host_frequency
-        return _clock(frequency, tick, self._wall_offset(), monotonic)
+        offset = self._wall_offset()
+        return None if offset is None else offset + monotonic
 
     def _nominal(self) -> Fraction | None:
         platforms = (other.platform() for other in (self._metadata, *self._siblings))
@@ -171,7 +194,3 @@ class Folder:
     def _report(self, kind: str, name: str, message: str, effect: str) -> None:
         file = self._log.relative(self._metadata.path_of(name))
         self._log.add(Problem(kind=kind, message=message, effect=effect, file=file))
-
-
-def _clock(frequency: Fraction, tick: int, wall_offset: int | None, monotonic: int) -> Clock:
-    return Clock(frequency, tick, None if wall_offset is None else wall_offset + monotonic)

@@ -79,6 +79,9 @@ class FolderMetadata:
     def device_start(self) -> int | None:
         return self.content("dev_start.log").get("cntvct")
 
+    def device_monotonic(self) -> int | None:
+        return self.content("dev_start.log").get("clock_monotonic_raw")
+
 
 def frequency_of(megahertz: Any) -> Fraction | None:
     value = number(megahertz)
