@@ -14,11 +14,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+import mscodec as ms
+from mscodec import records
+from mscodec.capture import CaptureSettings
+
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("MSCODEC_SHARED", ROOT.parent / "shared"))
 #: Captures are kept here between runs, and outputs are written here.
 WORK = Path(os.environ.get("MSCODEC_BENCH_DIR", ROOT / "build" / "bench"))
 GENERATOR = SHARED / "tools" / "gen_capture.py"
+
+#: Enough that the ids of a million tasks do not wrap on a 910B.
+_STREAMS = 20
+#: By platform: the set and the events of the cube side, and of the vector side.
+_USUAL_EVENTS = {
+    5: [
+        ("PipeUtilizationExct", "0x416,0x417,0x9,0x302,0xc,0x303,0x54,0x55"),
+        ("PipeUtilization", "0x8,0xa,0x9,0xb,0xc,0xd,0x54,0x55"),
+    ],
+    15: [("PipeUtilization", "0x501,0x301,0x1,0x701,0x202,0x203,0x34,0x35,0x714")] * 2,
+}
 
 # A child inherits its parent's peak memory, so a small process stands in between.
 _LAUNCHER = """
@@ -41,6 +56,54 @@ def generated(tasks: int, hccl: bool = False) -> Path:
 def simulated(tasks: int, ranks: int = 1) -> Path:
     arguments = ["--tasks", tasks, "--ranks", ranks]
     return _made(f"simulated-{tasks}x{ranks}", ["-m", "mscodec", "simulate"], arguments)
+
+
+def with_counters(tasks: int, platform: int) -> Path:
+    """The same cube and vector kernels on a 910B (5) or a 950 (15), with their usual counters."""
+    if (folder := WORK / f"counters-{tasks}-on-{platform}").exists():
+        return folder
+    sample = {}
+    for side, (name, events) in zip(("ai_core", "aiv"), _USUAL_EVENTS[platform], strict=True):
+        sample |= {f"{side}_metrics": name, f"{side}_profiling_events": events}
+    settings = CaptureSettings(
+        platform=platform, host_tick=1000, device_tick=1000, device_frequency="1000", sample=sample
+    )
+    number = np.arange(tasks, dtype=np.uint64)
+    tick, stream, on_vector = 10**6 + 10_000 * number, number % _STREAMS, number % 2
+    twice, is_end = np.repeat(number, 2), np.tile(np.arange(2, dtype=np.uint64), tasks)
+    log = {"function": is_end, "counter": (2 * twice + is_end) % 16}
+    log["timestamp"] = tick[twice] + 1000 + 5000 * is_end
+    counted = {"begin_time": tick + 1100, "end_time": tick + 5900, "counter": number % 16}
+    counted["total_cycles"] = 8000 + number % 1000
+    counts = np.random.default_rng(0).integers(8000, size=(tasks, 10))
+    if platform == 5:
+        task = number // _STREAMS
+        logs = records.StarsLog.from_columns(
+            stream_word=stream[twice], task_word=task[twice], **log
+        )
+        counted |= {"stream_word": stream, "task_word": task, "ffts_type": on_vector}
+        counters = records.FftsProfile.from_columns(function=40, counters=counts[:, :8], **counted)
+    else:
+        task = number
+        logs = records.WideStarsLog.from_columns(task_id=task[twice], **log)
+        counted |= {"task_id": task, "core_kind": on_vector, "is_main": True}
+        counters = records.WideFftsProfile.from_columns(function=42, counters=counts, **counted)
+    with ms.CaptureWriter(folder / "PROF_1", settings) as writer:
+        writer.add_type_name(ms.Level.NODE, 5, "launch")
+        name = np.array([writer.add_name(f"op{n}") for n in range(1000)], np.uint64)[number % 1000]
+        spans = ms.Api.from_columns(
+            level=ms.Level.NODE, type=5, item_id=name, begin_time=tick, end_time=tick + 10
+        )
+        infos = ms.NodeBasicInfo.from_columns(
+            timestamp=tick + 10, op_name=name, op_type=name, task_type=2 * on_vector, block_dim=24
+        )
+        tracks = ms.RuntimeTrack.from_columns(timestamp=tick + 5, stream_id=stream, task_id=task)
+        writer.write(spans, "api_event")
+        writer.write(infos, "compact", "node_basic_info")
+        writer.write(tracks, "compact", "task_track")
+        writer.write(logs, "device", "stars_soc")
+        writer.write(counters, "device", "ffts_profile")
+    return folder
 
 
 def _made(name: str, program: list[object], arguments: list[object]) -> Path:

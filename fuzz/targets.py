@@ -40,6 +40,13 @@ EXAMPLES = [
     records.HwtsLog(),
     records.FftsProfile(function=40),
     records.AiCoreProfile(),
+    records.L2CacheProfile(),
+    records.SocProfile(),
+    records.WideStarsLog(),
+    records.WideFftsProfile(function=42),
+    records.WideBlockCount(),
+    records.CoreSample(),
+    records.WideCoreSample(),
     records.StepMark(),
     records.AicpuInfo(),
     records.AicpuOperatorTime(),
@@ -51,6 +58,10 @@ EXAMPLES = [
 
 def _choose(options, data):
     return options[data[0] % len(options)] if data else options[0]
+
+
+def _platform(example):
+    return 15 if type(example).__name__.startswith("Wide") else 5
 
 
 def _halves(data):
@@ -68,7 +79,8 @@ def _folder_of(files):
 
 
 def _decode(example, chunks):
-    decoder, found = ms.Decoder(example.record_family, example.record_tag), []
+    decoder = ms.Decoder(example.record_family, example.record_tag, platform=_platform(example))
+    found = []
     try:
         for chunk in chunks:
             found += decoder.feed(chunk)
@@ -101,7 +113,10 @@ def salvage(data):
         f"device_0/data/{tag}.data.0" if family == "device" else f"host/data/aging.{family}.{tag}"
     )
     files = {f"{stem}.slice_{n}": half for n, half in enumerate(_halves(data))}
-    with _folder_of({**files, "host/info.json": b'{"platform_version":5}'}) as root:
+    files["host/info.json"] = b'{"platform_version":%d}' % _platform(example)
+    if type(example).__name__.endswith("CoreSample"):
+        files["device_0/sample.json"] = b'{"ai_core_profiling_mode":"sample-based"}'
+    with _folder_of(files) as root:
         capture = ms.Capture(root)
         (stream,) = capture.streams
         runs = [(bytes(part.data), part.records) for part in stream._segments()]

@@ -158,8 +158,11 @@ cdef extern from "mscodec.h" nogil:
 
     enum mscodec_stars_function:
         MSCODEC_STARS_FUNCTION_TASK_BEGIN, MSCODEC_STARS_FUNCTION_TASK_END
+        MSCODEC_STARS_FUNCTION_FUSED_PART_BEGIN, MSCODEC_STARS_FUNCTION_FUSED_PART_END
         MSCODEC_STARS_FUNCTION_SUB_TASK_BEGIN, MSCODEC_STARS_FUNCTION_SUB_TASK_END
+        MSCODEC_STARS_FUNCTION_BLOCK_BEGIN, MSCODEC_STARS_FUNCTION_BLOCK_END
         MSCODEC_STARS_FUNCTION_TASK_COUNTERS, MSCODEC_STARS_FUNCTION_BLOCK_COUNTERS
+        MSCODEC_STARS_FUNCTION_WIDE_TASK_COUNTERS
 
     enum mscodec_sub_task_type:
         MSCODEC_SUB_TASK_TYPE_AIC, MSCODEC_SUB_TASK_TYPE_AIV, MSCODEC_SUB_TASK_TYPE_NOTIFY_WAIT
@@ -184,6 +187,18 @@ cdef extern from "mscodec.h" nogil:
         MSCODEC_TRANSPORT_TYPE_SDMA, MSCODEC_TRANSPORT_TYPE_RDMA, MSCODEC_TRANSPORT_TYPE_LOCAL
         MSCODEC_TRANSPORT_TYPE_UB, MSCODEC_TRANSPORT_TYPE_ROCE, MSCODEC_TRANSPORT_TYPE_RESERVED
     const uint64_t MSCODEC_TRANSPORT_TYPE_INVALID_TYPE
+
+    enum mscodec_wide_entry_type:
+        MSCODEC_WIDE_ENTRY_TYPE_AI_CORE, MSCODEC_WIDE_ENTRY_TYPE_AIV_SQE
+        MSCODEC_WIDE_ENTRY_TYPE_FUSION, MSCODEC_WIDE_ENTRY_TYPE_PLACE_HOLDER_SQE
+        MSCODEC_WIDE_ENTRY_TYPE_AICPU_H, MSCODEC_WIDE_ENTRY_TYPE_AICPU_D
+        MSCODEC_WIDE_ENTRY_TYPE_NOTIFY_RECORD_SQE, MSCODEC_WIDE_ENTRY_TYPE_NOTIFY_WAIT_SQE
+        MSCODEC_WIDE_ENTRY_TYPE_WRITE_VALUE_SQE, MSCODEC_WIDE_ENTRY_TYPE_UBDMA
+        MSCODEC_WIDE_ENTRY_TYPE_ASYNCDMA, MSCODEC_WIDE_ENTRY_TYPE_SDMA_SQE
+        MSCODEC_WIDE_ENTRY_TYPE_VPC_SQE, MSCODEC_WIDE_ENTRY_TYPE_JPEGE_SQE
+        MSCODEC_WIDE_ENTRY_TYPE_JPEGD_SQE, MSCODEC_WIDE_ENTRY_TYPE_CMO_SQE
+        MSCODEC_WIDE_ENTRY_TYPE_CCU_SQE, MSCODEC_WIDE_ENTRY_TYPE_CONDITION_SQE
+        MSCODEC_WIDE_ENTRY_TYPE_END_SQE
 
     enum mscodec_result_code:
         MSCODEC_RESULT_CODE_REFUSED, MSCODEC_RESULT_CODE_OK, MSCODEC_RESULT_CODE_NO_MEMORY
@@ -423,6 +438,18 @@ cdef extern from "mscodec.h" nogil:
         uint32_t block_dim
     void mscodec_init_block_count(mscodec_block_count*)
 
+    ctypedef packed struct mscodec_block_log:
+        uint16_t function
+        uint16_t counter
+        uint16_t entry_type
+        uint16_t magic_number
+        uint32_t task_id
+        uint64_t timestamp
+        uint8_t core_kind
+        uint8_t core_id
+        uint16_t block_id
+    void mscodec_init_block_log(mscodec_block_log*)
+
     ctypedef packed struct mscodec_capture_op_info:
         uint16_t magic_number
         uint16_t level
@@ -596,6 +623,15 @@ cdef extern from "mscodec.h" nogil:
         uint8_t state
     void mscodec_init_copy_state(mscodec_copy_state*)
 
+    ctypedef packed struct mscodec_core_sample:
+        uint8_t mode
+        uint64_t counters[8]
+        uint64_t total_cycles
+        uint64_t timestamp
+        uint8_t counters_used
+        uint8_t core_id
+    void mscodec_init_core_sample(mscodec_core_sample*)
+
     ctypedef packed struct mscodec_dim3:
         uint16_t x
         uint16_t y
@@ -695,6 +731,18 @@ cdef extern from "mscodec.h" nogil:
         uint64_t begin_time
         uint64_t end_time
     void mscodec_init_ffts_profile(mscodec_ffts_profile*)
+
+    ctypedef packed struct mscodec_fused_part_log:
+        uint16_t function
+        uint16_t counter
+        uint16_t entry_type
+        uint16_t magic_number
+        uint32_t task_id
+        uint64_t timestamp
+        uint16_t kinds
+        uint16_t mission_id
+        uint16_t accelerator_id
+    void mscodec_init_fused_part_log(mscodec_fused_part_log*)
 
     ctypedef packed struct mscodec_fusion_op_info:
         uint16_t magic_number
@@ -804,6 +852,13 @@ cdef extern from "mscodec.h" nogil:
         uint8_t rsv
         uint8_t reserved[11]
     void mscodec_init_kernel_info(mscodec_kernel_info*)
+
+    ctypedef packed struct mscodec_l2_cache_profile:
+        uint16_t task_type
+        uint16_t stream_id
+        uint16_t task_id
+        uint64_t counters[8]
+    void mscodec_init_l2_cache_profile(mscodec_l2_cache_profile*)
 
     ctypedef packed struct mscodec_logic_stream_info:
         uint16_t magic_number
@@ -1012,6 +1067,13 @@ cdef extern from "mscodec.h" nogil:
         uint8_t reserved
     void mscodec_init_simt_kernel_info(mscodec_simt_kernel_info*)
 
+    ctypedef packed struct mscodec_soc_profile:
+        uint16_t kind
+        uint16_t stream_id
+        uint32_t task_id
+        uint64_t counters[8]
+    void mscodec_init_soc_profile(mscodec_soc_profile*)
+
     ctypedef packed struct mscodec_stars_log:
         uint16_t function
         uint16_t counter
@@ -1195,6 +1257,42 @@ cdef extern from "mscodec.h" nogil:
         uint32_t tensor_num
         mscodec_tensor tensors[]
     void mscodec_init_variable_capture_op_info_legacy(mscodec_variable_capture_op_info_legacy*)
+
+    ctypedef packed struct mscodec_wide_block_count:
+        uint8_t mode
+        uint8_t tag
+        uint16_t size
+        uint64_t timestamp
+        uint32_t task_id
+        uint32_t block_dim
+    void mscodec_init_wide_block_count(mscodec_wide_block_count*)
+
+    ctypedef packed struct mscodec_wide_core_sample:
+        uint8_t mode
+        uint64_t counters[10]
+        uint64_t total_cycles
+        uint64_t timestamp
+        uint8_t counters_used
+        uint8_t core_id
+    void mscodec_init_wide_core_sample(mscodec_wide_core_sample*)
+
+    ctypedef packed struct mscodec_wide_ffts_profile:
+        uint16_t function
+        uint16_t counter
+        uint16_t magic_number
+        uint32_t task_id
+        uint64_t total_cycles
+        uint8_t is_main
+        uint8_t is_mix
+        uint8_t overflowed
+        uint8_t core_kind
+        uint8_t core_id
+        uint16_t sub_block_id
+        uint16_t block_id
+        uint64_t counters[10]
+        uint64_t begin_time
+        uint64_t end_time
+    void mscodec_init_wide_ffts_profile(mscodec_wide_ffts_profile*)
 
     ctypedef packed struct mscodec_wide_stars_log:
         uint16_t function

@@ -79,13 +79,19 @@ def test_wide_chips_have_short_logs(capture_of, quiet, platform, problems):
     assert [problem.kind for problem in capture.problems] == problems
 
 
-def test_counters_of_an_unknown_layout_are_not_decoded(capture_of):
-    data = records.FftsProfile().pack()
-    assert not capture_of("ffts_profile.data.0", data, platform=15).streams[0].has_records
-    root = capture_of("ffts_profile.data.0", data).path
-    assert ms.Capture(root).streams[0].has_records
-    (root / "device_0/sample.json").write_text('{"ai_core_profiling_mode":"sample-based"}')
-    assert not ms.Capture(root).streams[0].has_records
+@pytest.mark.parametrize(
+    ("platform", "mode", "cls"),
+    [
+        (5, "task-based", records.FftsProfile),
+        (15, "task-based", records.WideFftsProfile),
+        (5, "sample-based", records.CoreSample),
+        (16, "sample-based", records.WideCoreSample),
+    ],
+)
+def test_the_chip_and_the_mode_give_the_layout_of_counters(capture_of, platform, mode, cls):
+    root = capture_of("ffts_profile.data.0", cls().pack(), platform=platform).path
+    (root / "device_0/sample.json").write_text(f'{{"ai_core_profiling_mode":"{mode}"}}')
+    assert list(ms.Capture(root, strict=True).records()) == [cls()]
 
 
 @pytest.mark.parametrize(

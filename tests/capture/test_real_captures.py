@@ -10,8 +10,6 @@ from support import SAMPLE, cli, shared_captures
 
 CAPTURES = [pytest.param(SAMPLE, id="sample"), *shared_captures()]
 each_capture = pytest.mark.parametrize("folder", CAPTURES + shared_captures("910b-*", more=True))
-#: The one stream of a real capture whose records mscodec does not know.
-UNREAD = "l2_cache"
 
 
 def slice_files(root):
@@ -29,7 +27,7 @@ def test_unpack_and_pack(folder):
     capture = ms.Capture(folder, strict=True)
     assert sorted(p for s in capture.streams for p in s.paths) == slice_files(capture.path)
     for stream in capture.streams:
-        if not stream.is_dictionary and stream.tag != UNREAD:
+        if not stream.is_dictionary:
             records = list(stream.records())
             assert ms.pack_many(records) == content(stream)
             assert [ms.unpack(record.pack(), stream.tag) for record in records] == records
@@ -49,7 +47,7 @@ def test_columns_there_and_back(folder):
 
 @each_capture
 def test_dump_and_pack(folder):
-    paths = [p for p in slice_files(ms.Capture(folder).path) if not p.name.startswith(UNREAD)]
+    paths = slice_files(ms.Capture(folder).path)
     assert paths
     for path in paths:
         dumped = cli("dump", path)
@@ -66,7 +64,7 @@ def test_rewriting_a_capture(folder, tmp_path):
         writer.copy_metadata(original)
         for stream in original.streams:
             where = {"aging": bool(stream.aging), "device": stream.device or 0}
-            if stream.is_dictionary or stream.tag == UNREAD:
+            if stream.is_dictionary:
                 writer.write(content(stream), stream.family, stream.tag, **where)
             else:
                 writer.write(ms.pack_many(stream.records()), stream.family, stream.tag, **where)

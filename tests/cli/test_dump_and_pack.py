@@ -193,16 +193,17 @@ def test_a_field_named_like_a_key_of_the_dump_comes_as_bytes(name, tmp_path):
     ] * 2
 
 
-def test_counters_of_an_unknown_layout_come_as_bytes(sample_copy):
+def test_counters_come_in_the_layout_of_their_chip_and_mode(sample_copy):
     def kinds(*options):
         round_trip(path, *options)
         return [entry["record"] for entry in entries(path, *options)]
 
     path = sample_copy / "device_0/data/ffts_profile.data.0.slice_0"
     path.write_bytes(ms.records.FftsProfile().pack())
-    assert (kinds(), kinds("--platform", 15)) == (["FftsProfile"], ["Bytes"])
+    assert (kinds(), kinds("--platform", 15)) == (["FftsProfile"], ["WideFftsProfile"])
     (sample_copy / "device_0/sample.json").write_text('{"ai_core_profiling_mode":"sample-based"}')
-    assert kinds() == ["Bytes"]
+    path.write_bytes(ms.records.CoreSample().pack())
+    assert kinds() == ["CoreSample"]
 
 
 @pytest.mark.parametrize(

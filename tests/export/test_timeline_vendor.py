@@ -25,7 +25,9 @@ each_capture = pytest.mark.parametrize(
 )
 
 
-@pytest.mark.parametrize("capture", [*WITH_TIMELINES, *WITHOUT_ARROWS])
+@pytest.mark.parametrize(
+    "capture", [*WITH_TIMELINES, *WITHOUT_ARROWS, *shared_captures("made-950", more=True)]
+)
 def test_slices_match(capture, tmp_path):
     ours = write_timeline(load(capture), tmp_path / "t.json.gz", vendor=True)
     tool = SHARED / "tools" / "compare_timeline.py"

@@ -286,6 +286,25 @@ _AICPU = """0 magic_number u16=0x5A5A, 2 level u16, 4 type u32{}, 8 thread_id u3
 _device("StarsLog", 64, "stars_soc", _STARS + """4 stream_word u16, 6 task_word u16,
     16 sub_task_type u8, 18 context_id u16, 20 ffts_word u16(ffts_type:13..15), 22 thread_id u16""")
 _device("WideStarsLog", 32, "stars_soc", _STARS + "4 task_id u32", platform=15)
+_device("FusedPartLog", 32, None, _STARS + """4 task_id u32,
+    16 part_word u16(kinds:0..4 mission_id:5..8), 18 accelerator_id u16""")
+_device("BlockLog", 32, None, _STARS + """4 task_id u32, 20 core_word u8(core_kind:0..0),
+    21 core_id u8, 26 block_id u16""")
+_device("WideFftsProfile", 128, "ffts_profile", """0 head u16(function:0..5 counter:6..9),
+    2 magic_number u16, 4 task_id u32, 8 total_cycles u64,
+    17 flags u8(is_main:0..0 is_mix:1..1 overflowed:2..2), 20 core_word u8(core_kind:0..0),
+    21 core_id u8, 24 sub_block_id u16, 26 block_id u16, 32 counters u64[10], 112 begin_time u64,
+    120 end_time u64""", platform=15)
+_device("WideBlockCount", 40, "ts_track", _TRACK("=15") + "16 task_id u32, 20 block_dim u32",
+    platform=15)
+_device("CoreSample", 96, None, """0 mode u8, 8 counters u64[8], 72 total_cycles u64,
+    80 timestamp u64, 88 counters_used u8, 89 core_id u8""")
+_device("WideCoreSample", 112, None, """0 mode u8, 8 counters u64[10], 88 total_cycles u64,
+    96 timestamp u64, 104 counters_used u8, 105 core_id u8""")
+_device("L2CacheProfile", 72, "l2_cache", """0 task_type u16, 2 stream_id u16, 4 task_id u16,
+    8 counters u64[8]""")
+_device("SocProfile", 80, "socpmu", """6 kind u16, 10 stream_id u16, 12 task_id u32,
+    16 counters u64[8]""")
 _device("HwtsLog", 64, "hwts", """0 head u8(kind:0..2 counter:4..7), 1 entry_type u8,
     2 magic_number u16=0x6BD3, 6 task_id u16, 8 timestamp u64,
     16 stream_word u32(stream_id:0..10)""")

@@ -9,6 +9,10 @@ from mscodec.analysis._communication.selected import (
     communication_tasks,
     op_connection_ids,
 )
+from mscodec.analysis._counters.blocks import blocks_of
+from mscodec.analysis._counters.core_samples import core_totals
+from mscodec.analysis._counters.formulas import CounterName
+from mscodec.analysis._counters.l2_cache import cache_counts_of
 from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._device.steps import Step
 from mscodec.analysis._device.turns import find_turns
@@ -22,10 +26,12 @@ from mscodec.analysis._tables.columns import times
 from mscodec.analysis._tables.markers import vendor_domains
 from mscodec.analysis._tables.table import TABLES, CounterForm, Form, Table, Value, contents_of
 from mscodec.analysis._tasks import (
+    are_selected,
     copies_of,
     counters_of,
     executions_of,
     kinds_of,
+    of_kinds,
     selected_calls,
     selected_operators,
     selected_tasks,

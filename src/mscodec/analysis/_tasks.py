@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, take, where
+from mscodec._columns import Array, put, take, where
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._counters.columns import Counters
 from mscodec.analysis._host.copies import find_copies
@@ -38,6 +38,19 @@ def _selected_rows(analysis: Analysis) -> Array | None:
         device = take(executions.kinds.device, tasks.kind)
         keep &= is_selected(analysis, device, tasks.start, tasks.end)
     return None if keep.all() else where(keep)
+
+
+def are_selected(analysis: Analysis, executions: Array) -> Array:
+    """Whether each of these rows of all executions is selected. Row -1 is not."""
+    if (rows := _selected_rows(analysis)) is None:
+        return np.asarray(executions >= 0)
+    return np.asarray(take(put(len(executions_of(analysis).tasks), rows), executions) >= 0)
+
+
+def of_kinds(analysis: Analysis, executions: Array, attribute: str) -> Array:
+    """A column of `Kinds` for these rows of all executions, and -1 for row -1."""
+    kind = take(executions_of(analysis).tasks.kind, executions)
+    return take(getattr(kinds_of(analysis), attribute), kind)
 
 
 @result

@@ -266,9 +266,13 @@ class Capture:
         """The streams, and the slices that are missing from their ends."""
         streams: list[Stream] = []
         problems: list[Problem] = []
+        stated = (folder._metadata.platform() for folder in self.folders)
+        platform = next((platform for platform in stated if platform is not None), None)
         for folder in self.folders:
             listing = list_slices(folder.path / "data")
-            own = [self._stream(folder, *item) for item in listing.streams.items()]
+            own = [self._stream(folder, *item, platform) for item in listing.streams.items()]
+            if not platform and (guess := record_classes.guess_platform(own)):
+                own = [self._stream(folder, *item, guess) for item in listing.streams.items()]
             streams += sorted(own, key=lambda s: (s.family, s.tag, bool(s.aging), s.name))
             problems += map(self._missing_slices, listing.absent.values())
         return tuple(streams), problems
@@ -279,15 +283,13 @@ class Capture:
         count = len(paths)
         return Problem(kind="missing_slice", message=message, effect=effect, file=file, count=count)
 
-    def _stream(self, folder: Folder, stem: str, slices: list[Slice]) -> Stream:
-        stated = (folder._metadata.platform() for folder in self.folders)
-        platform = next((platform for platform in stated if platform is not None), None)
+    def _stream(
+        self, folder: Folder, stem: str, slices: list[Slice], platform: int | None
+    ) -> Stream:
         stream = Stream(stem, slices, self._log, folder.device, platform, whole=True)
-        if not platform and (guess := record_classes.guess_platform(stream)):
-            return Stream(stem, slices, self._log, folder.device, guess, whole=True)
-        mode = folder._metadata.content("sample.json").get("ai_core_profiling_mode")
-        if record_classes.has_unknown_counters(stream, platform, mode):
-            stream._schema = None
+        sample = folder._metadata.content("sample.json")
+        if sampled := record_classes.sampled_schema(stream.tag, platform, sample):
+            stream._schema = sampled
         return stream
 
     def _dictionary(self, tag: str) -> Mapping[Any, str]:

@@ -45,6 +45,8 @@ _ERRORS = {
     ),
     "flip_mismatch": _FLIPS,
     "ambiguous_task": f"Give each launch of a stream its own task id. {_FLIPS}",
+    "repeated_task_id": f"{_UNLESS_DAMAGED} must give each launch on a 950 a task id of its own.",
+    "counter_overflow": "Do not trust the counters of such a kernel. Measure a shorter run of it.",
     "bad_plane": "If a program of yours wrote the records, check their plane_id.",
     "unnamed_hash": (
         "Copy all slices of hash_dic, once profiling has stopped. A writer must get each hash "

@@ -385,10 +385,15 @@ enum mscodec_runtime_task_type {
 enum mscodec_stars_function {
     MSCODEC_STARS_FUNCTION_TASK_BEGIN = 0,
     MSCODEC_STARS_FUNCTION_TASK_END = 1,
+    MSCODEC_STARS_FUNCTION_FUSED_PART_BEGIN = 22,
+    MSCODEC_STARS_FUNCTION_FUSED_PART_END = 23,
     MSCODEC_STARS_FUNCTION_SUB_TASK_BEGIN = 34,
     MSCODEC_STARS_FUNCTION_SUB_TASK_END = 35,
+    MSCODEC_STARS_FUNCTION_BLOCK_BEGIN = 36,
+    MSCODEC_STARS_FUNCTION_BLOCK_END = 37,
     MSCODEC_STARS_FUNCTION_TASK_COUNTERS = 40,
     MSCODEC_STARS_FUNCTION_BLOCK_COUNTERS = 41,
+    MSCODEC_STARS_FUNCTION_WIDE_TASK_COUNTERS = 42,
 };
 
 enum mscodec_sub_task_type {
@@ -441,6 +446,28 @@ enum mscodec_transport_type {
     MSCODEC_TRANSPORT_TYPE_RESERVED = 255,
 };
 #define MSCODEC_TRANSPORT_TYPE_INVALID_TYPE UINT32_C(0xffffffff)
+
+enum mscodec_wide_entry_type {
+    MSCODEC_WIDE_ENTRY_TYPE_AI_CORE = 0,
+    MSCODEC_WIDE_ENTRY_TYPE_AIV_SQE = 1,
+    MSCODEC_WIDE_ENTRY_TYPE_FUSION = 2,
+    MSCODEC_WIDE_ENTRY_TYPE_PLACE_HOLDER_SQE = 3,
+    MSCODEC_WIDE_ENTRY_TYPE_AICPU_H = 4,
+    MSCODEC_WIDE_ENTRY_TYPE_AICPU_D = 5,
+    MSCODEC_WIDE_ENTRY_TYPE_NOTIFY_RECORD_SQE = 6,
+    MSCODEC_WIDE_ENTRY_TYPE_NOTIFY_WAIT_SQE = 7,
+    MSCODEC_WIDE_ENTRY_TYPE_WRITE_VALUE_SQE = 8,
+    MSCODEC_WIDE_ENTRY_TYPE_UBDMA = 9,
+    MSCODEC_WIDE_ENTRY_TYPE_ASYNCDMA = 10,
+    MSCODEC_WIDE_ENTRY_TYPE_SDMA_SQE = 11,
+    MSCODEC_WIDE_ENTRY_TYPE_VPC_SQE = 12,
+    MSCODEC_WIDE_ENTRY_TYPE_JPEGE_SQE = 13,
+    MSCODEC_WIDE_ENTRY_TYPE_JPEGD_SQE = 14,
+    MSCODEC_WIDE_ENTRY_TYPE_CMO_SQE = 15,
+    MSCODEC_WIDE_ENTRY_TYPE_CCU_SQE = 16,
+    MSCODEC_WIDE_ENTRY_TYPE_CONDITION_SQE = 20,
+    MSCODEC_WIDE_ENTRY_TYPE_END_SQE = 21,
+};
 
 enum mscodec_result_code {
     MSCODEC_RESULT_CODE_REFUSED = -1,
@@ -804,6 +831,27 @@ static inline void mscodec_init_block_count(mscodec_block_count *r) {
     memset(r, 0, sizeof *r); r->mode = 1; r->tag = 15; r->size = 40;
 }
 
+/* A `WideStarsLog` of function 36 or 37, with its further fields. */
+MSCODEC_STRUCT mscodec_block_log {
+    uint16_t function:6;
+    uint16_t counter:4;
+    uint16_t entry_type:6;
+    uint16_t magic_number;
+    uint32_t task_id;
+    uint64_t timestamp;
+    uint8_t spare_16[4];
+    uint8_t core_kind:1;
+    uint8_t :7;
+    uint8_t core_id;
+    uint8_t spare_22[4];
+    uint16_t block_id;
+    uint8_t spare_28[4];
+} mscodec_block_log;
+MSCODEC_HAS_SIZE(mscodec_block_log, 32);
+static inline void mscodec_init_block_log(mscodec_block_log *r) {
+    memset(r, 0, sizeof *r); r->magic_number = 27603;
+}
+
 /* An operator of a captured graph. */
 MSCODEC_STRUCT mscodec_capture_op_info {
     uint16_t magic_number;
@@ -1050,6 +1098,22 @@ static inline void mscodec_init_copy_state(mscodec_copy_state *r) {
     memset(r, 0, sizeof *r); r->mode = 1; r->tag = 11; r->size = 40;
 }
 
+/* What a core counted since its last sample. `timestamp` is the device's monotonic time in ns. */
+MSCODEC_STRUCT mscodec_core_sample {
+    uint8_t mode;
+    uint8_t spare_1[7];
+    uint64_t counters[8];
+    uint64_t total_cycles;
+    uint64_t timestamp;
+    uint8_t counters_used;
+    uint8_t core_id;
+    uint8_t spare_90[6];
+} mscodec_core_sample;
+MSCODEC_HAS_SIZE(mscodec_core_sample, 96);
+static inline void mscodec_init_core_sample(mscodec_core_sample *r) {
+    memset(r, 0, sizeof *r); r->mode = 1; r->counters_used = 8;
+}
+
 MSCODEC_STRUCT mscodec_dim3 {
     uint16_t x;
     uint16_t y;
@@ -1188,6 +1252,25 @@ MSCODEC_STRUCT mscodec_ffts_profile {
 } mscodec_ffts_profile;
 MSCODEC_HAS_SIZE(mscodec_ffts_profile, 128);
 static inline void mscodec_init_ffts_profile(mscodec_ffts_profile *r) {
+    memset(r, 0, sizeof *r); r->magic_number = 27603;
+}
+
+/* A `WideStarsLog` of function 22 or 23, with its further fields. */
+MSCODEC_STRUCT mscodec_fused_part_log {
+    uint16_t function:6;
+    uint16_t counter:4;
+    uint16_t entry_type:6;
+    uint16_t magic_number;
+    uint32_t task_id;
+    uint64_t timestamp;
+    uint16_t kinds:5;
+    uint16_t mission_id:4;
+    uint8_t :7;
+    uint16_t accelerator_id;
+    uint8_t spare_20[12];
+} mscodec_fused_part_log;
+MSCODEC_HAS_SIZE(mscodec_fused_part_log, 32);
+static inline void mscodec_init_fused_part_log(mscodec_fused_part_log *r) {
     memset(r, 0, sizeof *r); r->magic_number = 27603;
 }
 
@@ -1349,6 +1432,19 @@ MSCODEC_STRUCT mscodec_kernel_info {
 } mscodec_kernel_info;
 MSCODEC_HAS_SIZE(mscodec_kernel_info, 16);
 static inline void mscodec_init_kernel_info(mscodec_kernel_info *r) {
+    memset(r, 0, sizeof *r);
+}
+
+/* The L2 cache's counters during one kernel. The ids are plain, and no words. */
+MSCODEC_STRUCT mscodec_l2_cache_profile {
+    uint16_t task_type;
+    uint16_t stream_id;
+    uint16_t task_id;
+    uint8_t spare_6[2];
+    uint64_t counters[8];
+} mscodec_l2_cache_profile;
+MSCODEC_HAS_SIZE(mscodec_l2_cache_profile, 72);
+static inline void mscodec_init_l2_cache_profile(mscodec_l2_cache_profile *r) {
     memset(r, 0, sizeof *r);
 }
 
@@ -1664,6 +1760,20 @@ static inline void mscodec_init_simt_kernel_info(mscodec_simt_kernel_info *r) {
     memset(r, 0, sizeof *r);
 }
 
+/* Counters during one kernel: of the L2 cache (`kind` 1), the TLB (2) or page faults (4). */
+MSCODEC_STRUCT mscodec_soc_profile {
+    uint8_t spare_0[6];
+    uint16_t kind;
+    uint8_t spare_8[2];
+    uint16_t stream_id;
+    uint32_t task_id;
+    uint64_t counters[8];
+} mscodec_soc_profile;
+MSCODEC_HAS_SIZE(mscodec_soc_profile, 80);
+static inline void mscodec_init_soc_profile(mscodec_soc_profile *r) {
+    memset(r, 0, sizeof *r); r->kind = 1;
+}
+
 /* A task or sub-task begins or ends. `counter` steps by 1, modulo 16, from log to log. */
 MSCODEC_STRUCT mscodec_stars_log {
     uint16_t function:6;
@@ -1932,6 +2042,68 @@ MSCODEC_HAS_SIZE(mscodec_variable_capture_op_info_legacy, 72);
 static inline void mscodec_init_variable_capture_op_info_legacy(mscodec_variable_capture_op_info_legacy *r) {
     memset(r, 0, sizeof *r); r->magic_number = 23130; r->level = 5000; r->type = 805;
     r->data_len = 48;
+}
+
+/* `BlockCount` on chips 15 and 16. */
+MSCODEC_STRUCT mscodec_wide_block_count {
+    uint8_t mode;
+    uint8_t tag;
+    uint16_t size;
+    uint8_t spare_4[4];
+    uint64_t timestamp;
+    uint32_t task_id;
+    uint32_t block_dim;
+    uint8_t spare_24[16];
+} mscodec_wide_block_count;
+MSCODEC_HAS_SIZE(mscodec_wide_block_count, 40);
+static inline void mscodec_init_wide_block_count(mscodec_wide_block_count *r) {
+    memset(r, 0, sizeof *r); r->mode = 1; r->tag = 15; r->size = 40;
+}
+
+/* `CoreSample` on chips 15 and 16. `timestamp` is a device tick. */
+MSCODEC_STRUCT mscodec_wide_core_sample {
+    uint8_t mode;
+    uint8_t spare_1[7];
+    uint64_t counters[10];
+    uint64_t total_cycles;
+    uint64_t timestamp;
+    uint8_t counters_used;
+    uint8_t core_id;
+    uint8_t spare_106[6];
+} mscodec_wide_core_sample;
+MSCODEC_HAS_SIZE(mscodec_wide_core_sample, 112);
+static inline void mscodec_init_wide_core_sample(mscodec_wide_core_sample *r) {
+    memset(r, 0, sizeof *r); r->mode = 1; r->counters_used = 10;
+}
+
+/* `FftsProfile` on chips 15 and 16: of a task's cores of one kind (42), or of a block (41). */
+MSCODEC_STRUCT mscodec_wide_ffts_profile {
+    uint16_t function:6;
+    uint16_t counter:4;
+    uint8_t :6;
+    uint16_t magic_number;
+    uint32_t task_id;
+    uint64_t total_cycles;
+    uint8_t spare_16[1];
+    uint8_t is_main:1;
+    uint8_t is_mix:1;
+    uint8_t overflowed:1;
+    uint8_t :5;
+    uint8_t spare_18[2];
+    uint8_t core_kind:1;
+    uint8_t :7;
+    uint8_t core_id;
+    uint8_t spare_22[2];
+    uint16_t sub_block_id;
+    uint16_t block_id;
+    uint8_t spare_28[4];
+    uint64_t counters[10];
+    uint64_t begin_time;
+    uint64_t end_time;
+} mscodec_wide_ffts_profile;
+MSCODEC_HAS_SIZE(mscodec_wide_ffts_profile, 128);
+static inline void mscodec_init_wide_ffts_profile(mscodec_wide_ffts_profile *r) {
+    memset(r, 0, sizeof *r); r->magic_number = 27603;
 }
 
 /* `StarsLog` on chips 15 and 16: no stream, and a task id that is unique on the device. */

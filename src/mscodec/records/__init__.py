@@ -13,7 +13,14 @@ from mscodec.records._device.aicpu import (
     AicpuTaskInfo,
 )
 from mscodec.records._device.aicpu_operator import AicpuOperatorTime
-from mscodec.records._device.enums import EntryType, HwtsEntryType, StarsFunction, SubTaskType
+from mscodec.records._device.counters import CoreSample, L2CacheProfile, SocProfile, WideCoreSample
+from mscodec.records._device.enums import (
+    EntryType,
+    HwtsEntryType,
+    StarsFunction,
+    SubTaskType,
+    WideEntryType,
+)
 from mscodec.records._device.scheduler import (
     BlockCount,
     CopyState,
@@ -21,15 +28,19 @@ from mscodec.records._device.scheduler import (
     TaskFlip,
     TaskState,
     TsTrack,
+    WideBlockCount,
     WideStepMark,
 )
 from mscodec.records._device.tasks import (
     AiCoreProfile,
+    BlockLog,
     FftsProfile,
+    FusedPartLog,
     HwtsLog,
     PowerHistory,
     PowerSample,
     StarsLog,
+    WideFftsProfile,
     WideStarsLog,
     stream_and_task,
 )
@@ -126,6 +137,7 @@ __all__ = [
     "Api",
     "AttrInfo",
     "BlockCount",
+    "BlockLog",
     "CaptureOpInfo",
     "CaptureOpInfoLegacy",
     "CaptureStreamInfo",
@@ -137,6 +149,7 @@ __all__ = [
     "ContextIdInfo",
     "CopyDirection",
     "CopyState",
+    "CoreSample",
     "DataType",
     "Decoder",
     "Dim3",
@@ -147,6 +160,7 @@ __all__ = [
     "ExeomLoadInfo",
     "FftsProfile",
     "Format",
+    "FusedPartLog",
     "FusionOpInfo",
     "GraphIdInfo",
     "HcclAlgorithm",
@@ -158,6 +172,7 @@ __all__ = [
     "HwtsEntryType",
     "HwtsLog",
     "KernelInfo",
+    "L2CacheProfile",
     "Level",
     "LinkType",
     "LogicStreamInfo",
@@ -182,6 +197,7 @@ __all__ = [
     "RuntimeTrackV2",
     "ShapeInfo",
     "SimtKernelInfo",
+    "SocProfile",
     "StarsFunction",
     "StarsLog",
     "StaticOpMem",
@@ -201,6 +217,10 @@ __all__ = [
     "TxInfo",
     "VariableCaptureOpInfo",
     "VariableCaptureOpInfoLegacy",
+    "WideBlockCount",
+    "WideCoreSample",
+    "WideEntryType",
+    "WideFftsProfile",
     "WideStarsLog",
     "WideStepMark",
     "fields",

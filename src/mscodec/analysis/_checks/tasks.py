@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec._columns import Array, take, where
+from mscodec._columns import Array, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._checks.places import place_of
 from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._device.flips import Flips
-from mscodec.analysis._device.tasks import log_streams, read_flips, split_keys
+from mscodec.analysis._device.tasks import log_streams, read_flips
 from mscodec.analysis._losses.streams import DeviceStreams
 from mscodec.analysis._tasks import executions_of
 from mscodec.records import RuntimeTrack
@@ -42,7 +42,7 @@ class _Device:
         logs = self._streams.unpaired
         if not len(logs):
             return
-        stream, task, _ = split_keys(np.ascontiguousarray(logs["key"]))
+        stream, task = self._streams.unpaired_ids
         is_end, inner = logs["is_end"] == 1, self._streams.is_unpaired_in_middle()
         columns, lost = (stream, task, logs["tick"]), "such a task is left out"
         for chosen, fault in ((~is_end, "a begin but no end"), (is_end, "an end but no begin")):
@@ -61,7 +61,9 @@ class _Device:
         is_unknown = ~np.isin(stream[rows], stream[tasks.track >= 0])
         is_unknown &= ~self._streams.was_busy(stream[rows])
         is_wrong = np.where(is_unknown, ~is_placeholder[tasks.kind[rows]], np.isin(rows, lost))
-        columns = take(self._kinds.stream, tasks.kind), tasks.task, tasks.begin_tick
+        if self._reader.is_wide:  # where no such task has a known stream
+            is_wrong = ~is_placeholder[tasks.kind[rows]] & np.isin(rows, lost)
+        columns = stream, tasks.task, tasks.begin_tick
         fault, effect = "with no host record", "such a task has a time, but no name"
         yield from self._found(rows[is_wrong], columns, "task_without_track", fault, effect)
         fault = "launched just before or after the host was recorded"

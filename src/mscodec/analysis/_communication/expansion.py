@@ -27,8 +27,8 @@ from mscodec.analysis._communication.ops import (
     op_names,
     op_settings,
 )
+from mscodec.analysis._device.aicpu import aicpu_ids, queued_tasks
 from mscodec.analysis._device.flips import Flips
-from mscodec.analysis._device.logs import streams_and_tasks
 from mscodec.analysis._device.tasks import read_flips
 from mscodec.analysis._host.graphs import captured_streams
 from mscodec.analysis._joining.executions import Executions
@@ -37,7 +37,6 @@ from mscodec.records import (
     AicpuFlip,
     AicpuOpBoundary,
     AicpuOpInfo,
-    AicpuTaskInfo,
     ProfilingDeviceCommResInfo,
 )
 from mscodec.records._internal import NONE
@@ -183,7 +182,7 @@ class _Expansion:
 
     def _ids(self, records: dict[str, Array], prefix: str = "") -> tuple[Array, Array]:
         words = records[f"{prefix}stream_word"], records[f"{prefix}task_word"]
-        return streams_and_tasks(*words, self.reader.is_expanded)
+        return aicpu_ids(self.reader, self.device, *words)
 
     def _keys_of(self, records: dict[str, Array]) -> Array:
         stream, task = self._ids(records)
@@ -194,9 +193,7 @@ class _Expansion:
 
     def _entries(self) -> tuple[dict[str, Array], Array]:
         """The AI CPU's records of the tasks that it queued, and each task's row among them."""
-        both = self.reader.columns(AicpuTaskInfo, ("tasks",), self.device)["tasks"].reshape(-1)
-        used = both["group_name"] != 0
-        entries = {name: both[name][used] for name in both.dtype.names or ()}
+        entries = queued_tasks(self.reader, self.device)
         return entries, KeyIndex(self._keys_of(entries)).find(self._keys)
 
     def _windows(self) -> tuple[Array, Array, Array]:

@@ -2,31 +2,42 @@
 
 from __future__ import annotations
 
+from itertools import chain
+from typing import NamedTuple
+
 import numpy as np
 
 from mscodec._columns import (
     Array,
     Columns,
     KeyIndex,
-    SpanIndex,
+    distinct,
     intern_rows,
     nowhere,
     packed,
+    put,
     rank_in_group,
     take,
     where,
 )
+from mscodec.analysis._counters.formulas import side_by_side
 from mscodec.analysis._device.logs import streams_and_tasks
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
+from mscodec.analysis._joining.runs import Runs, RunsById
 from mscodec.analysis._reading.reader import Reader
-from mscodec.records import AiCoreProfile, FftsProfile, StarsFunction, SubTaskType
+from mscodec.capture._internal import counted
+from mscodec.records import AiCoreProfile, FftsProfile, StarsFunction, SubTaskType, WideFftsProfile
 
 _FFTS_PLUS = 4
 _CUBE, _VECTOR = 0, 1
 _FFTS_FIELDS = (
     *("function", "stream_word", "task_word", "sub_task_type", "context_id", "core_kind"),
     *("ffts_type", "total_cycles", "counters", "end_time"),
+)
+_WIDE_FIELDS = (
+    *("function", "task_id", "is_main", "is_mix", "overflowed", "core_kind"),
+    *("total_cycles", "counters", "begin_time", "end_time"),
 )
 
 
@@ -38,25 +49,62 @@ class Readings(Columns):
     #: Whether the task's own record is of the vector side.
     on_vector: Array
     is_mix: Array
-    #: Rows of `values`: for the task's own side, and for the other side of a MIX kernel.
+    #: Places in `values`: for the task's own side, and for the other side of a MIX kernel.
     main: Array
     other: Array
 
 
-def read_counters(
-    reader: Reader, device: int, tasks: Tasks, kinds: Kinds
-) -> tuple[Readings, Array] | None:
-    """The readings, and their values: total cycles and eight counters a row."""
-    if not reader.chip.counter_tags:
-        return None
-    if reader.capture.devices[device].sample.get("ai_core_profiling_mode") == "sample-based":
-        return None
-    rows = where(take(kinds.device == device, tasks.kind, False))
-    if reader.streams(FftsProfile, device):
-        return _read_ffts(reader, device, tasks, kinds, rows)
-    if reader.streams(AiCoreProfile, device):
-        return _read_ai_core(reader, device, tasks, kinds, rows)
+class Counted(NamedTuple):
+    readings: Readings
+    #: The total cycles, and then each counter: an array with a value for each side that was read.
+    values: Array
+    #: For each of those sides, on the wide chips: how many ticks it ran, or NaN if damaged.
+    ticks: Array | None = None
+
+
+def read_counters(reader: Reader, device: int, tasks: Tasks, kinds: Kinds) -> Counted | None:
+    if reader.streams(WideFftsProfile, device):
+        return _read_wide(reader, device, tasks, kinds)
+    for cls, read in ((FftsProfile, _read_ffts), (AiCoreProfile, _read_ai_core)):
+        if reader.streams(cls, device):
+            rows = where(take(kinds.device == device, tasks.kind, False))
+            readings, values = read(reader, device, tasks, kinds, rows)
+            return Counted(readings, np.ascontiguousarray(values.T))
     return None
+
+
+def _read_wide(reader: Reader, device: int, tasks: Tasks, kinds: Kinds) -> Counted:
+    """Each side of a kernel has a record of its own, and block records add nothing."""
+    runs, streams = RunsById(tasks, kinds, device), reader.streams(WideFftsProfile, device)
+    found, values = [], []
+    for view in chain([memoryview(b"")], *(reader.views(s, WideFftsProfile) for s in streams)):
+        fields = WideFftsProfile.to_columns(view, _WIDE_FIELDS)
+        fields["task"] = runs.find(fields.pop("task_id"), fields["end_time"], fields["end_time"])
+        kept = (fields.pop("function") == StarsFunction.WIDE_TASK_COUNTERS) & (fields["task"] >= 0)
+        if not kept.all():
+            fields = {name: column[kept] for name, column in fields.items()}
+        values.append(np.vstack([fields.pop("total_cycles"), fields.pop("counters").T]))
+        found.append(fields)
+    read = {name: np.concatenate([part.pop(name) for part in found]) for name in list(found[0])}
+    task, begin, end = read["task"], read["begin_time"], read["end_time"]
+    _report_overflows(reader, tasks, kinds, task[read["overflowed"]])
+    main, others = where(read["is_main"]), where(~read["is_main"])
+    on_vector = read["core_kind"] == _VECTOR
+    other = take(put(len(tasks), task[others], others), task[main])
+    other[take(on_vector, other, False) == on_vector[main]] = -1
+    readings = Readings(task[main], end[main], on_vector[main], read["is_mix"][main], main, other)
+    return Counted(readings, side_by_side(values), np.where(end >= begin, end - begin, np.nan))
+
+
+def _report_overflows(reader: Reader, tasks: Tasks, kinds: Kinds, rows: Array) -> None:
+    if count := len(distinct(rows)):
+        kind, task = tasks.kind[rows[0]], tasks.task[rows[0]]
+        name = reader.strings.text(kinds.name[kind]) or "a kernel"
+        message = (
+            f"the counters of {counted(count, 'kernel')} on device {kinds.device[kind]} "
+            f"overflowed, first those of {name} (task {task})"
+        )
+        reader.report("counter_overflow", message, "they are shown as they were read", count)
 
 
 def _read_ffts(
@@ -64,8 +112,7 @@ def _read_ffts(
 ) -> tuple[Readings, Array]:
     own = tasks.take(rows)
     keys = packed(take(kinds.stream, own.kind) << 16 | own.task.view(np.int32), own.context)
-    by_key = KeyIndex(keys)
-    running = SpanIndex(own.begin_tick, own.end_tick, by_key.find(keys), len(own), closed=True)
+    runs = Runs(keys, own.begin_tick, own.end_tick)
     mix_blocks = take(kinds.mix_blocks, own.kind)
     # Block records outnumber tasks many times, so they are summed as they stream by.
     sums = np.zeros((len(own) if mix_blocks.any() else 0, 2, 9), np.uint64)
@@ -80,16 +127,16 @@ def _read_ffts(
             is_plus = read["ffts_type"] == _FFTS_PLUS
             is_block = read["function"] == StarsFunction.BLOCK_COUNTERS
             context = np.where(is_plus | is_block, read["context_id"].astype(np.int32), -1)
-            key = by_key.find(packed(stream_id << 16 | task_id.view(np.int32), context))
-            task = take(running.rows, running.find(read["end_time"], key))
+            key = packed(stream_id << 16 | task_id.view(np.int32), context)
+            task = runs.find(key, read["end_time"], read["end_time"])
             values = np.column_stack([read["total_cycles"], read["counters"]])
             if len(sums):
                 blocks = where(is_block & (task >= 0))
                 slot = 2 * task[blocks] + read["core_kind"][blocks]
                 turn = summed[slot] + rank_in_group(intern_rows(slot)[0])
-                counted = turn < mix_blocks[task[blocks]]
+                is_used = turn < mix_blocks[task[blocks]]
                 np.add.at(summed, slot, 1)
-                np.add.at(sums.reshape(-1, 9), slot[counted], values[blocks[counted]])
+                np.add.at(sums.reshape(-1, 9), slot[is_used], values[blocks[is_used]])
             kept = (read["function"] == StarsFunction.TASK_COUNTERS) & (task >= 0)
             kind = np.where(is_plus, read["sub_task_type"].astype(np.int32), -1)
             is_cube = (

@@ -20,6 +20,7 @@ from mscodec.records import (
     SubTaskType,
     TaskFlip,
     TaskState,
+    WideEntryType,
     WideStarsLog,
 )
 
@@ -66,6 +67,8 @@ class DeviceLogs(NamedTuple):
 def device_type_name(reader: Reader, value: int) -> str:
     if value >= _SUB_TASK_TYPE:
         return SubTaskType.label_of(value - _SUB_TASK_TYPE)
+    if reader.is_wide:
+        return WideEntryType.label_of(value)
     if reader.is_stars:
         return EntryType.label_of(value)
     return HwtsEntryType.label_of(value) if value <= HwtsEntryType.MAX_SQE else "Other"
@@ -88,7 +91,7 @@ def read_device(reader: Reader, device: int) -> DeviceLogs:
 def read_pairs(reader: Reader, device: int, task_filter: TaskFilter | None) -> tuple[Pairs, Array]:
     """The device's tasks, or those that pass `task_filter`; and the logs that have no partner."""
     parts = [_read_logs(reader, *item, task_filter) for item in log_streams(reader, device)]
-    parts.append(_pair_exactly(_ai_cpu_logs(reader, device)))
+    parts.append(pair_exactly(_ai_cpu_logs(reader, device)))
     unpaired = [unpaired for _, unpaired in parts if len(unpaired)]
     pairs = Pairs.concat([pairs for pairs, _ in parts])
     return pairs, np.concatenate(unpaired) if unpaired else np.zeros(0, LOG_DTYPE)
@@ -130,14 +133,14 @@ def _read_logs(
     redo = KeyIndex(doubtful).find(pairs.key) >= 0
     again = pairs.take(redo)
     logs = [
-        _logs(again.key, again.begin, again.type, 0),
-        _logs(again.key, again.end, again.type, 1),
+        make_logs(again.key, again.begin, again.type, 0),
+        make_logs(again.key, again.end, again.type, 1),
     ]
-    again, unpaired = _pair_exactly(np.concatenate([*logs, unpaired]))
+    again, unpaired = pair_exactly(np.concatenate([*logs, unpaired]))
     return Pairs.concat([pairs.take(~redo), again]), unpaired
 
 
-def _logs(key: Array, tick: Array, kind: Array | int, is_end: Array | int) -> Array:
+def make_logs(key: Array, tick: Array, kind: Array | int, is_end: Array | int) -> Array:
     logs = np.empty(len(key), LOG_DTYPE)
     logs["key"], logs["tick"], logs["type"], logs["is_end"] = key, tick, kind, is_end
     return logs
@@ -151,10 +154,12 @@ def _ai_cpu_logs(reader: Reader, device: int) -> Array:
     rows = (notes["entry_type"] == EntryType.AI_CPU) & np.isin(notes["state"], (_STARTED, _ENDED))
     stream = track_streams(reader, notes["stream_id"][rows]).astype(np.uint64)
     key = stream << np.uint64(49) | notes["task_id"][rows]
-    return _logs(key, notes["timestamp"][rows], EntryType.AI_CPU, notes["state"][rows] == _ENDED)
+    return make_logs(
+        key, notes["timestamp"][rows], EntryType.AI_CPU, notes["state"][rows] == _ENDED
+    )
 
 
-def _pair_exactly(logs: Array) -> tuple[Pairs, Array]:
+def pair_exactly(logs: Array) -> tuple[Pairs, Array]:
     """Pairs a key's logs in order, if it has as many begins as ends and no end comes too early.
 
     Otherwise an end takes the latest begin at or before it, if that is still free.

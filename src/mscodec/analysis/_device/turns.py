@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mscodec._columns import Array, Columns, overlaps
-from mscodec.analysis._device.logs import streams_and_tasks
+from mscodec.analysis._device.aicpu import aicpu_ids
 from mscodec.analysis._reading.reader import Reader
 from mscodec.records import AicpuComputeTurn, AicpuServerTurn, Record
 
@@ -45,7 +45,7 @@ def find_turns(reader: Reader, device: int, windows: Sequence[tuple[int, int]]) 
     time, parts = reader.times[device], []
     for cls, phases in _BOUNDS.items():
         read = reader.columns(cls, None, device)
-        ids = streams_and_tasks(read["stream_word"], read["task_word"], reader.is_expanded)
+        ids = aicpu_ids(reader, device, read["stream_word"], read["task_word"])
         for name, (first, last) in phases.items():
             start, end = time.ns(read[first]), time.ns(read[last])
             phase = np.full(len(start), reader.strings.code(name), np.int32)

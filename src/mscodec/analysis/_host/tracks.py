@@ -76,3 +76,23 @@ class Tracks:
     def is_static(self, rows: Array) -> Array:
         """Whether these are the tracks of a graph, which are written once and run many times."""
         return take(~self.records.aging, take(self.code, rows), False)
+
+
+class TrackStreams:
+    """The stream of each task id of a wide chip, from all tracks, in six bytes for each."""
+
+    def __init__(self, reader: Reader, device: int) -> None:
+        ids, streams = [np.zeros(0, np.uint32)], [np.zeros(0, np.uint16)]
+        for stream in reader.streams(RuntimeTrack):
+            for read in stream.iter_columns(RuntimeTrack, ("device_id", "task_id", "stream_id")):
+                own = read["device_id"] == device
+                ids.append(read["task_id"][own])
+                streams.append(read["stream_id"][own])
+        order = np.argsort(every_id := np.concatenate(ids), kind="stable")
+        self._ids, self._streams = every_id[order], np.concatenate(streams)[order]
+
+    def of(self, tasks: Array) -> Array:
+        """-1 for a task that has no track."""
+        rows = np.searchsorted(self._ids, tasks, "right") - 1
+        is_found = (rows >= 0) & (take(self._ids, rows) == tasks)
+        return np.where(is_found, take(self._streams, rows).astype(np.int32), np.int32(-1))

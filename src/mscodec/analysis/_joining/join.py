@@ -15,11 +15,13 @@ from mscodec._columns import (
     task_keys,
     where,
 )
+from mscodec.analysis._device.aicpu import expanded_task_streams
 from mscodec.analysis._device.flips import count_batches
 from mscodec.analysis._device.tasks import DeviceLogs, DeviceTasks
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._joining.lost_flips import FlipRepair
 from mscodec.analysis._reading.reader import Reader
+from mscodec.capture._internal import counted
 
 
 class Joined(DeviceTasks):
@@ -50,21 +52,24 @@ def join(reader: Reader, device: int, logs: DeviceLogs, tracks: Tracks) -> tuple
     if len(unmatched) and reader.counts_flips and repair.move_misplaced(rows[unmatched]):
         keys = task_keys(tasks.stream, batch, tasks.task)
         found = index.find(keys)
-    if index.repeats or not reader.counts_flips:
+    has_unique_keys = reader.counts_flips or reader.is_wide
+    if index.repeats or not has_unique_keys:
         found = _pair_in_order(reader, device, tasks, found, index.find(host_keys), tracks, rows)
-    if len(unmatched) or not reader.counts_flips:
+    if len(unmatched) or not has_unique_keys:
         unmatched = where(put(len(rows), found) < 0)
     track = take(rows, found)
 
     is_outer = np.zeros(len(tasks), bool)
     if (is_sub := tasks.context >= 0).any():
         is_outer = ~is_sub & (KeyIndex(keys[is_sub]).find(keys) >= 0)
-    if not reader.counts_flips:
+    if not has_unique_keys:
         batch = take(tracks.batch, track, 0)
     devices = np.full(len(tasks), device, np.int32)
     joined = Joined(**vars(tasks), device=devices, batch=batch, track=track, is_outer=is_outer)
     if reader.is_wide:
         joined.stream = take(tracks.stream, track)
+        if len(untracked := where(track < 0)):
+            joined.stream[untracked] = expanded_task_streams(reader, device, tasks.task[untracked])
     return joined, rows[unmatched]
 
 
@@ -83,7 +88,7 @@ def _pair_in_order(
     host_repeat = rank_in_group(host_key, take(tracks.tick, rows))
     found = KeyIndex(packed(host_key, host_repeat)).find(packed(key, repeat))
     takes_all = track_count == 1
-    if not reader.counts_flips:
+    if not reader.counts_flips and not reader.is_wide:
         return np.where(takes_all & tracks.is_static(take(rows, key)), key, found)
     runs = np.zeros(len(rows) + 1, np.int32)
     np.maximum.at(runs, key, repeat + 1)
@@ -94,6 +99,9 @@ def _pair_in_order(
             "they are kept without a name",
             unclear.sum(),
         )
+    if reader.is_wide and (count := int(np.sum((track_count > 1) & ~unclear))):
+        message = f"device {device} ran {counted(count, 'task')} whose id several launches share"
+        reader.report("repeated_task_id", message, "they are paired in order of time", count)
     return np.where(takes_all, key, np.where(unclear, np.int32(-1), found))
 
 

@@ -15,7 +15,10 @@ from mscodec.records import KernelInfo, SimtKernelInfo, TaskType
 from mscodec.records._internal import NONE
 
 #: The device's types of a task that runs on a core.
-CORE_TYPES = ("AI_CORE", "AI_CPU", "AIV_SQE", "AIC", "AIV", "MIX_AIC", "MIX_AIV")
+CORE_TYPES = (
+    *("AI_CORE", "AI_CPU", "AIV_SQE", "AIC", "AIV", "MIX_AIC", "MIX_AIV"),
+    *("AICPU_H", "AICPU_D", "FUSION"),
+)
 _MIX = ("KERNEL_MIX_AIC", "KERNEL_MIX_AIV")
 _WITH_CONTEXTS = ("KERNEL_AICORE", "KERNEL_AIVEC", "KERNEL_SIMT", "FFTS_PLUS", *_MIX)
 _BARE_TASK_TYPES = {
@@ -25,6 +28,7 @@ _BARE_TASK_TYPES = {
     "KERNEL_AICPU": TaskType.AI_CPU,
     "KERNEL_MIX_AIC": TaskType.MIX_AIC,
     "KERNEL_MIX_AIV": TaskType.MIX_AIV,
+    "KERNEL_FUSION": TaskType.FUSION,
 }
 _TRACK_WITH_EXT_INFO = 40
 

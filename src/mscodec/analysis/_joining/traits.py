@@ -17,7 +17,7 @@ from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches
 from mscodec.analysis._joining.join import Joined
 from mscodec.analysis._reading.reader import Reader
-from mscodec.records import BlockCount
+from mscodec.records import BlockCount, WideBlockCount
 
 _BLOCK_ROWS = 1 << 18
 
@@ -124,16 +124,17 @@ def _trait_finder(
 def _device_block_dims(reader: Reader, ran: Joined) -> Array | None:
     result = None
     for device in reader.devices:
-        notes = reader.columns(
-            BlockCount, ("stream_id", "task_id", "timestamp", "block_dim"), device
-        )
-        if not len(notes["task_id"]):
+        notes = reader.columns(WideBlockCount if reader.is_wide else BlockCount, None, device)
+        if not len(task := notes["task_id"]):
             continue
-        stream, task = track_streams(reader, notes["stream_id"]), notes["task_id"]
-        batch = count_batches(read_flips(reader, device), stream, notes["timestamp"], task)
-        counted = np.int32(reader.counts_flips)
-        index, own = KeyIndex(task_keys(stream, batch * counted, task)), ran.device == device
-        found = index.find(task_keys(ran.stream[own], ran.batch[own] * counted, ran.task[own]))
+        own = ran.device == device
+        if reader.is_wide:
+            found = KeyIndex(task).find(ran.task[own])
+        else:
+            stream, counted = track_streams(reader, notes["stream_id"]), reader.counts_flips
+            batch = count_batches(read_flips(reader, device), stream, notes["timestamp"], task)
+            index = KeyIndex(task_keys(stream, batch * counted, task))
+            found = index.find(task_keys(ran.stream[own], ran.batch[own] * counted, ran.task[own]))
         result = np.full(len(ran), -1, np.int64) if result is None else result
         result[own] = take(notes["block_dim"].astype(np.int64), found)
     return result

@@ -12,13 +12,14 @@ from mscodec._columns import Array, Intervals, packed, take, where
 from mscodec._lazy import cached_property
 from mscodec.analysis._device.steps import Step
 from mscodec.analysis._device.tasks import device_type_name, split_keys
+from mscodec.analysis._host.tracks import TrackStreams
 from mscodec.analysis._joining.executions import Executions, Tasks
 from mscodec.analysis._joining.kinds import CORE_TYPES
 from mscodec.analysis._losses.edges import Extents, UnmatchedRows
 from mscodec.analysis._losses.steps import kernels_of_empty_steps
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import SKEW_NS
-from mscodec.records import StepMark
+from mscodec.records import StepMark, WideStepMark
 
 #: A stream with a queue begins its next task within so long.
 _NEXT_TASK_NS = 10_000
@@ -45,12 +46,20 @@ class DeviceStreams:
 
     @cached_property
     def stream(self) -> Array:
-        """By task. The logs of the wide chips name no stream, so there all count as one."""
-        return np.asarray(take(self._kinds.stream, self.tasks.kind) * (not self._reader.is_wide))
+        """By task. On a wide chip, all that have no track count as the one stream -1."""
+        return take(self._kinds.stream, self.tasks.kind)
+
+    @cached_property
+    def unpaired_ids(self) -> tuple[Array, Array]:
+        """The stream and the task of each log that has no partner."""
+        stream, task, _ = split_keys(np.ascontiguousarray(self.unpaired["key"]))
+        if self._reader.is_wide and len(task):
+            stream = TrackStreams(self._reader, self.device).of(task)
+        return stream, task
 
     def is_unpaired_in_middle(self) -> Array:
         """By log with no partner: whether its stream ran other tasks on the missing side."""
-        outer = (self.tasks.context < 0) & (not self._reader.is_wide)
+        outer = self.tasks.context < 0
         begins = Extents(self.stream[outer], self.tasks.begin_tick[outer])
         ends = Extents(self.stream[outer], self.tasks.end_tick[outer])
         stream, tick = self._unpaired_streams, self.unpaired["tick"]
@@ -89,6 +98,9 @@ class DeviceStreams:
         earliest, latest = own.first.min(), own.last.max()
         is_unknown = own.first[stream] > own.last[stream]
         was_busy = self.was_busy(stream)
+        if self._reader.is_wide:  # whose ids count up, and so show what was launched earlier
+            launched = tasks.task[known & ~self._tracks.is_static(tasks.track)]
+            was_busy &= tasks.task[rows] < launched.min(initial=2**32 - 1)
         is_early = tick < np.where(is_unknown, earliest, own.first[stream])
         is_early |= is_unknown & was_busy
         is_late = ~is_early & (tick > np.where(is_unknown, latest, own.last[stream]))
@@ -162,7 +174,8 @@ class DeviceStreams:
         late = tracks.on_device(self.device)
         late = late[self._reader.host_time.ns(tracks.tick[late]) > limit]
         types = tracks.host_type[tracks.code[late]]
-        marks = self._reader.columns(StepMark, ("timestamp",), self.device)["timestamp"]
+        mark = WideStepMark if self._reader.is_wide else StepMark
+        marks = self._reader.columns(mark, ("timestamp",), self.device)["timestamp"]
         if (
             self._reader.strings.among(types, "PROFILING_DISABLE").any()
             or (self._time.ns(marks) > limit).any()
@@ -181,7 +194,7 @@ class DeviceStreams:
                 tracks.code[own], take(launches.nodes.spans.code, take(launches.node, own))
             )
 
-        begun = packed(*split_keys(self.unpaired["key"][self.unpaired["is_end"] == 0])[:2])
+        begun = packed(*self.unpaired_ids)[self.unpaired["is_end"] == 0]
         rows = rows[np.isin(packed(tracks.stream[rows], tracks.task[rows]), begun)]
         return np.asarray(tracks.stream[rows[np.isin(description(rows), description(finished))]])
 
@@ -192,9 +205,9 @@ class DeviceStreams:
         busy = Intervals.merged(self.tasks.start, self.tasks.end + SKEW_NS)
         return int(next(iter(busy.end[busy.end > since]), since))
 
-    @cached_property
+    @property
     def _unpaired_streams(self) -> Array:
-        return split_keys(np.ascontiguousarray(self.unpaired["key"]))[0]
+        return self.unpaired_ids[0]
 
     @cached_property
     def _logged(self) -> tuple[int, int]:

@@ -15,8 +15,15 @@ from mscodec.analysis._reading.records import RecordInterner
 from mscodec.analysis._reading.timebase import ClockName, Timebase, Timebases
 from mscodec.capture import Capture, Problem, Stream
 from mscodec.capture._internal import integer
-from mscodec.records import Level, NodeBasicInfo, Record, RuntimeTaskType, StreamExpandSpecInfo
-from mscodec.records._internal import bit_span, chip_of, type_names
+from mscodec.records import (
+    Level,
+    NodeBasicInfo,
+    Record,
+    RuntimeTaskType,
+    StreamExpandSpecInfo,
+    WideStarsLog,
+)
+from mscodec.records._internal import WIDE_PLATFORMS, bit_span, chip_of, type_names
 
 _FIRST_DRIVER_WITH_FLIPS = 0x072211
 _LEAST_BYTES_FOR_THREADS = 8 << 20
@@ -52,7 +59,8 @@ class Reader:
         self.capture = capture
         self.chosen_devices = devices
         self.devices = [d for d in capture.devices if devices is None or d in devices]
-        self.chip = chip_of(capture.platform)
+        has_wide_logs = any(stream._holds(WideStarsLog) for stream in capture.streams)
+        self.chip = chip_of(WIDE_PLATFORMS[0] if has_wide_logs else capture.platform)
         self.is_wide = self.chip.is_wide
         self.strings = Strings(capture.names)
         self._type_names = {**_USUAL_TYPE_NAMES, **capture.type_names}

@@ -1,5 +1,5 @@
 """The typed tables, each declared once. Importing a module registers its tables, in this order."""
 
 from mscodec.analysis._tables import tasks, operators, communication, apis, fusions  # isort: skip
-from mscodec.analysis._tables import steps, host_profile  # isort: skip
+from mscodec.analysis._tables import task_parts, counters, steps, host_profile  # isort: skip
 from mscodec.analysis._tables import markers, operator_memory, ai_cpu, problems  # isort: skip

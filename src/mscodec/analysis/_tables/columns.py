@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Names, Numbers, optional
+from mscodec._columns import NULL, Array, Names, Numbers, optional, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._tables.table import Column, Value
-from mscodec.analysis._tasks import kinds_of, launching_calls
+from mscodec.analysis._tasks import executions_of, kinds_of, launching_calls, of_kinds
 from mscodec.records._internal import NONE
 
 Make = Callable[[Analysis, Any], Any]
@@ -77,7 +77,7 @@ DURATION = Column("duration_ns", "How long it lasted", _duration)
 TASK_IDS = (
     DEVICE,
     Column("stream", "The stream's id", lambda a, t: optional(kinds_of(a).stream, t.kind)),
-    Column("task", "The task's id, which wraps at 16 bits"),
+    Column("task", "The task's id, which wraps at 16 bits on the chips before the 950"),
     Column("batch", "Counts the wraps of its stream's ids since collection began", _batch),
     Column("context", "Which part a sub-task is", lambda a, t: optional(t.context)),
 )
@@ -91,6 +91,35 @@ MODEL_ID = Column(
     "model_id", "The model or graph", lambda a, t: unless_none(kinds_of(a).model_id, t.kind)
 )
 CONNECTION_ID = Column("connection_id", "The row of `apis` that launched it", _connection_id)
+
+CORE_KIND = Column(
+    "core_kind",
+    "`cube` or `vector`",
+    lambda a, rows: Names(take(a.reader.strings.codes(["cube", "vector"]), rows.core_kind)),
+)
+CORE_ID = Column("core_id", "The core's number", lambda a, rows: rows.core_id.astype(np.int32))
+
+# Of rows that belong to an `execution`, which may be lost.
+STREAM = Column(
+    "stream", "The stream's id", lambda a, rows: optional(of_kinds(a, rows.execution, "stream"))
+)
+TASK = Column("task", "The task's id")
+TASK_NAME = Column(
+    "name", "The task's name in `tasks`", lambda a, rows: Names(of_kinds(a, rows.execution, "name"))
+)
+OP_NAME = Column(
+    "op_name", "Its operator's name", lambda a, rows: Names(of_kinds(a, rows.execution, "op_name"))
+)
+
+
+def _task_start(analysis: Analysis, rows: Any) -> Numbers:
+    start = take(executions_of(analysis).tasks.start, rows.execution, NULL)
+    return times(analysis, rows.device, start)
+
+
+TASK_START = Column(
+    "task_start_ns", "The task's `start_ns`, which tells its runs apart", _task_start
+)
 
 #: How the vendor's files of totals end.
 TOTALS_FORM: dict[str, Value] = {

@@ -11,6 +11,7 @@ import numpy as np
 from mscodec import records as r
 from mscodec._columns import Array, Columns, Numbers, take, take_items, take_offsets
 from mscodec.analysis._analysis import Analysis, result
+from mscodec.analysis._counters.formulas import typed
 from mscodec.analysis._summary.statistics import by_device, task_totals
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.table import Column, Form, Table
@@ -86,12 +87,7 @@ def _hf32(analysis: Analysis, tasks: Any) -> Numbers:
 
 
 def _counters(analysis: Analysis, tasks: Any) -> dict[str, Numbers]:
-    columns = {}
-    for (name, unit), (values, is_known) in counters_of(analysis).at(tasks.execution)[0].items():
-        if unit == "us":
-            name, values = f"{name}_ns", np.rint(np.fmin(values * 1000, 2.0**62)).astype(np.int64)
-        columns[name] = Numbers(values, is_known)
-    return columns
+    return typed(counters_of(analysis).at(tasks.execution)[0])
 
 
 def _totals_by_type(analysis: Analysis) -> Columns:
@@ -137,6 +133,7 @@ Table(
     reads=(
         *(r.NodeBasicInfo, r.TensorInfo, r.AttrInfo, r.ContextIdInfo),
         *(r.CaptureOpInfo, r.VariableCaptureOpInfo, r.FftsProfile, r.AiCoreProfile, r.PowerHistory),
+        r.WideFftsProfile,
     ),
     csv=[
         Form("op_summary"),

@@ -12,6 +12,7 @@ from mscodec._lazy import cached_property
 from mscodec.analysis._communication.expansion import ExpandedStreams
 from mscodec.analysis._device.steps import find_steps
 from mscodec.analysis._device.tasks import read_flips, read_pairs, split_keys
+from mscodec.analysis._host.tracks import TrackStreams
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import Timebase
 from mscodec.analysis._selection import EVER, Selection
@@ -29,11 +30,13 @@ from mscodec.records import (
     HcclInfo,
     HcclOpInfo,
     HcclOpInfoLegacy,
+    L2CacheProfile,
     Level,
     MemcpyInfo,
     NodeBasicInfo,
     Record,
     RuntimeTrack,
+    SocProfile,
     TensorInfo,
 )
 from mscodec.records._internal import EVENT_FLAG
@@ -59,8 +62,9 @@ def _can_read_a_window(reader: Reader) -> bool:
     """False if the join or the counters match "the k-th with this id": that needs all records."""
     folders = [reader.capture.devices[device] for device in reader.devices]
     return (reader.counts_flips or reader.is_wide) and not any(
-        reader.streams(AiCoreProfile, folder.device) or folder.sample.get("dynamic") == "on"
+        reader.streams(cls, folder.device) or folder.sample.get("dynamic") == "on"
         for folder in folders
+        for cls in (AiCoreProfile, L2CacheProfile, SocProfile)
     )
 
 
@@ -159,10 +163,13 @@ class WindowReader(Reader):
         streams = ExpandedStreams(self._whole)
         return np.asarray((streams.of_kernels != 0) | (streams.of_tasks != 0))
 
+    @cached_property
+    def _track_streams(self) -> dict[int, TrackStreams]:
+        return {device: TrackStreams(self, device) for device in self.devices if self.is_wide}
+
     def _new_filter(self, device: int, wanted: Array | None = None) -> WindowFilter:
-        return WindowFilter(
-            *self._tick_ranges[device], self._batch_keys[1][device], self._whole_streams, wanted
-        )
+        keys, streams = self._batch_keys[1][device], self._track_streams.get(device)
+        return WindowFilter(*self._tick_ranges[device], keys, self._whole_streams, streams, wanted)
 
     @cached_property
     def _plan(self) -> tuple[Ticks, dict[int, Array]]:

@@ -7,6 +7,7 @@ import numpy as np
 from mscodec._columns import Array, KeyIndex, intern_rows, put, take, task_keys
 from mscodec.analysis._device.flips import BatchCounter, Flips
 from mscodec.analysis._device.tasks import Pairs, split_keys
+from mscodec.analysis._host.tracks import TrackStreams
 
 _EDGE = 128
 # Each flip of difference multiplies the ids to look for. Past this, all of a stream is read.
@@ -88,11 +89,19 @@ class WindowFilter:
     Outside, it keeps the nearest task of each stream on either side, since a collective may
     begin before the window or end after it.
     With `wanted` ids, it keeps the nearest run of each of those instead.
+    The logs of a wide chip name no stream, so there it needs `track_streams`.
     """
 
     def __init__(
-        self, low: int, high: int, batch_keys: BatchKeys, whole: Array, wanted: Array | None = None
+        self,
+        low: int,
+        high: int,
+        batch_keys: BatchKeys,
+        whole: Array,
+        track_streams: TrackStreams | None,
+        wanted: Array | None = None,
     ) -> None:
+        self._track_streams = track_streams
         self._low, self._high = np.uint64(low), np.uint64(high)
         self._batch_keys, self._whole = batch_keys, whole
         self._wanted = None if wanted is None else KeyIndex(wanted)
@@ -105,7 +114,12 @@ class WindowFilter:
         ids = self._batch_keys.keys(stream, pairs.begin, task)
         is_before, is_after = pairs.end < self._low, pairs.begin > self._high
         kept = ~(is_before | is_after) | self._batch_keys.is_unsure(stream, task)
-        kept |= take(self._whole, stream, False)
+        if self._track_streams:
+            stream = self._track_streams.of(task)
+            if self._wanted is None:
+                ids = task_keys(stream, np.zeros_like(stream), task)
+        # What the AI CPU expands has no track, and so on a wide chip no stream yet.
+        kept |= take(self._whole, stream, len(self._whole) > 0)
         if kept.any():
             self._inside.append(pairs.take(kept))
         wanted = ~kept if self._wanted is None else ~kept & (self._wanted.find(ids) >= 0)

@@ -38,7 +38,7 @@ class SliceDump:
         if platform is None:
             lone = Stream(stem, [piece], self.log)
             platform = (
-                capture.platform if capture else record_classes.guess_platform(lone, is_lone=True)
+                capture.platform if capture else record_classes.guess_platform([lone], is_lone=True)
             )
         self._stream = Stream(stem, [piece], self.log, platform=platform)
         if not self._stream.has_records and not self._stream.is_dictionary:
@@ -47,8 +47,6 @@ class SliceDump:
                 "renamed, give the original name with --as, such as "
                 "aging.compact.task_track.slice_0"
             )
-        if record_classes.has_unknown_counters(self._stream, platform, mode=None):
-            self._stream._schema = None
         record_classes.settle_ops(self._stream, {})
         if capture:
             self._labels = Labels(capture.names, capture.type_names)

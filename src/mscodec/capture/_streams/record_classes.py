@@ -5,27 +5,31 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from mscodec._codec import Schema
 from mscodec.capture._problems import Problem
 from mscodec.capture._streams.stream import Stream
-from mscodec.records import HcclOpInfo, HcclOpInfoLegacy, WideStarsLog
-from mscodec.records._internal import COUNTER_TAGS, WIDE_PLATFORMS, chip_of
+from mscodec.records import CoreSample, HcclOpInfo, HcclOpInfoLegacy, WideCoreSample, WideStarsLog
+from mscodec.records._internal import WIDE_PLATFORMS, chip_of
 
 _OLD_STREAM = re.compile(r"(Framework|AclModule)\.")
+_COUNTER_TAGS = ("ffts_profile", "aicore", "aiVectorCore")
 _SAMPLED_BYTES = 16 * HcclOpInfo.record_size
 
 
-def guess_platform(stream: Stream, is_lone: bool = False) -> int | None:
+def guess_platform(streams: Sequence[Stream], is_lone: bool = False) -> int | None:
     """Wide chips have short logs: a second magic number shows that, or a lone slice's size."""
-    if stream.tag != WideStarsLog.record_tag:
+    if not (stream := next((s for s in streams if s.tag == WideStarsLog.record_tag), None)):
         return None
     size, magic = WideStarsLog.record_size, WideStarsLog().pack()[2:4]
     is_wide = stream._reader.read(size + 2, 2) == magic or (is_lone and stream.size == size)
     return WIDE_PLATFORMS[0] if is_wide else None
 
 
-def has_unknown_counters(stream: Stream, platform: int | None, mode: object) -> bool:
-    known = () if mode == "sample-based" else chip_of(platform).counter_tags
-    return stream.tag in COUNTER_TAGS and stream.tag not in known
+def sampled_schema(tag: str, platform: int | None, sample: Mapping[str, object]) -> Schema | None:
+    """The schema of a stream that holds samples of the cores, going by `sample` of sample.json."""
+    if tag not in _COUNTER_TAGS or sample.get("ai_core_profiling_mode") != "sample-based":
+        return None
+    return (WideCoreSample if chip_of(platform).is_wide else CoreSample)._schema
 
 
 def settle_ops(stream: Stream, names: Mapping[int, str]) -> None:

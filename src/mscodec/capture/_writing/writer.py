@@ -16,6 +16,7 @@ from mscodec.capture._archives.scratch import remove_with
 from mscodec.capture._capture import Capture
 from mscodec.capture._discovery.walk import UNFINISHED
 from mscodec.capture._names.lines import decode_name, encode_name, format_line
+from mscodec.capture._streams.record_classes import sampled_schema
 from mscodec.capture._streams.slices import StreamName
 from mscodec.capture._writing.settings import CaptureSettings, metadata_files
 from mscodec.capture._writing.slice_writer import SLICE_BYTES, SliceWriter, write_with_marker
@@ -227,7 +228,10 @@ class CaptureWriter:
         return name
 
     def _schema(self, name: StreamName) -> Schema | None:
-        return stream_schema(name.family, name.tag, self.settings.platform)
+        platform = self.settings.platform
+        if sampled_schema(name.tag, platform, self.settings.sample):
+            return None  # the settings may yet be replaced, so either layout is taken
+        return stream_schema(name.family, name.tag, platform)
 
     def _append(self, name: StreamName, data: memoryview) -> None:
         with self._writing():

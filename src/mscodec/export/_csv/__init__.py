@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mscodec.analysis._internal import TABLES, Analysis, Form, Table, selected_tasks
 from mscodec.export._csv.cells import CsvTable, table_of
+from mscodec.export._csv.counters import core_utilization, l2_cache
 from mscodec.export._csv.op_summary import op_summary
 from mscodec.export._csv.step_trace import step_trace
 from mscodec.export._csv.task_time import task_time
@@ -36,6 +37,9 @@ def _content(analysis: Analysis, table: Table, form: Form, options: Options) -> 
             "task_time": partial(task_time, sub_tasks=options.sub_tasks),
             "op_summary": op_summary,
             "step_trace": step_trace,
+            "l2_cache": l2_cache,
+            "ai_core_utilization": partial(core_utilization, core_kind=0),
+            "ai_vector_core_utilization": partial(core_utilization, core_kind=1),
         }
         return own_code[form.name](analysis)
     rows = table.rows(analysis, form.rows)

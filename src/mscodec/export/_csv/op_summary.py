@@ -8,6 +8,7 @@ from mscodec._columns import NULL, Array, nowhere, take
 from mscodec.analysis._internal import (
     Analysis,
     CommunicationOps,
+    CounterName,
     communication_ops,
     counters_of,
     executions_of,
@@ -36,9 +37,9 @@ def op_summary(analysis: Analysis) -> cells.CsvTable:
     task_of_row, op_of_row = _merge(analysis, ops)
     in_full, has_contexts = bool(kinds.is_described.any()), reader.is_stars
     details = ["Block Num", *["Mix Block Num"] * has_contexts, "HF32 Eligible", *_TENSOR_COLUMNS]
-    counters = list(counters_of(analysis).at(nowhere(0))[0]) if in_full else []
+    counters = list(counters_of(analysis).at(nowhere(0), for_csv=True)[0]) if in_full else []
     header = [*_FIRST_COLUMNS, *details * in_full, *["Context ID"] * has_contexts]
-    header += [column.name + _UNITS.get(column.unit, "") for column in counters]
+    header += map(counter_header, counters)
 
     # All but the task id, the times and the counters is printed once for each kind and op.
     heads, middles, tails = _fragments(analysis, ops, len(details))
@@ -71,6 +72,10 @@ def op_summary(analysis: Analysis) -> cells.CsvTable:
         return line + (_counter_cells(analysis, task) if counters else [])
 
     return cells.CsvTable(header, len(task_of_row), parts)
+
+
+def counter_header(column: CounterName) -> str:
+    return column.name + _UNITS.get(column.unit, "")
 
 
 def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
@@ -134,7 +139,7 @@ def _tensor_cells(analysis: Analysis) -> list[Part]:
 
 
 def _counter_cells(analysis: Analysis, executions: Array) -> list[Part]:
-    (columns, present), line = counters_of(analysis).at(executions), []
+    (columns, present), line = counters_of(analysis).at(executions, for_csv=True), []
     for column, (values, _) in columns.items():
         if column.unit == "cycles":
             cycles = np.minimum(values, np.uint64(2**63 - 1)).view(np.int64)

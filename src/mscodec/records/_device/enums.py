@@ -29,6 +29,30 @@ class EntryType(VendorEnum):
     C_CORE_SQE = 20
 
 
+class WideEntryType(VendorEnum):
+    """The same on chips 15 and 16."""
+
+    AI_CORE = 0
+    AIV_SQE = 1
+    FUSION = 2
+    PLACE_HOLDER_SQE = 3
+    AICPU_H = 4
+    AICPU_D = 5
+    NOTIFY_RECORD_SQE = 6
+    NOTIFY_WAIT_SQE = 7
+    WRITE_VALUE_SQE = 8
+    UBDMA = 9
+    ASYNCDMA = 10
+    SDMA_SQE = 11
+    VPC_SQE = 12
+    JPEGE_SQE = 13
+    JPEGD_SQE = 14
+    CMO_SQE = 15
+    CCU_SQE = 16
+    CONDITION_SQE = 20
+    END_SQE = 21
+
+
 class HwtsEntryType(VendorEnum):
     """The same on chips that write `hwts` logs."""
 
@@ -65,11 +89,16 @@ class SubTaskType(VendorEnum):
 
 
 class StarsFunction(VendorEnum):
-    """What a `StarsLog` or an `FftsProfile` reports."""
+    """What a `StarsLog` or an `FftsProfile` reports, or one of their wide forms."""
 
     TASK_BEGIN = 0
     TASK_END = 1
+    FUSED_PART_BEGIN = 22
+    FUSED_PART_END = 23
     SUB_TASK_BEGIN = 34
     SUB_TASK_END = 35
+    BLOCK_BEGIN = 36
+    BLOCK_END = 37
     TASK_COUNTERS = 40
     BLOCK_COUNTERS = 41
+    WIDE_TASK_COUNTERS = 42

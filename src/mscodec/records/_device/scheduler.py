@@ -77,3 +77,11 @@ class BlockCount(TsTrack):
     stream_id: int = u16(16)
     task_id: int = u16(18)
     block_dim: int = u32(20)
+
+
+class WideBlockCount(TsTrack, platforms=WIDE_PLATFORMS):
+    """`BlockCount` on chips 15 and 16."""
+
+    tag: int = constant(u8(1), 15)
+    task_id: int = u32(16)
+    block_dim: int = u32(20)

@@ -61,9 +61,36 @@ class StarsLog(_Stars, size=64, tag="stars_soc"):
 
 
 class WideStarsLog(_Stars, size=32, tag="stars_soc", platforms=WIDE_PLATFORMS):
-    """`StarsLog` on chips 15 and 16: no stream, and a task id that is unique on the device."""
+    """`StarsLog` on chips 15 and 16: no stream, and a task id that is unique on the device.
+
+    The number of `entry_type` is a `WideEntryType`. Stored dumps hold the names of `EntryType`,
+    so it keeps those.
+    """
+
+    _framing = Framing("log", counter_shift=6, functions=(0, 1, 22, 23, 36, 37))
 
     task_id: int = u32(4)
+
+
+class FusedPartLog(WideStarsLog):
+    """A `WideStarsLog` of function 22 or 23, with its further fields.
+
+    The highest bit of `kinds` says where the part runs: CPU, AI CPU, AI core, CCU of die 0 or 1.
+    """
+
+    part_word: int = u16(16)
+    kinds: int = bits(part_word, 0, 5)
+    mission_id: int = bits(part_word, 5, 4)
+    accelerator_id: int = u16(18)
+
+
+class BlockLog(WideStarsLog):
+    """A `WideStarsLog` of function 36 or 37, with its further fields."""
+
+    core_word: int = u8(20)
+    core_kind: int = bits(core_word, 0, 1)
+    core_id: int = u8(21)
+    block_id: int = u16(26)
 
 
 class HwtsLog(Record, size=64, family="device", tag=("hwts", "hwts.aiv_data")):
@@ -110,6 +137,36 @@ class FftsProfile(Record, size=128, family="device", tag="ffts_profile"):
     block_id: int = u16(30)
     total_cycles: int = u64(32)
     counters: Sequence[int] = array(u64(48), 8)
+    begin_time: int = u64(112)
+    end_time: int = u64(120)
+
+
+class WideFftsProfile(
+    Record, size=128, family="device", tag="ffts_profile", platforms=WIDE_PLATFORMS
+):
+    """`FftsProfile` on chips 15 and 16: of a task's cores of one kind (42), or of a block (41).
+
+    A MIX kernel has a task record for each kind of core, and only one of the two `is_main`.
+    """
+
+    _framing = Framing("log", usual_field="magic_number", counter_shift=6, functions=(41, 42))
+
+    head: int = u16(0)
+    function: StarsFunction | int = bits(head, 0, 6, StarsFunction)
+    counter: int = bits(head, 6, 4)
+    magic_number: int = u16(2, default=DEVICE_MAGIC)
+    task_id: int = u32(4)
+    total_cycles: int = u64(8)
+    flags: int = u8(17)
+    is_main: bool = flag(flags, 0)
+    is_mix: bool = flag(flags, 1)
+    overflowed: bool = flag(flags, 2)
+    core_word: int = u8(20)
+    core_kind: int = bits(core_word, 0, 1)
+    core_id: int = u8(21)
+    sub_block_id: int = u16(24)
+    block_id: int = u16(26)
+    counters: Sequence[int] = array(u64(32), 10)
     begin_time: int = u64(112)
     end_time: int = u64(120)
 

@@ -9,6 +9,7 @@ from mscodec.errors import UsageError
 from mscodec.export.timeline._layers import (
     cann,
     communication,
+    core_counters,
     counters,
     frequency,
     hardware,
@@ -16,6 +17,7 @@ from mscodec.export.timeline._layers import (
     markers,
     overlap,
     steps,
+    task_parts,
 )
 from mscodec.export.timeline._model import Drawing
 
@@ -25,6 +27,10 @@ LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Drawing]]] = {
     "communication": communication.draw,
     "overlap": overlap.draw,
     "frequency": frequency.draw,
+    "blocks": task_parts.draw_blocks,
+    "fused_parts": task_parts.draw_fused_parts,
+    "cores": core_counters.draw_cores,
+    "l2_cache": core_counters.draw_cache,
     "steps": steps.draw,
     "host": host_profile.draw,
     "markers": markers.draw,
