@@ -19,7 +19,8 @@ BELOW = {
     "runtime": ["capture"],
     "reporting": ["runtime"],
     "testing": ["reporting"],
-    "cli": ["export", "reporting"],
+    "runner": ["analysis", "runtime"],
+    "cli": ["export", "reporting", "runner"],
 }
 #: From `from a.b import c, d`, `import a.b` or the same with cimport: `a.b`, and `c, d`.
 IMPORT = re.compile(

@@ -21,7 +21,7 @@ from mscodec.errors import CaptureWarning, DamageError, Error
 __all__ = ["main"]
 
 _GIL_SWITCH_SECONDS = 3e-4
-_COMMANDS = ("check", "dump", "export", "info", "pack", "simulate", "summary", "timeline")
+_COMMANDS = ("check", "dump", "export", "info", "pack", "run", "simulate", "summary", "timeline")
 
 
 class _Commands(click.Group):
@@ -34,7 +34,8 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         # numpy would start a thread for each core, for linear algebra that no command does.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        if cmd_name != "run":  # its program would inherit this
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = _import_without_gc(f"{__name__}._{cmd_name}").command
         return command
 

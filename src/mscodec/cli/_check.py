@@ -28,7 +28,7 @@ def command(path: Path, as_json: bool, jobs: int | None) -> None:
         _terminal.print_json(report)
     else:
         for capture in captures:
-            _show(capture)
+            show_findings(capture)
         if len(captures) > 1:
             faulty = sum(not capture["ok"] for capture in captures)
             click.echo(f"{len(captures)} captures, {faulty or 'none'} with errors")
@@ -37,7 +37,7 @@ def command(path: Path, as_json: bool, jobs: int | None) -> None:
     click.get_current_context().exit(0 if report["ok"] else 1)
 
 
-def _show(capture: dict[str, Any]) -> None:
+def show_findings(capture: dict[str, Any], err: bool = False) -> None:
     findings = capture["findings"]
     counts = Counter(finding["severity"] for finding in findings)
     verdict = ["ok"] * capture["ok"] + [counted(count, name) for name, count in counts.items()]
@@ -52,7 +52,7 @@ def _show(capture: dict[str, Any]) -> None:
     for kind, count in seen.items():
         if count > _MAX_PER_KIND:
             lines += ["", f"  and {count - _MAX_PER_KIND:,} more of {kind}, which --json lists"]
-    click.echo("\n".join(map(printable, lines)) + "\n" * bool(findings))
+    click.echo("\n".join(map(printable, lines)) + "\n" * bool(findings), err=err)
 
 
 def _lines(finding: dict[str, Any]) -> list[str]:

@@ -23,7 +23,7 @@ from mscodec.runtime._switchboard import Switchboard
 _R = TypeVar("_R", bound=Record)
 _TYPE_NAMES = type_names.registered_by("collector", "reporter", "runtime", "hccl")
 #: The switch words with which CANN starts at level 0, and at level 1.
-_START_WORDS = (0xC000_0000_8400_0840, 0xC000_0000_8400_0842)
+START_WORDS = (0xC000_0000_8400_0840, 0xC000_0000_8400_0842)
 
 
 class Call(NamedTuple):
@@ -56,7 +56,7 @@ class FakeCollector(Collector):
         super().__init__(clock, settings.pid, limit, spool.spill)
         self._spool, self._calls = spool, [] if keep_calls else None
         self._type_names = {key: name.encode() for key, name in _TYPE_NAMES.items()}
-        self._start_word = _START_WORDS[min(settings.level, 1)]
+        self._start_word = START_WORDS[min(settings.level, 1)]
         self._switchboard = Switchboard(self._start_word)
 
     def start(self, switches: int | None = None) -> None:

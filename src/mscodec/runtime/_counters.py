@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 from mscodec._arguments import in_range, wrong_type
 from mscodec.capture import CaptureSettings
@@ -12,7 +12,9 @@ from mscodec.capture._internal import number
 from mscodec.errors import FieldError, UsageError
 from mscodec.records import FftsProfile, StarsFunction, SubTaskType, TaskType
 
-Counters = Mapping[str, float] | Mapping[int, int] | Mapping[str | int, float]
+Pipe = Literal["mac", "vec", "scalar", "mte1", "mte2", "mte3", "fixpipe"]
+#: The busy share of pipes, or counts by event id.
+Counters = Mapping[Pipe | int, float] | Mapping[Pipe, float] | Mapping[int, int]
 
 _CUBE, _VECTOR = 0, 1
 _EVENT_KEYS = ("ai_core_profiling_events", "aiv_profiling_events")
@@ -25,7 +27,7 @@ SAMPLE = {
     "aiv_metrics": "PipeUtilization",
     "aiv_profiling_events": "0x8,0xa,0x9,0xb,0xc,0xd,0x54,0x55",
 }
-_PIPES = {
+_PIPES: dict[str, tuple[int, ...]] = {
     "mac": (0x416, 0xA),
     "vec": (0x8,),
     "scalar": (0x9,),

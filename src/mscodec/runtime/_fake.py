@@ -33,7 +33,7 @@ from mscodec.runtime._machine import HostClock, Queue, Task
 from mscodec.runtime._streams import Streams, period_ns
 
 #: For each type of kernel: the type of its track, of its queue entry, and of its sub-task or -1.
-_KERNELS = {
+KERNELS = {
     TaskType.AI_CORE: (RuntimeTaskType.KERNEL_AICORE, EntryType.AI_CORE, -1),
     TaskType.AI_VECTOR_CORE: (RuntimeTaskType.KERNEL_AIVEC, EntryType.AI_CORE, -1),
     TaskType.AI_CPU: (RuntimeTaskType.KERNEL_AICPU, EntryType.AI_CPU, -1),
@@ -41,10 +41,10 @@ _KERNELS = {
     TaskType.MIX_AIV: (RuntimeTaskType.KERNEL_MIX_AIV, EntryType.AI_CORE, SubTaskType.MIX_AIV),
     TaskType.DSA_SQE: (RuntimeTaskType.STARS_COMMON, EntryType.DSA_SQE, -1),
 }
-_TRACE_NS = 20
+TRACE_NS = 20
 #: A code of CANN's runtime, not of its collector: the runtime handles the trace call.
 _INVALID_PARAMETER = 107000
-_COPY_BYTES_PER_NS = 25
+COPY_NS, COPY_BYTES_PER_NS = 1000, 25
 _STOP_DELAY_NS = 1000
 
 
@@ -122,7 +122,7 @@ class FakeRuntime(FakeCollector):
         code = self._next_code() or (0 if 0 < len(data) <= len(mark) else _INVALID_PARAMETER)
         if not code:
             kind, entry = RuntimeTaskType.PROFILER_TRACE_EX, EntryType.PLACE_HOLDER_SQE
-            queue.submit(kind, entry, _TRACE_NS, mark=mark)
+            queue.submit(kind, entry, TRACE_NS, mark=mark)
         return self._log_call(Call("trace", code, data=data, stream=queue.id))
 
     def launch(
@@ -146,10 +146,10 @@ class FakeRuntime(FakeCollector):
         queue = self._streams.queue(stream, device)
         if type(task_type) is not TaskType:
             task_type = member(TaskType, task_type, "task_type")
-        if task_type not in _KERNELS:
-            known = ", ".join(kind.name for kind in _KERNELS)
+        if task_type not in KERNELS:
+            known = ", ".join(kind.name for kind in KERNELS)
             raise FieldError(f"a kernel's task_type is one of {known}; not {task_type}")
-        kind, entry, sub_task_type = _KERNELS[task_type]
+        kind, entry, sub_task_type = KERNELS[task_type]
         ext_info = records = None
         if block_dim is not None:
             block_dim = in_range("block_dim", block_dim, 0, 0x7FFFF)  # the ratio has three bits
@@ -189,7 +189,7 @@ class FakeRuntime(FakeCollector):
         queue = self._streams.queue(stream, device)
         size, direction = in_range("size", size), member(CopyDirection, direction, "direction")
         if duration_ns is None:
-            duration_ns = 1000 + size // _COPY_BYTES_PER_NS
+            duration_ns = COPY_NS + size // COPY_BYTES_PER_NS
         kind, entry = RuntimeTaskType.MEMCPY_ASYNC, EntryType.SDMA_SQE
         task = queue.submit(kind, entry, duration_ns, after, call=type_names.COPY_CALL)
         info = MemcpyInfo(
@@ -262,6 +262,13 @@ class FakeRuntime(FakeCollector):
         """
         folder, killed = _arguments.path("path", path), flag("killed", killed)
         _saving.require_no_capture(folder)
+        return self._save_as(
+            folder / _saving.folder_name(self._settings), self.devices, lose, killed
+        )
+
+    def _save_as(
+        self, capture: Path, devices: Iterable[int], lose: _saving.Losses | None, killed: bool
+    ) -> Path:
         # Records first: then the names and the end time cover them, even if other threads add more.
         recording, names = self._recording(), self._names.copy()
         lost = _saving.lost_rows(recording, {} if lose is None else lose)
@@ -274,8 +281,8 @@ class FakeRuntime(FakeCollector):
             duration_ns=end_ns - self._settings.start_ns,
             sample={**sample, **self._settings.sample},
         )
-        with CaptureWriter(folder / _saving.folder_name(settings), settings) as writer:
-            for device in self.devices:
+        with CaptureWriter(capture, settings) as writer:
+            for device in devices:
                 writer.add_device(device)
             _saving.write_dictionaries(writer, names, self._type_names.copy())
             _saving.write_streams(writer, recording, lost)

@@ -22,6 +22,7 @@ class HostClock:
     real: bool
     elapsed_ns: int
     def __new__(cls, real: bool, first_tick: int, period_ns: int) -> Self: ...
+    def move_to(self, tick: int) -> None: ...
     def advance(self, duration_ns: int) -> int: ...
 
 class Collector(NativeRuntime):
@@ -60,6 +61,7 @@ class Task:
     thread_id: Final[int]
     _device_token: Final[object]
 
+def task_delays_ns(period_ns: int) -> tuple[int, int]: ...
 def task_tuple(after: _After) -> tuple[Task, ...]: ...
 
 @final
@@ -83,7 +85,7 @@ class Queue:
     def ready_ns(self, after: _After) -> int: ...
     def submit(
         self,
-        task_type: RuntimeTaskType,
+        task_type: RuntimeTaskType | int,
         entry_type: int,
         duration_ns: int,
         after: _After = None,
@@ -97,5 +99,6 @@ class Queue:
         mark: bytes | None = None,
         waits: bool = False,
         until_ns: int = 0,
+        name_id: int = 0,
     ) -> Task: ...
     def run(self, program: list[Any], not_before_ns: int) -> list[Task]: ...

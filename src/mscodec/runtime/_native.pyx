@@ -1,5 +1,8 @@
 # cython: binding=False
+# distutils: include_dirs = src/mscodec/include
 """The calls of a runtime that the reporter makes for each task, as a table of C functions."""
+
+from mscodec.header cimport mscodec_event
 
 from numbers import Integral
 
@@ -8,6 +11,10 @@ from mscodec.errors import UsageError
 from mscodec.runtime._arguments import record_bytes
 
 FAMILIES = ("api", "event", "compact", "additional")
+_CALL_OF_FAMILY = {
+    "api": API, "event": EVENT, "compact": COMPACT, "additional": ADDITIONAL,
+    "api_event": API, "variable": ADDITIONAL,
+}
 
 
 cdef class NativeRuntime:
@@ -57,14 +64,21 @@ cdef class NativeRuntime:
         return id_of(self, checked_name(name, "name"))
 
     def report(self, family, aging, data):
-        """Send one record of the family `api`, `event`, `compact` or `additional`."""
-        if not isinstance(family, str) or family not in FAMILIES:
-            raise UsageError(f"a family is one of {', '.join(FAMILIES)}; not {family!r}")
+        """Send one record of the family `api`, `event`, `compact` or `additional`.
+
+        A host record's own `record_family` will do too.
+        """
+        if not isinstance(family, str) or family not in _CALL_OF_FAMILY:
+            raise UsageError(f"a family is one of {', '.join(_CALL_OF_FAMILY)}; not {family!r}")
         cdef bytes record = data if type(data) is bytes else record_bytes(data)
+        cdef int call = _CALL_OF_FAMILY[family]
+        if family == "api_event" and len(record) == API_BYTES:
+            if (<const mscodec_event*>PyBytes_AS_STRING(record)).event_flag == U64_MAX:
+                call = EVENT
         if type(aging) is not bool and not isinstance(aging, Integral):
             flag("aging", aging)
         # For the collector, every value other than 1 means unaging.
-        return self.send(<Family><int>FAMILIES.index(family), aging == 1, record, len(record))
+        return self.send(<Family>call, aging == 1, record, len(record))
 
 
 cdef class PythonRuntime(NativeRuntime):

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from enum import IntEnum, IntFlag
 from pathlib import Path
-from typing import Protocol, cast, runtime_checkable
+from typing import Literal, Protocol, cast, runtime_checkable
 
 from mscodec.capture import CaptureSettings
+
+#: A runtime has a call for each. Ours also take the `record_family` of a host's record.
+ReportFamily = Literal["api", "event", "compact", "additional"]
 
 
 class ResultCode(IntEnum):
@@ -48,7 +51,7 @@ class Runtime(Protocol):
     def hash_name(self, name: bytes) -> int:
         """The name's id. The runtime keeps the name for the capture's dictionary."""
 
-    def report(self, family: str, aging: bool, data: bytes) -> int:
+    def report(self, family: ReportFamily, aging: bool, data: bytes) -> int:
         """Take one record of the family `api`, `event`, `compact` or `additional`."""
 
     def trace(self, data: bytes, stream: int) -> int:

@@ -13,7 +13,7 @@ from mscodec.errors import UsageError
 from mscodec.runtime._machine import Collector, Device, Queue
 
 #: A device's logs have eleven bits for a stream.
-_MAX_STREAMS = 2048
+MAX_STREAMS = 2048
 #: The id 64 stands for the host.
 _MAX_DEVICES = 64
 LAST_TASK_ID = 65534
@@ -26,6 +26,17 @@ def period_ns(settings: CaptureSettings, name: str) -> int:
     return int(period)
 
 
+def device_ids(devices: int | Iterable[int]) -> list[int]:
+    """`devices` is a count or a list of ids."""
+    given: Any = devices
+    if not is_several(devices):
+        given = range(in_range("devices", devices, 1, _MAX_DEVICES))
+    ids = [in_range("a device", device, 0, _MAX_DEVICES - 1) for device in given]
+    if not ids or len(set(ids)) < len(ids):
+        raise UsageError(f"devices must list one or more different ids, not {ids}")
+    return ids
+
+
 class Streams:
     def __init__(
         self,
@@ -35,13 +46,8 @@ class Streams:
         count: int,
         first_task_id: int,
     ) -> None:
-        given: Any = devices
-        if not is_several(devices):
-            given = range(in_range("devices", devices, 1, _MAX_DEVICES))
-        ids = [in_range("a device", device, 0, _MAX_DEVICES - 1) for device in given]
-        if not ids or len(set(ids)) < len(ids):
-            raise UsageError(f"devices must list one or more different ids, not {ids}")
-        count = in_range("streams", count, 1, _MAX_STREAMS)
+        ids = device_ids(devices)
+        count = in_range("streams", count, 1, MAX_STREAMS)
         first_task_id = in_range("first_task_id", first_task_id, 0, LAST_TASK_ID)
         clock = settings.start_ns, settings.device_tick, period_ns(settings, "device_frequency")
         self.devices = {id: Device(collector, id, *clock) for id in ids}
@@ -77,8 +83,8 @@ class Streams:
         first_task_id = self._first_task_id if program is None else 0
         with self._lock:
             queues = self._queues[device.id]
-            if len(queues) + count > _MAX_STREAMS:
-                raise UsageError(f"device {device.id} cannot have over {_MAX_STREAMS} streams")
+            if len(queues) + count > MAX_STREAMS:
+                raise UsageError(f"device {device.id} cannot have over {MAX_STREAMS} streams")
             new = [Queue(device, len(queues) + i, first_task_id, program) for i in range(count)]
             queues += new
         return new

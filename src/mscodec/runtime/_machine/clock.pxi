@@ -59,6 +59,10 @@ cdef class HostClock:
     def elapsed_ns(self):
         return max(self.last_ns(), self.real_ns() if self.real else 0)
 
+    def move_to(self, uint64_t tick):
+        """Go on to the tick of another process's clock, if it is later."""
+        self.last = max(self.last, tick)
+
     def advance(self, duration_ns):
         """Move a virtual clock forward. For a real clock, return the nanoseconds to sleep."""
         cdef int64_t duration = bounded(

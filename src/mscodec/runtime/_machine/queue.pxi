@@ -9,6 +9,11 @@ cdef enum:
     GAP_NS = 400
 
 
+def task_delays_ns(int64_t period_ns):
+    """The latency, and the most that a stream adds to each task: see `earliest_ns`, `schedule`."""
+    return LATENCY_NS, max(GAP_NS, 2 * period_ns) + 4 * period_ns
+
+
 @cython.final
 cdef class Device:
     cdef readonly int id
@@ -61,11 +66,12 @@ cdef class Queue:
     def submit(
         self, task_type, int entry_type, duration_ns, after=None, *, name=None, thread_id=None,
         int call=0, bytes ext_info=None, int sub_task_type=-1, bytes counters=None,
-        bytes mark=None, bint waits=False, int64_t until_ns=0,
+        bytes mark=None, bint waits=False, int64_t until_ns=0, uint64_t name_id=0,
     ):
         """Queue a task, which lasts at least until `until_ns`.
 
         `call` is the type of the runtime call that queues it, if the capture shows one.
+        `name_id` stands for a `name` that is already in the dictionary.
         """
         cdef int64_t period = self.device.period_ns
         cdef Task task = Task.__new__(Task)
@@ -81,7 +87,7 @@ cdef class Queue:
             task.thread_id = self.collector.current_thread()
         else:
             task.thread_id = <uint32_t>bounded(thread_id, U32_MAX, "thread_id")
-        cdef uint64_t kernel = 0, kind = task_type
+        cdef uint64_t kernel = name_id, kind = task_type
         text = None if name is None else checked_name(name, "name")
         entry = None if self.program is None else (self, task)
         self.require_end_in_range(max(self.free_ns, latest_end(task.after)), task.duration_ns)

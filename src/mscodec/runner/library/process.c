@@ -1,0 +1,90 @@
+/* What a process needs once: its settings, its locks, and a fresh start after a fork. */
+#include "npu.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static struct settings *map_settings(const char *path) {
+    struct stat status;
+    void *settings = MAP_FAILED;
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0) return NULL;
+    /* The lock lasts as long as the mapping, so the runner sees when all processes have ended. */
+    flock(file, LOCK_SH);
+    if (!fstat(file, &status) && (size_t)status.st_size > sizeof(struct settings))
+        settings = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return settings == MAP_FAILED ? NULL : settings;
+}
+
+/* Outside `mscodec run` the calls still work: on one device, where tasks take no time. */
+static struct settings *settings_without_runner(void) {
+    static union {
+        struct settings settings;
+        char with_no_durations[sizeof(struct settings) + 1];
+    } plain;
+    fputs("mscodec: the fake NPU records nothing outside `mscodec run`\n", stderr);
+    plain.settings.tick_ns = plain.settings.devices = plain.settings.cube_cores = 1;
+    plain.settings.copy_bytes_per_ns = UINT64_MAX;
+    plain.settings.streams = UINT16_MAX;
+    return &plain.settings;
+}
+
+static void make_locks(void) {
+    npu.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutexattr_t recursive; /* a callback may register another, or set a device */
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&npu.commands, &recursive);
+}
+
+/* The child keeps its devices, kernels and names, and gets a capture of its own. */
+static void after_fork_in_child(void) {
+    journal_close();
+    this_thread.id = 0;
+    npu.captures = 0;
+    npu.capture_path[0] = '\0';
+    npu.start_tick = next_tick();
+    unlock();
+    make_locks();
+}
+
+static void set_up(void) {
+    const char *path = getenv("MSCODEC_RUN");
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    npu.settings = slash ? map_settings(path) : NULL;
+    npu.is_automatic = npu.settings != NULL;
+    if (npu.settings)
+        snprintf(npu.journal.folder, sizeof npu.journal.folder, "%.*s", (int)(slash - path), path);
+    else
+        npu.settings = settings_without_runner();
+    make_locks();
+    pthread_atfork(lock, unlock, after_fork_in_child);
+    notice(WAS_CALLED);
+}
+
+void lock(void) {
+    pthread_once(&npu.set_up, set_up);
+    pthread_mutex_lock(&npu.lock);
+}
+
+void unlock(void) { pthread_mutex_unlock(&npu.lock); }
+
+void lock_commands(void) {
+    pthread_once(&npu.set_up, set_up);
+    pthread_mutex_lock(&npu.commands);
+}
+
+void unlock_commands(void) { pthread_mutex_unlock(&npu.commands); }
+
+uint32_t thread_id(void) {
+    if (!this_thread.id) this_thread.id = (uint32_t)syscall(SYS_gettid);
+    return this_thread.id;
+}
+
+void notice(enum notice what) { __atomic_fetch_or(&npu.settings->notices, what, __ATOMIC_RELAXED); }
