@@ -2,27 +2,33 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 NATIVE := $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
+LIBRARY := $(wildcard src/mscodec/runner/library/*)
 # The tests at the top level check the docs and the layout, and hardly any native code.
 # Those that open a browser check files that the others check too, and it cannot run under ASan.
 NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py))) \
 	--ignore tests/export/test_timeline_perfetto.py
 FUZZ_TARGETS ?= decoder salvage dictionaries capture load archive
 FUZZ_SECONDS ?= 240
+FUZZ_SEED ?= 1
+FUZZ_BINARIES ?= 300000
 
 comma := ,
 # Builds the package with the environment $(2) into build/$(1)/lib, apart from the usual build.
 variant = $(2) $(BIN)/python setup.py --quiet build --build-base build/$(1) --build-lib build/$(1)/lib
 # Python frees little at exit, and its own allocator would hide small overruns.
 SANITIZED := ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc
+LIBRARY_C := $(filter %.c,$(LIBRARY))
+STRICT_CC := gcc -std=gnu11 -O1 -g -Wall -Wextra -Werror -pthread -fno-sanitize-recover=all \
+	-Isrc/mscodec/include
 
-.PHONY: build demo docs test lint bench sanitize unsigned-char fuzz clean
+.PHONY: build demo docs test lint bench libraries sanitize unsigned-char fuzz clean
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ $(VENV)/.built
 
-$(VENV)/.built: $(VENV)/.installed setup.py $(NATIVE)
+$(VENV)/.built: $(VENV)/.installed setup.py $(NATIVE) $(LIBRARY)
 	$(BIN)/python setup.py --quiet build_ext --inplace
 	touch $@
 
@@ -51,13 +57,26 @@ lint: build
 bench: build
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# The C libraries of `mscodec run`: warnings as errors, three sanitizers, and damaged ELF files.
+libraries: build
+	rm -rf build/$@ && mkdir -p build/$@
+	$(STRICT_CC) -O2 -Wconversion -Wshadow -fPIC -shared $(LIBRARY_C) -o build/$@/strict.so
+	for sanitizer in address$(comma)undefined thread; do \
+	    $(STRICT_CC) -fsanitize=$$sanitizer tests/runner/stress.c $(LIBRARY_C) -o build/$@/stress && \
+	    $(BIN)/mscodec run --strict --calls acl --calls runtime -o build/$@/$$sanitizer -- \
+	        build/$@/stress 1000 || exit; \
+	done
+	$(STRICT_CC) -fsanitize=address$(comma)undefined -Isrc/mscodec/runner/library fuzz/binary.c \
+	    src/mscodec/runner/library/binary.c -o build/$@/fuzz
+	$(BIN)/python fuzz/binary_seed.py | build/$@/fuzz $(FUZZ_SEED) $(FUZZ_BINARIES)
+
 sanitize: build
 	$(call variant,$@,CC=gcc CFLAGS='-O1 -g -fsanitize=address$(comma)undefined -fno-sanitize-recover=all')
 	$(SANITIZED) PYTHONPATH=$(CURDIR)/build/$@/lib \
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	$(BIN)/python -m pytest --capture=sys $(or $(ARGS),$(NATIVE_TESTS))
 
-# As on aarch64, where most captures are made. Tests build a stand-in for CANN with CC.
+# As on aarch64, where most captures are made. Tests build C programs with CC.
 unsigned-char: build
 	$(call variant,$@,CFLAGS='-O1 -funsigned-char')
 	CC='$(CC) -funsigned-char' PYTHONPATH=$(CURDIR)/build/$@/lib \
@@ -77,3 +96,4 @@ fuzz: build
 clean:
 	rm -rf $(VENV) build dist src/*.egg-info
 	find src -name '*.so' -delete
+	rm -rf src/mscodec/runner/lib64

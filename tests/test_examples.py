@@ -20,9 +20,10 @@ def run(*arguments, cwd):
     return result.stdout
 
 
-def test_the_third_party_profiler_passes_its_tests(tmp_path):
+@pytest.mark.parametrize(("name", "count"), [("kernel_profiler", 4), ("native_launcher", 3)])
+def test_each_folder_passes_its_own_tests(name, count, tmp_path):
     options = "-p", "no:cacheprovider", "--import-mode=prepend"
-    assert "4 passed" in run("-m", "pytest", *options, EXAMPLES / "kernel_profiler", cwd=tmp_path)
+    assert f"{count} passed" in run("-m", "pytest", *options, EXAMPLES / name, cwd=tmp_path)
 
 
 @pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.name)

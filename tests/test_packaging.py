@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
 import pytest
 
@@ -51,6 +52,7 @@ def install_and_use(what, source):
     shutil.rmtree(source)
     run(sys.executable, "-c", USE, site, cwd=home, PYTHONPATH=site)
     assert "910B" in run(site / "bin" / "mscodec", "info", SAMPLE, cwd=home, PYTHONPATH=site)
+    return partial(run, cwd=home, PYTHONPATH=site, PATH=f"{site / 'bin'}:{os.environ['PATH']}")
 
 
 def test_a_wheel_built_from_the_sdist(source, tmp_path):
@@ -62,11 +64,17 @@ def test_a_wheel_built_from_the_sdist(source, tmp_path):
     stubs = {path.relative_to(source / "src").as_posix() for path in source.rglob("*.pyi")}
     assert {"mscodec/py.typed", *stubs} <= names
     assert any(name.endswith("/LICENSE") for name in names)
-    install_and_use(wheel, source)
+    installed = install_and_use(wheel, source)
+    flags = installed("mscodec", "run", "--print-link-flags").split()
+    assert f"-L{tmp_path}/site/mscodec/runner/lib64" in flags
+    installed("c++", ROOT / "examples/native_launcher/launcher.cpp", "-o", "launcher", *flags)
+    installed("mscodec", "run", "--strict", "-o", "out", "./launcher")
 
 
-def test_an_install_from_a_git_url(source):
+def test_an_install_from_a_git_url_survives_libraries_that_do_not_build(source):
+    (source / "src/mscodec/runner/library/acl.c").write_text("#error")
     settings = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Test"]):
         run("git", *settings, *arguments, cwd=source)
-    install_and_use(f"git+{source.as_uri()}", source)
+    installed = install_and_use(f"git+{source.as_uri()}", source)
+    assert "building them failed" in installed("sh", "-c", "! mscodec run -o out true 2>&1")

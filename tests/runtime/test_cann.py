@@ -1,73 +1,178 @@
-"""CannRuntime against a small C library with the collector's entry points."""
+"""CannRuntime against the fake NPU's C library. A spy in front of it sees each call."""
 
 import ctypes
 import gc
-import json
+import itertools
 import os
-import shutil
+import struct
 import subprocess
 import sys
 import threading
-from pathlib import Path
+from ctypes import CFUNCTYPE, c_char_p, c_int32, c_size_t, c_uint16, c_uint32, c_uint64, c_void_p
 
 import pytest
 
 import mscodec as ms
+from mscodec.capture import CaptureSettings
 from mscodec.reporting import Profiler
-from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
+from mscodec.runner import _journal, _libraries
+from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry, _cann
 
+from cann import CALLBACK, INIT, LEVEL_0, LEVEL_1, START, STOP, Cann
 from runtimes import VECTORS, replay
+from support import ROOT
 
-INIT, START, STOP, SUBSCRIBE = 0, 1, 2, 4
-LEVEL_0, LEVEL_1 = 0xC000000084000840, 0xC000000084000842
-LOADED, INITIALISED, COUNTER = 1, 2, 2
+SUBSCRIBE = 4
+LIBRARIES = _libraries._FOLDER
+PROFAPI = LIBRARIES / "libprofapi.so"
+#: The spied functions: the result, and the arguments.
+SIGNATURES = {
+    "MsprofSysCycleTime": (c_uint64,),
+    "MsprofGetHashId": (c_uint64, c_void_p, c_size_t),
+    "MsprofReportApi": (c_int32, c_uint32, c_void_p),
+    "MsprofReportEvent": (c_int32, c_uint32, c_void_p),
+    "MsprofReportCompactInfo": (c_int32, c_uint32, c_void_p, c_uint32),
+    "MsprofReportAdditionalInfo": (c_int32, c_uint32, c_void_p, c_uint32),
+    "MsprofRegTypeInfo": (c_int32, c_uint16, c_uint32, c_char_p),
+    "MsprofSetDeviceIdByGeModelIdx": (c_int32, c_uint32, c_uint32),
+    "MsprofUnsetDeviceIdByGeModelIdx": (c_int32, c_uint32, c_uint32),
+    "MsprofRegisterCallback": (c_int32, c_uint32, c_void_p),
+    "aclrtProfTrace": (c_int32, c_void_p, c_int32, c_void_p),
+}
+#: A binding lives as long as the process, and so must the functions that it calls.
+spies = []
 
 
-def compile_library(source, target):
-    compiler = os.environ.get("CC", "cc").split()
-    subprocess.run([*compiler, "-shared", "-fPIC", "-pthread", source, "-o", target], check=True)
-    return target
+def private_copy(folder):
+    """The library with a state of its own: the loader tells libraries apart by their names."""
+    shared, own = b"libmscodec_state.so", b"lib%013d.so" % len(spies)
+    for name, new_name in ((shared.decode(), own.decode()), ("libruntime.so", "copy.so")):
+        (folder / new_name).write_bytes((LIBRARIES / name).read_bytes().replace(shared, own))
+    return ctypes.CDLL(str(folder / "copy.so"))
 
 
-@pytest.fixture(scope="module")
-def path(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cann") / "lib64"
-    folder.mkdir()
-    (folder / "libascendcl.so").symlink_to("libprofapi.so")
-    return compile_library(Path(__file__).with_name("collector.c"), folder / "libprofapi.so")
+class Library:
+    def __init__(self, folder):
+        self.folder, self.real = folder, Cann(private_copy(folder))
+        self.real.MsprofGetPath()  # the first call reads the settings
+        self.uses, self.is_as_in_the_vectors = 0, False
+        self.names, self.types, self.registrations = {}, [], []
+        self.answer_with()
+        self._spies = {name: self._spy(name) for name in SIGNATURES}
+        spies.append(self._spies)
 
+    def __getitem__(self, name):
+        return ctypes.cast(self._spies[name], CFUNCTYPE(c_int32))
 
-class Library(ctypes.CDLL):
+    def _spy(self, name):
+        def call(*values):
+            self.uses += name != "MsprofRegisterCallback"
+            return getattr(self, f"_on_{name}")(getattr(self.real, name), *values)
+
+        return CFUNCTYPE(*SIGNATURES[name])(call)
+
+    def _on_MsprofSysCycleTime(self, real):
+        return next(self._ticks) if self.is_as_in_the_vectors else real()
+
+    def _on_MsprofGetHashId(self, real, text, size):
+        name = ctypes.string_at(text, size)
+        self.names[name] = real(name, size)
+        return ms.hash_name(name) if self.is_as_in_the_vectors else self.names[name]
+
+    def _on_MsprofReportApi(self, real, aging, data):
+        return self._report("api", real(aging, data), aging, data, 40)
+
+    def _on_MsprofReportEvent(self, real, aging, data):
+        return self._report("event", real(aging, data), aging, data, 40)
+
+    def _on_MsprofReportCompactInfo(self, real, aging, data, size):
+        return self._report("compact", real(aging, data, size), aging, data, 64)
+
+    def _on_MsprofReportAdditionalInfo(self, real, aging, data, size):
+        return self._report("additional", real(aging, data, size), aging, data, size)
+
+    def _on_MsprofRegTypeInfo(self, real, level, kind, name):
+        self.types.append(f"{level}_{kind}:{name.decode()}")
+        return real(level, kind, name)
+
+    def _on_MsprofSetDeviceIdByGeModelIdx(self, real, model, device):
+        return self._log(real(model, device), call="set_device", model_id=model, device_id=device)
+
+    def _on_MsprofUnsetDeviceIdByGeModelIdx(self, real, model, device):
+        return self._log(real(model, device), call="unset_device", model_id=model, device_id=device)
+
+    def _on_MsprofRegisterCallback(self, real, module, callback):
+        self.registrations.append((module, CALLBACK(callback)))
+        return 5 if module == 999 else real(module, callback)
+
+    def _on_aclrtProfTrace(self, real, data, size, stream):
+        """The tests make up their handles, so the library gets the default stream."""
+        text = ctypes.string_at(data, size).hex()
+        return self._log(real(data, size, None), call="trace", stream=stream or 0, hex=text)
+
+    def _report(self, family, code, aging, data, size):
+        return self._log(
+            code, call=family, aging=aging == 1, hex=ctypes.string_at(data, size).hex()
+        )
+
+    def _log(self, code, **call):
+        self.calls.append(call)
+        return next(self._codes, 0) or code
+
     def answer_with(self, *codes):
-        self.reset((ctypes.c_int32 * len(codes))(*codes), len(codes))
+        """The coming calls give these codes, where they are not 0."""
+        self._codes, self._ticks, self.calls = iter(codes), itertools.count(1_000_000, 10), []
 
     def send(self, number, word=0, kind=1, size=5424):
-        return self.command(kind, number, ctypes.c_uint64(word), ctypes.c_uint64(1), size)
+        """A command that the library would not send."""
+        command = struct.pack("<QQ67I5140x", word, 0, 1, *[0] * 64, 2**32 - 1, number)
+        return self.registrations[0][1](kind, command, size)
+
+    def initialise(self):
+        self.real.aclprofInit(b"x", 1)
 
     def begin(self, word=LEVEL_1, device=0):
-        self.start(ctypes.c_uint64(word), device)
+        self.initialise()
+        self.types.clear()
+        assert self.real.rtSetDevice(device) == 0
+        assert self.real.aclprofStart(self.real.config(word & 0x802, device)) == 0
 
-    def variable(self, name):
-        return ctypes.c_int32.in_dll(self, name)
+    def stop(self, device):
+        assert self.real.aclprofStop(self.real.config(0x802, device)) == 0
 
-    def lines(self, name):
-        function = self[name]
-        function.restype = ctypes.c_char_p
-        return function().decode().splitlines()
+    def stop_on_a_new_thread(self):
+        """From a thread that Python does not know."""
+        system, thread = ctypes.CDLL(None), c_void_p()
+        stop, config = self.real._library.aclprofStop, c_void_p(self.real.config(0x802))
+        assert system.pthread_create(ctypes.byref(thread), None, stop, config) == 0
+        system.pthread_join(thread, None)
 
-    def calls(self):
-        return [json.loads(line) for line in self.lines("logged_calls")]
+    def kept_names(self):
+        kept = (name for name, key in self.names.items() if self.real.MsprofId2Str(key) == name)
+        return [name.decode() for name in kept if name]
+
+    def saved(self):
+        """How many records are in the journal, and whether the clock was read too early."""
+        entries = (e for path in self.folder.glob("journal-*") for e in _journal.entries(path))
+        return sum(kind < _journal.Kind.TASK for kind, *_ in entries), self.is_clock_spoilt()
+
+    def is_clock_spoilt(self):
+        notices, _ = _journal.read_status(self.folder / "settings")
+        return _journal.Notice.CLOCK_READ_EARLY in notices
 
     def runtime(self, cls=ms.CannRuntime, **options):
-        return cls(profapi=self._name, acl=self._name, **options)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(_cann, "_load", lambda *_: self)
+            return cls(**options)
 
 
 @pytest.fixture
-def library(path, tmp_path):
+def library(tmp_path, monkeypatch):
     """A copy of its own, whose back end is not loaded."""
-    library = Library(str(shutil.copy(path, tmp_path)))
-    library.answer_with()
-    return library
+    settings = _journal.pack_settings(CaptureSettings(), LEVEL_1, [0, 5, 63], 0, {}, tmp_path)
+    (tmp_path / "settings").write_bytes(settings)
+    monkeypatch.setenv("MSCODEC_RUN", str(tmp_path / "settings"))
+    return Library(tmp_path)
 
 
 @pytest.fixture
@@ -80,7 +185,7 @@ def cann(library):
 @pytest.mark.parametrize("case", VECTORS["cases"], ids=lambda case: case["name"])
 def test_the_vendors_bytes(cann, library, case):
     library.answer_with(*case["codes"])
-    library.variable("as_on_aarch64").value = True
+    library.is_as_in_the_vectors = True
     assert replay(case, cann) == case["ok"]
     # The vectors were made on the thread 4242.
     theirs, ours = (id.to_bytes(4, "little").hex() for id in (4242, threading.get_native_id()))
@@ -93,7 +198,7 @@ def test_the_vendors_bytes(cann, library, case):
         else call
         for call in case["calls"]
     ]
-    assert library.calls() == expected
+    assert library.calls == expected
 
 
 class Subclass(ms.CannRuntime):
@@ -111,25 +216,26 @@ def use_everything(reporter):
     reporter.unregister_model(1)
 
 
-@pytest.mark.parametrize("state", [0, LOADED])
+@pytest.mark.parametrize("is_loaded", [False, True])
 @pytest.mark.parametrize("cls", [ms.CannRuntime, Subclass])
 @pytest.mark.parametrize("opened", ["never", "by keyword", "by attribute"])
-def test_nothing_reaches_the_collector_before_its_start(library, state, cls, opened):
-    library.variable("state").value = state
+def test_nothing_reaches_the_collector_before_its_start(library, is_loaded, cls, opened):
+    if is_loaded:
+        library.real.aclInit(None)
     cann = library.runtime(cls)
     reporter = ms.Reporter(cann, switches=Switch.ALL if opened == "by keyword" else None)
     if opened == "by attribute":
         reporter.switches = Switch.ALL
     library.send(INIT, LEVEL_1)
     use_everything(reporter)
-    assert (reporter.enabled, library.variable("uses").value) == (False, 0)
+    assert (reporter.enabled, library.uses) == (False, 0)
     with reporter.model_load(1), reporter.step(1, 1), reporter.launch("a", "b"):
         library.begin()
         library.answer_with()
-    assert (reporter.enabled, library.calls(), library.lines("kept_names")) == (True, [], [])
+    assert (reporter.enabled, library.calls, library.kept_names()) == (True, [], [])
     with reporter.launch("a", "b"):
         pass
-    assert (library.variable("saved").value, library.variable("unit").value) == (2, COUNTER)
+    assert library.saved() == (2, False)
 
 
 def test_a_range_reaches_the_collector_and_its_stream(cann, library):
@@ -147,8 +253,8 @@ def test_a_profiler_waits_for_the_collector_too(library):
     profiler = Profiler(runtime=library.runtime(), device_id=0)
     with profiler, profiler.step(), profiler.op("a"):
         pass
-    assert (list(profiler.last_run.ops), library.calls()) == (["a"], [])
-    assert library.variable("unit").value == 0
+    assert (list(profiler.last_run.ops), library.calls) == (["a"], [])
+    assert not library.is_clock_spoilt()
 
 
 @pytest.mark.parametrize("cls", [ms.CannRuntime, Subclass])
@@ -157,11 +263,11 @@ def test_a_start_by_the_program_waits_while_the_back_end_is_not_loaded(library, 
     reporter = ms.Reporter(cann)
     cann.start()
     use_everything(reporter)
-    assert (reporter.enabled, library.variable("uses").value) == (False, 1)  # the question
+    assert (reporter.enabled, library.uses) == (False, 1)  # the question
     library.begin()
     with reporter.launch("a", "b"):
         pass
-    assert (library.variable("saved").value, library.variable("unit").value) == (2, COUNTER)
+    assert library.saved() == (2, False)
 
 
 def test_a_start_by_the_program_needs_no_command_once_the_back_end_is_loaded(library):
@@ -169,13 +275,13 @@ def test_a_start_by_the_program_needs_no_command_once_the_back_end_is_loaded(lib
     reporter = ms.Reporter(cann)
     cann.hash_name("early"), cann.register_type(7, 1, "mine"), cann.set_device(1, 2)
     cann.start()
-    library.variable("state").value = INITIALISED
+    library.initialise()
     cann.start(), cann.stop(), cann.start()
     with reporter.launch("a", "b"):
         pass
-    assert [call["call"] for call in library.calls()] == ["set_device", "compact", "api"]
-    assert library.lines("kept_names") == ["mscodec", "early", "a", "b"]
-    assert (library.lines("kept_types"), library.variable("unit").value) == (["7_1:mine"], COUNTER)
+    assert [call["call"] for call in library.calls] == ["set_device", "compact", "api"]
+    assert library.kept_names() == ["mscodec", "early", "a", "b"]
+    assert (library.types, library.is_clock_spoilt()) == (["7_1:mine"], False)
 
 
 def test_names_and_models_wait_for_the_start(library):
@@ -183,11 +289,11 @@ def test_names_and_models_wait_for_the_start(library):
     early = [cann.hash_name(name) for name in ("ab", "é", "", "ab")]
     assert (cann.now(), cann.report("api", True, bytes(40)), cann.trace(b"\0")) == (0, 6, 6)
     assert [cann.set_device(1, 2), cann.set_device(3, 4), cann.unset_device(1, 0)] == [0, 0, 0]
-    assert library.variable("uses").value == 0
+    assert library.uses == 0
     library.begin()
-    assert library.lines("kept_names") == ["ab", "é"]
+    assert library.kept_names() == ["ab", "é"]
     assert early == [cann.hash_name(name) for name in ("ab", "é", "", "ab")]
-    assert library.calls() == [
+    assert library.calls == [
         {"call": "unset_device", "model_id": 1, "device_id": 0},
         {"call": "set_device", "model_id": 3, "device_id": 4},
     ]
@@ -197,11 +303,11 @@ def test_each_start_gets_the_type_names_before_a_gate_opens(library):
     library.runtime().register_type(7, 1, "old")
     cann, seen = library.runtime(), []
     cann.register_type(7, 1, "new")
-    cann.subscribe(lambda word: word and seen.append(library.lines("kept_types")))
+    cann.subscribe(lambda word: word and seen.append(library.types.copy()))
     library.begin()
     assert cann.register_type(65535, 2**32 - 1, "late") == 0
     both = ["7_1:new", "65535_4294967295:late"]
-    assert library.lines("kept_types") == both
+    assert library.types == both
     library.stop(0)
     library.begin()
     assert seen == [["7_1:new"], both]
@@ -209,7 +315,7 @@ def test_each_start_gets_the_type_names_before_a_gate_opens(library):
 
 def test_the_collectors_commands_work_the_gates(cann, library):
     assert all(isinstance(cann, kind) for kind in (Runtime, Switchable, TypeRegistry))
-    assert library.variable("module").value == 33
+    assert [module for module, _ in library.registrations] == [33]
     reporter = ms.Reporter(cann)
     assert (library.send(START, 1 << 63 | 2), reporter.switches) == (0, 1 << 63 | 2)
     ignored = [library.send(STOP, kind=2), library.send(STOP, size=5423)]
@@ -223,7 +329,7 @@ def test_the_collectors_commands_work_the_gates(cann, library):
     assert not reporter.enabled
     library.begin(LEVEL_0)
     assert reporter.switches == LEVEL_0
-    library.finalise()
+    library.real.aclprofFinalize()
     assert reporter.switches == 0
 
 
@@ -245,14 +351,13 @@ def test_result_codes_do_not_work_the_gates(cann, library):
     assert (cann.report("api", True, bytes(40)), reporter.enabled) == (0, False)
 
 
-def test_a_late_registration_gets_its_start_on_another_thread(library):
+def test_a_late_registration_gets_its_start(library):
     library.begin(LEVEL_0)
     reporter = ms.Reporter(library.runtime())
     reporter.register_type_names()
-    library.wait_for_late_start()
     assert (reporter.switches, "10000_65542:step_info") == (
         LEVEL_0,
-        library.lines("kept_types")[-1],
+        library.types[-1],
     )
 
 
@@ -260,7 +365,7 @@ def test_runtimes_share_one_callback_which_outlives_them(library):
     first, second = (ms.Reporter(library.runtime()) for _ in range(2))
     library.begin()
     assert first.enabled and second.enabled and ms.Reporter(library.runtime()).enabled
-    assert library.variable("registrations").value == 1
+    assert len(library.registrations) == 1
     del first, second
     gc.collect()
     library.stop(0)
@@ -273,16 +378,16 @@ def test_a_launch_that_a_stop_cuts_is_not_reported(cann, library, starts_again):
     not_entered = reporter.launch("a", "b")
     with reporter.launch("a", "b"):
         library.stop(0)
-        uses = library.variable("uses").value
+        uses = library.uses
         with not_entered:
             if starts_again:
                 library.begin()
-    assert library.variable("uses").value == uses
+    assert library.uses == uses
 
 
 def test_stream_handles_and_odd_lengths(cann, library):
     assert (cann.trace(b"\1", 2**47 + 8), cann.report("compact", True, b"\2")) == (0, 0)
-    assert library.calls() == [
+    assert library.calls == [
         {"call": "trace", "stream": 2**47 + 8, "hex": "01"},
         {"call": "compact", "aging": True, "hex": "02" + "00" * 63},
     ]
@@ -299,24 +404,31 @@ def test_bad_input_never_reaches_the_library(cann, library):
     ):
         with pytest.raises(ms.FieldError):
             call()
-    assert library.calls() == []
+    assert library.calls == []
 
 
-def test_what_is_missing_is_named(path, tmp_path):
+def test_what_is_missing_is_named(library, tmp_path):
     with pytest.raises(ms.LibraryError, match="libprofapi.so.*absent.*FakeRuntime"):
         ms.CannRuntime(profapi=tmp_path / "absent.so")
-    (tmp_path / "empty.c").write_text("int nothing;")
     with pytest.raises(ms.LibraryError, match="has no aclrtProfTrace"):
-        ms.CannRuntime(profapi=path, acl=compile_library(tmp_path / "empty.c", tmp_path / "a.so"))
+        ms.CannRuntime(profapi=tmp_path / "copy.so", acl=next(tmp_path.glob("lib*.so")))
     with pytest.raises(ms.ReportError, match="MsprofRegisterCallback failed with code 5"):
-        ms.CannRuntime(profapi=path, acl=path, module_id=999)
+        library.runtime(module_id=999)
 
 
-def test_it_is_found_under_the_toolkit_and_survives_a_command_at_exit(path):
-    code = (
-        "import ctypes, mscodec as ms; r = ms.Reporter(ms.CannRuntime()); before = r.enabled;"
-        f"ctypes.CDLL({str(path)!r}).start(ctypes.c_uint64(2), 0); print(before, r.enabled)"
+def test_it_is_found_under_the_toolkit_and_survives_a_command_at_exit():
+    code = f"""
+import ctypes, mscodec as ms
+from cann import Cann
+reporter = ms.Reporter(ms.CannRuntime())
+before, library = reporter.enabled, ctypes.CDLL({str(PROFAPI)!r})
+c = Cann(library)
+c.aclprofInit(b"x", 1), c.rtSetDevice(0), c.aclprofStart(c.config(2))
+ctypes.CDLL(None).__cxa_atexit(library.aclFinalize, None, None)
+print(before, reporter.enabled)
+"""
+    environment = {**os.environ, "ASCEND_HOME_PATH": str(LIBRARIES.parent), "LD_LIBRARY_PATH": ""}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], env=environment, cwd=ROOT / "tests"
     )
-    environment = {**os.environ, "ASCEND_HOME_PATH": str(path.parent.parent), "LD_LIBRARY_PATH": ""}
-    printed = subprocess.check_output([sys.executable, "-c", code], env=environment)
     assert printed == b"False True\n"

@@ -11,13 +11,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
+from warnings import catch_warnings, simplefilter
 
 from mscodec import _arguments
 from mscodec._arguments import flag, in_range, several
 from mscodec.analysis import load
 from mscodec.capture import CaptureSettings
 from mscodec.capture._internal import UNFINISHED, decode_name
-from mscodec.errors import CaptureError, UsageError
+from mscodec.errors import CaptureError, CaptureWarning, UsageError
 from mscodec.runner._journal import Notice, pack_settings, read_status
 from mscodec.runner._libraries import loader_environment
 from mscodec.runner._processes import GRACE_SECONDS, run_process, wait_for_others
@@ -209,7 +210,9 @@ def _work_folder(output: Path) -> Iterator[Path]:
 
 
 def _check(capture: Path) -> dict[str, Any]:
-    (report,) = load(capture).check()["captures"]
+    with catch_warnings():
+        simplefilter("ignore", CaptureWarning)  # the findings say the same
+        (report,) = load(capture).check()["captures"]
     return {**report, "capture": capture.name}
 
 

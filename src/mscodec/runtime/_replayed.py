@@ -14,6 +14,7 @@ from mscodec.runtime._fake import COPY_BYTES_PER_NS, COPY_NS, KERNELS, TRACE_NS,
 from mscodec.runtime._machine import task_delays_ns
 from mscodec.runtime._streams import MAX_STREAMS, period_ns
 
+_MEMORY_LIMIT = 8 << 20
 #: By the type of its track: a task's queue entry, and its sub-task or -1.
 _TASKS: dict[int, tuple[int, int]] = {
     **{track: (entry, sub_task) for track, entry, sub_task in KERNELS.values()},
@@ -47,7 +48,11 @@ class ReplayedRuntime(FakeRuntime):
 
     def __init__(self, devices: Iterable[int], settings: CaptureSettings, spool_dir: Path) -> None:
         super().__init__(
-            devices=devices, streams=MAX_STREAMS, settings=settings, spool_dir=spool_dir
+            devices=devices,
+            streams=MAX_STREAMS,
+            settings=settings,
+            memory_limit=_MEMORY_LIMIT,
+            spool_dir=spool_dir,
         )
         known = type_names.registered_by("collector", "runtime")
         self._type_names = {key: name.encode() for key, name in known.items()}

@@ -31,6 +31,7 @@ EXPORTED int32_t aclprofInit(const char *folder, size_t size) {
     if (!code) {
         stop_profiling(UINT64_MAX, DISCARD);
         lock();
+        if (npu.is_automatic) npu.captures = 0;
         npu.is_automatic = false;
         npu.state = INITIALISED;
         unlock();
