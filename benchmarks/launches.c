@@ -14,7 +14,8 @@ struct binary { uint32_t magic, version; const void *data; uint64_t size; };
 int32_t rtSetDevice(int32_t), rtDevBinaryRegister(const struct binary *, void **),
     rtFunctionRegister(void *, const void *, const char *, const char *, uint32_t),
     rtKernelLaunch(const void *, uint32_t, const void *, uint32_t, void *, void *),
-    MsprofReportApi(uint32_t, const void *), MsprofReportCompactInfo(uint32_t, const void *, uint32_t),
+    MsprofReportApi(uint32_t, const void *),
+    MsprofReportCompactInfo(uint32_t, const void *, uint32_t),
     MsprofReportAdditionalInfo(uint32_t, const void *, uint32_t);
 uint64_t MsprofSysCycleTime(void), MsprofGetHashId(const char *, size_t);
 
@@ -58,14 +59,16 @@ int main(int count, char **arguments) {
     if (count != 3) return 2;
     int turns = atoi(arguments[1]) / TURN, file = creat(arguments[2], 0600);
     uint32_t thread = (uint32_t)syscall(SYS_gettid);
-    int failed = rtSetDevice(0) || rtDevBinaryRegister(&(struct binary){0x41415246, 0, "x", 1}, &binary) ||
+    int failed = rtSetDevice(0) ||
+                 rtDevBinaryRegister(&(struct binary){0x41415246, 0, "x", 1}, &binary) ||
                  rtFunctionRegister(binary, name, name, name, 0);
     double launching = 0, writing = 0;
     for (int turn = 0; turn < turns; turn++) {
         double begin = cpu_seconds();
         for (int i = 0; i < TURN; i++) failed |= launch(thread);
         double middle = cpu_seconds();
-        for (int i = 0; i < 4 * TURN; i++) failed |= write(file, bytes, sizeof bytes) != sizeof bytes;
+        for (int i = 0; i < 4 * TURN; i++)
+            failed |= write(file, bytes, sizeof bytes) != sizeof bytes;
         launching += middle - begin, writing += cpu_seconds() - middle;
     }
     printf("%g %g %ld\n", launching / turns / TURN, writing / turns / TURN, peak_kilobytes());

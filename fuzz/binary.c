@@ -1,4 +1,4 @@
-/* fuzz SEED COUNT < FILE: gives the ELF reader so many damaged copies of a file with the kernel `k`.
+/* fuzz SEED COUNT < FILE: gives the ELF reader damaged copies of a file with the kernel `k`.
  * Each copy is an allocation of its exact size, so a sanitizer sees any read outside it. */
 #include <stdio.h>
 #include <stdlib.h>

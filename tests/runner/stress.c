@@ -21,7 +21,8 @@ int32_t rtSetDevice(int32_t), rtStreamCreate(void **, int32_t), rtStreamDestroy(
     aclrtMalloc(void **, size_t, uint32_t), aclrtFree(void *), aclrtSynchronizeStream(void *),
     aclrtMemcpyAsync(void *, size_t, const void *, size_t, uint32_t, void *), aclFinalize(void),
     MsprofRegisterCallback(uint32_t, int32_t (*)(uint32_t, void *, uint32_t)),
-    MsprofReportApi(uint32_t, const void *), MsprofReportCompactInfo(uint32_t, const void *, uint32_t);
+    MsprofReportApi(uint32_t, const void *),
+    MsprofReportCompactInfo(uint32_t, const void *, uint32_t);
 uint64_t MsprofSysCycleTime(void), MsprofGetHashId(const char *, size_t),
     mstxDomainRangeStartA(void *, const char *, void *);
 void *mstxDomainCreateA(const char *), mstxRangeEnd(uint64_t);
@@ -61,7 +62,8 @@ static void *work(void *number) {
     char name[32];
     void *binary;
     snprintf(name, sizeof name, "kernel_%u", (unsigned)(uintptr_t)number);
-    REQUIRE(rtSetDevice(0) == 0 && MsprofRegisterCallback((uint32_t)(uintptr_t)number, on_command) == 0);
+    REQUIRE(rtSetDevice(0) == 0 &&
+            MsprofRegisterCallback((uint32_t)(uintptr_t)number, on_command) == 0);
     REQUIRE(rtDevBinaryRegister(&(struct binary){VECTOR, 0, "x", 1}, &binary) == 0);
     REQUIRE(rtFunctionRegister(binary, name, name, name, 0) == 0);
     for (int i = 0; i < launches; i++) {

@@ -11,6 +11,7 @@ import threading
 from ctypes import CFUNCTYPE, c_char_p, c_int32, c_size_t, c_uint16, c_uint32, c_uint64, c_void_p
 
 import pytest
+from cann import CALLBACK, INIT, LEVEL_0, LEVEL_1, START, STOP, Cann
 
 import mscodec as ms
 from mscodec.capture import CaptureSettings
@@ -18,7 +19,6 @@ from mscodec.reporting import Profiler
 from mscodec.runner import _journal, _libraries
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry, _cann
 
-from cann import CALLBACK, INIT, LEVEL_0, LEVEL_1, START, STOP, Cann
 from runtimes import VECTORS, replay
 from support import ROOT
 

@@ -229,3 +229,20 @@ def test_wrong_use():
         ms.FakeRuntime().calls  # noqa: B018
     with pytest.raises(ms.UsageError, match="a family is one of"):
         ms.FakeRuntime().report("api_event", True, bytes(40))
+
+
+def test_a_record_may_be_reported_by_its_own_family(fake_npu):
+    records = {
+        "api": ms.Api(level=ms.Level.NODE),
+        "event": ms.Event(level=ms.Level.MODEL),
+        "compact": ms.NodeBasicInfo(),
+        "additional": ms.VariableCaptureOpInfo(tensors=[ms.Tensor(shape=(2,))] * 6),
+    }
+    for record in [*records.values(), ms.TensorInfo()]:
+        assert fake_npu.report(record.record_family, True, record) == 0
+    assert [call.kind for call in fake_npu.calls] == [*records, "additional"]
+    assert set(map(bytes, fake_npu.records())) == set(
+        map(bytes, [*records.values(), ms.TensorInfo()])
+    )
+    with pytest.raises(ms.UsageError, match="not 'device'"):
+        fake_npu.report("device", True, bytes(64))

@@ -203,7 +203,9 @@ def _work_folder(output: Path) -> Iterator[Path]:
     """A hidden folder on the disk that the captures go to. The temporary one may be in memory."""
     try:
         output.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(UNFINISHED, ".", output, True) as work:
+        with tempfile.TemporaryDirectory(
+            UNFINISHED, ".", output, ignore_cleanup_errors=True
+        ) as work:
             yield Path(work)
     except OSError as error:
         raise CaptureError(f"cannot write to {output}: {error.strerror}") from error

@@ -6,7 +6,9 @@ import os
 import struct
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Final
 
+from mscodec._arguments import U32_MAX
 from mscodec.capture import CaptureSettings
 from mscodec.capture._internal import decode_name, encode_name
 from mscodec.errors import FieldError
@@ -14,7 +16,7 @@ from mscodec.runner._journal import KEY, START, TASK, Kind, entries, overwritten
 from mscodec.runtime import Switch
 from mscodec.runtime._internal import ReplayedRuntime, device_facts
 
-_FAMILIES = ("api", "compact", "additional")
+_FAMILIES: Final = ("api", "compact", "additional")
 _SHORTENED_NAME = 1000
 
 
@@ -79,7 +81,7 @@ class Replay:
                 names[key] = name
             elif kind == Kind.TYPE_NAME:
                 (key,), name = KEY.unpack_from(body), body[KEY.size :]
-                npu.register_type(*divmod(key, 1 << 32), self._as_a_line(name))
+                npu.register_type(key >> 32, key & U32_MAX, self._as_a_line(name))
             elif kind == Kind.START:
                 devices |= START.unpack_from(body)[1]
         npu.move_clock_to(last_tick)

@@ -37,11 +37,15 @@ EXPORTED int32_t aclrtGetDevice(int32_t *device) {
     return device ? rtGetDevice(device) : ACL_BAD_ARGUMENT;
 }
 
-EXPORTED int32_t aclrtGetDeviceCount(int32_t *count) { ACL_CALL(3, count, rtGetDeviceCount(count)); }
+EXPORTED int32_t aclrtGetDeviceCount(int32_t *count) {
+    ACL_CALL(3, count, rtGetDeviceCount(count));
+}
 
 EXPORTED int32_t aclrtSynchronizeDevice(void) { ACL_CALL(4, true, rtDeviceSynchronize()); }
 
-EXPORTED int32_t aclrtCreateStream(void **stream) { ACL_CALL(5, stream, rtStreamCreate(stream, 0)); }
+EXPORTED int32_t aclrtCreateStream(void **stream) {
+    ACL_CALL(5, stream, rtStreamCreate(stream, 0));
+}
 
 EXPORTED int32_t aclrtDestroyStream(void *stream) { ACL_CALL(6, stream, rtStreamDestroy(stream)); }
 
@@ -158,14 +162,16 @@ static int32_t launch_function(struct call call, const void *function, uint32_t 
 
 EXPORTED int32_t aclrtLaunchKernel(const void *function, uint32_t blocks, const void *args,
                                    size_t args_size, void *stream) {
-    ACL_CALL(18, function && args,
-             launch_function(begin_call(1119, "LaunchKernel"), function, blocks, args_size, stream));
+    ACL_CALL(
+        18, function && args,
+        launch_function(begin_call(1119, "LaunchKernel"), function, blocks, args_size, stream));
 }
 
 EXPORTED int32_t aclrtLaunchKernelWithHostArgs(const void *function, uint32_t blocks, void *stream,
                                                UNUSED const void *config, const void *args,
                                                size_t args_size, UNUSED const void *placeholders,
                                                UNUSED size_t placeholder_count) {
-    ACL_CALL(19, function && args,
-             launch_function(begin_call(1160, "LaunchKernelV2"), function, blocks, args_size, stream));
+    ACL_CALL(
+        19, function && args,
+        launch_function(begin_call(1160, "LaunchKernelV2"), function, blocks, args_size, stream));
 }

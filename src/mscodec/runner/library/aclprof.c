@@ -4,10 +4,13 @@
 /* What every start word has. */
 #define BASE_WORD UINT64_C(0xC000000080000040)
 
-enum { HIGHER_LEVELS = 0x2000 | 0x4000, COUNTERS = 0x4, AI_CPU = 0x8, COMMUNICATION = 0x20 };
 enum {
-    SUPPORTED = TASK_TIMES | TASK_DETAILS | HIGHER_LEVELS | ACL_CALLS | COUNTERS | AI_CPU |
-                COMMUNICATION | MARKERS | RUNTIME_CALLS
+    HIGHER_LEVELS = 0x2000 | 0x4000 | 0x8000,
+    /* Only callbacks act on these: counters, AI CPU, L2 cache, communication, steps, the graph
+     * engine's calls at two levels, and the memory of tasks. */
+    PASSED_ON = 0x4 | 0x8 | 0x10 | 0x20 | 0x40 | 0x200 | 0x1000000 | 0x1000,
+    SUPPORTED = TASK_TIMES | TASK_DETAILS | HIGHER_LEVELS | ACL_CALLS | MARKERS | RUNTIME_CALLS |
+                PASSED_ON,
 };
 
 struct config {
@@ -20,7 +23,9 @@ static uint64_t switch_word_of(uint64_t bits) {
     return BASE_WORD | bits;
 }
 
-static bool is_initialised_by_program(void) { return !npu.is_automatic && npu.state >= INITIALISED; }
+static bool is_initialised_by_program(void) {
+    return !npu.is_automatic && npu.state >= INITIALISED;
+}
 
 /* Under msprof this call fails. Here the program takes over, and what came before is dropped. */
 EXPORTED int32_t aclprofInit(const char *folder, size_t size) {

@@ -68,7 +68,8 @@ static bool open_elf(struct elf *elf) {
     elf->sections = part(elf->file, head.e_shoff, head.e_shnum * sizeof section);
     elf->section_names = content(elf, head.e_shstrndx);
     for (uint64_t i = 0; read_section(elf, i, &section); i++) {
-        if (section.sh_type == SHT_SYMTAB || (section.sh_type == SHT_DYNSYM && !elf->symbols.size)) {
+        if (section.sh_type == SHT_SYMTAB ||
+            (section.sh_type == SHT_DYNSYM && !elf->symbols.size)) {
             elf->symbols = content(elf, i);
             elf->symbol_names = content(elf, section.sh_link);
         }

@@ -28,7 +28,8 @@ int32_t end_call(struct call call, int32_t code) {
 }
 
 struct call begin_acl_call(uint32_t number, const char *name) {
-    struct call call = {.level = MSCODEC_LEVEL_ACL, .type = MSCODEC_ACL_CLASS_ACL_RTS << 16 | number};
+    struct call call = {.level = MSCODEC_LEVEL_ACL,
+                        .type = MSCODEC_ACL_CLASS_ACL_RTS << 16 | number};
     lock();
     if (is_switched_on(ACL_CALLS)) call.name = name, call.begin = next_tick();
     unlock();

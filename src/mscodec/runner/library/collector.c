@@ -114,7 +114,8 @@ void stop_profiling(uint64_t devices, enum fate capture) {
     npu.profiled_devices &= ~devices;
     if (!npu.profiled_devices) {
         if (journal_is_open())
-            journal_write((struct entry_head){.kind = ENTRY_STOP, .tick = next_tick()}, NULL, 0, NULL, 0);
+            journal_write((struct entry_head){.kind = ENTRY_STOP, .tick = next_tick()}, NULL, 0,
+                          NULL, 0);
         if (capture == DISCARD) journal_discard();
         journal_close();
         npu.state = capture == DISCARD ? INITIALISED : STOPPED;

@@ -95,7 +95,8 @@ void journal_write(struct entry_head head, const void *body, size_t size, const 
             return;
         }
     }
-    struct entry_head *place = (void *)(npu.journal.window + npu.journal.size - npu.journal.window_offset);
+    size_t offset = npu.journal.size - npu.journal.window_offset;
+    struct entry_head *place = (void *)(npu.journal.window + offset);
     *place = head;
     if (size) memcpy(place + 1, body, size);
     if (tail_size) memcpy((uint8_t *)(place + 1) + size, tail, tail_size);

@@ -94,7 +94,8 @@ int32_t get_function(void *handle, const char *name, void **key) {
 
 bool is_function(const void *key) { return table_find(FUNCTIONS, (uintptr_t)key); }
 
-int32_t launch(struct call call, const void *key, uint32_t blocks, uint64_t args_size, void *handle) {
+int32_t launch(struct call call, const void *key, uint32_t blocks, uint64_t args_size,
+               void *handle) {
     if (!key || !blocks || blocks > UINT16_MAX || !args_size) return BAD_ARGUMENT;
     struct stream *stream;
     int32_t code = find_stream(handle, &stream);

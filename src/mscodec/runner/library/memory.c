@@ -48,7 +48,8 @@ static int32_t allocate(void **address, uint64_t size, int device) {
 static int32_t release(void *address, bool on_device) {
     if (!address) return BAD_ARGUMENT;
     struct allocation *allocation = allocation_at(address);
-    if (!allocation || allocation->begin != (uintptr_t)address || is_on_device(address) != on_device)
+    if (!allocation || allocation->begin != (uintptr_t)address ||
+        is_on_device(address) != on_device)
         return BAD_HANDLE;
     tdelete(allocation, &npu.allocations, compare_ranges);
     free(allocation);
@@ -109,7 +110,8 @@ static bool is_valid(struct copy copy) {
 }
 
 static int32_t copy_and_end_call(struct call call, struct copy copy) {
-    if (copy.kind == INFERRED_COPY) copy.kind = 2u * is_on_device(copy.from) + is_on_device(copy.to);
+    if (copy.kind == INFERRED_COPY)
+        copy.kind = 2u * is_on_device(copy.from) + is_on_device(copy.to);
     if (call.name) {
         mscodec_memcpy_info info;
         mscodec_init_memcpy_info(&info);

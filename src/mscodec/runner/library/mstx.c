@@ -94,7 +94,9 @@ EXPORTED void mstxDomainRangeEnd(UNUSED void *domain, uint64_t id) {
     free(marker);
 }
 
-EXPORTED void mstxMarkA(const char *message, void *stream) { mstxDomainMarkA(NULL, message, stream); }
+EXPORTED void mstxMarkA(const char *message, void *stream) {
+    mstxDomainMarkA(NULL, message, stream);
+}
 
 EXPORTED uint64_t mstxRangeStartA(const char *message, void *stream) {
     return mstxDomainRangeStartA(NULL, message, stream);
@@ -138,7 +140,8 @@ static bool fill_slots(get_slots get, uint32_t module, const function *functions
 
 /* A program that has mstx inline, from its header, gets our functions through this call. */
 EXPORTED int InitInjectionMstx(get_slots get) {
-    const function core[] = {(function)mstxMarkA, (function)mstxRangeStartA, (function)mstxRangeEnd};
+    const function core[] = {(function)mstxMarkA, (function)mstxRangeStartA,
+                             (function)mstxRangeEnd};
     const function domains[] = {(function)mstxDomainCreateA, (function)mstxDomainDestroy,
                                 (function)mstxDomainMarkA, (function)mstxDomainRangeStartA,
                                 (function)mstxDomainRangeEnd};

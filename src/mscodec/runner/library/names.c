@@ -74,7 +74,9 @@ EXPORTED uint64_t MsprofGetHashId(const char *text, size_t size) {
     return id;
 }
 
-EXPORTED uint64_t MsprofStr2Id(const char *text, size_t size) { return MsprofGetHashId(text, size); }
+EXPORTED uint64_t MsprofStr2Id(const char *text, size_t size) {
+    return MsprofGetHashId(text, size);
+}
 
 EXPORTED const char *MsprofId2Str(uint64_t id) {
     lock();
@@ -92,6 +94,7 @@ EXPORTED int32_t MsprofRegTypeInfo(uint16_t level, uint32_t type, const char *te
 }
 
 /* Nothing that reads a capture uses these formats. */
-EXPORTED int32_t MsprofRegDataFormat(UNUSED uint16_t level, UNUSED uint32_t type, const char *text) {
+EXPORTED int32_t MsprofRegDataFormat(UNUSED uint16_t level, UNUSED uint32_t type,
+                                     const char *text) {
     return text ? 0 : REFUSED;
 }

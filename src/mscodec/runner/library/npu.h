@@ -1,7 +1,7 @@
 /* The fake NPU as a C library: its state, and what its files offer each other.
  *
  * Each of CANN's library names gets a copy of all the code, so a program may link any of them.
- * The copies share `npu`, which alone is in libmscodec_state.so. So no file has state of its own. */
+ * The copies share `npu`, which is in libmscodec_state.so. No file may have state of its own. */
 #ifndef NPU_H
 #define NPU_H
 

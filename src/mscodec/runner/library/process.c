@@ -28,7 +28,6 @@ static struct settings *settings_without_runner(void) {
         struct settings settings;
         char with_no_durations[sizeof(struct settings) + 1];
     } plain;
-    fputs("mscodec: the fake NPU records nothing outside `mscodec run`\n", stderr);
     plain.settings.tick_ns = plain.settings.devices = plain.settings.cube_cores = 1;
     plain.settings.copy_bytes_per_ns = UINT64_MAX;
     plain.settings.streams = UINT16_MAX;
@@ -59,6 +58,10 @@ static void set_up(void) {
     const char *slash = path ? strrchr(path, '/') : NULL;
     npu.settings = slash ? map_settings(path) : NULL;
     npu.is_automatic = npu.settings != NULL;
+    if (!slash)
+        fputs("mscodec: the fake NPU records nothing outside `mscodec run`\n", stderr);
+    else if (!npu.settings)
+        fprintf(stderr, "mscodec: the fake NPU records nothing: %s: %m\n", path);
     if (npu.settings)
         snprintf(npu.journal.folder, sizeof npu.journal.folder, "%.*s", (int)(slash - path), path);
     else

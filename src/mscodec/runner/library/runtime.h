@@ -1,4 +1,4 @@
-/* The part of the runtime that ACL's calls are made of. None of these needs the lock. */
+/* The part of the runtime that ACL's calls are made of. */
 #ifndef RUNTIME_H
 #define RUNTIME_H
 
@@ -29,7 +29,7 @@ void describe_pointer(const void *address, struct pointer_attributes *attributes
 
 /* The magic numbers of binaries. */
 enum { MAGIC_ANY_CORE = 0x43554245, MAGIC_CUBE = 0x41494343, MAGIC_VECTOR = 0x41415246 };
-/* These five need the lock. */
+/* Only these five need the lock. */
 int32_t add_binary(uint32_t magic, const void *data, uint64_t size, void **handle);
 int32_t remove_binary(void *handle);
 int32_t get_function(void *binary, const char *name, void **function);

@@ -27,7 +27,7 @@ int32_t find_stream(void *handle, struct stream **stream) {
     return (*stream)->device == this_thread.device ? 0 : OTHER_DEVICES_STREAM;
 }
 
-/* `begin` is from `begin_tick`, and the lock was held since, so the journal's tasks are in order. */
+/* The lock was held since `begin_tick` gave `begin`, so the journal's tasks are in order. */
 void queue_task(struct stream *stream, uint64_t begin, struct task task,
                 const mscodec_trace_user_data *mark) {
     uint64_t arrival_ns = tick_to_ns(npu.last_tick) + npu.settings->latency_ns;
