@@ -26,8 +26,8 @@ def test_names_shapes_and_times(launcher, tmp_path):
     result = run_program([launcher], tmp_path, duration_ns=3000, durations_ns={"matmul": 250_000})
     assert result.ok, result.findings
     matmul, relu = ms.load(tmp_path).operators.to_pylist()
-    assert (matmul["name"], matmul["task_type"], matmul["block_dim"]) == ("matmul", "AI_CORE", 24)
-    assert (relu["name"], relu["task_type"], relu["block_dim"]) == ("relu", "AI_VECTOR_CORE", 48)
+    assert (matmul["name"], matmul["task_type"], matmul["blocks"]) == ("matmul", "AI_CORE", 24)
+    assert (relu["name"], relu["task_type"], relu["blocks"]) == ("relu", "AI_VECTOR_CORE", 48)
     assert matmul["input_shapes"] == [[64, 512], [512, 128]]
     assert matmul["output_shapes"] == relu["input_shapes"] == [[64, 128]]
     assert (matmul["duration_ns"], relu["duration_ns"]) == (250_000, 3000)

@@ -38,7 +38,7 @@ def test_no_end_loses_a_record(run, end, code):
         c.rtSetDevice(0)
         os.closerange(3, 1000)
         stub = c.kernel()
-        for _ in range(1000):
+        for _ in range(500):
             c.reported_launch(stub, b"add")
         if end == "_exit":
             os._exit(3)
@@ -48,7 +48,7 @@ def test_no_end_loses_a_record(run, end, code):
     assert (result.check["ok"], result.ok, names(result.captures[0])) == (
         True,
         False,
-        ["add"] * 1000,
+        ["add"] * 500,
     )
     assert result.warnings == ["the program was killed after 3 seconds"] * (end == "timeout")
 

@@ -228,7 +228,7 @@ def test_wrong_use():
     with pytest.raises(ms.UsageError, match="keep_calls=True"):
         ms.FakeRuntime().calls  # noqa: B018
     with pytest.raises(ms.UsageError, match="a family is one of"):
-        ms.FakeRuntime().report("api_event", True, bytes(40))
+        ms.FakeRuntime().report("apis", True, bytes(40))
 
 
 def test_a_record_may_be_reported_by_its_own_family(fake_npu):

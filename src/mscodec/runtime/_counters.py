@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from mscodec._arguments import in_range, wrong_type
 from mscodec.capture import CaptureSettings
@@ -13,8 +13,16 @@ from mscodec.errors import FieldError, UsageError
 from mscodec.records import FftsProfile, StarsFunction, SubTaskType, TaskType
 
 Pipe = Literal["mac", "vec", "scalar", "mte1", "mte2", "mte3", "fixpipe"]
+
+
+class _HasOnlyCounters(Protocol):
+    """A `dict[int, int]` is no `Mapping[Pipe | int, float]`: the keys' types must be equal."""
+
+    def items(self) -> Iterable[tuple[Pipe | int, float]]: ...
+
+
 #: The busy share of pipes, or counts by event id.
-Counters = Mapping[Pipe | int, float] | Mapping[Pipe, float] | Mapping[int, int]
+Counters = Mapping[Pipe | int, float] | _HasOnlyCounters
 
 _CUBE, _VECTOR = 0, 1
 _EVENT_KEYS = ("ai_core_profiling_events", "aiv_profiling_events")
