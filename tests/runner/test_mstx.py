@@ -53,6 +53,13 @@ def test_host_records_and_device_marks(run):
     marks = [(m.index_id, m.model_id, m.tag_id, m.stream_id) for m in capture.records(StepMark)]
     assert marks == [(2, 2**32 - 1, 12, 1), (3, 2**32 - 1, 11, 1), (2, 2**32 - 1, 12, 1)]
     assert [stream.aging for stream in capture.streams if stream.tag == "msproftx"] == [True]
+    rows = ms.load(result.captures[0]).markers.to_pylist()
+    assert [(row["name"], row["stream"]) for row in rows] == [
+        ("host", None),
+        ("range", 1),
+        (text.decode(), 1),
+    ]
+    assert result.ok and rows[1]["device_duration_ns"] > 10_000
 
 
 def test_an_inline_client_gets_the_functions_and_needs_the_bit(run):

@@ -1,7 +1,6 @@
 """The runtime's and ACL's entry points: kernels, streams, memory, and their result codes."""
 
 import ctypes
-import os
 import struct
 import time
 
@@ -12,7 +11,6 @@ from mscodec.records import KernelInfo, StepMark
 
 AIC, AIV = "k_mix_aic", "k_mix_aiv"
 TYPE, SYNC, SHARES = 1, 2, 3
-MAY_FAIL = "detect_leaks=0:allocator_may_return_null=1"
 #: A binary and its magic number, with the type and the ratio in the track of its kernel `k`.
 KERNELS = [
     (b"not ELF", cann.VECTOR, 66, 0),
@@ -223,4 +221,4 @@ def test_bad_calls_get_the_real_codes(run):
         assert data.value == b"Ascend910B1"
         assert (c.out("rtGetAiCoreCount", ...), c.out("rtGetDeviceCount", ...)) == (24, 2)
 
-    assert tracks(run(program, devices=2, env={**os.environ, "ASAN_OPTIONS": MAY_FAIL})) == []
+    assert tracks(run(program, devices=2)) == []

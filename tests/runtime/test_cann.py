@@ -242,7 +242,7 @@ def test_a_range_reaches_the_collector_and_its_stream(cann, library):
     library.answer_with()
     with ms.Reporter(cann).range("forward", stream=0x1234):
         pass
-    *marks, record = (bytes.fromhex(call["hex"]) for call in library.calls())
+    *marks, record = (bytes.fromhex(call["hex"]) for call in library.calls)
     marker = ms.unpack(record)
     assert (marker.message, marker.process_id) == (b"forward", os.getpid())
     mark = ms.records.TraceUserData(id=marker.mark_id, model_id=2**32 - 1, tag_id=11)

@@ -191,11 +191,7 @@ def _call_bits(calls: Iterable[str]) -> int:
 def _capture_settings(program: str) -> CaptureSettings:
     # The sign of `char`, and so the hash of a name, follows `hwtype`.
     info = {"pid_name": Path(program).name, "hwtype": platform.machine()}
-    return CaptureSettings(
-        start_ns=time.time_ns(),
-        info={**info, "cannVersion": _CANN_VERSION},
-        sample={"msproftx": "on"},
-    )
+    return CaptureSettings(start_ns=time.time_ns(), info={**info, "cannVersion": _CANN_VERSION})
 
 
 @contextmanager

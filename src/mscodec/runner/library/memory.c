@@ -4,6 +4,9 @@
 #include <search.h>
 #include <unistd.h>
 
+/* No chip has so much, and a sanitizer would end the program for asking. */
+#define LARGEST_ALLOCATION (UINT64_C(1) << 39)
+
 enum { ALIGNMENT = 512 };
 enum place { ON_HOST, ON_DEVICE, UNREGISTERED };
 
@@ -31,6 +34,7 @@ static bool is_on_device(const void *address) {
 
 static int32_t allocate(void **address, uint64_t size, int device) {
     if (!address || !size) return BAD_ARGUMENT;
+    if (size > LARGEST_ALLOCATION) return NO_MEMORY;
     void *memory = NULL;
     struct allocation *allocation = malloc(sizeof *allocation);
     if (allocation && !posix_memalign(&memory, ALIGNMENT, size)) {
