@@ -16,7 +16,7 @@ from mscodec.reporting._codes import require
 from mscodec.reporting._columns import task_columns
 from mscodec.reporting._hot import TaskReporter, send_columns
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
-from mscodec.runtime._internal import as_native, as_saving, name_bytes
+from mscodec.runtime._internal import ReportFamily, as_native, as_saving, name_bytes
 
 _METHODS = ("now", "thread_id", "hash_name", "report", "trace", "set_device", "unset_device")
 
@@ -235,7 +235,7 @@ class Reporter(TaskReporter):
             item_id=model_id,
         )
 
-    def _send(self, family: str, aging: bool, record: Record, what: str) -> None:
+    def _send(self, family: ReportFamily, aging: bool, record: Record, what: str) -> None:
         require(self._native.report(family, aging, record.pack()), what, may_be_stopped=True)
 
 

@@ -29,7 +29,6 @@ class RecordType(RecordClass):
     """Takes the class keywords `size`, `family`, `tag` and `platforms`, and fields' defaults."""
 
     record_size: int
-    record_family: Family | None
     record_tag: str | None
     record_fields: tuple[str, ...]
     _defaults: dict[str, Any]
