@@ -44,4 +44,5 @@ def test_at_level_0_it_reports_no_shapes(launcher, tmp_path):
 def test_check_explains_the_planted_mistake(tmp_path):
     result = run_program([build(tmp_path, "-DPLANT_MISTAKE")], tmp_path / "out")
     assert (result.exit_code, result.ok) == (0, False)
-    assert "launch_without_task" in [finding["kind"] for finding in result.findings]
+    errors = {finding["kind"] for finding in result.findings if finding["severity"] == "error"}
+    assert errors == {"launch_without_task"}

@@ -68,7 +68,10 @@ class IncompleteLaunches:
         rows = where(self._needs_track)
         aging = nodes.records.basics.aging[nodes.first_basic[rows]]
         ticks = self._launches.spans.begin[nodes.spans.row[rows]]
-        return _unmatched(self.lacks_track()[rows], ticks, aging)
+        found = _unmatched(self.lacks_track()[rows], ticks, aging)
+        if not (self._is_kernel & ~self._kinds.has_host).any():
+            found.whole_half = None  # every kernel has its track, so the spans are misplaced
+        return found
 
     def infos_without_spans(self) -> UnmatchedRecords:
         if not self._has_unmatched_kernels or self._reader.is_level_0:
