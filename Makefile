@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 NATIVE := $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
-LIBRARY := $(wildcard src/mscodec/runner/library/*)
+LIBRARY := $(wildcard src/mscodec/runner/library/*) src/mscodec/include/mscodec.h
 # The tests at the top level check the docs and the layout, and hardly any native code.
 # Those that open a browser check files that the others check too, and it cannot run under ASan.
 NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py))) \
@@ -21,7 +21,7 @@ LIBRARY_C := $(filter %.c,$(LIBRARY))
 STRICT_CC := gcc -std=gnu11 -O1 -g -Wall -Wextra -Werror -pthread -fno-sanitize-recover=all \
 	-Isrc/mscodec/include
 
-.PHONY: build demo docs test lint bench libraries sanitize unsigned-char fuzz clean
+.PHONY: build demo docs header test lint bench libraries sanitize unsigned-char fuzz clean
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -44,6 +44,9 @@ demo: build
 
 docs: build
 	$(BIN)/python docs/columns.py > docs/columns.md
+
+header: build
+	$(BIN)/python tools/header.py
 
 test: build
 	$(BIN)/python -m pytest $(ARGS)

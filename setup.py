@@ -26,13 +26,17 @@ DIRECTIVES = {
     "initializedcheck": False,
     "auto_pickle": False,
 }
+HEADER = SOURCES / "mscodec" / "include" / "mscodec.h"
 RUNNER = Path("mscodec", "runner")
 CANN_LIBRARIES = ("runtime", "ascendcl", "acl_rt", "profapi", "msprofiler", "ms_tools_ext")
 
 
 def extension(source: Path) -> Extension:
     name = ".".join(source.relative_to(SOURCES).with_suffix("").parts)
-    return Extension(name, [str(source)], extra_compile_args=FLAGS)
+    headers = [str(HEADER)] if "mscodec.header" in source.read_text() else []
+    return Extension(
+        name, [str(source)], [str(HEADER.parent)], depends=headers, extra_compile_args=FLAGS
+    )
 
 
 class BuildWithLibraries(build_ext):
@@ -41,7 +45,7 @@ class BuildWithLibraries(build_ext):
     def run(self) -> None:
         super().run()
         folder = Path(SOURCES if self.inplace else self.build_lib, RUNNER, "lib64")
-        sources = [*(SOURCES / RUNNER).glob("library/*"), *SOURCES.glob("mscodec/include/*")]
+        sources = [*(SOURCES / RUNNER).glob("library/*"), HEADER]
         if not self.force and not newer_group(sources, folder / f"lib{CANN_LIBRARIES[-1]}.so"):
             return
         shutil.rmtree(folder, ignore_errors=True)
@@ -59,7 +63,7 @@ class BuildWithLibraries(build_ext):
         objects = self.compiler.compile(
             sources,
             self.build_temp,
-            include_dirs=[str(SOURCES / "mscodec" / "include")],
+            include_dirs=[str(HEADER.parent)],
             extra_postargs=["-std=gnu11", "-pthread", "-fvisibility=hidden", *FLAGS],
         )
 

@@ -222,3 +222,14 @@ def test_bad_calls_get_the_real_codes(run):
         assert (c.out("rtGetAiCoreCount", ...), c.out("rtGetDeviceCount", ...)) == (24, 2)
 
     assert tracks(run(program, devices=2)) == []
+
+
+def test_it_can_be_a_950(run):
+    def program(c):
+        c.rtSetDevice(0)
+        assert c.out("rtGetAiCoreCount", ...) == 32
+        c.reported_launch(c.kernel(), b"add")
+
+    result = run(program, chip="950", duration_ns=1234)
+    assert result.ok and ms.Capture(result.captures[0]).chip == "950"
+    assert ms.load(result.captures[0]).operators["duration_ns"].to_pylist() == [1234]

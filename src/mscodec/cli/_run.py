@@ -51,6 +51,13 @@ def _durations(ctx: click.Context, option: click.Parameter, texts: list[str]) ->
     help="The folder for the captures.",
 )
 @click.option(
+    "--chip",
+    type=click.Choice(["910B", "950"], case_sensitive=False),
+    default="910B",
+    show_default=True,
+    help="The chip to imitate.",
+)
+@click.option(
     "--level",
     type=click.IntRange(0, 1),
     default=1,

@@ -1,6 +1,6 @@
 """What the other packages of mscodec may use of this one, besides its public names."""
 
-from mscodec.records._device.chips import FAKE_PLATFORM, WIDE_PLATFORMS, chip_of
+from mscodec.records._device.chips import WIDE_PLATFORMS, chip_of
 from mscodec.records._device.metrics import LACKS, Metric, Unit, plain_counts
 from mscodec.records._host import marker_codes, step_tags, type_names
 from mscodec.records._host.families import EVENT_FLAG, NONE

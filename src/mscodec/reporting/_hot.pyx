@@ -1,5 +1,4 @@
 # cython: binding=False
-# distutils: include_dirs = src/mscodec/include
 """The reporter's hot path: the records of a task, one at a time or from columns.
 
 Every operation checks all its arguments before it sends anything.

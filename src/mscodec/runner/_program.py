@@ -23,7 +23,14 @@ from mscodec.runner._journal import Notice, pack_settings, read_status
 from mscodec.runner._libraries import loader_environment
 from mscodec.runner._processes import GRACE_SECONDS, run_process, wait_for_others
 from mscodec.runner._replay import Replay
-from mscodec.runtime._internal import START_WORDS, device_ids, name_bytes, require_no_capture
+from mscodec.runtime._internal import (
+    START_WORDS,
+    ChipName,
+    chip_settings,
+    device_ids,
+    name_bytes,
+    require_no_capture,
+)
 
 #: The bits of the switch word that make each layer report its own calls.
 _CALL_BITS = {"acl": 0x1, "runtime": 0x100}
@@ -78,6 +85,7 @@ def run_program(
     command: Sequence[str | os.PathLike[str]],
     output: str | os.PathLike[str],
     *,
+    chip: ChipName = "910B",
     level: Literal[0, 1] = 1,
     devices: int | Iterable[int] = 1,
     duration_ns: int = 10_000,
@@ -108,10 +116,11 @@ def run_program(
         flag("capture_output", capture_output),
         flag("forward_signals", forward_signals),
     )
+    settings = chip_settings(chip, _capture_settings(words[0]))
     require_no_capture(folder)
 
     with _work_folder(folder) as work:
-        settings, settings_file = _capture_settings(words[0]), work / "settings"
+        settings_file = work / "settings"
         settings_file.write_bytes(
             pack_settings(settings, switch_word, ids, kernel_ns, durations, folder)
         )

@@ -11,7 +11,7 @@ from mscodec.capture import CaptureSettings
 from mscodec.capture._internal import decode_name
 from mscodec.errors import UsageError
 from mscodec.records import Record
-from mscodec.records._internal import decode_all, schema_for, type_names
+from mscodec.records._internal import decode_all, type_names
 from mscodec.runtime._arguments import name_bytes
 from mscodec.runtime._machine import Collector, HostClock
 from mscodec.runtime._protocols import ResultCode
@@ -56,6 +56,7 @@ class FakeCollector(Collector):
         super().__init__(clock, settings.pid, limit, spool.spill)
         self._spool, self._calls = spool, [] if keep_calls else None
         self._type_names = {key: name.encode() for key, name in _TYPE_NAMES.items()}
+        self._platform = settings.platform
         self._start_word = START_WORDS[min(settings.level, 1)]
         self._switchboard = Switchboard(self._start_word)
 
@@ -144,7 +145,7 @@ class FakeCollector(Collector):
             and aging in (None, stream.aging)
             and cls.record_family in (None, stream.family, _base_family(stream.family))
             for chunk in recording.chunks(stream)
-            for record in decode_all(schema_for(stream.family, stream.tag), chunk)
+            for record in decode_all(recording.schema(stream), chunk)
             if isinstance(record, cls)
         ]
 
@@ -161,7 +162,7 @@ class FakeCollector(Collector):
             self._switchboard.announce(word)
 
     def _recording(self) -> Recording:
-        return Recording(self._saved_sizes(), self._type_names)
+        return Recording(self._saved_sizes(), self._type_names, self._platform)
 
     def _log_call(self, call: Call) -> int:
         if self._calls is not None:

@@ -10,7 +10,8 @@ from mscodec._arguments import in_range, wrong_type
 from mscodec.capture import CaptureSettings
 from mscodec.capture._internal import number
 from mscodec.errors import FieldError, UsageError
-from mscodec.records import FftsProfile, StarsFunction, SubTaskType, TaskType
+from mscodec.records import FftsProfile, StarsFunction, SubTaskType, TaskType, WideFftsProfile
+from mscodec.records._internal import chip_of
 
 Pipe = Literal["mac", "vec", "scalar", "mte1", "mte2", "mte3", "fixpipe"]
 
@@ -27,7 +28,7 @@ Counters = Mapping[Pipe | int, float] | _HasOnlyCounters
 _CUBE, _VECTOR = 0, 1
 _EVENT_KEYS = ("ai_core_profiling_events", "aiv_profiling_events")
 #: What a 910B counts by default.
-SAMPLE = {
+_SAMPLE = {
     "ai_core_profiling": "on",
     "ai_core_metrics": "PipeUtilizationExct",
     "ai_core_profiling_events": "0x416,0x417,0x9,0x302,0xc,0x303,0x54,0x55",
@@ -35,6 +36,12 @@ SAMPLE = {
     "aiv_metrics": "PipeUtilization",
     "aiv_profiling_events": "0x8,0xa,0x9,0xb,0xc,0xd,0x54,0x55",
 }
+_WIDE_SAMPLE = {
+    **_SAMPLE,
+    "ai_core_metrics": "PipeUtilization",
+    **dict.fromkeys(_EVENT_KEYS, "0x501,0x301,0x1,0x701,0x202,0x203,0x34,0x35,0x714"),
+}
+#: The events of each pipe on a 910B.
 _PIPES: dict[str, tuple[int, ...]] = {
     "mac": (0x416, 0xA),
     "vec": (0x8,),
@@ -44,6 +51,13 @@ _PIPES: dict[str, tuple[int, ...]] = {
     "mte3": (0xD,),
     "fixpipe": (0x303,),
 }
+#: The same on a 950, by side. Both sides list all events, also those of pipes that they lack.
+_SHARED_PIPES = {"scalar": (0x1,), "mte2": (0x202,), "mte3": (0x203,)}
+_WIDE_PIPES: tuple[dict[str, tuple[int, ...]], ...] = (
+    {**_SHARED_PIPES, "mac": (0x301,), "mte1": (0x701,), "fixpipe": (0x714,)},
+    {**_SHARED_PIPES, "vec": (0x501,)},
+)
+_WIDE_TASK_COUNTERS = 42
 #: By task type: the main side, the FFTS type and the sub-task type.
 _KINDS = {
     TaskType.AI_CORE: (_CUBE, 0, SubTaskType.AIC),
@@ -51,6 +65,11 @@ _KINDS = {
     TaskType.MIX_AIC: (_CUBE, 4, SubTaskType.MIX_AIC),
     TaskType.MIX_AIV: (_VECTOR, 4, SubTaskType.MIX_AIV),
 }
+
+
+def usual_sample(settings: CaptureSettings) -> dict[str, Any]:
+    """What sample.json says of counters, unless the settings say otherwise."""
+    return dict(_WIDE_SAMPLE if chip_of(settings.platform).is_wide else _SAMPLE)
 
 
 def counter_records(
@@ -76,6 +95,17 @@ def counter_records(
                 f"a task of type {kind} has no counter {shown}: a key is an event id from "
                 f"sample.json, or one of the pipes that its cores have among {', '.join(_PIPES)}"
             )
+    if chip_of(settings.platform).is_wide:
+        return b"".join(
+            WideFftsProfile(
+                function=_WIDE_TASK_COUNTERS,
+                is_main=side is sides[0],
+                is_mix=bool(mix_blocks),
+                core_kind=side.kind,
+                **side.counts(duration_ns, count, count),
+            ).pack()
+            for side, count in zip(sides, (blocks, mix_blocks), strict=False)
+        )
     common: dict[str, Any] = {"ffts_type": ffts_type, "sub_task_type": sub_task_type}
     records = [
         FftsProfile(
@@ -97,9 +127,12 @@ class _Side:
     """The cube cores or the vector cores."""
 
     def __init__(self, settings: CaptureSettings, side: int, counters: Mapping[Any, Any]) -> None:
-        text = str({**SAMPLE, **settings.sample}[_EVENT_KEYS[side]])
+        is_wide = chip_of(settings.platform).is_wide
+        self.kind, self.pipes = side, _WIDE_PIPES[side] if is_wide else _PIPES
+        self.slots = 10 if is_wide else 8
+        text = str({**usual_sample(settings), **settings.sample}[_EVENT_KEYS[side]])
         try:
-            self.events = [int(event, 16) for event in text.split(",") if event][:8]
+            self.events = [int(event, 16) for event in text.split(",") if event][: self.slots]
         except ValueError:
             raise UsageError(f"{_EVENT_KEYS[side]} must be like 0x8,0xa; not {text!r}") from None
         self.cores = max(1, (settings.cube_cores, settings.vector_cores)[side])
@@ -107,14 +140,14 @@ class _Side:
         self.counters = counters
 
     def position(self, key: Any) -> int | None:
-        events = _PIPES.get(key, ()) if isinstance(key, str) else (key,)
+        events = self.pipes.get(key, ()) if isinstance(key, str) else (key,)
         return next((self.events.index(event) for event in events if event in self.events), None)
 
     def counts(self, duration_ns: int, blocks: int, share: int) -> dict[str, Any]:
         """The cycles and counts of `share` of the blocks, which take the cores in waves."""
         waves = max(1, -(-blocks // self.cores))
         cycles = int(duration_ns * self.megahertz * share / (1000 * waves))
-        counts = [0] * 8
+        counts = [0] * self.slots
         for key, value in self.counters.items():
             if (position := self.position(key)) is None:
                 continue

@@ -23,9 +23,10 @@ from mscodec.records import (
     TaskType,
     TraceUserData,
 )
-from mscodec.records._internal import FAKE_PLATFORM, type_names
+from mscodec.records._internal import chip_of, type_names
 from mscodec.runtime import _counters, _saving
 from mscodec.runtime._arguments import member, record_bytes
+from mscodec.runtime._chips import ChipName, chip_settings
 from mscodec.runtime._collectives import Group
 from mscodec.runtime._collector import Call, FakeCollector
 from mscodec.runtime._graph import Graph
@@ -49,7 +50,7 @@ _STOP_DELAY_NS = 1000
 
 
 class FakeRuntime(FakeCollector):
-    """An Ascend 910B and its collector, for tests and examples. Any thread may use it.
+    """An Ascend 910B or 950 and its collector, for tests and examples. Any thread may use it.
 
     `devices` is a count or a list of ids; each has the streams from 0 up to `streams`, whose task
     ids start at `first_task_id`. On the `virtual` clock equal input gives equal bytes. `settings`
@@ -60,6 +61,7 @@ class FakeRuntime(FakeCollector):
     def __init__(
         self,
         *,
+        chip: ChipName | None = None,
         devices: int | Iterable[int] = 1,
         streams: int = 64,
         clock: Literal["virtual", "real"] = "virtual",
@@ -71,9 +73,7 @@ class FakeRuntime(FakeCollector):
     ) -> None:
         if not isinstance(clock, str) or clock not in ("virtual", "real"):
             raise UsageError(f"clock is 'virtual' or 'real', not {clock!r}")
-        settings = CaptureSettings() if settings is None else settings
-        if not isinstance(settings, CaptureSettings) or settings.platform != FAKE_PLATFORM:
-            raise UsageError(f"settings must be the CaptureSettings of platform {FAKE_PLATFORM}")
+        settings = chip_settings(chip, settings)
         if clock == "real":
             settings = replace(settings, start_ns=time.time_ns(), pid=os.getpid())
         host = HostClock(clock == "real", settings.host_tick, period_ns(settings, "host_frequency"))
@@ -149,6 +149,8 @@ class FakeRuntime(FakeCollector):
         if task_type not in KERNELS:
             known = ", ".join(kind.name for kind in KERNELS)
             raise FieldError(f"a kernel's task_type is one of {known}; not {task_type}")
+        if task_type is TaskType.DSA_SQE and chip_of(self._settings.platform).is_wide:
+            raise FieldError("a 950 has no tasks of type DSA_SQE")
         kind, entry, sub_task_type = KERNELS[task_type]
         ext_info = records = None
         if block_dim is not None:
@@ -273,7 +275,7 @@ class FakeRuntime(FakeCollector):
         recording, names = self._recording(), self._names.copy()
         lost = _saving.lost_rows(recording, {} if lose is None else lose)
         end_ns = max(self.time_ns(), self._streams.end_ns) + _STOP_DELAY_NS
-        sample = dict(_counters.SAMPLE) if self._has_counters else {}
+        sample = _counters.usual_sample(self._settings) if self._has_counters else {}
         if any(stream.tag == "msproftx" for stream in recording.streams):
             sample["msproftx"] = "on"  # without it, the vendor's analyser reads no markers
         settings = replace(

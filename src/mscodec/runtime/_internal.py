@@ -1,6 +1,7 @@
 """What the other packages of mscodec may use of this one, besides its public names."""
 
 from mscodec.runtime._arguments import NAME_TYPES, name_bytes, not_initialised, number_of
+from mscodec.runtime._chips import ChipName, chip_settings
 from mscodec.runtime._collector import START_WORDS
 from mscodec.runtime._native import NativeRuntime, as_native
 from mscodec.runtime._protocols import ReportFamily, as_saving

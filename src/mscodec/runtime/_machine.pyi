@@ -66,6 +66,7 @@ def task_tuple(after: _After) -> tuple[Task, ...]: ...
 
 @final
 class Device:
+    def widen(self, first_task_id: int, entry_types: dict[int, int]) -> None: ...
     id: int
     token: object
     end_ns: int

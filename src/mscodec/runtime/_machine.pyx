@@ -1,5 +1,4 @@
 # cython: binding=False
-# distutils: include_dirs = src/mscodec/include
 """The native half of the fake NPU: its collector, and the streams of its devices.
 
 The GIL is the only lock. Anything that can run Python code may switch threads, so it must come
@@ -29,11 +28,16 @@ from mscodec.header cimport (
     mscodec_init_stars_log,
     mscodec_init_step_mark,
     mscodec_init_task_flip,
+    mscodec_init_wide_stars_log,
+    mscodec_init_wide_step_mark,
     mscodec_runtime_track,
     mscodec_stars_log,
     mscodec_step_mark,
     mscodec_task_flip,
     mscodec_trace_user_data,
+    mscodec_wide_ffts_profile,
+    mscodec_wide_stars_log,
+    mscodec_wide_step_mark,
 )
 from mscodec.runtime._native cimport (
     ADDITIONAL,
@@ -71,3 +75,4 @@ include "_machine/clock.pxi"
 include "_machine/collector.pxi"
 include "_machine/task.pxi"
 include "_machine/queue.pxi"
+include "_machine/logs.pxi"

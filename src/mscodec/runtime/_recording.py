@@ -8,24 +8,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mscodec._codec import Schema
 from mscodec.capture._internal import StreamName, tag_for
+from mscodec.records._internal import schema_for
 from mscodec.runtime._machine import RecordBuffer
 from mscodec.runtime._spool import read_block
 
 _FIXED_TAGS = {"api_event": "data", "variable": "capture_op_info"}
-#: For a device's streams: the record's size, its tick's offset, and whether it is numbered.
+#: For a device's streams: the field of a record's tick, and whether records are numbered.
 _DEVICE_RECORDS = {
-    "stars_soc": (64, 8, True),
-    "ts_track": (40, 8, False),
-    "ffts_profile": (128, 120, True),
+    "stars_soc": ("timestamp", True),
+    "ts_track": ("timestamp", False),
+    "ffts_profile": ("end_time", True),
 }
 _SORTED_BYTES = 4 << 20
 
 
 class Recording:
     def __init__(
-        self, sizes: Mapping[RecordBuffer, int], type_names: Mapping[tuple[int, int], bytes]
+        self,
+        sizes: Mapping[RecordBuffer, int],
+        type_names: Mapping[tuple[int, int], bytes],
+        platform: int,
     ) -> None:
+        self._platform = platform
         self._blocks: dict[StreamName, list[tuple[Any, int]]] = {}
         for buffer, size in sizes.items():
             if blocks := buffer.snapshot(size):
@@ -39,13 +45,19 @@ class Recording:
             key=lambda s: (-1 if s.device is None else s.device, s.family, s.tag, bool(s.aging)),
         )
 
+    def schema(self, stream: StreamName) -> Schema:
+        return schema_for(stream.family, stream.tag, self._platform)
+
     def size(self, stream: StreamName) -> int:
         return sum(size for _, size in self._blocks[stream])
 
     def chunks(self, stream: StreamName) -> Iterator[NDArray[np.uint8]]:
         """Whole records, a few megabytes at a time."""
         blocks = map(read_block, self._blocks[stream])
-        return blocks if stream.device is None else _by_time(blocks, *_DEVICE_RECORDS[stream.tag])
+        if stream.device is None:
+            return blocks
+        cls, (tick, numbered) = self.schema(stream).classes[-1], _DEVICE_RECORDS[stream.tag]
+        return _by_time(blocks, cls.record_size, getattr(cls, tick).offset, numbered)
 
 
 def _name_of(buffer: RecordBuffer, type_names: Mapping[tuple[int, int], bytes]) -> StreamName:

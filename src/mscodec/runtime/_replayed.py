@@ -39,7 +39,7 @@ class DeviceFacts(NamedTuple):
 
 def device_facts(settings: CaptureSettings) -> DeviceFacts:
     host_ns, device_ns = (period_ns(settings, f"{side}_frequency") for side in ("host", "device"))
-    soc_version = f"Ascend{chip_of(settings.platform).name}1"
+    soc_version = "Ascend950" if chip_of(settings.platform).is_wide else "Ascend910B1"
     return DeviceFacts(soc_version, MAX_STREAMS, host_ns, device_ns, *task_delays_ns(device_ns))
 
 

@@ -17,7 +17,6 @@ from mscodec._output import whole_file
 from mscodec.capture import CaptureSettings, CaptureWriter
 from mscodec.capture._internal import PART_NAME, StreamName
 from mscodec.errors import CaptureError, OutputError, UsageError
-from mscodec.records._internal import schema_for
 from mscodec.runtime._recording import Recording
 
 Losses = Mapping[str, int | Iterable[int]]
@@ -66,7 +65,7 @@ def write_streams(writer: CaptureWriter, recording: Recording, lost: _LostRows) 
     for stream in recording.streams:
         chunks = recording.chunks(stream)
         if stream in lost:
-            chunks = _without(chunks, _stride(stream), lost[stream])
+            chunks = _without(chunks, recording.schema(stream).stride, lost[stream])
         for chunk in chunks:
             # The collector writes what it is given, mistakes included.
             writer.write(
@@ -93,10 +92,6 @@ def finish(writer: CaptureWriter, killed: bool) -> Path:
         raise CaptureError(str(error)) from error
 
 
-def _stride(stream: StreamName) -> int:
-    return schema_for(stream.family, stream.tag).stride
-
-
 def _label(stream: StreamName) -> str:
     return "api_event" if stream.family == "api_event" else stream.tag
 
@@ -106,9 +101,9 @@ def lost_rows(recording: Recording, lose: Losses) -> _LostRows:
     if not isinstance(lose, Mapping):
         raise UsageError('lose maps a tag to positions, as in {"task_track": [3, 4]}')
     result = {}
-    fixed = [stream for stream in recording.streams if _stride(stream)]
+    fixed = {s: stride for s in recording.streams if (stride := recording.schema(s).stride)}
     for tag, positions in lose.items():
-        counts = {s: recording.size(s) // _stride(s) for s in fixed if _label(s) == tag}
+        counts = {s: recording.size(s) // fixed[s] for s in fixed if _label(s) == tag}
         if not (total := sum(counts.values())):
             known = ", ".join(sorted({_label(stream) for stream in fixed})) or "none"
             raise UsageError(f"there are no {tag!r} records to lose; the tags here are {known}")

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from mscodec._arguments import in_range, is_several
+from mscodec._arguments import U32_MAX, in_range, is_several
 from mscodec._locks import new_lock
 from mscodec.capture import CaptureSettings
 from mscodec.capture._internal import number
 from mscodec.errors import UsageError
+from mscodec.records._internal import chip_of
+from mscodec.runtime._chips import WIDE_ENTRY_TYPES
 from mscodec.runtime._machine import Collector, Device, Queue
 
 #: A device's logs have eleven bits for a stream.
@@ -48,9 +50,15 @@ class Streams:
     ) -> None:
         ids = device_ids(devices)
         count = in_range("streams", count, 1, MAX_STREAMS)
-        first_task_id = in_range("first_task_id", first_task_id, 0, LAST_TASK_ID)
+        is_wide = chip_of(settings.platform).is_wide
+        last_task_id = U32_MAX if is_wide else LAST_TASK_ID
+        first_task_id = in_range("first_task_id", first_task_id, 0, last_task_id)
         clock = settings.start_ns, settings.device_tick, period_ns(settings, "device_frequency")
         self.devices = {id: Device(collector, id, *clock) for id in ids}
+        if is_wide:
+            for device in self.devices.values():
+                device.widen(first_task_id, WIDE_ENTRY_TYPES)
+            first_task_id = 0
         self._queues = {
             id: [Queue(device, stream, first_task_id, None) for stream in range(count)]
             for id, device in self.devices.items()

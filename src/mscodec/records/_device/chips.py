@@ -68,8 +68,6 @@ CHIPS: dict[int | None, Chip] = {
     16: _WIDE,
 }
 WIDE_PLATFORMS = tuple(platform for platform, chip in CHIPS.items() if chip.is_wide)
-#: The chip that the fake NPU imitates.
-FAKE_PLATFORM = 5
 
 
 def chip_of(platform: int | None) -> Chip:

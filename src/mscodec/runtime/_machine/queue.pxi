@@ -2,7 +2,6 @@
 
 cdef enum:
     LAST_TASK_ID = 65534
-    FFTS_PLUS = 4
     # The time of a launch on the host, the delay until the device sees it, and the gap after it.
     CALL_NS = 2000
     LATENCY_NS = 5000
@@ -25,6 +24,10 @@ cdef class Device:
     cdef RecordBuffer logs, notes, counters
     cdef int64_t origin_ns, period_ns
     cdef uint64_t first_tick
+    cdef bint is_wide
+    # Of a wide chip: its one counter of tasks, and the entry types that differ.
+    cdef uint32_t next_id
+    cdef dict entry_types
 
     def __cinit__(self, Collector collector not None, int id, origin_ns, first_tick, period_ns):
         self.collector, self.id, self.token = collector, id, object()
@@ -33,6 +36,10 @@ cdef class Device:
         self.logs = collector._device_buffer(id, "stars_soc")
         self.notes = collector._device_buffer(id, "ts_track")
         self.counters = collector._device_buffer(id, "ffts_profile")
+
+    def widen(self, uint32_t first_task_id, dict entry_types not None):
+        """Be a 950: task ids of 32 bits for all streams, no flips and no sub-tasks."""
+        self.is_wide, self.next_id, self.entry_types = True, first_task_id, entry_types
 
     cdef inline int64_t on_tick(self, int64_t time_ns) noexcept:
         """The time of the first tick at or after a time."""
@@ -80,6 +87,9 @@ cdef class Queue:
         task.name, task.task_type, task._device_token = name, task_type, self.device.token
         task.device, task.stream, task.start = self.device.id, self.id, NOT_RUN
         task.entry_type, task.sub_task_type, task.waits = entry_type, sub_task_type, waits
+        if self.device.is_wide:
+            task.entry_type = self.device.entry_types.get(task_type, entry_type)
+            task.sub_task_type = -1
         task.mark, task.counters = mark, counters
         if after is not None:
             task.after = self.checked(task_tuple(after))
@@ -100,8 +110,12 @@ cdef class Queue:
         cdef uint64_t call_begin = 0, call_end = 0, flip_tick = 0
         if self.next_id > LAST_TASK_ID:  # the flip takes id 0
             self.next_id, self.batch, flip_tick = 1, self.batch + 1, clock.stamp()
-        task.task_id, task.batch = self.next_id, self.batch
-        self.next_id += 1
+        if self.device.is_wide:
+            task.task_id = self.device.next_id
+            self.device.next_id += 1
+        else:
+            task.task_id, task.batch = self.next_id, self.batch
+            self.next_id += 1
         if call:
             call_begin = clock.stamp()
             task.timestamp = clock.next_tick()
@@ -122,7 +136,7 @@ cdef class Queue:
             if call:
                 self.write_call(task, call, call_begin, call_end)
             if entry is None:
-                self.write_logs(task, task)
+                write_logs(self.device, task, task)
         if entry is None:
             task.after = None  # a long chain of tasks must not stay alive
         self.collector.spill_if_full()
@@ -143,7 +157,7 @@ cdef class Queue:
             self.free_ns = max(self.free_ns, queue.free_ns)
         if self.collector._running:
             for queue, plan, task in steps:
-                queue.write_logs(plan, task)
+                write_logs(queue.device, plan, task)
         self.collector.spill_if_full()
         return [step[2] for step in steps]
 
@@ -178,7 +192,8 @@ cdef class Queue:
         device.end_ns = max(device.end_ns, self.free_ns)
 
     cdef int write_track(
-        self, Task task, uint64_t tick, int task_id, uint64_t kind, uint64_t kernel, bytes ext_info
+        self, Task task, uint64_t tick, uint32_t task_id, uint64_t kind, uint64_t kernel,
+        bytes ext_info,
     ) except -1:
         cdef uint64_t head = head_word(RUNTIME_LEVEL, TRACK_TYPE)
         cdef RecordBuffer buffer = self.collector.buffer(COMPACT, self.program is None, head)
@@ -208,50 +223,6 @@ cdef class Queue:
         cdef mscodec_task_flip* flip = <mscodec_task_flip*>self.device.notes.claim(sizeof(flip[0]))
         mscodec_init_task_flip(flip)
         flip.timestamp, flip.stream_id, flip.flip_num = begin - 1, self.id, <uint16_t>first.batch
-        return 0
-
-    cdef int write_logs(self, Task plan, Task task) except -1:
-        cdef uint64_t begin = self.device.tick(task.start)
-        cdef uint64_t end = begin + task.duration_ns // self.device.period_ns
-        cdef bint mixed = plan.sub_task_type >= 0
-        self.write_log(plan, MSCODEC_STARS_FUNCTION_TASK_BEGIN, begin - mixed)
-        if mixed:
-            self.write_log(plan, MSCODEC_STARS_FUNCTION_SUB_TASK_BEGIN, begin)
-            self.write_log(plan, MSCODEC_STARS_FUNCTION_SUB_TASK_END, end)
-        self.write_log(plan, MSCODEC_STARS_FUNCTION_TASK_END, end + mixed)
-        if plan.mark is not None:
-            self.write_mark(plan, begin)
-        if plan.counters is not None:
-            self.write_counters(plan, begin, end)
-        return 0
-
-    cdef inline int write_log(self, Task task, int function, uint64_t tick) except -1:
-        """The log's counter is set later, when the logs of all streams are put in order."""
-        cdef mscodec_stars_log* log = <mscodec_stars_log*>self.device.logs.claim(sizeof(log[0]))
-        mscodec_init_stars_log(log)
-        log.function, log.entry_type, log.timestamp = function, task.entry_type, tick
-        log.stream_word, log.task_word = self.id, task.task_id
-        if function >= MSCODEC_STARS_FUNCTION_SUB_TASK_BEGIN:
-            log.sub_task_type, log.ffts_type = task.sub_task_type, FFTS_PLUS
-        return 0
-
-    cdef int write_mark(self, Task task, uint64_t tick) except -1:
-        cdef mscodec_trace_user_data* call = <mscodec_trace_user_data*><char*>task.mark
-        cdef mscodec_step_mark* mark = <mscodec_step_mark*>self.device.notes.claim(sizeof(mark[0]))
-        mscodec_init_step_mark(mark)
-        mark.timestamp, mark.stream_id, mark.task_id = tick, self.id, task.task_id
-        mark.index_id, mark.model_id, mark.tag_id = call.id, call.model_id, call.tag_id
-        return 0
-
-    cdef int write_counters(self, Task task, uint64_t begin, uint64_t end) except -1:
-        cdef mscodec_ffts_profile* planned = <mscodec_ffts_profile*><char*>task.counters
-        cdef mscodec_ffts_profile* record
-        cdef size_t i
-        for i in range(len(task.counters) // sizeof(record[0])):
-            record = <mscodec_ffts_profile*>self.device.counters.claim(sizeof(record[0]))
-            record[0] = planned[i]
-            record.stream_word, record.task_word = self.id, task.task_id
-            record.begin_time, record.end_time = begin, end
         return 0
 
 

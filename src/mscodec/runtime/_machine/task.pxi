@@ -16,7 +16,8 @@ cdef class Task:
     cdef readonly object name
     #: A `RuntimeTaskType`.
     cdef readonly object task_type
-    cdef readonly int device, stream, task_id
+    cdef readonly int device, stream
+    cdef readonly uint32_t task_id
     #: How often the stream's ids had wrapped.
     cdef readonly int64_t batch
     cdef readonly int64_t duration_ns
