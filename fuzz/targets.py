@@ -5,13 +5,14 @@ The first bytes of an input choose the kind of stream or file, and where it is c
 
 import contextlib
 import io
+import math
 import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
 
 import mscodec as ms
-from mscodec import analysis, records
+from mscodec import analysis, export, records
 from mscodec.analysis._internal import TABLES
 from mscodec.capture import _limits
 
@@ -52,8 +53,30 @@ EXAMPLES = [
     records.AicpuOperatorTime(),
     ms.MemoryInfo(),
     ms.StaticOpMem(),
+    records.NpuMemSample(),
+    records.NpuModuleMemSample(),
+    records.HbmSample(),
+    records.LlcSample(),
+    records.DdrSample(),
+    records.PcieSample(),
+    records.QosSample(),
+    records.AcceleratorSample(),
     records.PowerHistory(samples=[records.PowerSample(timestamp=1, value=800)]),
 ]
+_PORT = b" 100 1.5 2 3 4 5 6 7 8 9 10 11 12 0\n"
+#: By tag: the table, and some samples.
+SAMPLES = {
+    "hccs": ("hccs", b"time sent received\n1:5 1 2\n1:9 7 8\n"),
+    "nic": ("nic", b"time rxPacket/s\n1:5" + _PORT + b"1:9" + _PORT),
+    "hbm": ("hbm", records.HbmSample.from_columns(timestamp=[1, 2, 3], count=9)),
+    "llc": ("llc", records.LlcSample.from_columns(count=9, event=[0, 1, 2, 19, 32, 34, 52, 54])),
+    "ddr": ("ddr", records.DdrSample.from_columns(timestamp=[1, 1, 2, 2], count=9)),
+    "npu_mem": ("device_memory", records.NpuMemSample.from_columns(timestamp=[1, 2], hbm_bytes=9)),
+    "npu_module_mem": ("module_memory", records.NpuModuleMemSample(reserved_bytes=9).pack()),
+    "pcie": ("pcie", records.PcieSample(timestamp=1).pack()),
+    "qos": ("qos", records.QosSample(timestamp=1).pack()),
+    "stars_soc_profile": ("accelerator_levels", records.AcceleratorSample(timestamp=1).pack() * 3),
+}
 
 
 def _choose(options, data):
@@ -170,6 +193,21 @@ def load(data):
             getattr(profile, name).validate(full=True)
 
 
+def samples(data):
+    """Any samples give a table with no infinity, files and a summary."""
+    tag = _choose(list(SAMPLES), data)
+    files = {name: content for name, content in FILES.items() if "/data/" not in name}
+    files |= {f"device_0/data/{tag}.data.0.slice_{n}": x for n, x in enumerate(_halves(data))}
+    with _folder_of(files) as root, tempfile.TemporaryDirectory() as out:
+        profile = analysis.load(root)
+        (table := getattr(profile, SAMPLES[tag][0])).validate(full=True)
+        for column in table.columns:
+            assert column.type != "double" or all(map(math.isfinite, column.drop_null().to_numpy()))
+        profile.summary()
+        export.write_csv(profile, out)
+        export.write_timeline(profile, Path(out, "t.json"), vendor=len(data) % 2 == 1)
+
+
 def archive(data):
     """An archive is read or refused, and nothing appears beside it."""
     with _folder_of({"capture.zip": data}) as root:
@@ -185,6 +223,10 @@ def _record_seeds():
 def _dictionary_seeds():
     texts = [FILES[f"host/data/unaging.additional.{n}_dic.slice_0"] for n in ("hash", "type_info")]
     return [bytes([i, 50, 0]) + text[:200] for i, text in enumerate(texts * 2)]
+
+
+def _sample_seeds():
+    return [bytes([i, 30, 0]) + content for i, (_, content) in enumerate(SAMPLES.values())]
 
 
 def _file_seeds():
@@ -211,5 +253,6 @@ TARGETS = {
     "dictionaries": (dictionaries, _dictionary_seeds),
     "capture": (capture, _file_seeds),
     "load": (load, _file_seeds),
+    "samples": (samples, _sample_seeds),
     "archive": (archive, _archive_seeds),
 }

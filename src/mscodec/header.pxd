@@ -218,6 +218,19 @@ cdef extern from "mscodec.h" nogil:
         uint32_t data_type
         uint32_t shape[8]
 
+    ctypedef packed struct mscodec_accelerator_sample:
+        uint16_t function
+        uint16_t counter
+        uint16_t die
+        uint16_t magic_number
+        uint64_t timestamp
+        uint16_t accelerator
+        uint64_t write_bandwidth_level
+        uint64_t read_bandwidth_level
+        uint64_t writes_outstanding_level
+        uint64_t reads_outstanding_level
+    void mscodec_init_accelerator_sample(mscodec_accelerator_sample*)
+
     ctypedef packed struct mscodec_additional_info:
         uint16_t magic_number
         uint16_t level
@@ -632,6 +645,14 @@ cdef extern from "mscodec.h" nogil:
         uint8_t core_id
     void mscodec_init_core_sample(mscodec_core_sample*)
 
+    ctypedef packed struct mscodec_ddr_sample:
+        uint32_t timestamp
+        uint32_t count
+        uint32_t event
+        uint32_t controller
+        uint32_t master
+    void mscodec_init_ddr_sample(mscodec_ddr_sample*)
+
     ctypedef packed struct mscodec_dim3:
         uint16_t x
         uint16_t y
@@ -732,6 +753,15 @@ cdef extern from "mscodec.h" nogil:
         uint64_t end_time
     void mscodec_init_ffts_profile(mscodec_ffts_profile*)
 
+    ctypedef packed struct mscodec_frequency_sample:
+        uint16_t function
+        uint16_t counter
+        uint16_t die
+        uint16_t magic_number
+        uint64_t timestamp
+        uint16_t mhz
+    void mscodec_init_frequency_sample(mscodec_frequency_sample*)
+
     ctypedef packed struct mscodec_fused_part_log:
         uint16_t function
         uint16_t counter
@@ -772,6 +802,20 @@ cdef extern from "mscodec.h" nogil:
         uint32_t graph_id
         uint32_t model_id
     void mscodec_init_graph_id_info(mscodec_graph_id_info*)
+
+    ctypedef packed struct mscodec_hbm_sample:
+        uint64_t timestamp
+        uint64_t count
+        uint32_t event
+        uint32_t stack
+    void mscodec_init_hbm_sample(mscodec_hbm_sample*)
+
+    ctypedef packed struct mscodec_hbm_sample_v2:
+        uint32_t event
+        uint32_t stack
+        uint64_t count
+        uint64_t unix_ns
+    void mscodec_init_hbm_sample_v2(mscodec_hbm_sample_v2*)
 
     ctypedef packed struct mscodec_hccl_info:
         uint16_t magic_number
@@ -859,6 +903,20 @@ cdef extern from "mscodec.h" nogil:
         uint16_t task_id
         uint64_t counters[8]
     void mscodec_init_l2_cache_profile(mscodec_l2_cache_profile*)
+
+    ctypedef packed struct mscodec_llc_sample:
+        uint64_t timestamp
+        uint64_t count
+        uint32_t event
+        uint32_t cache
+    void mscodec_init_llc_sample(mscodec_llc_sample*)
+
+    ctypedef packed struct mscodec_llc_sample_v2:
+        uint32_t count
+        uint32_t event
+        uint32_t cache
+        uint64_t unix_ns
+    void mscodec_init_llc_sample_v2(mscodec_llc_sample_v2*)
 
     ctypedef packed struct mscodec_logic_stream_info:
         uint16_t magic_number
@@ -989,6 +1047,61 @@ cdef extern from "mscodec.h" nogil:
         uint32_t op_flag
     void mscodec_init_node_basic_info(mscodec_node_basic_info*)
 
+    ctypedef packed struct mscodec_npu_mem_sample:
+        uint32_t timestamp
+        uint32_t event
+        uint64_t ddr_bytes
+        uint64_t hbm_bytes
+    void mscodec_init_npu_mem_sample(mscodec_npu_mem_sample*)
+
+    ctypedef packed struct mscodec_npu_mem_sample_v2:
+        uint32_t event
+        uint64_t timestamp
+        uint64_t ddr_bytes
+        uint64_t hbm_bytes
+    void mscodec_init_npu_mem_sample_v2(mscodec_npu_mem_sample_v2*)
+
+    ctypedef packed struct mscodec_npu_module_mem_sample:
+        uint32_t module_id
+        uint64_t timestamp
+        uint64_t reserved_bytes
+    void mscodec_init_npu_module_mem_sample(mscodec_npu_module_mem_sample*)
+
+    ctypedef packed struct mscodec_on_chip_sample:
+        uint16_t function
+        uint16_t counter
+        uint16_t die
+        uint16_t magic_number
+        uint64_t timestamp
+        uint16_t l2_buffer_level
+        uint16_t mata_level
+    void mscodec_init_on_chip_sample(mscodec_on_chip_sample*)
+
+    ctypedef packed struct mscodec_pcie_sample:
+        uint64_t timestamp
+        uint32_t tx_posted_min
+        uint32_t tx_posted_max
+        uint32_t tx_posted_mean
+        uint32_t tx_non_posted_min
+        uint32_t tx_non_posted_max
+        uint32_t tx_non_posted_mean
+        uint32_t tx_completion_min
+        uint32_t tx_completion_max
+        uint32_t tx_completion_mean
+        uint32_t tx_latency_min
+        uint32_t tx_latency_max
+        uint32_t tx_latency_mean
+        uint32_t rx_posted_min
+        uint32_t rx_posted_max
+        uint32_t rx_posted_mean
+        uint32_t rx_non_posted_min
+        uint32_t rx_non_posted_max
+        uint32_t rx_non_posted_mean
+        uint32_t rx_completion_min
+        uint32_t rx_completion_max
+        uint32_t rx_completion_mean
+    void mscodec_init_pcie_sample(mscodec_pcie_sample*)
+
     ctypedef packed struct mscodec_power_sample:
         uint64_t timestamp
         uint32_t value
@@ -1016,6 +1129,11 @@ cdef extern from "mscodec.h" nogil:
         uint32_t comm_stream_ids[8]
         uint32_t reserve
     void mscodec_init_profiling_device_comm_res_info(mscodec_profiling_device_comm_res_info*)
+
+    ctypedef packed struct mscodec_qos_sample:
+        uint64_t timestamp
+        uint32_t values[10]
+    void mscodec_init_qos_sample(mscodec_qos_sample*)
 
     ctypedef packed struct mscodec_runtime_track:
         uint16_t magic_number
@@ -1073,6 +1191,15 @@ cdef extern from "mscodec.h" nogil:
         uint32_t task_id
         uint64_t counters[8]
     void mscodec_init_soc_profile(mscodec_soc_profile*)
+
+    ctypedef packed struct mscodec_soc_sample:
+        uint16_t function
+        uint16_t counter
+        uint16_t die
+        uint16_t magic_number
+        uint64_t timestamp
+        uint8_t data[48]
+    void mscodec_init_soc_sample(mscodec_soc_sample*)
 
     ctypedef packed struct mscodec_stars_log:
         uint16_t function

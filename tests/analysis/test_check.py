@@ -232,8 +232,8 @@ def test_lost_logs(sample_copy):
 
 def test_streams_that_no_table_needs_are_read_too(sample_copy):
     (sample_copy / "host/data/aging.compact.private.slice_0").write_bytes(b"ZZ" + bytes(7))
-    (sample_copy / "device_0/data/hbm.data.0.slice_0").write_bytes(b"1234")
-    (sample_copy / "device_0/data/hbm.data.0.slice_0.done").write_text("filesize:5\n")
+    (sample_copy / "device_0/data/dvpp.data.0.slice_0").write_bytes(b"1234")
+    (sample_copy / "device_0/data/dvpp.data.0.slice_0.done").write_text("filesize:5\n")
     assert verdicts(sample_copy) == [
         *[("error", "size_mismatch", 1), ("error", "truncated", 1)],
         *[("note", "unread_stream", 1)] * 2,

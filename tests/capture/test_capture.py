@@ -98,8 +98,8 @@ def test_the_chip_and_the_mode_give_the_layout_of_counters(capture_of, platform,
     ("stem", "platform", "kind"),
     [
         ("Framework.task_desc_info.0", 1, "old_format"),
-        ("hbm.data.0", 99, "unknown_chip"),
-        ("hbm.data.0", 0, "unknown_chip"),
+        ("dvpp.data.0", 99, "unknown_chip"),
+        ("dvpp.data.0", 0, "unknown_chip"),
     ],
 )
 def test_what_is_not_covered_is_named(capture_of, stem, platform, kind):
@@ -131,7 +131,7 @@ def test_leftovers_and_odd_names_change_nothing(sample_copy):
     (sample_copy / "host/sqlite").mkdir()
     (sample_copy / "mindstudio_profiler_output").mkdir()
     (sample_copy / "host/data/all_file.complete").touch()
-    (sample_copy / "device_0/data/hbm.data.0.slice_0").write_bytes(b"samples")
+    (sample_copy / "device_0/data/dvpp.data.0.slice_0").write_bytes(b"samples")
     (sample_copy / "device_0").rename(sample_copy / "device_3")
     moved = sample_copy.rename(
         sample_copy.with_name(os.fsdecode("副本 [1] *\n".encode() + b"\xff"))

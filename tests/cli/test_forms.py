@@ -48,7 +48,7 @@ def littered(root):
     for name in ("host/sqlite/a.db", "mindstudio_profiler_output/a.csv", "host/data/a.complete"):
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).touch()
-    (root / "device_0/data/hbm.data.0.slice_0").write_bytes(b"12345")
+    (root / "device_0/data/dvpp.data.0.slice_0").write_bytes(b"12345")
     return root
 
 

@@ -51,9 +51,9 @@ def test_damage(sample_copy):
 
 def test_no_metadata_and_files_that_are_not_decoded(tmp_path):
     (data := tmp_path / "device_0" / "data").mkdir(parents=True)
-    (data / "hbm.data.0.slice_0").write_bytes(b"1234")
+    (data / "dvpp.data.0.slice_0").write_bytes(b"1234")
     text = cli("info", tmp_path).stdout
-    assert re.search(r"chip +unknown", text) and re.search(r"hbm\S+ +1 +4 +not decoded", text)
+    assert re.search(r"chip +unknown", text) and re.search(r"dvpp\S+ +1 +4 +not decoded", text)
 
 
 def test_no_capture(tmp_path):

@@ -330,6 +330,32 @@ _device("TaskFlip", 40, "ts_track", _TRACK("=14") + """16 stream_id u16, 18 flip
     20 task_type u16, 22 task_id u16""")
 _device("BlockCount", 40, "ts_track", _TRACK("=15") + """16 stream_id u16, 18 task_id u16,
     20 block_dim u32""")
+_MEMORY = "4 event u32, 16 ddr_bytes u64, 24 hbm_bytes u64"
+_device("NpuMemSample", 32, "npu_mem", "0 timestamp u32, " + _MEMORY)
+_device("NpuMemSampleV2", 32, None, _MEMORY.replace("16", "8 timestamp u64, 16"))
+_device("NpuModuleMemSample", 24, "npu_module_mem", """0 module_id u32, 8 timestamp u64,
+    16 reserved_bytes u64""")
+_device("HbmSample", 24, "hbm", "0 timestamp u64, 8 count u64, 16 event u32, 20 stack u32")
+_device("HbmSampleV2", 32, None, "8 event u32, 12 stack u32, 16 count u64, 24 unix_ns u64")
+_device("LlcSample", 24, "llc", "0 timestamp u64, 8 count u64, 16 event u32, 20 cache u32")
+_device("LlcSampleV2", 24, None, "4 count u32, 8 event u32, 12 cache u32, 16 unix_ns u64")
+_device("DdrSample", 20, "ddr", """0 timestamp u32, 4 count u32, 8 event u32, 12 controller u32,
+    16 master u32""")
+_device("PcieSample", 96, "pcie", """0 timestamp u64,
+    12 tx_posted_min u32, 16 tx_posted_max u32, 20 tx_posted_mean u32, 24 tx_non_posted_min u32,
+    28 tx_non_posted_max u32, 32 tx_non_posted_mean u32, 36 tx_completion_min u32,
+    40 tx_completion_max u32, 44 tx_completion_mean u32, 48 tx_latency_min u32,
+    52 tx_latency_max u32, 56 tx_latency_mean u32, 60 rx_posted_min u32, 64 rx_posted_max u32,
+    68 rx_posted_mean u32, 72 rx_non_posted_min u32, 76 rx_non_posted_max u32,
+    80 rx_non_posted_mean u32, 84 rx_completion_min u32, 88 rx_completion_max u32,
+    92 rx_completion_mean u32""")
+_device("QosSample", 64, "qos", "16 timestamp u64, 24 values u32[10]")
+_SOC = _STARS.replace("entry_type", "die")
+_device("SocSample", 64, None, _SOC + "16 data raw[48]")
+_device("AcceleratorSample", 64, None, _SOC + """18 accelerator u16, 32 write_bandwidth_level u64,
+    40 read_bandwidth_level u64, 48 writes_outstanding_level u64, 56 reads_outstanding_level u64""")
+_device("OnChipSample", 64, None, _SOC + "32 levels u16(l2_buffer_level:0..2 mata_level:3..10)")
+_device("FrequencySample", 64, None, _SOC + "46 mhz u16")
 _device("AicpuInfo", 256, "aicpu", _AICPU("") + "24 data raw[232]")
 _device("AicpuServerTurn", 256, "aicpu", _AICPU("=4") + """24 server_start_time u64,
     32 wait_time u64, 40 orchestration_time u64, 48 launch_time u64, 56 launch_done_time u64,

@@ -264,7 +264,7 @@ def test_a_field_of_a_larger_class_reads_nothing_out_of_bounds():
     ("call", "message"),
     [
         (lambda: ms.Decoder("tiny"), "a family is one of api_event, compact"),
-        (lambda: ms.Decoder("device", "hbm"), "a device tag is one of"),
+        (lambda: ms.Decoder("device", "dvpp"), "a device tag is one of"),
         (lambda: ms.unpack(NODE, 0), "a tag is a string"),
         (lambda: ms.ShapeInfo.view(b""), "use to_columns"),
         (lambda: ms.Record(), "no layout"),

@@ -57,7 +57,7 @@ BIT_FIELDS = [
 @pytest.mark.parametrize(("ref", "word", "name", "shift", "width"), BIT_FIELDS)
 def test_bit_fields(ref, word, name, shift, width):
     cls, ones, full = class_of(ref), 2**width - 1, word.range[1]
-    assert getattr(cls(**{name: ones}), word.name) == ones << shift
+    assert getattr(cls(**{name: ones, word.name: 0}), word.name) == ones << shift
     assert getattr(cls(**{name: 0, word.name: full}), word.name) == full - (ones << shift)
 
 

@@ -79,6 +79,8 @@ def _gathered(values: Array, valid: Array | None, rows: Array | None) -> Any:
     valid = _unless_all(valid)
     if valid is not None and not valid.any():
         return pa.nulls(len(rows), pa.from_numpy_dtype(values.dtype))
+    if valid is None and values.dtype == rows.dtype and (values == np.arange(len(values))).all():
+        return numbers(rows)
     # Zeros take no memory until they are written to.
     taken = take(values, rows) if values.any() else np.zeros(len(rows), values.dtype)
     return numbers(taken, None if valid is None else take(valid, rows, False))

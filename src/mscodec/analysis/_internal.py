@@ -1,5 +1,7 @@
 """What the other packages of mscodec may use of this one, besides its public names."""
 
+from typing import TYPE_CHECKING
+
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.ops import CommunicationOps, CommunicationTasks
 from mscodec.analysis._communication.overlap import overlap_of
@@ -38,3 +40,6 @@ from mscodec.analysis._tasks import (
     tensors_of,
 )
 from mscodec.analysis._windows import selected_steps, windows_of
+
+if TYPE_CHECKING:
+    from mscodec.analysis._summary import types as summary_types

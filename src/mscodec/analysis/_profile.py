@@ -25,6 +25,8 @@ from mscodec.errors import CaptureWarning, UsageError
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from mscodec.analysis._summary.types import Summary
+
 # Once more, so that it runs before the hook of logging: an import may need that lock.
 register_at_fork(before=finish_imports)
 
@@ -145,6 +147,19 @@ class Profile:
     operator_memory = _typed("operator_memory")
     static_memory = _typed("static_memory")
     ai_cpu_times = _typed("ai_cpu_times")
+    device_memory = _typed("device_memory")
+    module_memory = _typed("module_memory")
+    hbm = _typed("hbm")
+    ddr = _typed("ddr")
+    llc = _typed("llc")
+    hccs = _typed("hccs")
+    pcie = _typed("pcie")
+    nic = _typed("nic")
+    roce = _typed("roce")
+    accelerator_levels = _typed("accelerator_levels")
+    on_chip_levels = _typed("on_chip_levels")
+    qos = _typed("qos")
+    core_frequency = _typed("core_frequency")
 
     if not TYPE_CHECKING:  # type checkers must go on refusing unknown names
 
@@ -165,9 +180,7 @@ class Profile:
             tables.append(problem_table(name, rank, found))
         return pa.concat_tables(tables).unify_dictionaries()
 
-    def summary(
-        self, top: int = 10, name: str | None = None, *, by_type: bool = False
-    ) -> dict[str, Any]:
+    def summary(self, top: int = 10, name: str | None = None, *, by_type: bool = False) -> Summary:
         """Where the time went, as the plain values that `mscodec summary --json` prints.
 
         `name` keeps the kernels and calls whose name holds that text; `*` is a wildcard.

@@ -29,7 +29,7 @@ from mscodec.capture._streams.slices import Slice, list_slices
 from mscodec.capture._streams.stream import Stream, check_filter, column_names
 from mscodec.errors import CaptureError, UsageError
 from mscodec.records import HcclOpInfo, Record
-from mscodec.records._internal import chip_of
+from mscodec.records._internal import chip_of, second_versions
 
 _R = TypeVar("_R", bound=Record)
 _T = TypeVar("_T")
@@ -290,7 +290,14 @@ class Capture:
         sample = folder._metadata.content("sample.json")
         if sampled := record_classes.sampled_schema(stream.tag, platform, sample):
             stream._schema = sampled
+        second = stream._schema and second_versions.get(stream._schema.classes[-1])
+        if second and self._has_second_version(folder):
+            stream._schema = second._schema
         return stream
+
+    def _has_second_version(self, folder: Folder) -> bool:
+        stated = (f._metadata.content("info.json").get("version") for f in (folder, *self.folders))
+        return next(filter(None, stated), None) == "2.0"
 
     def _dictionary(self, tag: str) -> Mapping[Any, str]:
         entries: dict[Any, str] = {}
@@ -315,7 +322,7 @@ class Capture:
         _arguments.flag("aging", aging)
 
         def streams() -> Iterator[Stream]:
-            for stream in self.streams:
+            for stream in (own._read_as(cls) for own in self.streams):
                 if (
                     stream._holds(cls)
                     and tag in (None, stream.tag)

@@ -24,4 +24,5 @@ from mscodec.capture._overview import overview
 from mscodec.capture._problem_kinds import Severity, declared_kind
 from mscodec.capture._problems import counted, left_out
 from mscodec.capture._streams.slices import StreamName
+from mscodec.capture._streams.text_samples import LINE_FORMATS, text_samples
 from mscodec.capture._writing.writer import tag_for

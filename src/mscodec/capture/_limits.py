@@ -5,6 +5,7 @@ from mscodec.records._internal import VARIABLE_LIMIT
 #: The `data_len` of a variable record.
 VARIABLE_BYTES = VARIABLE_LIMIT
 DICTIONARY_LINE_BYTES = 1 << 20
+SAMPLE_LINE_BYTES = 4 << 10
 METADATA_BYTES = 4 << 20
 #: Further losses of a stream are summed up in one more problem.
 PROBLEMS_PER_STREAM = 100

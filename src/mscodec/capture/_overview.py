@@ -9,6 +9,7 @@ from mscodec.capture._archives.copies import as_given
 from mscodec.capture._capture import Capture
 from mscodec.capture._names.lines import lines
 from mscodec.capture._streams.stream import Stream
+from mscodec.capture._streams.text_samples import has_text_samples, text_samples
 
 
 def overview(capture: Capture) -> dict[str, Any]:
@@ -41,6 +42,12 @@ def _describe(stream: Stream) -> dict[str, Any]:
         "device": stream.device,
         "slices": len(stream.paths),
         "bytes": stream.size,
-        "records": stream.count() if stream.has_records else None,
+        "records": _count(stream),
         "lines": sum(1 for _ in lines(stream.chunks())) if stream.is_dictionary else None,
     }
+
+
+def _count(stream: Stream) -> int | None:
+    if has_text_samples(stream):
+        return sum(len(block["timestamp"]) for block in text_samples(stream))
+    return stream.count() if stream.has_records else None

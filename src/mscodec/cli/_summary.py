@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,11 +13,15 @@ from mscodec.cli._labels import distinct_parts, shortened
 from mscodec.cli._selecting import scheduler, with_profile
 from mscodec.cli._terminal import bar, date, duration, print_json, print_table, size
 
-Row = dict[str, Any]
+if TYPE_CHECKING:
+    from mscodec.analysis._internal import summary_types as types
+
 #: By capture and device.
 Labels = dict[tuple[str, int], str]
 
 _DEFAULT_ROWS = 5
+_DEFAULT_MODULES = 3
+_SCOPES = {"process": "this process", "device": "all processes"}
 
 
 @click.command("summary")
@@ -44,6 +48,7 @@ def command(
     _collectives(summary["collectives"], labels, top or _DEFAULT_ROWS)
     _links(captures)
     _steps(captures, labels)
+    _memory(captures, labels, top or _DEFAULT_MODULES * (len(labels) == 1))
     _host_ops(summary["host_ops"][: top or _DEFAULT_ROWS])
     _host_calls(summary["host_calls"][: top or _DEFAULT_ROWS])
 
@@ -54,11 +59,11 @@ def _section(headers: tuple[str, ...], rows: Sequence[tuple[str, ...]], left: in
         print_table(headers, rows, left)
 
 
-def _times(row: Row, *names: str) -> list[str]:
-    return ["" if row[f"{name}_ns"] is None else duration(row[f"{name}_ns"]) for name in names]
+def _times(*times: int | None) -> list[str]:
+    return ["" if ns is None else duration(ns) for ns in times]
 
 
-def _kernels(kernels: list[Row], pattern: str | None) -> None:
+def _kernels(kernels: list[types.Kernel], pattern: str | None) -> None:
     if not kernels:
         click.echo(f"\nNo kernel matches {printable(pattern)}." if pattern else "\nNo kernel ran.")
         return
@@ -68,7 +73,7 @@ def _kernels(kernels: list[Row], pattern: str | None) -> None:
         (
             name,
             f"{row['count']:,}",
-            *_times(row, "total", "mean"),
+            *_times(row["total_ns"], row["mean_ns"]),
             f"{row['share']:.1%}",
             bar(row["share"] / longest, 10),
         )
@@ -77,7 +82,7 @@ def _kernels(kernels: list[Row], pattern: str | None) -> None:
     _section(("kernel", "count", "total", "mean", "share", ""), rows)
 
 
-def _heading(captures: list[Row]) -> None:
+def _heading(captures: list[types.CaptureSummary]) -> None:
     first, lengths = captures[0], [c["duration_ns"] for c in captures if c["duration_ns"]]
     chips = sorted({f"Ascend {c['chip']}" if c["chip"] else "unknown chip" for c in captures})
     details = [
@@ -90,7 +95,7 @@ def _heading(captures: list[Row]) -> None:
     click.echo(f"{title}\n{', '.join(details)}")
 
 
-def _device_labels(captures: list[Row]) -> Labels:
+def _device_labels(captures: list[types.CaptureSummary]) -> Labels:
     """For each device, the shortest label that is different from all others."""
     ranks = Counter(capture["rank"] for capture in captures)
     folders = distinct_parts([capture["capture"] for capture in captures])
@@ -105,28 +110,30 @@ def _device_labels(captures: list[Row]) -> Labels:
     return labels
 
 
-def _devices(captures: list[Row], labels: Labels, compared: bool) -> None:
+def _devices(captures: list[types.CaptureSummary], labels: Labels, compared: bool) -> None:
     devices = [(c, d) for c in captures for d in c["devices"] if d["span_ns"] is not None]
-    parts = {"busy": "busy", "idle": "idle"}
+    parts = ["busy", "idle"]
     if any(device["communication_ns"] for _, device in devices):
-        parts |= {"communication": "communication", "exposed_communication": "of it exposed"}
+        parts += ["communication", "of it exposed"]
 
-    def figure(device: Row, name: str) -> str:
-        ns = device[f"{name}_ns"]
-        return f"{duration(ns)} {ns / max(device['span_ns'], 1):4.0%}"
+    def figures(device: types.Device) -> list[str]:
+        times = [device["busy_ns"], device["idle_ns"]]
+        times += [device["communication_ns"], device["exposed_communication_ns"]]
+        span = device["span_ns"] or 1
+        return [f"{duration(ns)} {(ns or 0) / span:4.0%}" for ns in times[: len(parts)]]
 
     rows = [
         (
             labels[capture["capture"], device["device"]],
-            *(figure(device, name) for name in parts),
+            *figures(device),
             *([f"{device['arrived_last']:,}"] if compared else []),
         )
         for capture, device in devices
     ]
-    _section(("", *parts.values(), *["arrived last"] * compared), rows)
+    _section(("", *parts, *["arrived last"] * compared), rows)
 
 
-def _collectives(collectives: list[Row], labels: Labels, top: int) -> None:
+def _collectives(collectives: list[types.Collective], labels: Labels, top: int) -> None:
     longest = sorted(collectives, key=lambda row: -row["spread_ns"])[:top]
     groups = shortened([row["group"] or "" for row in longest], 30)
     rows = [
@@ -141,8 +148,8 @@ def _collectives(collectives: list[Row], labels: Labels, top: int) -> None:
     _section(("longest waits", "group", "last to arrive", "after the first"), rows, left=3)
 
 
-def _links(captures: list[Row]) -> None:
-    by_type: dict[str, list[Row]] = {}
+def _links(captures: list[types.CaptureSummary]) -> None:
+    by_type: dict[str, list[types.Link]] = {}
     for link in (link for capture in captures for link in capture["links"]):
         by_type.setdefault(link["link_type"], []).append(link)
     rows = []
@@ -153,14 +160,14 @@ def _links(captures: list[Row]) -> None:
     _section(("link", "transfers", "moved", "bandwidth"), rows)
 
 
-def _steps(captures: list[Row], labels: Labels) -> None:
+def _steps(captures: list[types.CaptureSummary], labels: Labels) -> None:
     rows = [
         (
             f"{labels[capture['capture'], row['device']]}, model {row['model_id']}",
             f"{row['count']:,}",
-            *_times(row, "median", "min"),
+            *_times(row["median_ns"], row["min_ns"]),
             f"{duration(row['max_ns'])} (#{row['slowest_step']})",
-            *_times(row, "median_fp_to_bp"),
+            *_times(row["median_fp_to_bp_ns"]),
         )
         for capture in captures
         for row in capture["steps"]
@@ -168,17 +175,39 @@ def _steps(captures: list[Row], labels: Labels) -> None:
     _section(("steps", "count", "median", "fastest", "slowest", "FP to BP"), rows)
 
 
-def _host_ops(ops: list[Row]) -> None:
+def _memory(captures: list[types.CaptureSummary], labels: Labels, modules: int) -> None:
+    """Times count from the start of collection, as those of --start do."""
+    origin = min((c["start_ns"] for c in captures if c["start_ns"] is not None), default=None)
+    rows = []
+    for capture in captures:
+        shown: Counter[int] = Counter()
+        for peak in capture["memory"]:
+            shown[peak["device"]] += peak["module"] is not None
+            if shown[peak["device"]] <= modules:
+                owner, time = labels[capture["capture"], peak["device"]], peak["time_ns"]
+                scope = _SCOPES.get(peak["scope"], f"event {peak['scope']}")
+                user = f"module {peak['module']}" if peak["module"] else scope
+                when = None if time is None or origin is None else time - origin
+                rows.append((f"{owner}, {user}", size(peak["peak_bytes"]), duration(when)))
+    _section(("memory", "peak", "at"), rows)
+
+
+def _host_ops(ops: list[types.HostOp]) -> None:
     rows = [
-        (name, f"{row['count']:,}", *_times(row, "total", "mean", "max"))
+        (name, f"{row['count']:,}", *_times(row["total_ns"], row["mean_ns"], row["max_ns"]))
         for name, row in zip(shortened([row["name"] for row in ops], 40), ops, strict=True)
     ]
     _section(("host op", "count", "total", "mean", "max"), rows)
 
 
-def _host_calls(calls: list[Row]) -> None:
+def _host_calls(calls: list[types.HostCall]) -> None:
     rows = [
-        (name, row["level"], f"{row['count']:,}", *_times(row, "total", "mean", "max"))
+        (
+            name,
+            row["level"],
+            f"{row['count']:,}",
+            *_times(row["total_ns"], row["mean_ns"], row["max_ns"]),
+        )
         for name, row in zip(shortened([row["name"] for row in calls], 40), calls, strict=True)
     ]
     _section(("host call", "level", "count", "total", "mean", "max"), rows, left=2)

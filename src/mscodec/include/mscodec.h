@@ -498,6 +498,27 @@ MSCODEC_STRUCT mscodec_tensor {
 } mscodec_tensor;
 MSCODEC_HAS_SIZE(mscodec_tensor, 44);
 
+/* How hard one accelerator uses memory, as levels without a unit. */
+MSCODEC_STRUCT mscodec_accelerator_sample {
+    uint16_t function:6;
+    uint16_t counter:4;
+    uint16_t die:6;
+    uint16_t magic_number;
+    uint8_t spare_4[4];
+    uint64_t timestamp;
+    uint8_t spare_16[2];
+    uint16_t accelerator;
+    uint8_t spare_20[12];
+    uint64_t write_bandwidth_level;
+    uint64_t read_bandwidth_level;
+    uint64_t writes_outstanding_level;
+    uint64_t reads_outstanding_level;
+} mscodec_accelerator_sample;
+MSCODEC_HAS_SIZE(mscodec_accelerator_sample, 64);
+static inline void mscodec_init_accelerator_sample(mscodec_accelerator_sample *r) {
+    memset(r, 0, sizeof *r); r->function = 26; r->magic_number = 27603;
+}
+
 /* A record with a payload of up to 232 bytes. Subclass it to declare one. */
 MSCODEC_STRUCT mscodec_additional_info {
     uint16_t magic_number;
@@ -1114,6 +1135,19 @@ static inline void mscodec_init_core_sample(mscodec_core_sample *r) {
     memset(r, 0, sizeof *r); r->mode = 1; r->counters_used = 8;
 }
 
+/* Reads (`event` 0) or writes of one DDR controller. A `master` of 0xFFFFFFFF means all. */
+MSCODEC_STRUCT mscodec_ddr_sample {
+    uint32_t timestamp;
+    uint32_t count;
+    uint32_t event;
+    uint32_t controller;
+    uint32_t master;
+} mscodec_ddr_sample;
+MSCODEC_HAS_SIZE(mscodec_ddr_sample, 20);
+static inline void mscodec_init_ddr_sample(mscodec_ddr_sample *r) {
+    memset(r, 0, sizeof *r); r->master = UINT32_C(0xffffffff);
+}
+
 MSCODEC_STRUCT mscodec_dim3 {
     uint16_t x;
     uint16_t y;
@@ -1255,6 +1289,23 @@ static inline void mscodec_init_ffts_profile(mscodec_ffts_profile *r) {
     memset(r, 0, sizeof *r); r->magic_number = 27603;
 }
 
+/* The frequency of the cores of one `die`, on chips 15 and 16. */
+MSCODEC_STRUCT mscodec_frequency_sample {
+    uint16_t function:6;
+    uint16_t counter:4;
+    uint16_t die:6;
+    uint16_t magic_number;
+    uint8_t spare_4[4];
+    uint64_t timestamp;
+    uint8_t spare_16[30];
+    uint16_t mhz;
+    uint8_t spare_48[16];
+} mscodec_frequency_sample;
+MSCODEC_HAS_SIZE(mscodec_frequency_sample, 64);
+static inline void mscodec_init_frequency_sample(mscodec_frequency_sample *r) {
+    memset(r, 0, sizeof *r); r->function = 29; r->magic_number = 27603;
+}
+
 /* A `WideStarsLog` of function 22 or 23, with its further fields. */
 MSCODEC_STRUCT mscodec_fused_part_log {
     uint16_t function:6;
@@ -1314,6 +1365,31 @@ MSCODEC_STRUCT mscodec_graph_id_info {
 MSCODEC_HAS_SIZE(mscodec_graph_id_info, 256);
 static inline void mscodec_init_graph_id_info(mscodec_graph_id_info *r) {
     memset(r, 0, sizeof *r); r->magic_number = 23130; r->level = 15000; r->data_len = 16;
+}
+
+/* Reads (`event` 0) or writes of one stack of HBM, of 32 bytes each. */
+MSCODEC_STRUCT mscodec_hbm_sample {
+    uint64_t timestamp;
+    uint64_t count;
+    uint32_t event;
+    uint32_t stack;
+} mscodec_hbm_sample;
+MSCODEC_HAS_SIZE(mscodec_hbm_sample, 24);
+static inline void mscodec_init_hbm_sample(mscodec_hbm_sample *r) {
+    memset(r, 0, sizeof *r);
+}
+
+/* `HbmSample` where info.json has the version 2.0. */
+MSCODEC_STRUCT mscodec_hbm_sample_v2 {
+    uint8_t spare_0[8];
+    uint32_t event;
+    uint32_t stack;
+    uint64_t count;
+    uint64_t unix_ns;
+} mscodec_hbm_sample_v2;
+MSCODEC_HAS_SIZE(mscodec_hbm_sample_v2, 32);
+static inline void mscodec_init_hbm_sample_v2(mscodec_hbm_sample_v2 *r) {
+    memset(r, 0, sizeof *r);
 }
 
 /* One task of a collective. `item_id` is its name; `duration_estimated` is in microseconds. */
@@ -1445,6 +1521,31 @@ MSCODEC_STRUCT mscodec_l2_cache_profile {
 } mscodec_l2_cache_profile;
 MSCODEC_HAS_SIZE(mscodec_l2_cache_profile, 72);
 static inline void mscodec_init_l2_cache_profile(mscodec_l2_cache_profile *r) {
+    memset(r, 0, sizeof *r);
+}
+
+/* One of the eight events of a last-level cache. */
+MSCODEC_STRUCT mscodec_llc_sample {
+    uint64_t timestamp;
+    uint64_t count;
+    uint32_t event;
+    uint32_t cache;
+} mscodec_llc_sample;
+MSCODEC_HAS_SIZE(mscodec_llc_sample, 24);
+static inline void mscodec_init_llc_sample(mscodec_llc_sample *r) {
+    memset(r, 0, sizeof *r);
+}
+
+/* `LlcSample` where info.json has the version 2.0. */
+MSCODEC_STRUCT mscodec_llc_sample_v2 {
+    uint8_t spare_0[4];
+    uint32_t count;
+    uint32_t event;
+    uint32_t cache;
+    uint64_t unix_ns;
+} mscodec_llc_sample_v2;
+MSCODEC_HAS_SIZE(mscodec_llc_sample_v2, 24);
+static inline void mscodec_init_llc_sample_v2(mscodec_llc_sample_v2 *r) {
     memset(r, 0, sizeof *r);
 }
 
@@ -1642,6 +1743,94 @@ static inline void mscodec_init_node_basic_info(mscodec_node_basic_info *r) {
     memset(r, 0, sizeof *r); r->magic_number = 23130; r->level = 10000;
 }
 
+/* The bytes in use by the profiled process (`event` 0) or on the whole device (1). */
+MSCODEC_STRUCT mscodec_npu_mem_sample {
+    uint32_t timestamp;
+    uint32_t event;
+    uint8_t spare_8[8];
+    uint64_t ddr_bytes;
+    uint64_t hbm_bytes;
+} mscodec_npu_mem_sample;
+MSCODEC_HAS_SIZE(mscodec_npu_mem_sample, 32);
+static inline void mscodec_init_npu_mem_sample(mscodec_npu_mem_sample *r) {
+    memset(r, 0, sizeof *r);
+}
+
+/* `NpuMemSample` where info.json has the version 2.0. Its `timestamp` does not wrap. */
+MSCODEC_STRUCT mscodec_npu_mem_sample_v2 {
+    uint8_t spare_0[4];
+    uint32_t event;
+    uint64_t timestamp;
+    uint64_t ddr_bytes;
+    uint64_t hbm_bytes;
+} mscodec_npu_mem_sample_v2;
+MSCODEC_HAS_SIZE(mscodec_npu_mem_sample_v2, 32);
+static inline void mscodec_init_npu_mem_sample_v2(mscodec_npu_mem_sample_v2 *r) {
+    memset(r, 0, sizeof *r);
+}
+
+/* What one part of CANN has reserved; unknown from 2**63 on. `timestamp` is a host tick. */
+MSCODEC_STRUCT mscodec_npu_module_mem_sample {
+    uint32_t module_id;
+    uint8_t spare_4[4];
+    uint64_t timestamp;
+    uint64_t reserved_bytes;
+} mscodec_npu_module_mem_sample;
+MSCODEC_HAS_SIZE(mscodec_npu_module_mem_sample, 24);
+static inline void mscodec_init_npu_module_mem_sample(mscodec_npu_module_mem_sample *r) {
+    memset(r, 0, sizeof *r);
+}
+
+/* Two bandwidths inside the chip, as levels without a unit. */
+MSCODEC_STRUCT mscodec_on_chip_sample {
+    uint16_t function:6;
+    uint16_t counter:4;
+    uint16_t die:6;
+    uint16_t magic_number;
+    uint8_t spare_4[4];
+    uint64_t timestamp;
+    uint8_t spare_16[16];
+    uint16_t l2_buffer_level:3;
+    uint16_t mata_level:8;
+    uint8_t :5;
+    uint8_t spare_34[30];
+} mscodec_on_chip_sample;
+MSCODEC_HAS_SIZE(mscodec_on_chip_sample, 64);
+static inline void mscodec_init_on_chip_sample(mscodec_on_chip_sample *r) {
+    memset(r, 0, sizeof *r); r->function = 28; r->magic_number = 27603;
+}
+
+/* Bytes a microsecond for each kind of transfer, and latency in ns. */
+MSCODEC_STRUCT mscodec_pcie_sample {
+    uint64_t timestamp;
+    uint8_t spare_8[4];
+    uint32_t tx_posted_min;
+    uint32_t tx_posted_max;
+    uint32_t tx_posted_mean;
+    uint32_t tx_non_posted_min;
+    uint32_t tx_non_posted_max;
+    uint32_t tx_non_posted_mean;
+    uint32_t tx_completion_min;
+    uint32_t tx_completion_max;
+    uint32_t tx_completion_mean;
+    uint32_t tx_latency_min;
+    uint32_t tx_latency_max;
+    uint32_t tx_latency_mean;
+    uint32_t rx_posted_min;
+    uint32_t rx_posted_max;
+    uint32_t rx_posted_mean;
+    uint32_t rx_non_posted_min;
+    uint32_t rx_non_posted_max;
+    uint32_t rx_non_posted_mean;
+    uint32_t rx_completion_min;
+    uint32_t rx_completion_max;
+    uint32_t rx_completion_mean;
+} mscodec_pcie_sample;
+MSCODEC_HAS_SIZE(mscodec_pcie_sample, 96);
+static inline void mscodec_init_pcie_sample(mscodec_pcie_sample *r) {
+    memset(r, 0, sizeof *r);
+}
+
 /* From `timestamp` on, a frequency in MHz or a voltage has this `value`. */
 MSCODEC_STRUCT mscodec_power_sample {
     uint64_t timestamp;
@@ -1686,6 +1875,17 @@ MSCODEC_HAS_SIZE(mscodec_profiling_device_comm_res_info, 256);
 static inline void mscodec_init_profiling_device_comm_res_info(mscodec_profiling_device_comm_res_info *r) {
     memset(r, 0, sizeof *r); r->magic_number = 23130; r->level = 10000; r->type = 12;
     r->data_len = 64;
+}
+
+/* A value for each entry of `qosEvents` in sample.json. */
+MSCODEC_STRUCT mscodec_qos_sample {
+    uint8_t spare_0[16];
+    uint64_t timestamp;
+    uint32_t values[10];
+} mscodec_qos_sample;
+MSCODEC_HAS_SIZE(mscodec_qos_sample, 64);
+static inline void mscodec_init_qos_sample(mscodec_qos_sample *r) {
+    memset(r, 0, sizeof *r);
 }
 
 /* One task put on a stream. The high half of `task_id` counts the wraps of the low half. */
@@ -1772,6 +1972,21 @@ MSCODEC_STRUCT mscodec_soc_profile {
 MSCODEC_HAS_SIZE(mscodec_soc_profile, 80);
 static inline void mscodec_init_soc_profile(mscodec_soc_profile *r) {
     memset(r, 0, sizeof *r); r->kind = 1;
+}
+
+/* A sample with a `function` that has no class of its own. */
+MSCODEC_STRUCT mscodec_soc_sample {
+    uint16_t function:6;
+    uint16_t counter:4;
+    uint16_t die:6;
+    uint16_t magic_number;
+    uint8_t spare_4[4];
+    uint64_t timestamp;
+    uint8_t data[48];
+} mscodec_soc_sample;
+MSCODEC_HAS_SIZE(mscodec_soc_sample, 64);
+static inline void mscodec_init_soc_sample(mscodec_soc_sample *r) {
+    memset(r, 0, sizeof *r); r->magic_number = 27603;
 }
 
 /* A task or sub-task begins or ends. `counter` steps by 1, modulo 16, from log to log. */

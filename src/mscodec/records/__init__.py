@@ -13,6 +13,14 @@ from mscodec.records._device.aicpu import (
     AicpuTaskInfo,
 )
 from mscodec.records._device.aicpu_operator import AicpuOperatorTime
+from mscodec.records._device.bandwidths import (
+    DdrSample,
+    HbmSample,
+    HbmSampleV2,
+    LlcSample,
+    LlcSampleV2,
+    PcieSample,
+)
 from mscodec.records._device.counters import CoreSample, L2CacheProfile, SocProfile, WideCoreSample
 from mscodec.records._device.enums import (
     EntryType,
@@ -21,6 +29,7 @@ from mscodec.records._device.enums import (
     SubTaskType,
     WideEntryType,
 )
+from mscodec.records._device.memory import NpuMemSample, NpuMemSampleV2, NpuModuleMemSample
 from mscodec.records._device.scheduler import (
     BlockCount,
     CopyState,
@@ -30,6 +39,13 @@ from mscodec.records._device.scheduler import (
     TsTrack,
     WideBlockCount,
     WideStepMark,
+)
+from mscodec.records._device.soc import (
+    AcceleratorSample,
+    FrequencySample,
+    OnChipSample,
+    QosSample,
+    SocSample,
 )
 from mscodec.records._device.tasks import (
     AiCoreProfile,
@@ -120,6 +136,7 @@ from mscodec.records._machinery.unpack import unpack
 
 __all__ = [
     "TENSOR_DTYPE",
+    "AcceleratorSample",
     "AclClass",
     "AdditionalInfo",
     "AiCoreProfile",
@@ -151,6 +168,7 @@ __all__ = [
     "CopyState",
     "CoreSample",
     "DataType",
+    "DdrSample",
     "Decoder",
     "Dim3",
     "DpuHcclTrack",
@@ -160,9 +178,12 @@ __all__ = [
     "ExeomLoadInfo",
     "FftsProfile",
     "Format",
+    "FrequencySample",
     "FusedPartLog",
     "FusionOpInfo",
     "GraphIdInfo",
+    "HbmSample",
+    "HbmSampleV2",
     "HcclAlgorithm",
     "HcclDataType",
     "HcclInfo",
@@ -175,6 +196,8 @@ __all__ = [
     "L2CacheProfile",
     "Level",
     "LinkType",
+    "LlcSample",
+    "LlcSampleV2",
     "LogicStreamInfo",
     "MemMngInfo",
     "MemcpyExtInfo",
@@ -185,10 +208,16 @@ __all__ = [
     "ModelInfo",
     "MultiThread",
     "NodeBasicInfo",
+    "NpuMemSample",
+    "NpuMemSampleV2",
+    "NpuModuleMemSample",
+    "OnChipSample",
     "OpKey",
+    "PcieSample",
     "PowerHistory",
     "PowerSample",
     "ProfilingDeviceCommResInfo",
+    "QosSample",
     "RdmaType",
     "Record",
     "ReduceOp",
@@ -198,6 +227,7 @@ __all__ = [
     "ShapeInfo",
     "SimtKernelInfo",
     "SocProfile",
+    "SocSample",
     "StarsFunction",
     "StarsLog",
     "StaticOpMem",

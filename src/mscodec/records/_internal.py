@@ -1,6 +1,7 @@
 """What the other packages of mscodec may use of this one, besides its public names."""
 
 from mscodec.records._device.chips import WIDE_PLATFORMS, chip_of
+from mscodec.records._device.memory import MODULE_NAMES
 from mscodec.records._device.metrics import LACKS, Metric, Unit, plain_counts
 from mscodec.records._host import marker_codes, step_tags, type_names
 from mscodec.records._host.families import EVENT_FLAG, NONE
@@ -16,6 +17,8 @@ from mscodec.records._machinery.registry import (
     decode_all,
     device_tag,
     first_error,
+    outranked,
     schema_for,
+    second_versions,
     stream_schema,
 )

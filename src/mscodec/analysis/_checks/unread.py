@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._checks.findings import Finding, finding
+from mscodec.analysis._reading.reader import holds
 from mscodec.analysis._tables.table import TABLES
 from mscodec.capture import Stream
 
@@ -27,8 +28,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 def _is_read(stream: Stream) -> bool:
     """A stream with an unknown tag may hold any class, so its records have to be looked at."""
-    classes = [cls for table in TABLES.values() for cls in table.reads if stream._holds(cls)]
-    if any(cls.record_tag == stream.tag or stream.device is not None for cls in classes):
+    kinds = [kind for table in TABLES.values() for kind in table.reads if holds(stream, kind)]
+    classes = [kind for kind in kinds if not isinstance(kind, str)]
+    if (kinds and stream.device is not None) or any(c.record_tag == stream.tag for c in classes):
         return True
     return any(next(stream._views(cls), None) for cls in classes)
 

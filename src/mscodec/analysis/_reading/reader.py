@@ -25,6 +25,9 @@ from mscodec.records import (
 )
 from mscodec.records._internal import WIDE_PLATFORMS, bit_span, chip_of, type_names
 
+#: A record class, or the tag of a device's stream of text.
+Kind = type[Record] | str
+
 _FIRST_DRIVER_WITH_FLIPS = 0x072211
 _LEAST_BYTES_FOR_THREADS = 8 << 20
 # For captures that have lost their dictionary.
@@ -135,8 +138,16 @@ class Reader:
         self.capture._log.sort_from(known)
         return results
 
-    def streams(self, cls: type[Record], device: int | None = None) -> list[Stream]:
-        return [s for s in self.capture.streams if s.device == device and s._holds(cls)]
+    def streams(self, kind: Kind, device: int | None = None) -> list[Stream]:
+        return [s for s in self.capture.streams if s.device == device and holds(s, kind)]
+
+    @cached_property
+    def kinds(self) -> set[Kind]:
+        """Every kind that the streams of the host and of the chosen devices may hold."""
+        streams = [s for s in self.capture.streams if s.device is None or s.device in self.devices]
+        classes = {cls for s in streams if s._schema for cls in s._schema.classes}
+        tags = {stream.tag for stream in streams if stream.family == "device"}
+        return {base for cls in classes for base in cls.__mro__} | tags
 
     def views(self, stream: Stream, cls: type[Record] | None) -> Iterator[memoryview]:
         return stream._views(cls)
@@ -217,6 +228,12 @@ class Reader:
         distinct, aging = interner.distinct()
         columns = {name: column[:filled] for name, column in columns.items()}
         return Interned(codes[:filled], columns, cls.view(distinct), aging)
+
+
+def holds(stream: Stream, kind: Kind) -> bool:
+    if isinstance(kind, str):
+        return stream.family == "device" and stream.tag == kind
+    return stream._holds(kind)
 
 
 def _is_one_byte_off(name: str, usual: str) -> bool:

@@ -17,13 +17,14 @@ SKEW_NS = 100_000
 _FAR = 2**62
 
 #: What a record's time counts: its folder's own ticks; or, in a device's samples, microseconds
-#: since the start logs, the device's monotonic nanoseconds, or the host's ticks.
-ClockName = Literal["tick", "offset", "monotonic", "host_tick"]
+#: since the start logs, the device's monotonic nanoseconds, the host's ticks, or Unix time.
+ClockName = Literal["tick", "offset", "monotonic", "host_tick", "unix"]
 _CLOCKS: dict[ClockName, Callable[[Folder], Clock | None]] = {
     "tick": lambda folder: folder.clock,
     "offset": lambda folder: folder._offset_clock,
     "monotonic": lambda folder: folder._monotonic_clock,
     "host_tick": lambda folder: folder._host_clock(),
+    "unix": lambda folder: Clock(Fraction(1000), 0, 0),
 }
 
 
@@ -45,6 +46,12 @@ class Timebase:
     def tick(self, ns: int) -> int:
         """The first tick at or after a time."""
         return max(0, min(self.clock.to_ticks(ns), 2**64 - 1))
+
+    def ticks_around_begin(self, ns: int) -> tuple[int, int]:
+        """The range of ticks within `ns` of the start of collection, or of any usable time."""
+        if self.begin_ns == -_FAR:
+            return self.tick(-_FAR), self.tick(_FAR)
+        return self.tick(self.begin_ns - ns), self.tick(self.begin_ns + ns)
 
     def ns(self, ticks: Array) -> Array:
         try:

@@ -16,25 +16,35 @@ from mscodec.analysis._communication.selected import all_communication, communic
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._selection import outside_of
+from mscodec.analysis._summary.memory import memory_peaks
 from mscodec.analysis._summary.statistics import Totals, call_totals, task_totals, totals
+from mscodec.analysis._summary.types import (
+    CaptureSummary,
+    Device,
+    Durations,
+    HostCall,
+    HostOp,
+    Kernel,
+    Link,
+    Steps,
+)
 from mscodec.analysis._tasks import kinds_of, operator_kinds, selected_tasks
 from mscodec.analysis._windows import selected_steps, windows_of
 from mscodec.records import Level, LinkType
-
-Row = dict[str, Any]
 
 _COPY_CALLS = ("MEMCPY_ASYNC", "MEMSET_ASYNC")
 _COPY_TYPES = ("SDMA_SQE", "PCIE_DMA_SQE", "SDMA")
 
 
-def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
-    """The summary of one capture, with all its kernels and calls.
+def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> CaptureSummary:
+    """The summary of one capture, with all its kernels and calls. `compare` adds the rest.
 
     `pattern` keeps the kernels and calls whose name holds it; it may have wildcards.
     """
     capture, wanted = analysis.capture, _matcher(pattern)
     start, end = capture.start_ns, capture.end_ns
     is_kernel = kernel_kinds(analysis)
+    kernel_ns, kernels = _kernels(analysis, is_kernel, wanted, by_type)
     return {
         "capture": analysis.name,
         "rank": capture.rank,
@@ -45,12 +55,15 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Row:
         "tasks": int(
             take(~kinds_of(analysis).is_outer, selected_tasks(analysis).kind, False).sum()
         ),
-        **_kernels(analysis, is_kernel, wanted, by_type),
+        "kernel_ns": kernel_ns,
+        "kernels": kernels,
         "devices": [_device(analysis, device, is_kernel) for device in analysis.reader.devices],
         "links": _links(analysis),
         "steps": _steps(analysis),
+        "memory": memory_peaks(analysis),
         "host_calls": _host_calls(analysis, wanted),
         "host_ops": [row for row in op_totals(analysis) if wanted(row["name"])],
+        "problems": [],
     }
 
 
@@ -72,7 +85,7 @@ def _longest_first(groups: Totals) -> list[int]:
     return list(np.argsort(-groups.total, kind="stable").tolist())
 
 
-def _figures(groups: Totals, row: int) -> Row:
+def _figures(groups: Totals, row: int) -> Durations:
     total, count = int(groups.total[row]), int(groups.count[row])
     return {
         "count": count,
@@ -84,32 +97,51 @@ def _figures(groups: Totals, row: int) -> Row:
 
 def _kernels(
     analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool], by_type: bool
-) -> Row:
+) -> tuple[int, list[Kernel]]:
+    """The time of all kernels, and those that are wanted."""
     kinds, strings = kinds_of(analysis), analysis.reader.strings
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
     if by_type:
         name = np.where(kinds.op_type >= 0, kinds.op_type, name)
     groups = task_totals(analysis, (name, kinds.op_type, kinds.display_type), is_kernel)
-    whole, rows = max(int(groups.total.sum()), 1), []
+    whole = int(groups.total.sum())
+    rows: list[Kernel] = []
     for row in _longest_first(groups):
         kind = groups.member[row]
         text, op_type = strings.text(name[kind]), strings.text(kinds.op_type[kind])
         if wanted(text or "") or (op_type and wanted(op_type)):
             task_type, figures = strings.text(kinds.display_type[kind]), _figures(groups, row)
-            described = {"name": text, "op_type": op_type, "task_type": task_type}
-            rows.append({**described, **figures, "share": figures["total_ns"] / whole})
-    return {"kernel_ns": int(groups.total.sum()), "kernels": rows}
+            share = figures["total_ns"] / max(whole, 1)
+            rows.append(
+                {
+                    "name": text,
+                    "op_type": op_type,
+                    "task_type": task_type,
+                    **figures,
+                    "share": share,
+                }
+            )
+    return whole, rows
 
 
-def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
+def _device(analysis: Analysis, device: int, is_kernel: Array) -> Device:
     """Kernels, copies and collectives are work. Events and the profiler's own tasks are not."""
     tasks, kinds = selected_tasks(analysis), kinds_of(analysis)
     overlap = overlap_of(analysis).get(device)
     strings, here = analysis.reader.strings, (kinds.device == device) & ~kinds.is_outer
-    row: Row = {"device": device, "tasks": int(take(here, tasks.kind, False).sum())}
-    names = ("span_ns", "busy_ns", "idle_ns", "communication_ns", "exposed_communication_ns")
+    row: Device = {
+        "device": device,
+        "tasks": int(take(here, tasks.kind, False).sum()),
+        "span_ns": None,
+        "busy_ns": None,
+        "idle_ns": None,
+        "communication_ns": None,
+        "exposed_communication_ns": None,
+        "arrived_last": 0,
+        "kept_waiting_ns": 0,
+    }
     if overlap is None or not row["tasks"] or not analysis.reader.times[device].has_rate:
-        return row | dict.fromkeys(names)
+        return row
     is_copy = strings.among(kinds.host_type, *_COPY_CALLS)
     is_copy |= strings.among(kinds.device_type, *_COPY_TYPES)
     works = take(here & (is_kernel | is_copy), tasks.kind, False)
@@ -117,17 +149,20 @@ def _device(analysis: Analysis, device: int, is_kernel: Array) -> Row:
     busy = Intervals.merged(tasks.start[works], tasks.end[works]) | overlap.communication
     busy -= outside
     if not len(busy):
-        return row | dict.fromkeys(names)
+        return row
     span = Intervals(busy.start[:1], busy.end[-1:]) - outside
-    figures = span, busy, span - busy, overlap.communication, overlap.exposed
-    return row | {name: figure.total for name, figure in zip(names, figures, strict=True)}
+    row["span_ns"], row["busy_ns"], row["idle_ns"] = span.total, busy.total, (span - busy).total
+    row["communication_ns"] = overlap.communication.total
+    row["exposed_communication_ns"] = overlap.exposed.total
+    return row
 
 
-def _links(analysis: Analysis) -> list[Row]:
+def _links(analysis: Analysis) -> list[Link]:
     tasks, details = communication_tasks(analysis), all_communication(analysis).details
     tasks = tasks.take((tasks.bandwidth > 0) & analysis.reader.is_timed(tasks.device))
     link, size = take(details["link_type"], tasks.detail), take(details["data_size"], tasks.detail)
-    rows, order = [], np.argsort(link, kind="stable")
+    order = np.argsort(link, kind="stable")
+    rows: list[Link] = []
     for own in np.split(order, np.flatnonzero(group_starts(link[order])))[1:]:
         moved = size[own].astype(np.float64)
         rows.append(
@@ -141,13 +176,13 @@ def _links(analysis: Analysis) -> list[Row]:
     return sorted(rows, key=lambda row: -row["bytes"])
 
 
-def _steps(analysis: Analysis) -> list[Row]:
+def _steps(analysis: Analysis) -> list[Steps]:
     """A row for each device and model."""
     series: dict[tuple[int, int], list[Any]] = {}
     for step in selected_steps(analysis):
         if analysis.reader.times[step.device].has_rate:
             series.setdefault((step.device, step.model_id), []).append(step)
-    rows = []
+    rows: list[Steps] = []
     for (device, model_id), steps in series.items():
         durations = [step.end - step.start for step in steps]
         passes = [
@@ -168,8 +203,9 @@ def _steps(analysis: Analysis) -> list[Row]:
     return rows
 
 
-def _host_calls(analysis: Analysis, wanted: Callable[[str], bool]) -> list[Row]:
-    spans, groups, rows = spans_of(analysis), call_totals(analysis), []
+def _host_calls(analysis: Analysis, wanted: Callable[[str], bool]) -> list[HostCall]:
+    spans, groups = spans_of(analysis), call_totals(analysis)
+    rows: list[HostCall] = []
     for row in _longest_first(groups):
         call = groups.member[row]
         if wanted(name := analysis.reader.strings.texts[spans.names[call]]):
@@ -178,11 +214,11 @@ def _host_calls(analysis: Analysis, wanted: Callable[[str], bool]) -> list[Row]:
     return rows
 
 
-def op_totals(analysis: Analysis) -> list[Row]:
+def op_totals(analysis: Analysis) -> list[HostOp]:
     """A row for each name among the host profiler's selected ops."""
     data = host_data(analysis)
     names, keys = np.unique(data.ops.rows["name"], return_inverse=True)
     durations = data.ops.rows["duration_ns"].copy()
     groups = totals([names], np.ones(len(names), bool), [(keys, durations)])
-    texts = list(map(data.profile.text, names.tolist()))
+    texts = [data.profile.text(name) or "" for name in names.tolist()]
     return [{"name": texts[row], **_figures(groups, row)} for row in _longest_first(groups)]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
+from copy import copy
 from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
@@ -13,15 +15,21 @@ from mscodec._columns import Array, Columns, group_starts, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import communication_ops
 from mscodec.analysis._ranks import Ranks
-from mscodec.analysis._summary.capture import Row, summarize
+from mscodec.analysis._selection import Contents
+from mscodec.analysis._summary.capture import summarize
+from mscodec.analysis._summary.types import (
+    CaptureSummary,
+    Collective,
+    HostCall,
+    HostOp,
+    Kernel,
+    Problem,
+    Summary,
+)
 from mscodec.analysis._tables.table import contents_of
 
-#: The lists of a summary that add up over captures, each with what tells its rows apart.
-_LISTS = {
-    "kernels": ("name", "op_type", "task_type"),
-    "host_calls": ("name", "level"),
-    "host_ops": ("name",),
-}
+_Row = TypeVar("_Row", Kernel, HostCall, HostOp)
+
 _USUAL_LENGTH_NS = 60 * 10**9  # of a capture that does not say when it ended
 
 
@@ -50,9 +58,34 @@ class Arrivals(Columns):
         return result
 
 
+class _Sums(Generic[_Row]):
+    """One list of the captures' summaries, added up. `key` tells its rows apart."""
+
+    def __init__(self, key: Callable[[_Row], object], top: int) -> None:
+        self._key: Callable[[_Row], object] = key
+        self._top = top
+        self._totals: dict[object, _Row] = {}
+
+    def add(self, rows: list[_Row]) -> None:
+        """Only the longest `rows` stay in that list."""
+        for row in rows:
+            if (total := self._totals.get(key := self._key(row))) is None:
+                self._totals[key] = copy(row)
+                continue
+            total["count"] += row["count"]
+            total["total_ns"] += row["total_ns"]
+            total["mean_ns"] = total["total_ns"] // total["count"]
+            total["max_ns"] = max(total["max_ns"], row["max_ns"])
+        del rows[self._top :]
+
+    def longest(self) -> list[_Row]:
+        rows = sorted(self._totals.values(), key=lambda row: (-row["total_ns"], row["name"] or ""))
+        return rows[: self._top]
+
+
 def _report(
     analysis: Analysis, pattern: str | None, by_type: bool
-) -> tuple[Row, list[Any], dict[str, Array]]:
+) -> tuple[CaptureSummary, Contents, list[Any], dict[str, Array]]:
     ops, reader = communication_ops(analysis), analysis.reader
     anchored = [device for device in reader.devices if reader.times[device].is_anchored]
     ops = ops.take((ops.collective_index >= 0) & np.isin(ops.device, anchored))
@@ -65,8 +98,7 @@ def _report(
         for name, group, index in zip(*texts, ops.collective_index.tolist(), strict=True)
     ]
     columns = {"group": ops.group, "start": ops.start, "device": ops.device}
-    summary = summarize(analysis, pattern, by_type) | {"contents": contents_of(analysis)}
-    return summary, names, columns
+    return summarize(analysis, pattern, by_type), contents_of(analysis), names, columns
 
 
 def _renumbered(name: str, index: int) -> str:
@@ -74,19 +106,24 @@ def _renumbered(name: str, index: int) -> str:
     return f"{stem}_{index}_{run}"
 
 
-def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
+def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summary:
     """Each capture's figures are merged as they arrive, so memory does not grow with them."""
-    captures: dict[int, Row] = {}
-    totals: dict[str, dict[tuple[Any, ...], Row]] = {name: {} for name in _LISTS}
+    captures: dict[int, CaptureSummary] = {}
+    contents: list[Contents] = []
+    kernels = _Sums[Kernel](lambda row: (row["name"], row["op_type"], row["task_type"]), top)
+    host_calls = _Sums[HostCall](lambda row: (row["name"], row["level"]), top)
+    host_ops = _Sums[HostOp](lambda row: row["name"], top)
     labels: dict[tuple[str, str | None], int] = {}
     arrivals: list[Arrivals] = []
     jobs, unmerged = _job_numbers(ranks), 0
-    for place, (summary, names, ops) in ranks.each(
+    for place, (summary, selected, names, ops) in ranks.each(
         "summing up", partial(_report, pattern=pattern, by_type=by_type)
     ):
-        for name, key in _LISTS.items():
-            _add(totals[name], summary[name], key)
-        captures[place] = summary | {key: summary[key][:top] for key in _LISTS}
+        kernels.add(summary["kernels"])
+        host_calls.add(summary["host_calls"])
+        host_ops.add(summary["host_ops"])
+        captures[place] = summary
+        contents.append(selected)
         count = len(names)
         own = Arrivals(
             job=np.full(count, jobs[place]),
@@ -102,24 +139,22 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Row:
         unmerged += count
         if unmerged > len(arrivals[0]):  # not after every capture, which would be quadratic
             arrivals, unmerged = [Arrivals.concat(arrivals).merged()], 0
-    ranks.refuse_empty([summary.pop("contents") for summary in captures.values()])
+    ranks.refuse_empty(contents)
     problems, whole = ranks.problems(), max(sum(c["kernel_ns"] for c in captures.values()), 1)
     every = Arrivals.concat(arrivals).merged()
     shared = every.take(every.members > 1)
     delays = _delays(shared)
     for place, summary in captures.items():
-        summary["problems"] = [asdict(problem) for problem in problems[summary["capture"]]]
+        summary["problems"] = [cast(Problem, asdict(p)) for p in problems[summary["capture"]]]
         for device in summary["devices"]:
             caused = delays.get((place, device["device"]), [])
             device["arrived_last"], device["kept_waiting_ns"] = len(caused), sum(caused)
     return {
         "captures": [captures[place] for place in sorted(captures)],
         "failed": [part.name for place, part in enumerate(ranks.parts) if place not in captures],
-        "kernels": [
-            row | {"share": row["total_ns"] / whole} for row in _longest(totals["kernels"], top)
-        ],
-        "host_calls": _longest(totals["host_calls"], top),
-        "host_ops": _longest(totals["host_ops"], top),
+        "kernels": [{**row, "share": row["total_ns"] / whole} for row in kernels.longest()],
+        "host_calls": host_calls.longest(),
+        "host_ops": host_ops.longest(),
         "collectives": _collectives(shared, list(labels), captures),
     }
 
@@ -131,21 +166,6 @@ def _delays(shared: Arrivals) -> dict[tuple[int, int], list[int]]:
     for place, device, ns in zip(*(c.tolist() for c in columns), strict=True):
         delays[place, device].append(ns)
     return delays
-
-
-def _add(totals: dict[tuple[Any, ...], Row], rows: list[Row], key: tuple[str, ...]) -> None:
-    for row in rows:
-        total = totals.setdefault(
-            tuple(row[name] for name in key), row | {"count": 0, "total_ns": 0}
-        )
-        total["count"] += row["count"]
-        total["total_ns"] += row["total_ns"]
-        total["mean_ns"] = total["total_ns"] // total["count"]
-        total["max_ns"] = max(total["max_ns"], row["max_ns"])
-
-
-def _longest(totals: dict[tuple[Any, ...], Row], top: int) -> list[Row]:
-    return sorted(totals.values(), key=lambda row: (-row["total_ns"], row["name"] or ""))[:top]
 
 
 def _job_numbers(ranks: Ranks) -> dict[int, int]:
@@ -163,7 +183,9 @@ def _job_numbers(ranks: Ranks) -> dict[int, int]:
     return jobs
 
 
-def _collectives(shared: Arrivals, labels: list[Any], captures: dict[int, Row]) -> list[Row]:
+def _collectives(
+    shared: Arrivals, labels: list[Any], captures: dict[int, CaptureSummary]
+) -> list[Collective]:
     shared = shared.take(np.lexsort((shared.group, shared.last, shared.first)))
     names = ("label", "members", "first", "last", "last_place", "last_device")
     rows = zip(*(getattr(shared, name).tolist() for name in names), strict=True)

@@ -2,4 +2,6 @@
 
 from mscodec.analysis._tables import tasks, operators, communication, apis, fusions  # isort: skip
 from mscodec.analysis._tables import task_parts, counters, steps, host_profile  # isort: skip
-from mscodec.analysis._tables import markers, operator_memory, ai_cpu, problems  # isort: skip
+from mscodec.analysis._tables import markers, operator_memory, ai_cpu  # isort: skip
+from mscodec.analysis._tables import device_memory, memory_traffic, links, soc  # isort: skip
+from mscodec.analysis._tables import problems  # isort: skip

@@ -7,7 +7,7 @@ from typing import Any
 
 from mscodec._text import as_utf8
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._tables.table import TABLES, Column, Table
+from mscodec.analysis._tables.table import Column, Table, present_tables
 from mscodec.capture import Problem
 
 _MEANINGS = {
@@ -23,7 +23,7 @@ _MEANINGS = {
 
 def all_problems(analysis: Analysis) -> list[Problem]:
     """Problems show as the rows of the other tables are built."""
-    for table in TABLES.values():
+    for table in present_tables(analysis):
         if table.build is not all_problems:
             table.build(analysis)
     return list(analysis.capture.problems)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,9 @@ from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._device.steps import all_steps
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._markers.ranges import range_names
+from mscodec.analysis._reading.reader import Kind
 from mscodec.analysis._selection import Contents
 from mscodec.analysis._windows import is_selected
-from mscodec.records import Record
 
 #: Gives the rows of one capture. They have a length, and to be selected from they are `Columns`.
 Builder = Callable[[Analysis], Any]
@@ -55,6 +56,10 @@ class CounterForm(NamedTuple):
     unit: str
     value: Value
     rows: Builder | None = None
+    #: Columns that tell several counters apart. `name` and `unit` have their keys in braces.
+    by: Mapping[str, Value] = MappingProxyType({})
+    #: The value in the vendor's layout, if it differs. Where a value is null, nothing is drawn.
+    vendor: Value | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +74,21 @@ class Table:
     #: Whether `build` gives only the selected rows, as others need those too or the rule differs.
     selects_itself: bool = False
     #: The records that it is made from, beyond those of the tables before it.
-    reads: Sequence[type[Record]] = ()
+    reads: Sequence[Kind] = ()
     csv: Sequence[Form] = ()
     database: Sequence[Form] = ()
     counters: Sequence[CounterForm] = ()
+    #: Whether it can have rows only with a stream of `reads`. Without, it costs no work or file.
+    optional: bool = False
 
     def __post_init__(self) -> None:
+        if self.counters and not self.time:
+            raise ValueError(f"the table {self.name} has counters, and so needs a time")
         if TABLES.setdefault(self.name, self) is not self:
             raise ValueError(f"there is a table {self.name} already")
+
+    def is_present(self, analysis: Analysis) -> bool:
+        return not self.optional or not analysis.reader.kinds.isdisjoint(self.reads)
 
     def has(self, name: str) -> bool:
         return any(column.name == name for column in self.columns)
@@ -117,12 +129,18 @@ class Table:
         return arrow.table(analysis.name, analysis.capture.rank, columns)
 
 
+def present_tables(analysis: Analysis) -> list[Table]:
+    """All but the optional tables that have no stream in this capture."""
+    return [table for table in TABLES.values() if table.is_present(analysis)]
+
+
 def contents_of(analysis: Analysis) -> Contents:
     selection, steps = analysis.selection, []
     if selection.steps is not None:
         steps = [step.number for step in all_steps(analysis)] + host_data(analysis).step_numbers
     has_rows = selection.devices is None or bool(analysis.reader.devices)
     if has_rows and selection.cuts_time:
-        has_rows = any(len(table.rows(analysis)) for table in TABLES.values() if table.time)
+        timed = (table for table in present_tables(analysis) if table.time)
+        has_rows = any(len(table.rows(analysis)) for table in timed)
     ranges = [] if selection.ranges is None else range_names(analysis)
     return Contents(list(analysis.capture.devices), steps, has_rows, ranges)

@@ -15,7 +15,7 @@ class LossAccount:
 
     def __init__(self, log: ProblemLog, effect: str, ages: bool) -> None:
         self._log, self._effect, self._ages = log, effect, ages
-        self._reported = 0
+        self.reported = 0
         self._rest: Problem | None = None
         self._rest_losses = self._rest_count = 0
         self._explained: set[int] = set()
@@ -23,13 +23,13 @@ class LossAccount:
     def report(
         self, kind: str, message: str, effect: str, piece: Slice, offset: int | None, count: int
     ) -> None:
-        self._reported += 1
+        self.reported += 1
         if self._rest is None:
             file = self._log.relative(piece.path)
             problem = Problem(
                 kind=kind, message=message, effect=effect, file=file, offset=offset, count=count
             )
-            if self._reported <= _limits.PROBLEMS_PER_STREAM:
+            if self.reported <= _limits.PROBLEMS_PER_STREAM:
                 self._log.add(problem)
                 return
             self._rest = problem

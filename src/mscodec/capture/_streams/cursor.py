@@ -21,6 +21,11 @@ class Cursor:
         self._strict = log.strict
         self._account = LossAccount(log, "those records are lost", ages)
 
+    @property
+    def losses(self) -> int:
+        """How many were met so far."""
+        return self._account.reported
+
     def segments(
         self, slices: Sequence[Slice], schema: Schema, growing: bool = False
     ) -> Iterator[Segment]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -18,7 +19,7 @@ from mscodec.capture._streams.slice_reader import SliceReader
 from mscodec.capture._streams.slices import Slice, StreamName
 from mscodec.errors import UsageError, _ArgumentTypeError
 from mscodec.records import Record
-from mscodec.records._internal import DICTIONARY_TAGS, stream_schema
+from mscodec.records._internal import DICTIONARY_TAGS, is_constant, outranked, stream_schema
 
 _R = TypeVar("_R", bound=Record)
 
@@ -89,7 +90,8 @@ class Stream:
         """The records in file order: all of them, or the instances of `cls`."""
         if cls is not None:
             check_filter(cls)
-        return self._decode(self._segments(), cls)
+        stream = self._read_as(cls)
+        return stream._decode(stream._segments(), cls)
 
     def iter_columns(
         self, cls: type[Record], fields: Iterable[str] | None = None
@@ -109,6 +111,14 @@ class Stream:
         if self._schema is None:
             raise UsageError(f"{self.name} holds no records that mscodec knows: use chunks()")
         return self._schema
+
+    def _read_as(self, cls: Any) -> Stream:
+        """A program's own class for this stream goes on working once there is a built-in one."""
+        if self.family != "device" or cls not in list(outranked.get(self.tag, ())):
+            return self
+        stream = copy.copy(self)
+        stream._schema = cls._schema
+        return stream
 
     def _holds(self, cls: type[Record]) -> bool:
         return self._schema is not None and any(issubclass(c, cls) for c in self._schema.classes)
@@ -135,14 +145,28 @@ class Stream:
 
     def _views(self, cls: type[Record] | None = None) -> Iterator[memoryview]:
         """As `blocks`, with no copy: each view is valid only until the next is taken."""
-        schema = self._record_schema()
-        for segment in self._segments():
+        return (view for view, _ in self._read_as(cls)._views_and_losses(cls))
+
+    def _is_plain_array(self, cls: type[Record]) -> bool:
+        """Whether all bytes are sound records of `cls`, so that each can be read by its place."""
+        if self._record_schema().classes != (cls,) or cls._framing != Record._framing:
+            return False
+        return (
+            not any(is_constant(field) or field.counter for field in cls._layout.fields)
+            and self.size % cls.record_size == 0
+            and all(s.number == i and not s.excess for i, s in enumerate(self._slices))
+        )
+
+    def _views_and_losses(self, cls: type[Record] | None) -> Iterator[tuple[memoryview, int]]:
+        """Each view with the number of losses before it."""
+        schema, cursor = self._record_schema(), self._cursor()
+        for segment in self._with_progress(cursor.segments(self._slices, schema)):
             if not segment.records:
                 continue
             if cls is None or schema.classes == (cls,):
-                yield segment.data
+                yield segment.data, cursor.losses
             elif selected := schema.select(segment.data, cls):
-                yield memoryview(selected)
+                yield memoryview(selected), cursor.losses
 
 
 def check_class(cls: object) -> None:

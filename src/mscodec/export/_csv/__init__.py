@@ -69,7 +69,8 @@ def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: 
             failed.set()
             raise
 
-    analysis.reader.run(*(partial(write, *item) for item in _forms().values()))
+    present = [(table, form) for table, form in _forms().values() if table.is_present(analysis)]
+    analysis.reader.run(*(partial(write, *item) for item in present))
 
 
 CSV = Format("csv", _forms, _path, _write)

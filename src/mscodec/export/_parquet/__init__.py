@@ -39,6 +39,8 @@ def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: 
     import pyarrow.parquet as pq
 
     for name, path in paths.items():
+        if not TABLES[name].is_present(analysis):
+            continue
         table = TABLES[name].to_arrow(analysis).replace_schema_metadata(_METADATA)
         with drafts.open(path) as file:
             pq.write_table(table, file, compression="zstd", row_group_size=1 << 18)

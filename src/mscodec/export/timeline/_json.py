@@ -110,14 +110,19 @@ class JsonWriter:
         counter, pid = placed.counter, placed.track.pid
         head = b'{"name":%s,"pid":%d,' % (_quoted(counter.name), pid)
         head += b'"tid":%d,"ts":%s' % (0 if self._vendor else pid, self._quote)
-        middle = self._quote + b',"ph":"C","args":{%s:' % _quoted(counter.unit)
-        style = _STYLES[counter.values.dtype.kind]
+        args = {counter.unit: counter.values, **counter.more}
+        keys = [b"%s:" % _quoted(unit) for unit in args]
+        middle = self._quote + b',"ph":"C","args":{' + keys[0]
+        ends = [*(b"," + key for key in keys[1:]), b"}}"]
         self._print(
             len(counter.start),
             lambda rows: [
                 self._comma + head,
                 Part("micros", counter.start[rows] + placed.shift, middle),
-                Part(style, counter.values[rows], b"}}", b"0}}"),
+                *(
+                    Part(_STYLES[values.dtype.kind], values[rows], end, b"0" + end)
+                    for values, end in zip(args.values(), ends, strict=True)
+                ),
             ],
         )
 

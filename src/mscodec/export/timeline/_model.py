@@ -6,7 +6,7 @@ Slices come in kinds. What is constant for a kind is given once, and is encoded 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -132,13 +132,16 @@ class Counter:
     unit: str
     start: Array
     values: Array
+    #: By unit, further values that the vendor's layout has in the same events.
+    more: dict[str, Array] = field(default_factory=dict)
 
     @property
     def end(self) -> Array:
         return self.start
 
     def take(self, rows: Array) -> Counter:
-        return replace(self, start=self.start[rows], values=self.values[rows])
+        more = {unit: values[rows] for unit, values in self.more.items()}
+        return replace(self, start=self.start[rows], values=self.values[rows], more=more)
 
 
 Drawing = Slices | Counter

@@ -18,5 +18,6 @@ class Framing(NamedTuple):
     #: Of a log: the lowest bit of its counter, and the usual values of its lowest six bits.
     counter_shift: int = 0
     functions: tuple[int, ...] = ()
-    #: The field that selects a subclass. Each subclass declares it again, as a constant.
+    #: The field that selects a subclass. Each subclass declares it again, as a constant; or, if it
+    #: is a bit field, gives its value as a class keyword.
     chosen_by: str | None = None

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
 from mscodec._arguments import wrong_type
 from mscodec._codec import Schema, flat_bytes
@@ -35,6 +35,10 @@ family_schemas: dict[str, Schema] = {}
 schemas_by_size: list[Schema | None] = [None] * 257
 #: By tag, in the order of declaration.
 device_claims: dict[str, tuple[_Claim, ...]] = {}
+#: The class that takes the place of another where info.json has the version 2.0.
+second_versions: dict[Any, Any] = {}
+#: By tag, users' classes for a device's stream that has a built-in one.
+outranked: dict[str, WeakSet[Any]] = {}
 
 _plain: dict[str, Any] = {}
 _by_tag: dict[tuple[str, str], Any] = {}
@@ -87,9 +91,13 @@ def _claim(cls: Any, tag: str | None, identity: tuple[int, int] | None) -> None:
 def _claim_device_streams(cls: Any, tags: tuple[str, ...], platforms: tuple[int, ...]) -> None:
     """Without a tag of its own, a class joins its base's stream for some chips or one constant."""
     key, selector = None, cls._framing.chosen_by
+    is_own_kind = selector in vars(cls)
     if not tags and selector and is_constant(field := cls._anatomy.field(selector)):
         key = field.low
-    if not tags and (platforms or (key is not None and selector in vars(cls))):
+    elif not tags and selector and field.width and selector in cls._defaults:
+        key = cls._defaults[selector] << field.shift  # bits cannot be a constant
+        is_own_kind = cls._defaults[selector] != cls.__base__._defaults.get(selector)
+    if not tags and (platforms or (key is not None and is_own_kind)):
         tags = (cls.record_tag or "",)
     for tag in tags:
         if device_tag(tag) in (*DICTIONARY_TAGS, "data") or not re.fullmatch(_DEVICE_TAG, tag):
@@ -101,6 +109,8 @@ def _claim_device_streams(cls: Any, tags: tuple[str, ...], platforms: tuple[int,
         if not _is_built_in(cls) and (owner := next(filter(_is_built_in, [*rivals, *hosts]), None)):
             # Only a warning, so that a new built-in class breaks no program that had its own.
             warn(f"{cls.__name__} is not chosen for the tag {tag!r}: {owner.__name__} has it")
+            if key is None:
+                outranked.setdefault(tag, WeakSet()).add(cls)
             continue
         if key is not None and claims and cls.record_size != claims[0][0].record_size:
             warn(f"{cls.__name__} is not chosen: the records of {tag!r} have another size")
@@ -126,7 +136,8 @@ def _device_schema(claims: tuple[_Claim, ...], platform: int | None) -> Schema |
     if not kinds:
         return Schema(default)
     field = default._anatomy.field(default._framing.chosen_by)
-    return Schema(default, kinds, field.offset, field.size)
+    mask = (1 << (field.width or 64)) - 1 << field.shift
+    return Schema(default, kinds, field.offset, field.size, mask)
 
 
 def _is_successor(cls: Any, earlier: Any) -> bool:
@@ -141,6 +152,11 @@ def add_older_form(cls: Any, older: Any) -> None:
     _older_forms[cls] = older
     _schemas_of_both_forms[cls] = Schema(cls, older_forms=_older_forms)
     _renew_schema(cls.record_family)
+
+
+def add_second_version(cls: Any, second: Any) -> None:
+    second.record_tag = cls.record_tag
+    second_versions[cls] = second
 
 
 def _renew_schema(family: str) -> None:

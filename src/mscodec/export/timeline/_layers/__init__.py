@@ -45,7 +45,7 @@ def layer_names() -> list[str]:
 
 def draw_layer(analysis: Analysis, vendor: bool, name: str) -> list[Drawing]:
     own = LAYERS[name](analysis, vendor) if name in LAYERS else ()
-    return [*own, *counters.draw(analysis, name)]
+    return [*own, *counters.draw(analysis, name, vendor)]
 
 
 def choose_layers(names: str | Iterable[str] | None) -> list[str]:

@@ -7,7 +7,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec._columns import distinct, overlaps, take
-from mscodec.analysis._internal import Analysis, CoreFrequency, kinds_of, selected_tasks, windows_of
+from mscodec.analysis._internal import (
+    TABLES,
+    Analysis,
+    CoreFrequency,
+    kinds_of,
+    selected_tasks,
+    windows_of,
+)
 from mscodec.export.timeline._model import Counter, Process
 
 _NAME = "AI Core Freq"
@@ -15,7 +22,11 @@ _NAME = "AI Core Freq"
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
     """A value at each change, and at both ends of the collection or of each window."""
+    dies = TABLES["core_frequency"]
+    sampled = dies.rows(analysis).device if dies.is_present(analysis) else ()
     for device in analysis.reader.devices:
+        if device in sampled:  # that table's counters take the place of this one
+            continue
         frequency, time = CoreFrequency(analysis.reader, device), analysis.reader.times[device]
         changes, (first, last) = time.ns(frequency.ticks), _extent(analysis, device)
         # The history reaches back before the device's start tick, where the vendor shows its value.

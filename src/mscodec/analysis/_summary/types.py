@@ -1,0 +1,124 @@
+"""What `Profile.summary` gives, for type checkers. At run time all are plain dictionaries."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+
+class Durations(TypedDict):
+    count: int
+    total_ns: int
+    mean_ns: int
+    max_ns: int
+
+
+class Kernel(Durations):
+    name: str | None
+    op_type: str | None
+    task_type: str | None
+    #: Of the time of all kernels.
+    share: float
+
+
+class HostCall(Durations):
+    name: str
+    level: str
+
+
+class HostOp(Durations):
+    name: str
+
+
+class Device(TypedDict):
+    """The durations are None if the device did no work, or if its clock is unknown."""
+
+    device: int
+    tasks: int
+    span_ns: int | None
+    busy_ns: int | None
+    idle_ns: int | None
+    communication_ns: int | None
+    exposed_communication_ns: int | None
+    #: At how many collectives it arrived last, and how long the first had waited by then.
+    arrived_last: int
+    kept_waiting_ns: int
+
+
+class Link(TypedDict):
+    link_type: str
+    count: int
+    bytes: int
+    bandwidth_gb_s: float
+
+
+class Steps(TypedDict):
+    device: int
+    model_id: int
+    count: int
+    median_ns: int
+    min_ns: int
+    max_ns: int
+    slowest_step: int
+    median_fp_to_bp_ns: int | None
+
+
+class MemoryPeak(TypedDict):
+    device: int
+    #: `process`, `device`, or `module` for a part of CANN.
+    scope: str
+    #: The name of that part, or else its number. None in the other scopes.
+    module: str | None
+    peak_bytes: int
+    #: The Unix time of the first sample with that size.
+    time_ns: int | None
+
+
+class Problem(TypedDict):
+    kind: str
+    message: str
+    effect: str
+    file: str | None
+    offset: int | None
+    count: int
+    remedy: str
+
+
+class CaptureSummary(TypedDict):
+    capture: str
+    rank: int | None
+    chip: str | None
+    level: int | None
+    start_ns: int | None
+    duration_ns: int | None
+    tasks: int
+    kernel_ns: int
+    kernels: list[Kernel]
+    devices: list[Device]
+    links: list[Link]
+    steps: list[Steps]
+    memory: list[MemoryPeak]
+    host_calls: list[HostCall]
+    host_ops: list[HostOp]
+    problems: list[Problem]
+
+
+class Collective(TypedDict):
+    name: str
+    group: str | None
+    ranks: int
+    start_ns: int
+    #: From the first arrival to the last.
+    spread_ns: int
+    last_rank: int | None
+    last_capture: str
+    last_device: int
+
+
+class Summary(TypedDict):
+    captures: list[CaptureSummary]
+    #: The names of the captures that cannot be read.
+    failed: list[str]
+    kernels: list[Kernel]
+    host_calls: list[HostCall]
+    host_ops: list[HostOp]
+    collectives: list[Collective]

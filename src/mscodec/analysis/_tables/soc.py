@@ -1,0 +1,114 @@
+"""The tables `accelerator_levels`, `on_chip_levels`, `qos` and `core_frequency`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from mscodec._columns import Columns, Numbers, group_starts, where
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._samples.source import Source
+from mscodec.analysis._tables.columns import named
+from mscodec.analysis._tables.samples import sample_table
+from mscodec.analysis._tables.table import Column, CounterForm, Table
+from mscodec.records import AcceleratorSample, FrequencySample, OnChipSample, QosSample
+
+#: With the vendor's name, and the meaning.
+_ACCELERATOR_LEVELS = {
+    "read_bandwidth_level": ("read_bandwidth", "How fast it reads"),
+    "reads_outstanding_level": ("read_ost", "How many of its reads wait"),
+    "write_bandwidth_level": ("write_bandwidth", "How fast it writes"),
+    "writes_outstanding_level": ("write_ost", "How many of its writes wait"),
+}
+_ON_CHIP_LEVELS = {"l2_buffer_level": "L2 Buffer Bw Level", "mata_level": "Mata Bw Level"}
+
+
+def _highest_levels(analysis: Analysis) -> Columns:
+    """Of all accelerators, at each time."""
+    rows = _ACCELERATORS.rows(analysis)
+    rows = rows.take(np.lexsort((rows.start, rows.device)))
+    first = where(group_starts(rows.device, rows.start))
+    levels = {name: np.maximum.reduceat(getattr(rows, name), first) for name in _ACCELERATOR_LEVELS}
+    return Columns(device=rows.device[first], start=rows.start[first], **levels)
+
+
+_ACCELERATORS: Table = sample_table(
+    "accelerator_levels",
+    "One row for each sample of how hard an accelerator uses memory. Levels have no unit.",
+    AcceleratorSample,
+    [
+        Column("accelerator", "Which one"),
+        *(Column(name, meaning) for name, (_, meaning) in _ACCELERATOR_LEVELS.items()),
+    ],
+    limits=dict.fromkeys(_ACCELERATOR_LEVELS, 2**63 - 1),
+    counters=[
+        CounterForm("levels", "Acc PMU", 19, name, "value", column, _highest_levels)
+        for column, (name, _) in _ACCELERATOR_LEVELS.items()
+    ],
+)
+
+sample_table(
+    "on_chip_levels",
+    "One row for each sample of two bandwidths inside the chip. Levels have no unit.",
+    OnChipSample,
+    [Column(column, f"The vendor's `{name}`") for column, name in _ON_CHIP_LEVELS.items()],
+    counters=[
+        CounterForm("levels", "Stars Soc Info", 25, name, name, column)
+        for column, name in _ON_CHIP_LEVELS.items()
+    ],
+)
+
+
+def _qos(rows: Any, source: Source) -> Columns:
+    """Without their names, all values are kept, under their places."""
+    places, stated = rows.values.shape[1], source.option("qosEvents")
+    names = [name.strip() for name in stated.split(",", places)[:places]] if stated else []
+    events = source.reader.strings.codes(names or map(str, range(places)))
+    return Columns(
+        start=np.repeat(rows.start, len(events)),
+        event=np.tile(events, len(rows)),
+        value=rows.values[:, : len(events)].reshape(-1),
+    )
+
+
+sample_table(
+    "qos",
+    "One row for each value of a sample of the chip's quality of service.",
+    QosSample,
+    [
+        Column("event", "Its entry in `qosEvents` of sample.json, or its place", named("event")),
+        Column("value", "As the chip gives it"),
+    ],
+    derive=_qos,
+    counters=[
+        CounterForm("qos", "QoS", 29, "QoS {event}", "value", "value", by={"event": "event"})
+    ],
+)
+
+
+def _shown_mhz(analysis: Analysis, rows: Any) -> Numbers:
+    """The vendor draws the first two dies only."""
+    return Numbers(rows.mhz, (rows.mhz != 0) & (rows.die < 2))
+
+
+sample_table(
+    "core_frequency",
+    "One row for each sample of the frequency of a die's cores, on the 950.",
+    FrequencySample,
+    [
+        Column("die", "Which die. Timelines show 0 and 1"),
+        Column("mhz", "The frequency", lambda a, rows: Numbers(rows.mhz, rows.mhz != 0)),
+    ],
+    counters=[
+        CounterForm(
+            "frequency",
+            "AI Core Freq",
+            15,
+            "AI Core Freq Die {die}",
+            "MHz",
+            _shown_mhz,
+            by={"die": "die"},
+        )
+    ],
+)
