@@ -181,3 +181,23 @@ def test_bad_declarations(keywords, message):
     with pytest.raises(UsageError, match=message):
         declare(**keywords)
     assert registry.device_claims == before
+
+
+def test_programs_that_read_the_ai_cpu_s_type_0_still_get_it(tmp_path):
+    raw = [struct.pack("<HHI16xH230x", 0x5A5A, 6000, kind, 7) for kind in (0, 4, 99)]
+    with CaptureWriter(tmp_path / "PROF_1", CaptureSettings()) as writer:
+        writer.write(b"".join(raw), "device", "aicpu", device=0)
+    with pytest.warns(UserWarning, match="is not chosen"):
+
+        class Mine(ms.records.AicpuInfo):
+            type: int = f.constant(f.u32(4), 0)
+            stream: int = f.u16(24)
+
+    capture = ms.Capture(tmp_path)
+    assert capture.columns(ms.records.AicpuInfo)["type"].tolist() == [0, 99]
+    assert [record.stream for record in capture.records(Mine)] == [7]
+    assert [type(record).__name__ for record in capture.records()] == [
+        "AicpuOperatorTime",
+        "AicpuServerTurn",
+        "AicpuInfo",
+    ]

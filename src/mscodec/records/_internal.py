@@ -17,8 +17,8 @@ from mscodec.records._machinery.registry import (
     decode_all,
     device_tag,
     first_error,
-    outranked,
     schema_for,
+    schema_kept_for,
     second_versions,
     stream_schema,
 )

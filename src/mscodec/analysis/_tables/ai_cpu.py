@@ -19,7 +19,7 @@ from mscodec._columns import (
     take,
 )
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._device.logs import streams_and_tasks
+from mscodec.analysis._device.aicpu import aicpu_ids
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.table import Column, Form, Table
@@ -40,9 +40,7 @@ def _on_device(reader: Reader, device: int) -> Columns:
     read: Any = Columns(**reader.columns(AicpuOperatorTime, None, device))
     read = read.take((read.start_time != 0) & (read.end_time != 0))
     read = read.take(np.argsort(read.start_time, kind="stable").astype(np.int32))
-    stream, task = read.stream_word, read.task_word
-    if not reader.is_wide:
-        stream, task = streams_and_tasks(stream, task, reader.is_expanded)
+    stream, task = aicpu_ids(reader, device, read.stream_word, read.task_word)
     devices = np.full(len(read), device, np.int32)
     start, end, submitted, done = (
         reader.times.ns(devices, ticks)
@@ -127,6 +125,7 @@ _TABLE = Table(
     ],
     time="start_ns",
     reads=(AicpuOperatorTime,),
+    optional=True,
     csv=[
         Form(
             "aicpu",

@@ -55,6 +55,7 @@ Table(
     time="start_ns",
     selects_itself=True,
     reads=[r.L2CacheProfile, r.SocProfile],
+    optional=True,
     csv=[Form("l2_cache")],
 )
 
@@ -81,5 +82,6 @@ Table(
     ],
     time="time_ns",
     reads=[r.CoreSample, r.WideCoreSample],
+    optional=True,
     csv=[Form("ai_core_utilization"), Form("ai_vector_core_utilization")],
 )

@@ -135,6 +135,7 @@ Table(
     time="time_ns",
     selects_itself=True,
     reads=(MemoryInfo,),
+    optional=True,
     csv=[
         Form(
             "memory_record",
@@ -173,6 +174,8 @@ Table(
     ],
     time="start_ns",
     selects_itself=True,
+    reads=(MemoryInfo,),
+    optional=True,
     csv=[
         Form(
             "operator_memory",
@@ -210,6 +213,7 @@ Table(
         Column("size_bytes", "Its size", "size"),
     ],
     reads=(StaticOpMem,),
+    optional=True,
     csv=[
         Form(
             "static_op_mem",

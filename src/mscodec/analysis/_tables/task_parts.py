@@ -38,6 +38,7 @@ Table(
     ],
     time="start_ns",
     reads=[r.WideFftsProfile, r.WideStarsLog],
+    optional=True,
 )
 
 Table(
@@ -56,4 +57,5 @@ Table(
     ],
     time="start_ns",
     reads=[r.WideStarsLog],
+    optional=True,
 )

@@ -19,7 +19,7 @@ from mscodec.capture._streams.slice_reader import SliceReader
 from mscodec.capture._streams.slices import Slice, StreamName
 from mscodec.errors import UsageError, _ArgumentTypeError
 from mscodec.records import Record
-from mscodec.records._internal import DICTIONARY_TAGS, is_constant, outranked, stream_schema
+from mscodec.records._internal import DICTIONARY_TAGS, is_constant, schema_kept_for, stream_schema
 
 _R = TypeVar("_R", bound=Record)
 
@@ -50,7 +50,7 @@ class Stream:
         # Missing first slices are a loss only if `slices` are meant to be the whole stream.
         self._first_number = 0 if whole else slices[0].number
         self._reader = SliceReader(slices)
-        self._log = log
+        self._log, self._platform = log, platform
         self._schema = stream_schema(self.family, self.tag, platform)
 
     @property
@@ -114,10 +114,10 @@ class Stream:
 
     def _read_as(self, cls: Any) -> Stream:
         """A program's own class for this stream goes on working once there is a built-in one."""
-        if self.family != "device" or cls not in list(outranked.get(self.tag, ())):
+        if self.family != "device" or not (kept := schema_kept_for(cls, self.tag, self._platform)):
             return self
         stream = copy.copy(self)
-        stream._schema = cls._schema
+        stream._schema = kept
         return stream
 
     def _holds(self, cls: type[Record]) -> bool:

@@ -1,6 +1,7 @@
 """The times that the AI CPU notes of its own operators, in `aicpu` files."""
 
 from mscodec.records._device.aicpu import AicpuInfo
+from mscodec.records._machinery.registry import keep_reading
 from mscodec.records.fields import constant, u16, u32, u64
 
 
@@ -18,3 +19,6 @@ class AicpuOperatorTime(AicpuInfo):
     submit_time: int = u64(96)
     done_time: int = u64(120)
     dispatch_us: int = u32(132)
+
+
+keep_reading(AicpuInfo, "aicpu", 0)  # programs read these through `columns(AicpuInfo)`

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
-from weakref import WeakSet, WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from mscodec._arguments import wrong_type
 from mscodec._codec import Schema, flat_bytes
@@ -37,8 +37,8 @@ schemas_by_size: list[Schema | None] = [None] * 257
 device_claims: dict[str, tuple[_Claim, ...]] = {}
 #: The class that takes the place of another where info.json has the version 2.0.
 second_versions: dict[Any, Any] = {}
-#: By tag, users' classes for a device's stream that has a built-in one.
-outranked: dict[str, WeakSet[Any]] = {}
+#: By tag, the classes whose records a built-in one has taken, with the value that selects those.
+_outranked: dict[str, WeakKeyDictionary[Any, int | None]] = {}
 
 _plain: dict[str, Any] = {}
 _by_tag: dict[tuple[str, str], Any] = {}
@@ -109,8 +109,7 @@ def _claim_device_streams(cls: Any, tags: tuple[str, ...], platforms: tuple[int,
         if not _is_built_in(cls) and (owner := next(filter(_is_built_in, [*rivals, *hosts]), None)):
             # Only a warning, so that a new built-in class breaks no program that had its own.
             warn(f"{cls.__name__} is not chosen for the tag {tag!r}: {owner.__name__} has it")
-            if key is None:
-                outranked.setdefault(tag, WeakSet()).add(cls)
+            keep_reading(cls, tag, key)
             continue
         if key is not None and claims and cls.record_size != claims[0][0].record_size:
             warn(f"{cls.__name__} is not chosen: the records of {tag!r} have another size")
@@ -120,6 +119,20 @@ def _claim_device_streams(cls: Any, tags: tuple[str, ...], platforms: tuple[int,
                 warn(f"{cls.__name__} takes the tag {tag!r} from {other.__name__}")
         kept = [claim for claim in claims if claim[1:] not in places]
         device_claims[tag] = (*kept, *((cls, *place) for place in places))
+
+
+def keep_reading(cls: Any, tag: str, key: int | None) -> None:
+    """A program that asks for `cls` by name still gets the records that another class has taken."""
+    _outranked.setdefault(tag, WeakKeyDictionary())[cls] = key
+
+
+def schema_kept_for(cls: Any, tag: str, platform: int | None) -> Schema | None:
+    if cls is None or cls not in _outranked.get(tag, ()):
+        return None
+    if (key := _outranked[tag][cls]) is None:
+        own: Schema = cls._schema
+        return own
+    return _device_schema((*device_claims[tag], (cls, platform, key)), platform)
 
 
 @lru_cache
