@@ -8,6 +8,8 @@ LIBRARY := $(wildcard src/mscodec/runner/library/*) src/mscodec/include/mscodec.
 NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py))) \
 	--ignore tests/export/test_timeline_perfetto.py
 FUZZ_TARGETS ?= decoder salvage dictionaries capture load archive
+# The tests of one file share fixtures, so each file stays with one worker. `WORKERS=` uses none.
+WORKERS ?= -n auto --maxprocesses 4 --dist loadfile
 FUZZ_SECONDS ?= 240
 FUZZ_SEED ?= 1
 FUZZ_BINARIES ?= 300000
@@ -49,7 +51,7 @@ header: build
 	$(BIN)/python tools/header.py
 
 test: build
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest $(WORKERS) $(ARGS)
 
 lint: build
 	$(BIN)/ruff check .
@@ -77,13 +79,13 @@ sanitize: build
 	$(call variant,$@,CC=gcc CFLAGS='-O1 -g -fsanitize=address$(comma)undefined -fno-sanitize-recover=all')
 	$(SANITIZED) PYTHONPATH=$(CURDIR)/build/$@/lib \
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-	$(BIN)/python -m pytest --capture=sys $(or $(ARGS),$(NATIVE_TESTS))
+	$(BIN)/python -m pytest $(WORKERS) --capture=sys $(or $(ARGS),$(NATIVE_TESTS))
 
 # As on aarch64, where most captures are made. Tests build C programs with CC.
 unsigned-char: build
 	$(call variant,$@,CFLAGS='-O1 -funsigned-char')
 	CC='$(CC) -funsigned-char' PYTHONPATH=$(CURDIR)/build/$@/lib \
-	$(BIN)/python -m pytest $(or $(ARGS),$(NATIVE_TESTS))
+	$(BIN)/python -m pytest $(WORKERS) $(or $(ARGS),$(NATIVE_TESTS))
 
 # Needs clang, whose coverage marks lead the search through the native code too.
 fuzz: build

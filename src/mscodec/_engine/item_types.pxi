@@ -75,7 +75,8 @@ cdef bint is_origin(Layout layout, set names) except -1:
     own = {field.name for field in layout.fields if not field.width}
     if layout.name.startswith("_"):
         return False
-    return (len(names) > 1 and names <= own) or (len(own) > 6 and own <= names)
+    by_chance = 1 if "level" in own else 2  # a device's records have such names as head and data
+    return (len(names) > by_chance and names <= own) or (len(own) > 6 and own <= names)
 
 
 cdef bint agrees(Layout layout, dtype) except -1:
