@@ -75,7 +75,7 @@ class Report:
                 self.targets += 1
                 self.missed += [] if met else [f"{self._heading}: {label}"]
                 target += ": met" if met else ": MISSED"
-        print(f"  {label:<44}{value:>9.2f}x  {detail:<26}{target}".rstrip(), flush=True)
+        print(f"  {label:<44}{value:>9.2f}x  {detail:<25} {target}".rstrip(), flush=True)
 
     def speedups(self, times: Mapping[str, float], ours: str, **at_least: float) -> None:
         """How many times as fast `ours` is as each of the others."""

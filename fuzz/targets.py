@@ -76,7 +76,12 @@ SAMPLES = {
     "pcie": ("pcie", records.PcieSample(timestamp=1).pack()),
     "qos": ("qos", records.QosSample(timestamp=1).pack()),
     "stars_soc_profile": ("accelerator_levels", records.AcceleratorSample(timestamp=1).pack() * 3),
+    "ffts_profile": ("core_samples", records.CoreSample.from_columns(timestamp=[1, 2])),
+    "l2_cache": ("l2_cache", records.L2CacheProfile().pack()),
+    "aicpu": ("ai_cpu_times", records.AicpuOperatorTime(start_time=1, end_time=2).pack()),
 }
+_SAMPLED_CORES = b"""{"ai_core_profiling_mode": "sample-based", "ai_core_metrics": "MemoryUB",
+"ai_core_profiling_events": "0x43,0x44", "l2CacheTaskProfilingEvents": "0xfc,0xfd,0xfe"}"""
 
 
 def _choose(options, data):
@@ -198,6 +203,8 @@ def samples(data):
     tag = _choose(list(SAMPLES), data)
     files = {name: content for name, content in FILES.items() if "/data/" not in name}
     files |= {f"device_0/data/{tag}.data.0.slice_{n}": x for n, x in enumerate(_halves(data))}
+    if tag in ("ffts_profile", "l2_cache"):
+        files["device_0/sample.json"] = _SAMPLED_CORES
     with _folder_of(files) as root, tempfile.TemporaryDirectory() as out:
         profile = analysis.load(root)
         (table := getattr(profile, SAMPLES[tag][0])).validate(full=True)

@@ -135,6 +135,35 @@ def test_samples_of_both_kinds_of_core(tmp_path, platform, events, cube, vector)
 
 
 @pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
+@pytest.mark.parametrize(("time", "cycles"), [(2**58, 100), (3000, 2**63 + 5)])
+def test_a_corrupt_core_sample_costs_that_sample(tmp_path, time, cycles):
+    scene = sampled_scene(tmp_path, 5, "PipeUtilization", "0x8")
+    for sample in [(1000, 0, 100), (2000, 0, 100), (time, 0, cycles), (4000, 0, 100)]:
+        core_sample(scene, *sample, 50)
+    core_sample(scene, 5000, 0, 200, 50)
+    profile = scene.load()
+    # The cycles of the third row cover only half of the time since the second.
+    assert rows(profile.core_samples, "time_ns", "utilization", "vec_ratio") == [
+        (EPOCH + 1000, None, 0.5),
+        (EPOCH + 2000, 10, 0.5),
+        (EPOCH + 4000, None, 0.5),
+        (EPOCH + 5000, 20, 0.25),
+    ]
+    assert ("malformed", 1) in rows(profile.problems, "kind", "count")
+
+
+@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
+def test_many_samples_of_both_kinds_keep_their_own_counts(tmp_path):
+    scene = sampled_scene(tmp_path, 5, "PipeUtilization", "0x8", aiv_profiling_events="0x9")
+    numbers = range(40_000)
+    for i in numbers:
+        core_sample(scene, 1000 + i, 30 * (i % 3 == 0), 2**16, i)
+    assert rows(scene.load().core_samples, "vec_ratio", "scalar_ratio") == [
+        (i / 2**16, None) if i % 3 else (None, i / 2**16) for i in numbers
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
 def test_vector_cores_have_their_own_events(tmp_path):
     scene = sampled_scene(tmp_path, 5, "PipeUtilization", "0x8", aiv_profiling_events="0x9,0x8")
     for core in (30, 0):

@@ -13,7 +13,6 @@ from support import SAMPLE, SHARED, cli, needs_shared, shared_captures
 #: These have more expected files, which are of exports that we do not write.
 SOME_TABLES = {
     "910b-2026-torch-npu-only": ("task_time",),
-    "made-samples": ("l2_cache", "ai_core_utilization", "ai_vector_core_utilization", "op_summary"),
 }
 OTHER_SETS_OF_950 = {
     "ArithmeticUtilization": "323 324",

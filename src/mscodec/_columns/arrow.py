@@ -48,9 +48,13 @@ def numbers(values: Array, valid: Array | None = None) -> Any:
 
 def names(strings: Strings, codes: Array, arrange: Callable[[Array], Any]) -> Any:
     """The texts of `codes`, dictionary-encoded. `arrange` makes the array of their indices."""
-    known, indices = codes >= 0, np.zeros(len(codes), np.int32)
-    indices[known], first = intern_rows(codes[known])
-    texts = list(map(strings.texts.__getitem__, codes[known][first].tolist()))
+    is_known = _unless_all(codes >= 0)
+    known = codes if is_known is None else codes[is_known]
+    indices, first = intern_rows(known)
+    if is_known is not None:
+        indices, some = np.zeros(len(codes), np.int32), indices
+        indices[is_known] = some
+    texts = list(map(strings.texts.__getitem__, known[first].tolist()))
     return _coded(arrange(indices), texts)
 
 

@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, put, sort_by, take, where
+from mscodec._columns import NULL, Array, Columns, where
+from mscodec._parallel import parallel_map
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._counters.formulas import (
-    CounterName,
-    Side,
-    Values,
-    fill_rows,
-    memory_bound,
-    side_by_side,
-    sides_of,
-)
-from mscodec.analysis._reading.reader import Reader
-from mscodec.capture._internal import counted
+from mscodec.analysis._counters.formulas import CounterName, Side, Values, memory_bound, sides_of
+from mscodec.analysis._samples.source import Source
 from mscodec.records import CoreSample, WideCoreSample
 
-_CORES = 256
-_FIELDS = ("mode", "counters", "total_cycles", "timestamp", "core_id")
+#: More than this is a count that wrapped.
+_MOST_CYCLES = 2**56
+#: Samples are evaluated in blocks that stay in the cache.
+_BLOCK_ROWS = 1 << 14
 
 
 class CoreSamples(Columns):
@@ -37,61 +32,69 @@ class CoreSamples(Columns):
     #: Its cycles in per cent of those possible since the core's last sample. NaN if not known.
     utilization: Array
     total_cycles: Array
-    #: Its place in the device's counters.
+    #: Its stream, and its place in the counts of that.
+    part: Array
     row: Array
 
 
+_TYPES = ("i4", "u1", "u1", "i8", "f8", "u8", "u2", "i4")
+_NONE = CoreSamples(*(np.zeros(0, dtype) for dtype in _TYPES))
+
+
+class _Counts(NamedTuple):
+    """What the samples of one stream have counted."""
+
+    device: int
+    #: By kind of core. No side hides a unit.
+    sides: list[Side]
+    #: A row for each sample, and a column for each event.
+    values: Array
+
+
 @result
-def _read(analysis: Analysis) -> tuple[CoreSamples, dict[int, Array]]:
-    reader = analysis.reader
-    found = {device: _read_device(reader, device) for device in reader.devices or [-1]}
-    samples = CoreSamples.concat([samples for samples, _ in found.values()])
-    return samples, {device: counts for device, (_, counts) in found.items() if counts.size}
+def _read(analysis: Analysis) -> tuple[CoreSamples, list[_Counts]]:
+    reader, parts, counted = analysis.reader, [], []
+    cls = WideCoreSample if reader.is_wide else CoreSample
+    for device in reader.devices:
+        for stream in reader.streams(cls, device):
+            source = Source(reader, device, cls, "tick" if reader.is_wide else "monotonic", stream)
+            rows: Any = source.read({"total_cycles": _MOST_CYCLES})
+            sides = sides_of(reader, device, rows.counters.shape[1], is_sampled=True)
+            sides = [side._replace(prefix="", cores=0) for side in sides]
+            last_cube = -1 if stream.tag == "aiVectorCore" else reader.chip.last_cube_core
+            parts.append(_samples(source, rows, last_cube, sides[0].mhz, device, len(counted)))
+            counted.append(_Counts(device, sides, rows.counters))
+    return CoreSamples.concat(parts or [_NONE]), counted
 
 
 def core_samples_of(analysis: Analysis) -> CoreSamples:
     return _read(analysis)[0]
 
 
-def _read_device(reader: Reader, device: int) -> tuple[CoreSamples, Array]:
-    cls = WideCoreSample if reader.is_wide else CoreSample
-    parts = [cls.to_columns(b"", _FIELDS) | {"core_kind": np.zeros(0, bool)}]
-    for stream in reader.streams(cls, device):
-        last_cube = -1 if stream.tag == "aiVectorCore" else reader.chip.last_cube_core
-        for read in stream.iter_columns(cls, _FIELDS):
-            parts.append(read | {"core_kind": read["core_id"].astype(np.int32) > last_cube})
-    counts = side_by_side([part.pop("counters").T for part in parts])
-    read = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
-    count = len(ticks := read["timestamp"])
-    core = read["core_kind"] * np.int32(_CORES) + read["core_id"]
-    if blank := len(rows := where(read["mode"] == 0)):
-        message = f"device {device} has {counted(blank, 'core sample')} with the mode 0"
-        reader.report("malformed", message, "such a sample is left out", blank)
-        core[rows] = -1
-    start, utilization = np.zeros(0, np.int64), np.full(count, np.nan)
-    if count:
-        time = reader.time_of(device, "tick" if reader.is_wide else "monotonic")
-        start, mhz = time.shown_ns(ticks), sides_of(reader, device, 0)[0].mhz * time.has_rate
-        possible = _intervals(ticks, core) * (mhz / 100 / float(time.clock.frequency))
-        np.divide(read["total_cycles"], possible, out=utilization, where=possible > 0)
-    samples = CoreSamples(
+def _samples(
+    source: Source, read: Any, last_cube: int, mhz: float, device: int, part: int
+) -> CoreSamples:
+    source.report(np.count_nonzero(read.mode == 0), "the mode 0")
+    rows: Any = Columns(
+        start=read.start,
+        losses=read.losses,
+        core_id=read.core_id,
+        total_cycles=read.total_cycles,
+        row=np.arange(len(read), dtype=np.int32),
+    ).take(read.mode != 0)
+    count, cores = len(rows), rows.core_id.astype(np.uint32)
+    per_cent = 100 * 1000 / mhz if mhz and source.time.has_rate else np.nan
+    cycles, no_event = rows.total_cycles.copy(), np.zeros(count, np.uint32)
+    return CoreSamples(
         device=np.full(count, device, np.int32),
-        core_kind=read["core_kind"].view(np.uint8),
-        core_id=read["core_id"],
-        start=start,
-        utilization=utilization,
-        total_cycles=read["total_cycles"],
-        row=np.arange(count, dtype=np.int32),
+        core_kind=(cores.view(np.int32) > last_cube).view(np.uint8),
+        core_id=rows.core_id,
+        utilization=source.rates(rows, cycles, cores, no_event, per_cent, None),
+        start=rows.start if source.time.is_anchored else np.full(count, NULL),
+        total_cycles=rows.total_cycles,
+        part=np.full(count, part, np.uint16),
+        row=rows.row,
     )
-    return samples.take(core >= 0), counts
-
-
-def _intervals(ticks: Array, core: Array) -> Array:
-    """The ticks since the previous sample of the same core; 0 for its first."""
-    rows, ordered, offsets = sort_by(ticks, core, 2 * _CORES)
-    steps = np.diff(ordered, prepend=ordered[:1])
-    steps[offsets[offsets < len(rows)]] = 0
-    return take(steps, put(len(ticks), rows), 0)
 
 
 def _evaluated(side: Side, counts: Iterable[Array], cycles: Array) -> dict[CounterName, Values]:
@@ -99,23 +102,26 @@ def _evaluated(side: Side, counts: Iterable[Array], cycles: Array) -> dict[Count
     return dict(side.evaluate(counts, known))
 
 
-def _sides(analysis: Analysis) -> Iterator[tuple[int, list[Side], Array]]:
-    """Each device that has samples, with its sides and its counts. No side hides a unit."""
-    for device, counts in _read(analysis)[1].items():
-        sides = sides_of(analysis.reader, device, len(counts), is_sampled=True)
-        yield device, [side._replace(prefix="", cores=0) for side in sides], counts
-
-
 def sampled_counters(analysis: Analysis, samples: CoreSamples) -> dict[CounterName, Values]:
-    columns: dict[CounterName, Values] = {}
-    for device, sides, counts in _sides(analysis):
-        is_alike = sides[0] == sides[1]  # which saves picking the rows of each
-        for core_kind, side in enumerate(sides[:1] if is_alike else sides):
-            rows = where((samples.device == device) & ((samples.core_kind == core_kind) | is_alike))
-            places = take(samples.row, rows)
-            own = counts if len(rows) == counts.shape[1] else [take(c, places) for c in counts]
-            part = _evaluated(side, own, take(samples.total_cycles, rows))
-            fill_rows(columns, len(samples), rows, part)
+    counted, count, nothing = _read(analysis)[1], len(samples), np.zeros(0, np.uint64)
+    sides = [side for counts in counted for side in counts.sides]
+    names = {name: None for side in sides for name in _evaluated(side, [], nothing)}
+    columns = {name: Values(np.zeros(count), np.zeros(count, bool)) for name in names}
+
+    def evaluate(first: int) -> None:
+        block = samples[first : first + _BLOCK_ROWS]
+        for part in range(int(block.part[0]), int(block.part[-1]) + 1):
+            _, (cube, vector), counts = counted[part]
+            is_own = block.part == part
+            is_vector = block.core_kind.view(bool) & (cube != vector)  # if alike, one pass does
+            for side, is_chosen in ((cube, is_own & ~is_vector), (vector, is_own & is_vector)):
+                rows = slice(None) if is_chosen.all() else is_chosen
+                own = counts.take(block.row[rows], axis=0).T
+                for name, found in _evaluated(side, own, block.total_cycles[rows]).items():
+                    for column, values in zip(columns[name], found, strict=True):
+                        column[first : first + _BLOCK_ROWS][rows] = values
+
+    parallel_map(evaluate, range(0, count, _BLOCK_ROWS))
     return columns
 
 
@@ -123,13 +129,13 @@ def core_totals(
     analysis: Analysis, samples: CoreSamples, core_kind: int
 ) -> Iterator[tuple[int, Array, dict[CounterName, Array]]]:
     """For each device: its cores of a kind, and their metrics followed by the mean of those."""
-    for device, sides, counts in _sides(analysis):
-        own = samples.take((samples.device == device) & (samples.core_kind == core_kind))
+    for part, (device, sides, counts) in enumerate(_read(analysis)[1]):
+        own = samples.take((samples.part == part) & (samples.core_kind == core_kind))
         if not len(own):
             continue
         cores, columns = where(np.bincount(own.core_id) > 0), {}
         cycles = np.bincount(own.core_id, own.total_cycles)[cores]
-        sums = [np.bincount(own.core_id, take(values, own.row))[cores] for values in counts]
+        sums = [np.bincount(own.core_id, values[own.row])[cores] for values in counts.T]
         for column, (values, _) in _evaluated(sides[core_kind], sums, cycles).items():
             if column.in_csv:
                 cells = values.round(3)

@@ -28,13 +28,18 @@ _BLOCKS_PER_TURN = 8
 
 
 class Source:
-    """With a `device` that the capture lacks, there are the same columns and no rows."""
+    """With a `device` that the capture lacks, there are the same columns and no rows.
 
-    def __init__(self, reader: Reader, device: int, kind: Kind, clock: ClockName) -> None:
+    All its streams of that kind are read, unless `only` names one.
+    """
+
+    def __init__(
+        self, reader: Reader, device: int, kind: Kind, clock: ClockName, only: Stream | None = None
+    ) -> None:
         self.reader, self._folder = reader, reader.capture.devices.get(device)
         if not isinstance(kind, str) and (second := second_versions.get(kind)):
             kind = second if reader.streams(second, device) else kind
-        self._kind, self._streams = kind, reader.streams(kind, device)
+        self._kind, self._streams = kind, reader.streams(kind, device) if only is None else [only]
         has_unix_time = "unix_ns" in getattr(kind, "record_fields", ())
         self._time_field = "unix_ns" if has_unix_time else "timestamp"
         # A clock that is not needed must not be reported as missing.
@@ -101,12 +106,12 @@ class Source:
         return cast(Columns, found)
 
     def rates(
-        self, rows: Any, counts: Array, units: Array, events: Array, size: int, origin: int | None
+        self, rows: Any, counts: Array, units: Array, events: Array, size: float, origin: int | None
     ) -> Array:
         """GB/s from `counts` of `size` bytes, which are overwritten. See `to_rates`."""
         columns = counts, rows.start, units, events, rows.losses
         rates, went_back = to_rates(*columns, size, origin)
-        self.report(went_back, "a time before that of the last", "their bandwidth is unknown")
+        self.report(went_back, "a time before that of the last", "their rate is unknown")
         return rates
 
     def _decode(self, data: Any) -> _Block:

@@ -95,7 +95,7 @@ CONNECTION_ID = Column("connection_id", "The row of `apis` that launched it", _c
 CORE_KIND = Column(
     "core_kind",
     "`cube` or `vector`",
-    lambda a, rows: Names(take(a.reader.strings.codes(["cube", "vector"]), rows.core_kind)),
+    lambda a, rows: Names(a.reader.strings.codes(["cube", "vector"]), rows.core_kind.astype("i4")),
 )
 CORE_ID = Column("core_id", "The core's number", lambda a, rows: rows.core_id.astype(np.int32))
 
