@@ -7,7 +7,7 @@ LIBRARY := $(wildcard src/mscodec/runner/library/*) src/mscodec/include/mscodec.
 # Those that open a browser check files that the others check too, and it cannot run under ASan.
 NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py))) \
 	--ignore tests/export/test_timeline_perfetto.py
-FUZZ_TARGETS ?= decoder salvage dictionaries capture load archive
+FUZZ_TARGETS ?= decoder salvage dictionaries capture load samples archive
 # The tests of one file share fixtures, so each file stays with one worker. `WORKERS=` uses none.
 WORKERS ?= -n auto --maxprocesses 4 --dist loadfile
 FUZZ_SECONDS ?= 240
@@ -34,7 +34,9 @@ $(VENV)/.built: $(VENV)/.installed setup.py $(NATIVE) $(LIBRARY)
 	$(BIN)/python setup.py --quiet build_ext --inplace
 	touch $@
 
-build: $(VENV)/.built
+# In two steps, or make would build again what the installation has just built.
+build: $(VENV)/.installed
+	@$(MAKE) --no-print-directory --silent $(VENV)/.built
 
 demo: build
 	rm -rf build/demo
