@@ -86,7 +86,7 @@ def tasks(report: Report, count: int, judged: bool) -> None:
     report.heading(f"Report {count:,} tasks with four tensors{where}")
     # After `clear` the fake NPU uses its memory again, as it does in a long run.
     statements = {form: f"npu.clear()\n{statement}" for form, statement in FORMS.items()}
-    times = best_times(statements, workload(count), rounds=15 if judged else 3)
+    times = best_times(statements, workload(count), rounds=45 if judged else 3)
     for label, fast, slow, target in (
         ("task from plain shapes, as fast as struct", "plain", "struct", 5),
         ("not equal work: our tensors are ready", "single", "struct", 8),

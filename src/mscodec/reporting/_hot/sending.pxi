@@ -69,7 +69,7 @@ cdef inline int send_tensors(NativeRuntime runtime, TaskInfo* task, Outbox* box)
     memcpy(record, &NO_TENSORS, sizeof(NO_TENSORS) - sizeof(NO_TENSORS.tensors))
     describe(record, task)
     record.tensor_num = count
-    record.data_len += count * sizeof(mscodec_tensor)
+    record.data_len = NO_TENSORS.data_len + count * sizeof(mscodec_tensor)
     for i in range(count, TENSORS_PER_RECORD):
         memset(&record.tensors[i], 0, sizeof(mscodec_tensor))
     return flush_tensors(runtime, box) if add_record(&box.tensors) else 0
