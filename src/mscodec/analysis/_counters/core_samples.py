@@ -53,7 +53,8 @@ class _Counts(NamedTuple):
 
 @result
 def _read(analysis: Analysis) -> tuple[CoreSamples, list[_Counts]]:
-    reader, parts, counted = analysis.reader, [], []
+    reader, parts = analysis.reader, []
+    counted: list[_Counts] = []
     cls = WideCoreSample if reader.is_wide else CoreSample
     for device in reader.devices:
         for stream in reader.streams(cls, device):
