@@ -8,18 +8,19 @@ from typing import Any
 import numpy as np
 
 from mscodec import records as r
-from mscodec._columns import NULL, Array, Numbers, take
+from mscodec._columns import NULL, Numbers, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._counters.core_samples import core_samples_of, sampled_counters
 from mscodec.analysis._counters.formulas import typed
 from mscodec.analysis._counters.l2_cache import cache_counts_of
 from mscodec.analysis._tables import columns as c
+from mscodec.analysis._tables.samples import measured
 from mscodec.analysis._tables.table import Column, Form, Table
 from mscodec.analysis._tasks import executions_of
 
 
-def _known(values: Array) -> Numbers:
-    return Numbers(values, ~np.isnan(values))
+def _per_request(name: str, analysis: Analysis, rows: Any) -> Numbers:
+    return Numbers(rates := rows.per_request(getattr(rows, name)), ~np.isnan(rates))
 
 
 def _count(name: str, analysis: Analysis, rows: Any) -> Numbers:
@@ -49,8 +50,8 @@ Table(
         Column("requests", "Reads and writes", partial(_count, "requests")),
         Column("hits", "Requests that the cache served", partial(_count, "hits")),
         Column("victims", "Lines that were evicted", partial(_count, "victims")),
-        Column("hit_rate", "Hits per request", lambda a, t: _known(t.per_request(t.hits))),
-        Column("victim_rate", "Victims per request", lambda a, t: _known(t.per_request(t.victims))),
+        Column("hit_rate", "Hits per request", partial(_per_request, "hits")),
+        Column("victim_rate", "Victims per request", partial(_per_request, "victims")),
     ],
     time="start_ns",
     selects_itself=True,
@@ -71,7 +72,7 @@ Table(
         Column(
             "utilization",
             "`total_cycles`, in per cent of all at the nominal frequency; null in the first sample",
-            lambda a, samples: _known(samples.utilization),
+            measured("utilization"),
         ),
         Column("total_cycles", "How many cycles the core worked since its previous sample"),
         Column(

@@ -37,19 +37,21 @@ def process(device: int) -> Process:
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
-    logical = _logical_streams(analysis)
+    logical = logical_streams(analysis)
     for device in analysis.reader.devices:
         yield _tasks(analysis, device, logical, vendor)
         yield _turns(analysis, device, logical)
 
 
-def _logical_streams(analysis: Analysis) -> dict[int, int]:
+def logical_streams(analysis: Analysis) -> dict[int, int]:
     """By physical stream. A model's stream that is too long for one queue runs on several."""
     records = analysis.capture.records(LogicStreamInfo)
     return {stream: r.logic_stream_id for r in records for stream in r.physic_stream_ids}
 
 
-def _lanes(streams: Array, logical: Mapping[int, int], part: str = "") -> tuple[list[Lane], Array]:
+def stream_lanes(
+    streams: Array, logical: Mapping[int, int], part: str = ""
+) -> tuple[list[Lane], Array]:
     physical, code = np.unique(streams, return_inverse=True)
     shown = np.array([logical.get(stream, stream) for stream in physical.tolist()], np.int64)
     numbers, lane = np.unique(shown, return_inverse=True)
@@ -94,7 +96,7 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
     if vendor:  # which leaves the other tasks without an arrow
         of_event = take(is_event_call(analysis), take(spans_of(analysis).code, calls), False)
         ids = np.where(take(kinds.is_described | is_copy, kind, False) | of_event, ids, -1)
-    lanes, lane = _lanes(kinds.stream, logical)
+    lanes, lane = stream_lanes(kinds.stream, logical)
     name = Text.named(strings, np.where(kinds.op_name >= 0, kinds.op_name, kinds.display_type))
     links = Links(LAUNCHES, ids)
     return Slices(
@@ -106,7 +108,7 @@ def _turns(analysis: Analysis, device: int, logical: Mapping[int, int]) -> Slice
     turns = find_turns(analysis.reader, device, windows_of(analysis)[device])
     kind, first = intern_rows(turns.stream, turns.phase, turns.turn)
     kinds = turns.take(first)
-    lanes, lane = _lanes(kinds.stream, logical, "turns")
+    lanes, lane = stream_lanes(kinds.stream, logical, "turns")
     texts = analysis.reader.strings.texts
     name = Text.labels(lambda phase, turn: f"{texts[phase]} {turn}", kinds.phase, kinds.turn)
     args = [Arg("Physic Stream Id", kinds.stream, True), Arg("Task Id", turns.task)]

@@ -76,7 +76,7 @@ def _on_device(analysis: Analysis, device: int, rows: Array) -> Slices:
     name = take(host_markers(analysis).name, found.marker)
     kind, first = intern_rows(found.stream, name)
     streams = found.stream[first]
-    lanes, lane = hardware._lanes(streams, hardware._logical_streams(analysis), "markers")
+    lanes, lane = hardware.stream_lanes(streams, hardware.logical_streams(analysis), "markers")
     return Slices(
         hardware.process(device),
         lanes,
