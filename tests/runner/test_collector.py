@@ -140,6 +140,51 @@ def test_names_that_no_dictionary_holds(run):
     assert ["line break" in warning for warning in result.warnings] == [True]
 
 
+def test_each_device_keeps_the_bits_of_its_own_start(run):
+    def program(c):
+        commands = c.listen()
+        c.aclprofInit(b"x", 1)
+        c.rtSetDevice(1)
+        c.rtSetDevice(0)
+        tasks, markers = c.config(0x2, 0), c.config(0x80, 1)
+        assert c.aclprofStart(tasks) == c.aclprofStart(markers) == 0
+        c.reported_launch(c.kernel(b"both"), b"both")
+        c.aclprofStop(markers)
+        c.reported_launch(c.kernel(b"alone"), b"alone")
+        c.rtSetDevice(1)
+        c.launch(c.kernel(b"stopped"))
+        c.aclprofStop(tasks)
+        assert commands[-2:] == [(2, 0xC0000000800000C0, [1]), (2, cann.LEVEL_1, [0])]
+
+    assert list(map(names_of_tasks, run(program, devices=2).captures)) == [["both", "alone"]]
+
+
+@pytest.mark.parametrize("device", [0, 1])
+def test_a_callback_may_wait_for_a_thread_that_sets_a_device(run, device):
+    def program(c, device):
+        import threading
+
+        own_lock, has_begun, heard = threading.RLock(), threading.Event(), []
+
+        @cann.CALLBACK
+        def callback(kind, data, size):
+            has_begun.set()
+            with own_lock:
+                heard.append(kind)
+            return 0
+
+        c.MsprofRegisterCallback(8, callback)
+        with own_lock:
+            (first := threading.Thread(target=c.rtSetDevice, args=(0,))).start()
+            has_begun.wait()
+            assert c.rtSetDevice(device) == 0
+            c.reported_launch(c.kernel(), b"add")
+        first.join()
+        assert len(heard) == 2 + 2 * device
+
+    assert list(map(names_of_tasks, run(program, device, devices=2).captures)) == [["add"]]
+
+
 def test_a_program_that_profiles_itself_is_obeyed(run):
     def program(c):
         commands = c.listen()

@@ -178,12 +178,23 @@ def test_a_signal_to_the_command_ends_the_program_and_keeps_the_capture(command_
     assert b"ended by signal 15" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("folder", "script"), [("张三", "printf %s $({})"), ("a b", 'eval "printf %s $({})"')]
+)
+def test_link_flags_pass_through_a_shell(tmp_path, monkeypatch, folder, script):
+    monkeypatch.setattr(_libraries, "get_include", lambda: f"/{folder}")
+    (tmp_path / "flags").write_text(cli("run", "--print-link-flags").stdout, encoding="utf-8")
+    words = subprocess.check_output(["sh", "-c", script.format("cat flags")], cwd=tmp_path)
+    assert words.decode() == "".join(link_flags())
+
+
 def test_programs_that_leave_no_capture_get_a_reason(command_of, tmp_path):
     def sets_no_device(c):
         c.aclInit(None)
 
     for arguments, code, message in [
         (["--", "true"], 0, "true never called CANN's libraries"),
+        (["--", "false"], 1, "false failed before it called"),
         (["--strict", "--", *command_of(sets_no_device)], 1, "profiling never started"),
         (["--", "./absent"], 2, "cannot start ./absent: No such file"),
         (["--", tmp_path], 2, "Permission denied"),

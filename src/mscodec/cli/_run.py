@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 import shlex
 import signal
 from pathlib import Path
@@ -12,9 +13,15 @@ from mscodec.cli._terminal import say
 from mscodec.runner import link_flags, run_program
 
 
+def _for_a_shell(word: str) -> str:
+    """`$(...)` keeps quotes, so letters outside ASCII get none, unlike in `shlex.join`."""
+    plain = re.sub(r"[^\x00-\x7f]", "", word)
+    return word if shlex.quote(plain) == plain else shlex.quote(word)
+
+
 def _print_link_flags(ctx: click.Context, option: click.Parameter, is_wanted: bool) -> None:
     if is_wanted:
-        click.echo(shlex.join(link_flags()))
+        click.echo(" ".join(map(_for_a_shell, link_flags())))
         ctx.exit()
 
 
@@ -86,7 +93,9 @@ def _durations(ctx: click.Context, option: click.Parameter, texts: list[str]) ->
     multiple=True,
     help="Record this layer's own calls too. Repeatable.",
 )
-@click.option("--strict", is_flag=True, help="Exit with 1 after any error or warning of ours.")
+@click.option(
+    "--strict", is_flag=True, help="Exit with 1 after an error of check, or a warning of the run."
+)
 @click.option(
     "--print-link-flags",
     is_flag=True,

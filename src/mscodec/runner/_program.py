@@ -76,7 +76,7 @@ class ProgramResult:
 
     @property
     def ok(self) -> bool:
-        """Whether the program exited with 0 and left records, with no error and no warning."""
+        """Whether the program exited with 0 and left records, with no error and no `warnings`."""
         has_records = any(capture["records"] for capture in self.check["captures"])
         return self.exit_code == 0 and has_records and self.check["ok"] and not self.warnings
 
@@ -145,7 +145,7 @@ def run_program(
             "reports from then on is lost"
         )
     if not any(report["records"] for report in reports):
-        warnings.append(_why_nothing_is_recorded(words[0], notices, bool(captures)))
+        warnings.append(_why_nothing_is_recorded(words[0], ending.exit_code, notices, captures))
     else:
         warnings += _warnings_of_names(replay, durations)
     return ProgramResult(
@@ -223,14 +223,16 @@ def _check(capture: Path) -> dict[str, Any]:
     return {**report, "capture": capture.name}
 
 
-def _why_nothing_is_recorded(program: str, notices: Notice, has_started: bool) -> str:
-    if has_started:
+def _why_nothing_is_recorded(program: str, code: int, notices: Notice, captures: list[Path]) -> str:
+    if captures:
         return "profiling started, but the program launched and reported nothing"
     if Notice.WAS_CALLED in notices:
         return (
             "there is no capture, because profiling never started: it starts with the first "
             "SetDevice, or with aclprofStart once the program has called aclprofInit"
         )
+    if code:
+        return f"there is no capture, because {program} failed before it called CANN's libraries"
     return (
         f"there is no capture, because {program} never called CANN's libraries. If it should have, "
         "it may be linked statically, load them by a full path, or clear its environment"

@@ -12,21 +12,19 @@
     return end_acl_call(acl_call, (are_arguments_valid) ? (runtime_call) : ACL_BAD_ARGUMENT)
 
 EXPORTED int32_t aclInit(UNUSED const char *config) {
-    lock_commands();
+    struct turn turn = begin_turn();
     int32_t code = npu.has_called_acl_init ? ACL_REPEATED_INIT : 0;
     npu.has_called_acl_init = true;
     if (!code) load_collector();
-    unlock_commands();
-    return code;
+    return end_turn(turn, code);
 }
 
 EXPORTED int32_t aclFinalize(void) {
-    lock_commands();
+    struct turn turn = begin_turn();
     finalise_profiling();
     npu.has_called_acl_init = false;
     npu.set_devices = 0;
-    unlock_commands();
-    return 0;
+    return end_turn(turn, 0);
 }
 
 EXPORTED int32_t aclrtSetDevice(int32_t device) { ACL_CALL(1, true, rtSetDevice(device)); }

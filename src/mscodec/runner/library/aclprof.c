@@ -31,18 +31,15 @@ static bool is_initialised_by_program(void) {
 EXPORTED int32_t aclprofInit(const char *folder, size_t size) {
     if (!folder || !size || size >= PATH_MAX || strnlen(folder, size + 1) != size)
         return ACL_BAD_ARGUMENT;
-    lock_commands();
+    struct turn turn = begin_turn();
     int32_t code = is_initialised_by_program() ? ACL_REPEATED_INIT : 0;
     if (!code) {
         stop_profiling(UINT64_MAX, DISCARD);
-        lock();
         if (npu.is_automatic) npu.captures = 0;
         npu.is_automatic = false;
         npu.state = INITIALISED;
-        unlock();
     }
-    unlock_commands();
-    return code;
+    return end_turn(turn, code);
 }
 
 EXPORTED void *aclprofCreateConfig(const uint32_t *devices, uint32_t count, UNUSED uint32_t metrics,
@@ -83,30 +80,27 @@ EXPORTED int32_t aclprofStart(const void *handle) {
     struct config config;
     int32_t code = read_config(handle, &config);
     if (code) return code;
-    lock_commands();
+    struct turn turn = begin_turn();
     if (!is_initialised_by_program())
         code = ACL_NOT_PROFILING;
     else if (config.devices & npu.profiled_devices)
         code = ACL_PROFILING_ALREADY;
     else
         start_profiling(switch_word_of(config.bits), config.devices);
-    unlock_commands();
-    return code;
+    return end_turn(turn, code);
 }
 
 EXPORTED int32_t aclprofStop(const void *handle) {
     struct config config;
     int32_t code = read_config(handle, &config);
     if (code) return code;
-    lock_commands();
+    struct turn turn = begin_turn();
     if (is_initialised_by_program()) stop_profiling(config.devices, SAVE);
-    unlock_commands();
-    return 0;
+    return end_turn(turn, 0);
 }
 
 EXPORTED int32_t aclprofFinalize(void) {
-    lock_commands();
+    struct turn turn = begin_turn();
     if (is_initialised_by_program()) finalise_profiling();
-    unlock_commands();
-    return 0;
+    return end_turn(turn, 0);
 }

@@ -1,5 +1,4 @@
-/* The collector's states, and the commands that tell callbacks of them.
- * Whoever changes the state holds both locks, so either is enough to read it. */
+/* The collector's states, and the commands that tell callbacks of them. */
 #include "npu.h"
 
 #include <stdio.h>
@@ -31,7 +30,9 @@ static void send_to(const struct callback *callback, enum command_type type, uin
     struct command command = {.switch_word = switch_word, .model = UINT32_MAX, .type = type};
     for (uint32_t device = 0; device < MAX_DEVICES; device++)
         if (devices >> device & 1) command.devices[command.device_count++] = device;
+    unlock();
     callback->function(CONTROL, &command, sizeof command);
+    lock();
 }
 
 static void send_to_all(enum command_type type, uint64_t switch_word, uint64_t devices) {
@@ -43,7 +44,7 @@ static void send_starts(uint64_t devices) {
     for (int device = 0; device < MAX_DEVICES; device++) {
         if (!(devices >> device & 1)) continue;
         send_to_all(INIT, 0, UINT64_C(1) << device);
-        send_to_all(START, npu.switch_word, UINT64_C(1) << device);
+        send_to_all(START, npu.device_words[device], UINT64_C(1) << device);
     }
 }
 
@@ -69,26 +70,31 @@ void journal_start(void) {
 }
 
 void load_collector(void) {
-    lock();
     if (npu.state < INITIALISED) npu.state = npu.is_automatic ? INITIALISED : LOADED;
-    unlock();
+}
+
+/* A word of 0 is for devices that are not profiled. */
+static void set_switch_word(uint64_t switch_word, uint64_t devices) {
+    npu.switch_word = npu.profiled_devices = 0;
+    for (int device = 0; device < MAX_DEVICES; device++) {
+        if (devices >> device & 1) npu.device_words[device] = switch_word;
+        npu.switch_word |= npu.device_words[device];
+        if (npu.device_words[device]) npu.profiled_devices |= UINT64_C(1) << device;
+    }
 }
 
 /* A start for further devices joins the capture that is running. */
 void start_profiling(uint64_t switch_word, uint64_t devices) {
-    lock();
     if (npu.state != STARTED) {
         npu.state = STARTED;
         npu.start_tick = next_tick();
         npu.capture_path[0] = '\0';
     }
-    npu.switch_word = switch_word;
-    npu.profiled_devices |= devices;
+    set_switch_word(switch_word, devices);
     if (journal_is_open())
         journal_start();
     else
         journal_open();
-    unlock();
     send_starts(devices & npu.set_devices);
 }
 
@@ -105,14 +111,12 @@ void on_device_set(int device) {
 
 /* Callbacks hear of it first, so that what they report then is saved. */
 void stop_profiling(uint64_t devices, enum fate capture) {
-    if (npu.state != STARTED) return;
-    uint64_t switch_word = npu.is_automatic ? npu.switch_word & ~OP_DETAIL : npu.switch_word;
+    uint64_t kept_bits = npu.is_automatic ? ~OP_DETAIL : UINT64_MAX;
     for (int device = 0; device < MAX_DEVICES; device++)
         if ((devices & npu.profiled_devices & npu.set_devices) >> device & 1)
-            send_to_all(STOP, switch_word, UINT64_C(1) << device);
-    lock();
-    npu.profiled_devices &= ~devices;
-    if (!npu.profiled_devices) {
+            send_to_all(STOP, npu.device_words[device] & kept_bits, UINT64_C(1) << device);
+    set_switch_word(0, devices);
+    if (npu.state == STARTED && !npu.profiled_devices) {
         if (journal_is_open())
             journal_write((struct entry_head){.kind = ENTRY_STOP, .tick = next_tick()}, NULL, 0,
                           NULL, 0);
@@ -120,24 +124,21 @@ void stop_profiling(uint64_t devices, enum fate capture) {
         journal_close();
         npu.state = capture == DISCARD ? INITIALISED : STOPPED;
     }
-    unlock();
 }
 
 void finalise_profiling(void) {
     if (npu.state < INITIALISED) return;
     stop_profiling(UINT64_MAX, SAVE);
     send_to_all(FINALISE, 0, 0);
-    lock();
     journal_discard(); /* what came after the stop */
     npu.state = LOADED;
     npu.capture_path[0] = '\0';
-    unlock();
 }
 
 /* CANN starts a late callback on a new thread, and so loses its first launches. We do not. */
 EXPORTED int32_t MsprofRegisterCallback(uint32_t module, callback_function function) {
     if (!function) return REFUSED;
-    lock_commands();
+    struct turn turn = begin_turn();
     struct callback **place = &npu.callbacks;
     while (*place && ((*place)->module != module || (*place)->function != function))
         place = &(*place)->next;
@@ -149,9 +150,7 @@ EXPORTED int32_t MsprofRegisterCallback(uint32_t module, callback_function funct
         if (devices) send_to(added, INIT, npu.switch_word, devices);
         if (devices) send_to(added, START, npu.switch_word, devices);
     }
-    int32_t code = *place ? 0 : REFUSED;
-    unlock_commands();
-    return code;
+    return end_turn(turn, *place ? 0 : REFUSED);
 }
 
 EXPORTED const char *MsprofGetPath(void) {

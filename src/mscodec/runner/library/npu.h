@@ -73,7 +73,7 @@ struct stream {
 
 struct npu {
     pthread_once_t set_up;
-    /* `lock` guards all below. `commands` is taken first, and is held while callbacks run. */
+    /* `lock` guards all below. `commands` is taken first, and keeps callbacks in turn. */
     pthread_mutex_t lock, commands;
     struct settings *settings;
     uint64_t last_tick, skipped_ns;
@@ -89,7 +89,9 @@ struct npu {
     enum collector_state state;
     /* True until the program calls aclprofInit: profiling follows the devices, as under msprof. */
     bool is_automatic, has_called_acl_init;
-    uint64_t switch_word, start_tick;
+    /* The word of each device's start, and all of them together for the host. */
+    uint64_t device_words[MAX_DEVICES], switch_word;
+    uint64_t start_tick;
     /* A bit for each device: those that some thread has set, and those to profile. */
     uint64_t set_devices, profiled_devices;
     unsigned captures;
@@ -113,8 +115,12 @@ extern EXPORTED _Thread_local struct npu_thread this_thread __asm__("mscodec_npu
 /* process.c. Unless a comment says otherwise, the functions of this header need the lock. */
 void lock(void);
 void unlock(void);
-void lock_commands(void);
-void unlock_commands(void);
+/* A call that may run callbacks holds the lock between these two. */
+struct turn {
+    bool is_ours;
+};
+struct turn begin_turn(void);
+int32_t end_turn(struct turn turn, int32_t code);
 uint32_t thread_id(void);
 void notice(enum notice what);
 
@@ -146,7 +152,7 @@ void journal_all_names(void);
 void keep_record(enum entry_kind kind, bool aging, const void *record, size_t size);
 bool is_switched_on(uint64_t bit);
 
-/* collector.c. All but the first need `commands`, and not the lock. */
+/* collector.c. The lock is released while a callback runs. */
 void journal_start(void);
 void load_collector(void);
 void on_device_set(int device);

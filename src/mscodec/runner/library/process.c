@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static struct settings *map_settings(const char *path) {
@@ -31,6 +32,7 @@ static struct settings *settings_without_runner(void) {
     plain.settings.tick_ns = plain.settings.devices = plain.settings.cube_cores = 1;
     plain.settings.copy_bytes_per_ns = UINT64_MAX;
     plain.settings.streams = UINT16_MAX;
+    strcpy(plain.settings.soc_version, "Ascend910B1");
     return &plain.settings;
 }
 
@@ -78,12 +80,23 @@ void lock(void) {
 
 void unlock(void) { pthread_mutex_unlock(&npu.lock); }
 
-void lock_commands(void) {
+/* The running callback may wait for a lock that this thread holds, such as Python's. So after a
+ * second the call goes ahead out of turn. */
+struct turn begin_turn(void) {
+    struct timespec deadline;
     pthread_once(&npu.set_up, set_up);
-    pthread_mutex_lock(&npu.commands);
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    struct turn turn = {.is_ours = !pthread_mutex_timedlock(&npu.commands, &deadline)};
+    lock();
+    return turn;
 }
 
-void unlock_commands(void) { pthread_mutex_unlock(&npu.commands); }
+int32_t end_turn(struct turn turn, int32_t code) {
+    unlock();
+    if (turn.is_ours) pthread_mutex_unlock(&npu.commands);
+    return code;
+}
 
 uint32_t thread_id(void) {
     if (!this_thread.id) this_thread.id = (uint32_t)syscall(SYS_gettid);

@@ -33,7 +33,7 @@ void queue_task(struct stream *stream, uint64_t begin, struct task task,
     uint64_t arrival_ns = tick_to_ns(npu.last_tick) + npu.settings->latency_ns;
     if (stream->idle_ns < arrival_ns) stream->idle_ns = arrival_ns;
     stream->idle_ns += npu.settings->gap_ns + task.duration_ns;
-    if (!is_switched_on(TASK_TRACKS) || !(npu.profiled_devices >> stream->device & 1)) return;
+    if (!(npu.device_words[stream->device] & TASK_TRACKS)) return;
     task.thread_id = thread_id(), task.device = (uint16_t)stream->device, task.stream = stream->id;
     struct entry_head head = {.kind = ENTRY_TASK, .tick = begin};
     journal_write(head, &task, sizeof task, mark, mark ? sizeof *mark : 0);
@@ -58,10 +58,9 @@ int32_t rtSetDevice(int32_t device) {
     if (code) return code;
     this_thread.device = device;
     /* Another thread may be sending this device's start. No launch should come before it ends. */
-    lock_commands();
+    struct turn turn = begin_turn();
     on_device_set(device);
-    unlock_commands();
-    return 0;
+    return end_turn(turn, 0);
 }
 
 int32_t rtDeviceReset(int32_t device) {
