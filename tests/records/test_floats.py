@@ -29,7 +29,7 @@ def test_a_value_is_rounded_or_refused(value):
         expected = struct.pack("<f8x", float(value))
     except OverflowError:
         for call in (lambda: Shares(share=value), lambda: Shares.from_columns(share=column)):
-            with pytest.raises(ms.FieldError, match="Shares.share must fit a 32-bit float"):
+            with pytest.raises(ms.FieldError, match="share must fit a 32-bit float, up to 3.4e38"):
                 call()
     else:
         assert Shares(share=value).pack() == Shares.from_columns(share=column) == expected

@@ -153,3 +153,8 @@ def test_a_known_name_lets_no_other_type_pass():
 def test_refusals_name_the_field(call, message):
     with pytest.raises(ms.FieldTypeError, match=message):
         call()
+
+
+def test_a_wrong_data_type_is_told_what_would_do():
+    with pytest.raises(ms.FieldTypeError, match="a DataType, a dtype or a name, not float"):
+        ms.Tensor((2,), float)

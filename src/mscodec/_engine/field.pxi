@@ -253,7 +253,8 @@ cdef int write_float(Field field, uint8_t* at, object value, str record) except 
     try:
         return store_float(at, field.size, value)
     except OverflowError:
-        raise refusal(field, record, f"must fit a {8 * field.size}-bit float") from None
+        limit = f"a {8 * field.size}-bit float, up to {'3.4e38' if field.size == 4 else '1.8e308'}"
+        raise refusal(field, record, f"must fit {limit}") from None
 
 
 cdef HeldBytes bytes_of(Field field, object value, str record):

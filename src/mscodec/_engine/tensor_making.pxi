@@ -136,10 +136,19 @@ cdef object any_part(int part, object value):
     cdef dict known = known_names[part]
     number = None if isinstance(value, Number) else part_readers[part](value)
     if number is None:
+        if not isinstance(value, Number) and not hasattr(value, "__index__"):
+            raise no_tensor_part(part, value)
         number = as_integer(value, members_of(part).enum, "Tensor", PART_NAMES[part])
     elif len(known) < MOST_NAMES and isinstance(value, Hashable):
         known[name_key(value)] = number
     return members_of(part).member_or_int(number) if 0 <= number <= U32_MAX else number
+
+
+cdef object no_tensor_part(int part, object value):
+    name, enum = PART_NAMES[part], members_of(part).enum.__name__
+    kinds = f"an integer, a {enum}{', a dtype' if part == DATA_TYPE else ''} or a name"
+    given = value.__name__ if isinstance(value, type) else type(value).__name__
+    return FieldTypeError(f"Tensor.{name} must be {kinds}, not {given}", "Tensor", name)
 
 
 cdef object call_tensor(object cls, PyObject** values, size_t flags, PyObject* names):

@@ -8,7 +8,7 @@ from mscodec.records._host.families import EVENT_FLAG, NONE
 from mscodec.records._machinery.anatomy import bit_span, is_constant
 from mscodec.records._machinery.declaration import VARIABLE_LIMIT
 from mscodec.records._machinery.enumeration import PlainInt, VendorEnum
-from mscodec.records._machinery.family import Family, FamilyName, HostFamily
+from mscodec.records._machinery.family import Family, FamilyName
 from mscodec.records._machinery.json_form import LABEL, Labeller, from_json, has_json_form, to_json
 from mscodec.records._machinery.registry import (
     DICTIONARY_TAGS,

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from mscodec._arguments import U32_MAX, in_range
 from mscodec.errors import UsageError
 from mscodec.records import Api, Event, GraphIdInfo, Level, Record, TraceUserData
-from mscodec.records._internal import type_names
+from mscodec.records._internal import PlainInt, type_names
 from mscodec.reporting import _markers
 from mscodec.reporting._codes import require
 from mscodec.reporting._columns import task_columns
 from mscodec.reporting._hot import TaskReporter, send_columns
+from mscodec.reporting._task_types import ModelTaskType
 from mscodec.runtime import Runtime, Switch, Switchable, TypeRegistry
 from mscodec.runtime._internal import ReportFamily, as_native, as_saving, name_bytes
 
@@ -70,7 +71,7 @@ class Reporter(TaskReporter):
         op_name: Any,
         op_type: Any,
         *,
-        task_type: Any = 0,
+        task_type: ModelTaskType | PlainInt | Iterable[ModelTaskType | PlainInt] = 0,
         block_dim: Any = 1,
         thread_id: Any = None,
         launch_begin: Any = 0,

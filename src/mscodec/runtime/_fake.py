@@ -23,7 +23,7 @@ from mscodec.records import (
     TaskType,
     TraceUserData,
 )
-from mscodec.records._internal import chip_of, type_names
+from mscodec.records._internal import PlainInt, chip_of, type_names
 from mscodec.runtime import _counters, _saving
 from mscodec.runtime._arguments import member, record_bytes
 from mscodec.runtime._chips import ChipName, chip_settings
@@ -132,7 +132,7 @@ class FakeRuntime(FakeCollector):
         duration_ns: int = 10_000,
         device: int | None = None,
         name: str | bytes | None = None,
-        task_type: TaskType | int = TaskType.AI_CORE,
+        task_type: TaskType | PlainInt = TaskType.AI_CORE,
         block_dim: int | None = None,
         counters: _counters.Counters | None = None,
         after: Task | Iterable[Task] | None = None,

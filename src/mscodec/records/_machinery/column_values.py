@@ -119,6 +119,7 @@ def _numbers(record: str, field: Field, array: NDArray[Any]) -> NDArray[Any]:
         too_large = np.isinf(column) & np.isfinite(array)
         if too_large.any():
             row = np.nonzero(too_large)[0][0]
-            message = f"{where} must fit a {8 * field.size}-bit float (row {row})"
+            limit = f"{np.finfo(dtype).max:.1e}".replace("+", "")
+            message = f"{where} must fit a {8 * field.size}-bit float, up to {limit} (row {row})"
             raise FieldError(message, record, field.name)
     return column
