@@ -201,6 +201,27 @@ def test_ten_events_of_a_custom_list(tmp_path):
     assert rows(table, "aic_r0", "aic_r9") == [(10, 19)] and "aic_ra" not in table.column_names
 
 
+def test_a_record_may_end_after_its_task_and_is_reported_if_it_misses_it(scene):
+    for i, (begin, end) in enumerate([(10, 1001), (1500, 1600), (10, 900)]):
+        scene.kernel(start := 2000 * i + 100, f"op{i}", BIG + i)
+        scene.counters(start + begin, start + end, BIG + i, cycles=i + 1)
+    scene.counters(20, 500, BIG - 1, cycles=9)  # of a task that began before the collection
+    profile = scene.load()
+    assert rows(profile.operators, "aic_total_cycles") == [1, None, 3]
+    assert rows(profile.problems, "kind", "count") == [("malformed", 1)]
+
+
+def test_the_ai_cpus_16_bits_of_an_id_lead_to_the_task_that_ran(scene):
+    on_cpu = {"kind": r.RuntimeTaskType.KERNEL_AICPU, "task_type": ms.TaskType.AI_CPU}
+    scene.kernel(100, "early", 5, stream=2)
+    scene.kernel(2000, "Unique", 0x10005, stream=3, **on_cpu)
+    for start in (2100, 4000):
+        times = {"start_time": tick(start), "end_time": tick(start + 100)}
+        scene.note(r.AicpuOperatorTime, start, stream_word=9, task_word=5, **times)
+    found = rows(scene.load().ai_cpu_times, "name", "stream", "task")
+    assert found == [("Unique", 3, 0x10005), (None, 9, 5)]
+
+
 def test_nonsense_counters_are_kept_and_finite(scene):
     scene.kernel(100, "huge", BIG)
     scene.counters(200, 900, BIG, 1, [2**64 - 1] * 10, MAIN | OVERFLOW)

@@ -1,5 +1,6 @@
 """A cut or corrupt sample costs that sample, and is reported."""
 
+import json
 import random
 import re
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from analysis.sampling import capture_with, ddr, hbm, line, llc, memory, module, qos, soc, values
 from export.traces import drawn
+from scenes import EPOCH
 
 import mscodec as ms
 from mscodec.analysis._samples import source
@@ -77,6 +79,34 @@ def test_an_offset_of_32_bits_wraps(tmp_path):
     assert read(tmp_path, "npu_mem.app", data, "device_memory", "us") == (times, [])
 
 
+@pytest.mark.parametrize(
+    ("kept", "has_end"),
+    [
+        ([(80, 180)], True),
+        ([(1, 50), (73, 180)], True),
+        ([(1, 50), (73, 180)], False),
+        ([(1, 3), (70, 180)], False),
+        ([(1, 10), (160, 180)], True),
+        ([(1, 10), (20, 180)], True),
+    ],
+)
+def test_a_wrap_may_lie_in_lost_slices(tmp_path, kept, has_end):
+    runs = [range(first * 60 * 10**6, last * 60 * 10**6 + 1, 10**7) for first, last in kept]
+    slices = [part for run in runs for part in (None, b"".join(memory(t % 2**32, 1) for t in run))]
+    path = capture_with(tmp_path, {"npu_mem.app": slices[kept[0][0] == 1 :]})
+    (end_info,) = path.glob("device_0/end_info*")
+    end_us = EPOCH // 1000 + runs[-1][-1] + 5000
+    end_info.write_text(json.dumps({"collectionTimeEnd": str(end_us)} if has_end else {}))
+    assert values(ms.load(path).device_memory, "us") == [us for run in runs for us in run]
+
+
+@pytest.mark.parametrize("total", [3, 10**15])
+def test_one_wrong_total_of_hccs_gives_no_rate(tmp_path, total):
+    text = b"".join(line(us, total if us == 30 else us * 1000, 0) for us in range(10, 60, 10))
+    found = read(tmp_path, "hccs.data", text, "hccs", "us", "tx_bandwidth")
+    assert found == ([(10, None), (20, 1), (40, 1), (50, 1)], [("malformed", 1)])
+
+
 @pytest.mark.parametrize("place", range(4))
 @pytest.mark.parametrize("offset", [2**32 - 1, 2**31 + 20])
 def test_one_damaged_offset_is_no_wrap(tmp_path, place, offset):
@@ -95,8 +125,13 @@ def test_one_damaged_offset_is_no_wrap(tmp_path, place, offset):
         ("npu_module_mem.data", "module_memory", module(10, 1, 1) + bytes(24) + module(30, 1, 1)),
         ("hccs.data", "hccs", line(10, 1, 1) + b"9999999:1 2 2\n" + line(30, 3, 3)),
         ("qos.data", "qos", qos(10) + b"\xff" * 64 + qos(30)),
+        (
+            "npu_module_mem.data",
+            "module_memory",
+            module(10, 1, 1) + module(20, 1, 2**62) + module(30, 1, 1),
+        ),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_other_samples_that_are_incomplete_or_absurd(tmp_path, name, table, data):
     times = [10] * 10 + [30] * 10 if table == "qos" else [10, 30]

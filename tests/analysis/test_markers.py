@@ -115,6 +115,31 @@ def test_each_replay_is_a_row(scene, range_tag):
     ]
 
 
+@quiet
+@pytest.mark.parametrize("tasks", [(7, 9), (65535, 1)])
+@pytest.mark.parametrize(
+    ("lost", "starts"), [([0], [200, 300]), ([0, 5], [200]), ([3], [100, 300])]
+)
+def test_a_lost_mark_costs_only_its_replay(scene, tasks, lost, starts):
+    scene.marker("layer", -900, -800, 1, RANGE)
+    for i, time in enumerate([100, 130, 200, 230, 300, 330]):
+        if i not in lost:
+            ids = {"stream_id": 1, "task_id": tasks[i % 2]}
+            scene.note(r.StepMark, time, tag_id=12, model_id=NONE, index_id=1, **ids)
+    profile = scene.load()
+    assert on_device(profile) == [("layer", start, 30) for start in starts]
+    assert problems(profile) == [("unpaired_mark", len(lost))]
+
+
+@quiet
+@pytest.mark.parametrize("ticks", [{"start_time": 0}, {"end_time": 2**63}])
+def test_a_range_with_an_absurd_time_has_none(scene, ticks):
+    scene.writer.add(scene.record("layer", 10, 20, 1, RANGE).replace(**ticks))
+    profile = scene.load()
+    assert rows(profile.markers, "name", "duration_ns") == [("layer", None)]
+    assert problems(profile) == [("impossible_time", 1)]
+
+
 def test_the_wide_step_mark_keeps_all_bits_of_its_ids(tmp_path):
     scene = Marked(tmp_path, platform=15)
     scene.marker("wide", 10, 20, 1, RANGE)

@@ -153,6 +153,25 @@ def test_a_corrupt_core_sample_costs_that_sample(tmp_path, time, cycles):
 
 
 @pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
+def test_a_wrapped_count_costs_its_record_unless_its_slot_is_unused(tmp_path):
+    scene = sampled_scene(tmp_path / "a", 5, "PipeUtilization", "0x8")
+    core_sample(scene, 1000, 0, 100, 2**64 - 5)
+    core_sample(scene, 2000, 0, 100, 50, 2**64 - 5)
+    profile = scene.load()
+    assert rows(profile.core_samples, "utilization", "vec_ratio") == [(10, 0.5)]
+    assert ("malformed", 1) in rows(profile.problems, "kind", "count")
+
+    scene = cache_scene(tmp_path / "b")
+    for task, count in enumerate([2**64 - 5, 60]):
+        scene.launch(1000 * task + 100, f"op{task}", task)
+        scene.run(1000 * task + 200, 1000 * task + 300, task)
+        cache_record(scene, task, 9, count, 40)
+    profile = scene.load()
+    assert rows(profile.l2_cache, "name", "requests") == [("op1", 100)]
+    assert rows(profile.problems, "kind", "count") == [("malformed", 1)]
+
+
+@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
 def test_many_samples_of_both_kinds_keep_their_own_counts(tmp_path):
     scene = sampled_scene(tmp_path, 5, "PipeUtilization", "0x8", aiv_profiling_events="0x9")
     numbers = range(40_000)

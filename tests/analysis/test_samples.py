@@ -274,6 +274,23 @@ def test_core_frequency_is_sampled_on_the_950_only(tmp_path, platform, expected)
     assert values(ms.load(path).core_frequency, "us", "die", "mhz") == expected
 
 
+@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
+def test_a_window_between_two_samples_has_the_frequency_that_holds(tmp_path):
+    levels = [(0, 0, 1650), (0, 1, 1600), (1, 0, 1500), (9, 0, 1400)]
+    data = b"".join(
+        soc(us, 29, struct.pack("<30xH", mhz), i, die) for i, (us, die, mhz) in enumerate(levels)
+    )
+    streams = {"stars_soc_profile.data": data, "hbm.data": hbm(2, 1)}
+    path = capture_with(tmp_path, streams, info={"platform_version": 15})
+    (path / "host/info.json").unlink()
+    profile = ms.load(path, start=EPOCH + 2000, end=EPOCH + 3000)
+    points = drawn(profile, tmp_path / "t.json", layers="frequency").counters
+    assert [(name[:18], mhz) for _, name, _, mhz in points] == [
+        ("AI Core Freq Die 0", 1500),
+        ("AI Core Freq Die 1", 1600),
+    ]
+
+
 @pytest.mark.parametrize("suffix", ["json", "pftrace"])
 def test_counters_leave_out_what_is_unknown(every, tmp_path, suffix):
     found = {}
@@ -347,6 +364,11 @@ def test_dump_and_pack_give_the_same_bytes(every, name):
     dumped = cli("dump", every / f"device_0/data/{name}.0.slice_0").stdout
     assert '"Bytes"' not in dumped
     assert cli("pack", input=dumped).stdout_bytes == STREAMS[name]
+
+
+def test_a_dump_of_one_text_file_says_what_it_is(every):
+    result = cli("dump", every / "device_0/data/hccs.data.0.slice_0")
+    assert result.exit_code == 2 and "lines of text" in result.stderr
 
 
 def test_a_dump_from_before_a_stream_was_decoded_still_packs():

@@ -11,11 +11,9 @@ from mscodec._columns import NULL, Array, Columns, where
 from mscodec._parallel import parallel_map
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._counters.formulas import CounterName, Side, Values, memory_bound, sides_of
-from mscodec.analysis._samples.source import Source
+from mscodec.analysis._samples.source import LARGEST_COUNT, Source
 from mscodec.records import CoreSample, WideCoreSample
 
-#: More than this is a count that wrapped.
-_MOST_CYCLES = 2**56
 #: Samples are evaluated in blocks that stay in the cache.
 _BLOCK_ROWS = 1 << 14
 
@@ -59,11 +57,17 @@ def _read(analysis: Analysis) -> tuple[CoreSamples, list[_Counts]]:
     for device in reader.devices:
         for stream in reader.streams(cls, device):
             source = Source(reader, device, cls, "tick" if reader.is_wide else "monotonic", stream)
-            rows: Any = source.read({"total_cycles": _MOST_CYCLES})
+            rows: Any = source.read({"total_cycles": LARGEST_COUNT})
             sides = sides_of(reader, device, rows.counters.shape[1], is_sampled=True)
             sides = [side._replace(prefix="", cores=0) for side in sides]
             last_cube = -1 if stream.tag == "aiVectorCore" else reader.chip.last_cube_core
-            parts.append(_samples(source, rows, last_cube, sides[0].mhz, device, len(counted)))
+            samples = _samples(source, rows, last_cube, sides[0].mhz, device, len(counted))
+            used = rows.counters[:, : max(len(side.events) for side in sides)]
+            if used.max(initial=0) > LARGEST_COUNT:
+                is_absurd = (used > LARGEST_COUNT).any(axis=1)[samples.row]
+                source.report(np.count_nonzero(is_absurd), "an impossible count")
+                samples = samples.take(~is_absurd)
+            parts.append(samples)
             counted.append(_Counts(device, sides, rows.counters))
     return CoreSamples.concat(parts or [_NONE]), counted
 

@@ -18,7 +18,9 @@ from mscodec._columns import (
 )
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._counters.formulas import event_ids
+from mscodec.analysis._samples.source import LARGEST_COUNT
 from mscodec.analysis._tasks import are_selected, executions_of, of_kinds
+from mscodec.capture._internal import counted
 from mscodec.records import L2CacheProfile, SocProfile
 
 _OF_THE_CACHE = 1
@@ -63,7 +65,12 @@ def _read(analysis: Analysis, device: int) -> Iterator[CacheCounts]:
             stream = np.where(execution >= 0, of_kinds(analysis, execution, "stream"), stream)
         counts = dict(zip(events, read["counters"].T, strict=False))
         sums = (_weighed(counts, weights, len(task)) for weights in reader.chip.cache_events)
-        yield CacheCounts(np.full(len(task), device, np.int32), stream, task, execution, *sums)
+        found = CacheCounts(np.full(len(task), device, np.int32), stream, task, execution, *sums)
+        is_absurd = read["counters"][:, : len(events)].max(axis=1, initial=0) > LARGEST_COUNT
+        if count := int(np.count_nonzero(is_absurd)):
+            message = f"device {device} has {counted(count, 'impossible count')} of the L2 cache"
+            reader.report("malformed", message, "those records are left out", count)
+        yield found.take(~is_absurd)
 
 
 def _weighed(counts: Mapping[int, Array], weights: Mapping[int, int], rows: int) -> Array:

@@ -76,18 +76,29 @@ def read_counters(reader: Reader, device: int, tasks: Tasks, kinds: Kinds) -> Co
 def _read_wide(reader: Reader, device: int, tasks: Tasks, kinds: Kinds) -> Counted:
     """Each side of a kernel has a record of its own, and block records add nothing."""
     runs, streams = RunsById(tasks, kinds, device), reader.streams(WideFftsProfile, device)
-    found, values = [], []
+    found, values, strays = [], [], 0
+    own = take(kinds.device == device, tasks.kind, False)
+    earliest = tasks.begin_tick.min(initial=2**64 - 1, where=own)
+    latest = tasks.end_tick.max(initial=0, where=own)
     for view in chain([memoryview(b"")], *(reader.views(s, WideFftsProfile) for s in streams)):
         fields = WideFftsProfile.to_columns(view, _WIDE_FIELDS)
-        fields["task"] = runs.find(fields.pop("task_id"), fields["end_time"], fields["end_time"])
-        kept = (fields.pop("function") == StarsFunction.WIDE_TASK_COUNTERS) & (fields["task"] >= 0)
-        if not kept.all():
+        begin, end = fields["begin_time"], fields["end_time"]
+        fields["task"] = runs.find(fields.pop("task_id"), np.minimum(begin, end), end)
+        of_task = fields.pop("function") == StarsFunction.WIDE_TASK_COUNTERS
+        if not (kept := of_task & (fields["task"] >= 0)).all():
+            # At the edges of the collection, a task may lack its logs.
+            strays += int((of_task & ~kept & (begin > earliest) & (end < latest)).sum())
             fields = {name: column[kept] for name, column in fields.items()}
         values.append(np.vstack([fields.pop("total_cycles"), fields.pop("counters").T]))
         found.append(fields)
     read = {name: np.concatenate([part.pop(name) for part in found]) for name in list(found[0])}
     task, begin, end = read["task"], read["begin_time"], read["end_time"]
     _report_overflows(reader, tasks, kinds, task[read["overflowed"]])
+    if strays and not reader.is_partial:
+        message = (
+            f"{counted(strays, 'counter record')} of device {device} with no task at that time"
+        )
+        reader.report("malformed", message, "a kernel may lack its counters", strays)
     main, others = where(read["is_main"]), where(~read["is_main"])
     on_vector = read["core_kind"] == _VECTOR
     other = take(put(len(tasks), task[others], others), task[main])

@@ -15,7 +15,10 @@ def aicpu_ids(reader: Reader, device: int, streams: Array, tasks: Array) -> tupl
     """The ids that two words stand for. A wide chip's are plain, and a track knows better."""
     if not reader.is_wide or not len(tasks):
         return streams_and_tasks(streams, tasks, reader.is_expanded)
-    launched_on = TrackStreams(reader, device).of(tasks)
+    tracks = TrackStreams(reader, device)
+    if tasks.itemsize == 2 and tracks.last_id > 0xFFFF:  # these bits may be another task's id
+        return streams.astype(np.int32), tasks.astype(np.uint32)
+    launched_on = tracks.of(tasks)
     return np.where(launched_on >= 0, launched_on, streams), tasks.astype(np.uint32)
 
 

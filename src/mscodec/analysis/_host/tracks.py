@@ -90,6 +90,7 @@ class TrackStreams:
                 streams.append(read["stream_id"][own])
         order = np.argsort(every_id := np.concatenate(ids), kind="stable")
         self._ids, self._streams = every_id[order], np.concatenate(streams)[order]
+        self.last_id = int(every_id.max(initial=0))
 
     def of(self, tasks: Array) -> Array:
         """-1 for a task that has no track."""

@@ -66,5 +66,7 @@ def _report_absent_devices(reader: Reader, executions: Executions, logged: list[
         message = f"the host's tracks name {rest:,} more devices that have no task logs"
         reader.report("no_device_data", message, "the tracks may be damaged", rest)
     if not logged and not tracks.devices() and not is_host_profile(reader.capture):
-        message = "this is a host-only capture: no device folder has task logs"
+        message = "no device folder has task logs"
+        if all(stream.device is None for stream in reader.capture.streams):
+            message = f"this is a host-only capture: {message}"
         reader.report("no_device_data", message, "there are no tasks or operators")

@@ -57,7 +57,7 @@ def _on_device(reader: Reader, device: int, markers: HostMarkers) -> Occurrences
     with_id = where(~markers.is_stamp)
     marker = take(with_id, KeyIndex(markers.mark_id[with_id]).find(mark_id))
     is_edge = (tag == codes.RANGE_TAG) | (take(markers.event_type, marker, 0) == codes.RANGE)
-    first, last = _pair(reader, device, tick, mark_id, is_edge)
+    first, last = _pair(reader, device, tick, mark_id, task, is_edge)
     devices = np.full(len(first), device, np.int32)
     found = Occurrences(
         devices,
@@ -74,20 +74,33 @@ def _on_device(reader: Reader, device: int, markers: HostMarkers) -> Occurrences
 
 
 def _pair(
-    reader: Reader, device: int, tick: Array, mark_id: Array, is_edge: Array
+    reader: Reader, device: int, tick: Array, mark_id: Array, task: Array, is_edge: Array
 ) -> tuple[Array, Array]:
     """The first and the last mark of each occurrence, in order of time. A point has only one."""
     group, groups = intern_rows(mark_id, is_edge)
     rows, _, offsets = sort_by(tick, group, len(groups))
-    place, group, is_edge = np.arange(len(rows)), group[rows], is_edge[rows]
-    is_first = ~is_edge | ((place - offsets[group]) % 2 == 0)
-    is_odd = is_edge & is_first & (place + 1 == offsets[group + 1])
-    if count := int(np.count_nonzero(is_odd)):
+    group, is_edge = group[rows], is_edge[rows]
+    begins = _begins(task[rows], group, offsets)
+    opens = is_edge & begins & np.append((group[1:] == group[:-1]) & ~begins[1:], False)
+    if count := int(np.count_nonzero(is_edge) - 2 * np.count_nonzero(opens)):
         message = f"device {device} marked only one end of {counted(count, 'range')}"
         reader.report("unpaired_mark", message, "those marks are left out", count)
-    at = where(is_first & ~is_odd)
+    at = where(opens | ~is_edge)
     at = at[np.argsort(tick[rows[at]], kind="stable")]
     return rows[at], rows[at + is_edge[at]]
+
+
+def _begins(task: Array, group: Array, offsets: Array) -> Array:
+    """Which marks begin a range: every other one of a group, unless their task ids tell.
+
+    A graph repeats the same two tasks, so there a lost mark need not turn all later ranges over.
+    """
+    low, high = (pick.reduceat(task, offsets[:-1])[group] for pick in (np.minimum, np.maximum))
+    has_others = np.logical_or.reduceat((task != low) & (task != high), offsets[:-1])
+    is_replayed = ((np.diff(offsets) > 2) & ~has_others)[group] & (low != high)
+    first = np.where(high - low > np.iinfo(task.dtype).max // 2, high, low)  # the ids may wrap
+    is_even = (np.arange(len(task)) - offsets[group]) % 2 == 0
+    return np.asarray(np.where(is_replayed, task == first, is_even))
 
 
 def _report_names(reader: Reader, device: int, found: Occurrences, host_ids: Array) -> None:

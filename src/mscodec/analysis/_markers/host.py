@@ -27,6 +27,7 @@ _REPEATING = (
 )
 _OWN = ("start_time", "end_time", "mark_id", "payload")
 _WORDS = 20  # of 8 bytes, which hold a message
+_LATEST_END_NS = 60 * 10**9  # after that of the collection
 
 
 class HostMarkers(Columns):
@@ -140,15 +141,19 @@ def _distinct_texts(texts: Array) -> tuple[Array, list[bytes]]:
 def _check_times(reader: Reader, start: Array, end: Array, event_type: Array) -> Array:
     """Reports the markers whose times cannot be right, and returns which are sound."""
     effect = "their times on the host are null"
-    if count := int(np.count_nonzero(is_backward := end < start)):
-        message = f"the end is before the start in {counted(count, 'marker')}"
-        reader.report("impossible_time", message, effect, count)
     time, folder = reader.host_time, reader.capture.host
     is_outside = start < time.begin_ns - SKEW_NS
+    # An early start is sound in itself: a graph may be captured long before the collection.
+    is_absurd = start == time.ns(np.zeros(1, np.uint64))
     if time.is_anchored and folder and folder.end_ns is not None:
         is_outside |= start > folder.end_ns + SKEW_NS
+        is_absurd |= end > folder.end_ns + _LATEST_END_NS
     is_outside &= event_type == codes.EXTENDED_MARK
+    is_absurd = (is_absurd & ~is_outside) | (end < start)
+    if count := int(np.count_nonzero(is_absurd)):
+        message = f"the start or the end of {counted(count, 'marker')} cannot be right"
+        reader.report("impossible_time", message, effect, count)
     if count := int(np.count_nonzero(is_outside)):
         message = f"aclprofMarkEx dated {counted(count, 'marker')} outside the capture"
         reader.report("marker_clock", message, effect, count)
-    return np.asarray(~is_backward & ~is_outside)
+    return np.asarray(~is_absurd & ~is_outside)

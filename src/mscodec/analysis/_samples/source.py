@@ -7,7 +7,7 @@ from typing import Any, SupportsInt, cast
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Columns
+from mscodec._columns import NULL, Array, Columns, where
 from mscodec._parallel import parallel_map
 from mscodec.analysis._reading.reader import Kind, Reader
 from mscodec.analysis._reading.timebase import ClockName, Timebase
@@ -18,6 +18,8 @@ from mscodec.records._internal import second_versions
 
 #: The largest number of a stack, cache or port that is believed.
 LARGEST_UNIT = 2**16 - 1
+#: A count above this is one that wrapped: nothing is that fast.
+LARGEST_COUNT = 2**56
 
 _Block = dict[str, Array]
 #: Samples have no checksum and most have no signature, so damage shows only in absurd values.
@@ -96,7 +98,7 @@ class Source:
         filled = erased = 0
         for stream in self._streams:
             first, filled = filled, self._read_stream(stream, store, filled)
-            erased += self._settle(found.start[first:filled], blank[self._time_field].itemsize)
+            erased += self._settle(found[first:filled], blank[self._time_field].itemsize)
         found = found[:filled]
         if erased:
             self.report(erased, "an impossible time or value")
@@ -144,15 +146,33 @@ class Source:
             return filled + count
         return filled
 
-    def _settle(self, times: Array, tick_bytes: int) -> int:
+    def _settle(self, rows: Any, tick_bytes: int) -> int:
         """Undoes the wraps in one stream's times and erases the strays, which it counts."""
-        if is_steady(times):
+        times, can_wrap = rows.start, tick_bytes == 4
+        if is_steady(times) and not (can_wrap and rows.losses[-1:].any()):
             return 0
         zero = int(self.time.ns(np.zeros(1, np.uint64))[0])
-        if tick_bytes == 4:
-            unwrap(times, zero, min(self.time.clock.duration_ns(2**32), _FURTHEST_NS))
         folder = self._folder if self.time.is_anchored else None
         begin, end = (folder.start_ns, folder.end_ns) if folder else (None, None)
+        if can_wrap:
+            period = min(self.time.clock.duration_ns(2**32), _FURTHEST_NS)
+            _undo_wraps(times, rows.losses, zero, period, end)
         if begin is None:
             begin = int(times[np.argmax(times != NULL)])
         return erase_strays(times, zero, max(begin, -(2**62)), end, _STRAY_NS)
+
+
+def _undo_wraps(times: Array, losses: Array, zero: int, period: int, end: int | None) -> None:
+    """Lost data may hide wraps. So time goes on across a loss, and after the last up to `end`."""
+    runs, reached = np.split(times, where(losses[1:] != losses[:-1]) + 1), zero
+    for run in runs:
+        unwrap(run, zero, period)
+        if not len(known := run[run != NULL]):
+            continue
+        first, last = int(known[0]), int(known[-1])
+        wraps = -((first + _STRAY_NS - reached) // period)
+        if run is runs[-1] and losses[-1] and end is not None:
+            wraps = max(wraps, (end + _STRAY_NS - last) // period)
+        added = min(max(wraps, 0), _FURTHEST_NS // period) * period
+        run[run != NULL] += added
+        reached = last + added

@@ -10,7 +10,6 @@ from mscodec._columns import (
     NULL,
     Array,
     Columns,
-    Names,
     Numbers,
     intern_rows,
     last_before,
@@ -33,7 +32,10 @@ _MOST_MICROSECONDS = 2**62 // 1000
 def _rows(analysis: Analysis) -> Columns:
     reader = analysis.reader
     # With no device, there are still columns of the right types.
-    return Columns.concat([_on_device(reader, device) for device in reader.devices or [-1]])
+    rows = Columns.concat([_on_device(reader, device) for device in reader.devices or [-1]])
+    if len(rows):
+        _identify(analysis, rows)
+    return rows
 
 
 def _on_device(reader: Reader, device: int) -> Columns:
@@ -50,6 +52,7 @@ def _on_device(reader: Reader, device: int) -> Columns:
         device=devices,
         stream=stream.astype(np.int32),
         task=task.astype(np.uint32),
+        name=nowhere(len(read)),
         start=start,
         end=end,
         end_tick=read.end_time,
@@ -72,21 +75,28 @@ def _between(first_us: Array, last_us: Array) -> Array:
     return np.where(is_sound, (last_us - first_us).view(np.int64) * 1000, NULL)
 
 
-def _name(analysis: Analysis, rows: Any) -> Names:
-    """The operator of the AI CPU's task that has the same ids and holds the end tick."""
-    if not len(rows):
-        return Names(nowhere(0))
+def _identify(analysis: Analysis, rows: Any) -> None:
+    """Finds the AI CPU's task that has the same 16 bits of its id and holds the end tick.
+
+    That gives the name. On a wide chip it also gives the stream, and the rest of the id.
+    """
     executions, strings = executions_of(analysis), analysis.reader.strings
-    kinds = executions.kinds
+    kinds, by_stream = executions.kinds, not analysis.reader.is_wide
     on_cpu = strings.among(kinds.host_type, "KERNEL_AICPU")
     on_cpu |= strings.among(kinds.device_type, "AI_CPU") | strings.among(kinds.task_type, "AI_CPU")
     tasks = executions.tasks.take(take(on_cpu, executions.tasks.kind, False))
-    ids = kinds.device[tasks.kind], kinds.stream[tasks.kind], tasks.task.astype(np.uint16)
-    code, first = intern_rows(*map(np.append, ids, (rows.device, rows.stream, rows.task)))
+    streams = kinds.stream[tasks.kind]
+    ids = kinds.device[tasks.kind], streams * by_stream, tasks.task.astype(np.uint16)
+    code, first = intern_rows(
+        *map(np.append, ids, (rows.device, rows.stream * by_stream, rows.task))
+    )
     order, begins, offsets = sort_by(tasks.begin_tick, code[: len(tasks)], len(first))
     task = take(order, last_before(begins, offsets, rows.end_tick, code[len(tasks) :], or_at=True))
     task[take(tasks.end_tick, task, 0) < rows.end_tick] = -1
-    return Names(take(kinds.op_name, take(tasks.kind, task)))
+    rows.name = take(kinds.op_name, take(tasks.kind, task))
+    if not by_stream:
+        rows.stream = np.where(take(streams, task) >= 0, take(streams, task), rows.stream)
+        rows.task = np.where(task >= 0, take(tasks.task, task), rows.task)
 
 
 def _known(name: str) -> c.Make:
@@ -111,7 +121,7 @@ _TABLE = Table(
         c.DEVICE,
         Column("stream", "The stream's id"),
         Column("task", "The task's id"),
-        Column("name", "Its operator's name", _name),
+        Column("name", "Its operator's name", c.named("name")),
         c.START,
         c.DURATION,
         Column("compute_ns", "The time spent computing", _known("compute")),

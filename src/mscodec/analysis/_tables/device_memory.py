@@ -8,6 +8,7 @@ import numpy as np
 
 from mscodec._columns import NULL, Names, Numbers
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._samples.source import Source
 from mscodec.analysis._tables.columns import Make
 from mscodec.analysis._tables.samples import labelled, sample_table
 from mscodec.analysis._tables.table import Column, CounterForm, Form, Table
@@ -76,6 +77,13 @@ DEVICE_MEMORY: Table = sample_table(
 )
 
 
+def _sound_sizes(rows: Any, source: Source) -> Any:
+    """From 2**63 on, a size is one that the driver does not know."""
+    is_absurd = rows.reserved_bytes.view(np.int64) > _MOST_BYTES
+    source.report(np.count_nonzero(is_absurd), "an impossible size")
+    return rows.take(~is_absurd)
+
+
 def _reserved(analysis: Analysis, rows: Any) -> Numbers:
     return Numbers(size := rows.reserved_bytes.view(np.int64), size >= 0)
 
@@ -100,6 +108,7 @@ MODULE_MEMORY: Table = sample_table(
         Column("reserved_bytes", "Null where the driver does not know", _reserved),
     ],
     "host_tick",
+    derive=_sound_sizes,
     csv=[
         Form(
             "npu_module_mem",

@@ -21,6 +21,12 @@ _WAYS = {"tx": "sent", "rx": "received"}
 
 def _hccs(rows: Any, source: Source) -> Any:
     """A total that falls has wrapped or was reset, so that interval has no rate."""
+    is_stray = np.zeros(len(rows), bool)
+    for total in (rows.tx_bytes, rows.rx_bytes):
+        before, own, after = total[:-2], total[1:-1], total[2:]
+        is_stray[1:-1] |= (before <= after) & ((own < before) | (own > after))
+    source.report(np.count_nonzero(is_stray), "a total that does not lie between its neighbours")
+    rows = rows.take(~is_stray)
     interval = np.diff(rows.start)
     is_known = interval > 0
     for total in (rows.tx_bytes, rows.rx_bytes):

@@ -10,7 +10,7 @@ import numpy as np
 from mscodec._columns import Array, Columns
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._samples.series import add_up
-from mscodec.analysis._samples.source import LARGEST_UNIT, Source
+from mscodec.analysis._samples.source import LARGEST_COUNT, LARGEST_UNIT, Source
 from mscodec.analysis._tables.samples import (
     VENDOR_MB_S,
     for_vendor,
@@ -23,8 +23,6 @@ from mscodec.analysis._tables.samples import (
 from mscodec.analysis._tables.table import Column, CounterForm
 from mscodec.records import DdrSample, HbmSample, LlcSample
 
-#: A count above this is one that wrapped: no memory is that fast.
-_LARGEST_COUNT = 2**56
 _ALL_MASTERS = 0xFFFF_FFFF
 #: The platforms that move 32 bytes at a time, and not 16.
 _WIDE_DDR = (1, 2, 3, 4)
@@ -82,7 +80,7 @@ sample_table(
     HbmSample,
     [Column("stack", "Which stack"), _DIRECTION, _BANDWIDTH],
     "offset",
-    {"stack": LARGEST_UNIT, "count": _LARGEST_COUNT},
+    {"stack": LARGEST_UNIT, "count": LARGEST_COUNT},
     _hbm,
     csv=[report("hbm", "hbm", _HEADERS, _hbm_lines)],
     counters=[_bandwidth_counter("hbm", 24, "HBM {stack}/{way}", "{way}(MB/s)", stack="stack")],
@@ -167,7 +165,7 @@ sample_table(
         Column("hit_rate", "Hits for each request. Null if there was none", measured("hit_rate")),
     ],
     "offset",
-    {"cache": LARGEST_UNIT, "count": _LARGEST_COUNT},
+    {"cache": LARGEST_UNIT, "count": LARGEST_COUNT},
     _llc,
     csv=[
         report(

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Columns, Numbers, group_starts, where
+from mscodec._columns import NULL, Columns, Numbers, group_starts, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._samples.source import Source
 from mscodec.analysis._tables.columns import named
 from mscodec.analysis._tables.samples import sample_table
 from mscodec.analysis._tables.table import Column, CounterForm, Table
+from mscodec.analysis._windows import windows_of
 from mscodec.records import AcceleratorSample, FrequencySample, OnChipSample, QosSample
 
 #: With the vendor's name, and the meaning.
@@ -22,6 +23,8 @@ _ACCELERATOR_LEVELS = {
     "writes_outstanding_level": ("write_ost", "How many of its writes wait"),
 }
 _ON_CHIP_LEVELS = {"l2_buffer_level": "L2 Buffer Bw Level", "mata_level": "Mata Bw Level"}
+#: The vendor draws no more.
+_SHOWN_DIES = 2
 
 
 def _highest_levels(analysis: Analysis) -> Columns:
@@ -88,11 +91,25 @@ sample_table(
 
 
 def _shown_mhz(analysis: Analysis, rows: Any) -> Numbers:
-    """The vendor draws the first two dies only."""
-    return Numbers(rows.mhz, (rows.mhz != 0) & (rows.die < 2))
+    return Numbers(rows.mhz, (rows.mhz != 0) & (rows.die < _SHOWN_DIES))
 
 
-sample_table(
+def _frequencies_in_force(analysis: Analysis) -> Columns:
+    """The selected samples, and at the start of each window the one that holds from before."""
+    parts, every = [_FREQUENCY.rows(analysis)], _FREQUENCY.build(analysis)
+    for device, windows in windows_of(analysis).items() if analysis.selection.cuts_time else ():
+        begins = np.array([begin for begin, _ in windows], np.int64)
+        for die in range(_SHOWN_DIES):
+            own = every.take((every.device == device) & (every.die == die) & (every.start != NULL))
+            own = own.take(np.argsort(own.start, kind="stable"))
+            after = own.start.searchsorted(begins)
+            is_held = (after > 0) & ~np.isin(begins, own.start)
+            parts.append(held := own.take(after[is_held] - 1))
+            held.start = begins[is_held]
+    return Columns.concat(parts)
+
+
+_FREQUENCY: Table = sample_table(
     "core_frequency",
     "One row for each sample of the frequency of a die's cores, on the 950.",
     FrequencySample,
@@ -108,6 +125,7 @@ sample_table(
             "AI Core Freq Die {die}",
             "MHz",
             _shown_mhz,
+            _frequencies_in_force,
             by={"die": "die"},
         )
     ],

@@ -13,6 +13,7 @@ from mscodec.capture._problems import ProblemLog
 from mscodec.capture._streams import record_classes
 from mscodec.capture._streams.slices import Slice, split_slice_name
 from mscodec.capture._streams.stream import Stream
+from mscodec.capture._streams.text_samples import LINE_FORMATS
 from mscodec.errors import CaptureError
 
 
@@ -41,6 +42,8 @@ class SliceDump:
                 capture.platform if capture else record_classes.guess_platform([lone], is_lone=True)
             )
         self._stream = Stream(stem, [piece], self.log, platform=platform)
+        if self._stream.tag in LINE_FORMATS:
+            raise CaptureError(f"{path} holds lines of text, not records: any editor shows them")
         if not self._stream.has_records and not self._stream.is_dictionary:
             raise CaptureError(
                 f"{path}: its name is not that of a file whose records mscodec knows. If it was "

@@ -23,7 +23,7 @@ _NAME = "AI Core Freq"
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Counter]:
     """A value at each change, and at both ends of the collection or of each window."""
     dies = TABLES["core_frequency"]
-    sampled = dies.rows(analysis).device if dies.is_present(analysis) else ()
+    sampled = dies.build(analysis).device if dies.is_present(analysis) else ()
     for device in analysis.reader.devices:
         if device in sampled:  # that table's counters take the place of this one
             continue
