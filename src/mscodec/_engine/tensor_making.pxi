@@ -5,7 +5,10 @@ cdef extern from *:
     /* Also true for torch.Size, which is a subclass. */
     #define iterates_as_tuple(value) (Py_TYPE(value)->tp_iter == PyTuple_Type.tp_iter)
     #define is_int PyLong_CheckExact
+    #define dict_of(cls) Py_NewRef((cls)->tp_dict)
     """
+    dict dict_of(PyTypeObject* cls)
+    void PyType_Modified(PyTypeObject* cls)
     bint iterates_as_tuple(object value)
     bint is_int(PyObject* value)
 
@@ -182,4 +185,12 @@ cdef object tensor_from_dict(object cls, tuple arguments, PyObject* keywords):
     return PyVectorcall_Call(cls, arguments, keywords)
 
 
+cdef int unwrap_static_methods(PyTypeObject* cls, tuple names) except -1:
+    """The interpreter remembers a class's plain function, but looks up a staticmethod each time."""
+    dict_of(cls).update({name: getattr(<object>cls, name) for name in names})
+    PyType_Modified(cls)
+    return 0
+
+
 set_constructor(<PyTypeObject*>Tensor, <void*>tensor_from_dict, <void*>call_tensor)
+unwrap_static_methods(<PyTypeObject*>Tensor, ("like", "many"))
