@@ -98,7 +98,10 @@ cdef inline bint set_usual_part(Tensor tensor, int part, PyObject* value) except
 
 
 cdef PyObject* known_number(int part, object name) except? NULL:
-    return PyDict_GetItem(known_names[part], name_key(name))
+    try:
+        return PyDict_GetItemWithError(known_names[part], name_key(name))
+    except TypeError:  # it has no hash
+        return NULL
 
 
 cdef inline object name_key(object name):
