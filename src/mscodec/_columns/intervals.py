@@ -43,7 +43,8 @@ class Intervals(Columns):
 
     def gaps(self, low: int, high: int) -> Intervals:
         """The time from `low` to `high` that no interval covers."""
-        return Intervals(np.append(low, self.end), np.append(self.start, high)).within(low, high)
+        between = Intervals(np.append([low], self.end), np.append(self.start, [high]))
+        return between.within(low, high)
 
     def within(self, low: int, high: int) -> Intervals:
         start, end = np.maximum(self.start, low), np.minimum(self.end, high)

@@ -236,7 +236,7 @@ def set_bandwidths(communication: Communication, strings: Strings) -> None:
     starts, series = where(is_start), np.cumsum(is_start) - 1
     names = take(communication.ops.name, tasks.op[order[starts]])
     one_way = strings.test(names, _is_one_way)
-    closing = np.append(starts[1:], len(order)) + np.where(one_way, 1, 3)
+    closing = np.append(starts[1:], [len(order)]) + np.where(one_way, 1, 3)
     is_closed = is_payload[starts] & (closing < offsets[lane[starts] + 1])
     lasted = tasks.end[order[np.where(is_closed, closing, starts)]] - tasks.start[order[starts]]
     rate = np.add.reduceat(size[order], starts) / np.maximum(lasted, 1)

@@ -56,7 +56,7 @@ def split_sides(sets: Lists, strings: Strings) -> tuple[Side, Side]:
     sides = []
     for side in (TensorType.INPUT, TensorType.OUTPUT):
         is_own = words[:, 0] == side
-        rows, offsets = where(is_own), np.append(0, np.cumsum(is_own))[sets.offsets]
+        rows, offsets = where(is_own), np.append([0], np.cumsum(is_own))[sets.offsets]
         dims = words[rows, 3:]
         rank = np.where(dims.all(axis=1), 8, (dims == 0).argmax(axis=1))
         data_type = strings.labels(DataType.label_of, take(words[:, 2], rows))

@@ -86,5 +86,5 @@ def _launch_times(reader: Reader, executions: Executions, tasks: Tasks) -> Array
     executes = reader.strings.among(executions.kinds.host_type, "MODEL_EXECUTE")
     runs = where(take(executes, tasks.kind, False) & ~in_graph)
     run = np.searchsorted(tasks.start[runs], tasks.start[in_graph], "right")
-    launched[in_graph] = np.append(NULL, launched[runs])[run]
+    launched[in_graph] = np.append([NULL], launched[runs])[run]
     return launched

@@ -56,7 +56,7 @@ def _allocations(analysis: Analysis) -> Any:
     order = np.argsort(key, kind="stable").astype(np.int32)
     releases = where(records.size[order] < 0)
     release = np.empty_like(order)
-    release[order] = np.append(order[releases], -1)[releases.searchsorted(np.arange(len(order)))]
+    release[order] = np.append(order[releases], [-1])[releases.searchsorted(np.arange(len(order)))]
     release[take(key, release) != key] = -1
     end = np.where(release >= 0, take(records.start, release), EVER[1])
     rows: Any = Columns(**vars(records), release=release, end=end).take(records.size > 0)
