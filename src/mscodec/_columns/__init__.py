@@ -9,6 +9,7 @@ from mscodec._columns.arrays import (
     group_starts,
     look_up,
     nowhere,
+    offsets_of,
     packed,
     rank_in_group,
     sortable,

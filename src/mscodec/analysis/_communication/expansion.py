@@ -11,6 +11,7 @@ from mscodec._columns import (
     group_starts,
     intern_rows,
     last_before,
+    offsets_of,
     packed,
     rank_in_group,
     sort_by,
@@ -80,7 +81,7 @@ def _batches(flips: Flips, stream: Array, tick: Array) -> Array:
     """Batch ids: the number in the stream's last flip, plus how often it was destroyed."""
     order, ticks, offsets = sort_by(flips.tick, flips.stream, _STREAMS)
     flips = flips.take(order)
-    destroyed = np.concatenate([[0], np.cumsum(flips.destroys)])
+    destroyed = offsets_of(flips.destroys)
     number = (
         np.where(flips.destroys, 0, flips.number) + destroyed[1:] - destroyed[offsets[flips.stream]]
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Array, Lists, Strings, chain_records, take, where
+from mscodec._columns import Array, Lists, Strings, chain_records, offsets_of, take, where
 from mscodec.analysis._reading.reader import Interned
 from mscodec.records import DataType, TensorType, format_name
 
@@ -56,12 +56,10 @@ def split_sides(sets: Lists, strings: Strings) -> tuple[Side, Side]:
     sides = []
     for side in (TensorType.INPUT, TensorType.OUTPUT):
         is_own = words[:, 0] == side
-        rows, offsets = where(is_own), np.append([0], np.cumsum(is_own))[sets.offsets]
+        rows, offsets = where(is_own), offsets_of(is_own)[sets.offsets]
         dims = words[rows, 3:]
         rank = np.where(dims.all(axis=1), 8, (dims == 0).argmax(axis=1))
         data_type = strings.labels(DataType.label_of, take(words[:, 2], rows))
         formats = strings.labels(format_name, take(words[:, 1], rows))
-        sides.append(
-            Side(offsets.astype(np.int32), Lists.from_slots(dims, rank), data_type, formats)
-        )
+        sides.append(Side(offsets, Lists.from_slots(dims, rank), data_type, formats))
     return sides[0], sides[1]

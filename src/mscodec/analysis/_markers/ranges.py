@@ -85,6 +85,6 @@ def _launch_times(reader: Reader, executions: Executions, tasks: Tasks) -> Array
     in_graph = tracks.is_static(tasks.track)
     executes = reader.strings.among(executions.kinds.host_type, "MODEL_EXECUTE")
     runs = where(take(executes, tasks.kind, False) & ~in_graph)
-    run = np.searchsorted(tasks.start[runs], tasks.start[in_graph], "right")
-    launched[in_graph] = np.append([NULL], launched[runs])[run]
+    run = np.searchsorted(tasks.start[runs], tasks.start[in_graph], "right") - 1
+    launched[in_graph] = take(launched[runs], run, NULL)
     return launched
