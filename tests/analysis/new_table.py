@@ -17,8 +17,12 @@ from mscodec.export._format import Format
 from support import ROOT, SAMPLE, cli
 
 
-def length_file(capture, table, options):
-    return Path(f"{table}.txt")
+def length_pattern(target):
+    return Path("*.txt")
+
+
+def length_files(analysis, target):
+    return {table: Path(f"{table}.txt") for table in TABLES}
 
 
 def write_lengths(analysis, paths, drafts, options):
@@ -33,7 +37,7 @@ def use_the_new_table(capture, out):
     page = (ROOT / "docs" / "architecture.md").read_text()
     (declaration,) = re.findall(r"^```py\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     exec(declaration, {"__name__": __name__})
-    FORMATS["lengths"] = Format("lengths", TABLES.keys, length_file, write_lengths)
+    FORMATS["lengths"] = Format("lengths", length_pattern, length_files, write_lengths)
     profile, database = ms.load(capture), sqlite3.connect(":memory:")
     for name in FORMATS:
         assert cli("export", capture, "-o", out, "--format", name).exit_code == 0

@@ -15,7 +15,7 @@ from mscodec.analysis._internal import Analysis, Contents, contents_of
 from mscodec.errors import UsageError
 from mscodec.export._csv import CSV
 from mscodec.export._folder.drafts import Drafts, output_folder
-from mscodec.export._format import Format, Options
+from mscodec.export._format import Format, Options, Target
 from mscodec.export._parquet import PARQUET
 
 FORMATS = {format.name: format for format in (CSV, PARQUET)}
@@ -46,6 +46,8 @@ class Outcome(NamedTuple):
     contents: Contents
     #: By file, the draft that will replace it.
     drafts: dict[Path, Path]
+    #: All files that this export replaces or removes.
+    replaced: list[Path]
 
 
 def _files(outcomes: list[Outcome]) -> list[Path]:
@@ -65,30 +67,28 @@ def export(
     folder = _arguments.path("folder", folder)
     force = _arguments.flag("force", force)
     options, top = Options(is_tree, _arguments.flag("sub_tasks", sub_tasks)), folder.absolute()
-    names, by_place = [part.name for part in ranks.parts], {}
-    # With * for the table. The files of a capture may have a folder of their own.
-    patterns = [format.path(name, "*", options) for name in names]
+    by_place = {}
+    # The files of a capture may have a folder of their own.
+    patterns = [format.pattern(Target(p.name, p.path, top, is_tree)) for p in ranks.parts]
     own = [folder if pattern.name[0] != "*" else folder / pattern.parent for pattern in patterns]
     refuse_to_write_into(profile, folder, *own)
     with output_folder(top, map(str, patterns), on_wait) as output:
         job = _Job(format, top, options, output.drafts, force)
 
-        def put_in_place(place: int, drafts: dict[Path, Path]) -> None:
+        def put_in_place(place: int, outcome: Outcome) -> None:
             with output.also_locking(own[place]):
-                output.replace(job.all_files(names[place]), drafts)
+                output.replace(outcome.replaced, outcome.drafts)
 
         with closing(ranks.each("exporting", job)) as finished:
             for place, outcome in finished:
                 if outcome.contents.has_rows and not outcome.was_skipped:
-                    put_in_place(place, outcome.drafts)
+                    put_in_place(place, outcome)
                 by_place[place] = outcome
         outcomes = [by_place[place] for place in sorted(by_place)]
         ranks.refuse_empty([outcome.contents for outcome in outcomes])
         for place, outcome in by_place.items():
-            if (
-                not outcome.contents.has_rows
-            ):  # an earlier export's files would look like this one's
-                put_in_place(place, {})
+            if not outcome.contents.has_rows:
+                put_in_place(place, outcome)  # an earlier export's files would look like this one's
         output.finish()
         if format.finish:
             format.finish(top, _files(outcomes))
@@ -114,17 +114,6 @@ class _Job:
     no_drafts: Drafts
     force: bool
 
-    def paths(self, capture: str) -> dict[str, Path]:
-        names, path = self.format.tables(), self.format.path
-        return {name: self.folder / path(capture, name, self.options) for name in names}
-
-    def all_files(self, capture: str) -> list[Path]:
-        if not self.options.is_tree:
-            return list(self.paths(capture).values())
-        from mscodec.export._folder.receipts import receipt_path
-
-        return [receipt_path(capture, self.folder, self.format.name), *self.paths(capture).values()]
-
     def __call__(self, analysis: Analysis) -> Outcome:
         receipt = None
         if self.options.is_tree:
@@ -132,13 +121,16 @@ class _Job:
 
             receipt = Receipt(analysis, self.folder, self.format.name, self.options)
             if not self.force and (files := receipt.finished_files()) is not None:
-                return Outcome(files, True, Contents((), (), has_rows=True), {})
+                return Outcome(files, True, Contents((), (), has_rows=True), {}, [])
+        target = Target(analysis.name, analysis.capture.path, self.folder, self.options.is_tree)
+        paths = {name: self.folder / p for name, p in self.format.files(analysis, target).items()}
+        replaced = [receipt.path, *paths.values()] if receipt else list(paths.values())
         contents = contents_of(analysis)
         if not contents.has_rows:  # the export may yet be refused, and must then change nothing
-            return Outcome([], False, contents, {})
-        paths, drafts = self.paths(analysis.name), replace(self.no_drafts, files={})
+            return Outcome([], False, contents, {}, replaced)
+        drafts = replace(self.no_drafts, files={})
         self.format.write(analysis, paths, drafts, self.options)
         files = [path for path in paths.values() if path in drafts.files]
         if receipt:
             receipt.write(files, drafts)
-        return Outcome(files, False, contents, drafts.files)
+        return Outcome(files, False, contents, drafts.files, replaced)

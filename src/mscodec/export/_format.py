@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,15 +17,25 @@ class Options(NamedTuple):
     sub_tasks: bool = True
 
 
+class Target(NamedTuple):
+    """One capture, and the folder of the export."""
+
+    #: The capture's name in the tables, and its own folder.
+    name: str
+    source: Path
+    folder: Path
+    is_tree: bool
+
+
 class Format(NamedTuple):
     """A format is pickled for workers, so its functions must not be lambdas."""
 
     name: str
-    #: The names of the tables that it may write.
-    tables: Callable[[], Iterable[str]]
-    #: From a capture's name and a table's to the file, relative to the folder of the export.
-    path: Callable[[str, str, Options], Path]
-    #: Writes one capture's drafts, given the file of each table.
+    #: Where a capture's files go, relative to the folder of the export, with * for the table.
+    pattern: Callable[[Target], Path]
+    #: By table, each file that the export replaces; one that gets no draft is removed.
+    files: Callable[[Analysis, Target], dict[str, Path]]
+    #: Writes one capture's drafts, given those files.
     write: Callable[[Analysis, dict[str, Path], Drafts, Options], None]
     #: Is called last, with the folder and all the files of the export.
     finish: Callable[[Path, Collection[Path]], None] | None = None

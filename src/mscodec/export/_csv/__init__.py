@@ -14,7 +14,7 @@ from mscodec.export._csv.op_summary import op_summary
 from mscodec.export._csv.step_trace import step_trace
 from mscodec.export._csv.task_time import task_time
 from mscodec.export._folder.drafts import Drafts
-from mscodec.export._format import Format, Options
+from mscodec.export._format import Format, Options, Target
 from mscodec.export._text.chunks import write_chunks
 from mscodec.export._text.lines import Printer
 
@@ -27,8 +27,12 @@ def _forms() -> dict[str, tuple[Table, Form]]:
     return {form.name: (table, form) for table in TABLES.values() for form in table.csv}
 
 
-def _path(capture: str, table: str, options: Options) -> Path:
-    return Path(capture if options.is_tree else "", f"{table}.csv")
+def _path(target: Target, table: str = "*") -> Path:
+    return Path(target.name if target.is_tree else "", f"{table}.csv")
+
+
+def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
+    return {table: _path(target, table) for table in _forms()}
 
 
 def _content(analysis: Analysis, table: Table, form: Form, options: Options) -> CsvTable:
@@ -73,4 +77,4 @@ def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: 
     analysis.reader.run(*(partial(write, *item) for item in present))
 
 
-CSV = Format("csv", _forms, _path, _write)
+CSV = Format("csv", _path, _files, _write)

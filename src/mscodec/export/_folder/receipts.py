@@ -18,17 +18,13 @@ from mscodec.capture._internal import file_stamps
 from mscodec.export._folder.drafts import Drafts
 
 
-def receipt_path(capture: str, folder: Path, kind: str) -> Path:
-    key = hashlib.sha256(os.fsencode(capture)).hexdigest()[:32]
-    return folder / ".mscodec" / f"{key}.{kind}.json"
-
-
 class Receipt:
     """`options` are whatever else decides the output. Files count as unchanged by size and time."""
 
     def __init__(self, analysis: Analysis, folder: Path, kind: str, *options: object) -> None:
         self._capture, self._folder = analysis.capture, folder
-        self._path = receipt_path(analysis.name, folder, kind)
+        key = hashlib.sha256(os.fsencode(analysis.name)).hexdigest()[:32]
+        self.path = folder / ".mscodec" / f"{key}.{kind}.json"
         root, rank = analysis.capture.path, analysis.capture.rank
         stamps = sorted(file_stamps(root, rank))
         inputs = _code_digest(), analysis.name, rank, analysis.selection, options, stamps
@@ -37,7 +33,7 @@ class Receipt:
     def finished_files(self) -> list[Path] | None:
         """The files of an earlier export that still holds. Its problems are reported again."""
         try:
-            stored = json.loads(self._path.read_bytes())
+            stored = json.loads(self.path.read_bytes())
             files = {self._folder / name: stamp for name, stamp in stored["files"].items()}
             if stored["inputs"] != self._inputs or any(_stamp(p) != s for p, s in files.items()):
                 return None
@@ -50,7 +46,7 @@ class Receipt:
 
     def write(self, files: list[Path], drafts: Drafts) -> None:
         """A draft keeps its size and time when it gets its name."""
-        with drafts.open(self._path) as file:
+        with drafts.open(self.path) as file:
             stored = {
                 "inputs": self._inputs,
                 "files": {str(p.relative_to(self._folder)): _stamp(drafts.files[p]) for p in files},

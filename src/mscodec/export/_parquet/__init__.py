@@ -11,19 +11,19 @@ from urllib.parse import quote
 from mscodec._warning import warn
 from mscodec.analysis._internal import TABLES, Analysis
 from mscodec.export._folder.drafts import Drafts
-from mscodec.export._format import Format, Options
+from mscodec.export._format import Format, Options, Target
 
 #: Every file says which version of the schema it has.
 _METADATA = {"mscodec.format": "1"}
 _LONGEST_STEM = 200
 
 
-def _tables() -> list[str]:
-    return list(TABLES)
+def _path(target: Target, table: str = "*") -> Path:
+    return Path(table, f"{_stem(target.name)}.parquet")
 
 
-def _path(capture: str, table: str, options: Options) -> Path:
-    return Path(table, f"{_stem(capture)}.parquet")
+def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
+    return {table: _path(target, table) for table in TABLES}
 
 
 def _warn_of_other_captures(folder: Path, own: Collection[Path]) -> None:
@@ -56,4 +56,4 @@ def _stem(name: str) -> str:
     return stem
 
 
-PARQUET = Format("parquet", _tables, _path, _write, _warn_of_other_captures)
+PARQUET = Format("parquet", _path, _files, _write, _warn_of_other_captures)
