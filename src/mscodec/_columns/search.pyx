@@ -174,12 +174,15 @@ cdef class SpanIndex:
     def __len__(self):
         return len(self.rows)
 
-    def find(self, ticks, codes, table=None):
-        """For each tick, the innermost span of its group that holds it, or -1."""
+    def find(self, ticks, codes, table=None, until=None):
+        """For each tick, the innermost span of its group that holds it, or -1.
+
+        With `until`, the span must last to that later tick as well.
+        """
         found = last_before(self.begins, self.offsets, ticks, codes, table, self.closed)
         cdef Py_ssize_t i, count = len(ticks), size = len(self.rows)
         cdef int32_t* span = <int32_t*>items(found, 4, count)
-        cdef const uint64_t* tick = <uint64_t*>items(ticks, 8, count)
+        cdef const uint64_t* tick = <uint64_t*>items(ticks if until is None else until, 8, count)
         cdef const uint64_t* end = <uint64_t*>items(self.ends, 8, size)
         cdef const int32_t* parent = NULL
         cdef const int32_t* jump = NULL

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Intervals
+from mscodec._columns import Array, Intervals, intern_rows
 from mscodec._text import printable
 from mscodec.errors import UsageError
 
@@ -86,6 +86,13 @@ class Selection:
         pattern = re.compile("|".join(wild)) if wild else None
         return lambda name: name in names or bool(pattern and pattern.match(name))
 
+    def has_steps(self, numbers: Array) -> Array:
+        """Whether each step is selected. A negative number is no step."""
+        return np.asarray(_among(numbers, self.steps) & ((numbers >= 0) | (self.steps is None)))
+
+    def has_devices(self, numbers: Array) -> Array:
+        return _among(numbers, self.devices)
+
     def __bool__(self) -> bool:
         return self.cuts_time or self.devices is not None
 
@@ -118,6 +125,13 @@ class Selection:
         low, high = self.bounds
         cut = [(max(start, low), min(end, high)) for start, end in chosen]
         return [(start, end) for start, end in cut if start < end]
+
+
+def _among(numbers: Array, chosen: Sequence[int] | None) -> Array:
+    if chosen is None:
+        return np.ones(len(numbers), bool)
+    code, first = intern_rows(numbers)
+    return np.asarray(np.array([n in chosen for n in numbers[first].tolist()], bool)[code])
 
 
 def outside_of(windows: Sequence[tuple[int, int]]) -> Intervals:

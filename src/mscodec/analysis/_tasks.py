@@ -13,7 +13,7 @@ from mscodec.analysis._host.tensors import Side, split_sides
 from mscodec.analysis._joining.executions import Executions, Tasks, find_executions
 from mscodec.analysis._joining.kinds import Kinds
 from mscodec.analysis._losses import report_losses
-from mscodec.analysis._windows import is_selected
+from mscodec.analysis._windows import is_selected, is_work_selected
 
 _NOT_OPERATORS = ("WRITE_BACK", "INVALID", "HCCL_AI_CPU", "COMMUNICATION")
 
@@ -36,7 +36,7 @@ def _selected_rows(analysis: Analysis) -> Array | None:
     tasks, keep = executions.tasks, executions.shown(analysis.reader)
     if analysis.selection:
         device = take(executions.kinds.device, tasks.kind)
-        keep &= is_selected(analysis, device, tasks.start, tasks.end)
+        keep &= is_work_selected(analysis, None, device, tasks.start, tasks.end)
     return None if keep.all() else where(keep)
 
 
@@ -51,6 +51,12 @@ def of_kinds(analysis: Analysis, executions: Array, attribute: str) -> Array:
     """A column of `Kinds` for these rows of all executions, and -1 for row -1."""
     kind = take(executions_of(analysis).tasks.kind, executions)
     return take(getattr(kinds_of(analysis), attribute), kind)
+
+
+def selected_executions(analysis: Analysis) -> Array:
+    """The rows of the selected tasks among all executions."""
+    rows = _selected_rows(analysis)
+    return np.arange(len(executions_of(analysis).tasks), dtype=np.int32) if rows is None else rows
 
 
 @result

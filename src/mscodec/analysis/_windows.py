@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from mscodec._columns import Array, Intervals, overlaps
+from mscodec._columns import Array, Intervals, overlaps, take
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._device.steps import Step, all_steps
 from mscodec.analysis._markers.ranges import marked_time
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._selection import EVER, Selection, outside_of
+from mscodec.analysis._steps import steps_of, task_steps
+from mscodec.analysis._torch.reading import torch_time
+from mscodec.analysis._torch.steps import step_ranges, torch_steps
 
 Windows = list[tuple[int, int]]
 
@@ -18,7 +23,7 @@ def find_windows(reader: Reader, selection: Selection, steps: list[Step]) -> dic
     """The selected windows of each device. `steps` is only used if the selection names steps."""
     chosen = {device: [EVER] if selection.steps is None else [] for device in reader.devices}
     for step in steps:
-        if selection.steps is not None and step.number in selection.steps:
+        if selection.steps is not None and step.number in selection.steps and step.device >= 0:
             chosen[step.device].append((step.start, step.end))
     by_clock = selection.bounds != EVER
     return {
@@ -29,9 +34,13 @@ def find_windows(reader: Reader, selection: Selection, steps: list[Step]) -> dic
 
 @result
 def windows_of(analysis: Analysis) -> dict[int, Windows]:
-    steps = [] if analysis.selection.steps is None else all_steps(analysis)
-    windows = find_windows(analysis.reader, analysis.selection, steps)
-    if analysis.selection.ranges is None:
+    steps = [] if analysis.selection.steps is None else steps_of(analysis)
+    return _windows(analysis, analysis.selection, steps)
+
+
+def _windows(analysis: Analysis, selection: Selection, steps: list[Step]) -> dict[int, Windows]:
+    windows = find_windows(analysis.reader, selection, steps)
+    if selection.ranges is None:
         return windows
     marked = marked_time(analysis).devices
     return {device: _within(marked[device], own) for device, own in windows.items()}
@@ -39,14 +48,21 @@ def windows_of(analysis: Analysis) -> dict[int, Windows]:
 
 @result
 def host_windows(analysis: Analysis) -> Windows:
-    """The selected windows of the host's time. A step's time is that of its device."""
+    """The selected windows of the host's time.
+
+    A step's time is that of its device; but that of a step of PyTorch is its range.
+    """
     selection, reader = analysis.selection, analysis.reader
-    if not reader.host_time.is_anchored and (selection.steps, selection.bounds) != (None, EVER):
+    time = reader.host_time if analysis.capture.host else torch_time(analysis)
+    if not time.is_anchored and (selection.steps, selection.bounds) != (None, EVER):
         return []
     windows = selection.clipped([EVER])
     if selection.steps is not None:
         by_device = find_windows(reader, selection, all_steps(analysis))
         windows = [window for own in by_device.values() for window in own]
+        ranges = step_ranges(analysis)
+        ranges = ranges.take(selection.has_steps(ranges.number))
+        windows += selection.clipped(zip(ranges.start.tolist(), ranges.end.tolist(), strict=True))
     return windows if selection.ranges is None else _within(marked_time(analysis).host, windows)
 
 
@@ -64,8 +80,32 @@ def is_selected(analysis: Analysis, device: Array | None, start: Array, end: Arr
         if not selection.cuts_time:
             return np.ones(len(start), bool)
         return overlaps(host_windows(analysis), start, end)
-    keep = np.full(len(device), not selection)
-    for number, windows in windows_of(analysis).items() if selection else ():
+    if not selection:
+        return np.ones(len(device), bool)
+    return _overlap(windows_of(analysis), device, start, end)
+
+
+def is_work_selected(
+    analysis: Analysis, executions: Array | None, device: Array, start: Array, end: Array
+) -> Array:
+    """The same for rows that are, or begin with, these `executions`; None stands for all.
+
+    PyTorch's steps overlap on a device, so they select what they launched, and not a time.
+    """
+    selection = analysis.selection
+    if selection.steps is None or not torch_steps(analysis):
+        return is_selected(analysis, device, start, end)
+    steps = task_steps(analysis)
+    assert steps is not None
+    keep = selection.has_steps(steps if executions is None else take(steps, executions))
+    keep &= _overlap(_windows(analysis, replace(selection, steps=None), []), device, start, end)
+    marked = _windows(analysis, selection, all_steps(analysis))
+    return np.asarray(keep | _overlap(marked, device, start, end))
+
+
+def _overlap(by_device: dict[int, Windows], device: Array, start: Array, end: Array) -> Array:
+    keep = np.zeros(len(device), bool)
+    for number, windows in by_device.items():
         own = device == number
         keep[own] = windows == [EVER] or overlaps(windows, start[own], end[own])
     return keep
@@ -80,11 +120,24 @@ def is_in_ranges(analysis: Analysis, start: Array, end: Array) -> Array:
 
 @result
 def selected_steps(analysis: Analysis) -> list[Step]:
+    return marked_steps(analysis) + _selected(analysis, torch_steps(analysis))
+
+
+@result
+def marked_steps(analysis: Analysis) -> list[Step]:
+    """The selected steps without PyTorch's, which CANN's own files do not know."""
+    return _selected(analysis, all_steps(analysis))
+
+
+def _selected(analysis: Analysis, steps: list[Step]) -> list[Step]:
     numbers = analysis.selection.steps
-    steps = [step for step in all_steps(analysis) if numbers is None or step.number in numbers]
+    steps = [step for step in steps if numbers is None or step.number in numbers]
     device, start, end = (
         np.array([getattr(step, name) for step in steps], np.int64)
         for name in ("device", "start", "end")
     )
     keep = is_selected(analysis, device, start, end)
+    if (on_host := device < 0).any():
+        is_unix = analysis.selection.bounds == EVER or torch_time(analysis).is_anchored
+        keep[on_host] = overlaps([analysis.selection.bounds] * is_unix, start, end)[on_host]
     return [step for step, is_kept in zip(steps, keep, strict=True) if is_kept]

@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from mscodec import _arguments
 from mscodec._lazy import cached_property
 from mscodec.capture._discovery.places import only_capture, rank_beside, unpack_member
-from mscodec.capture._discovery.walk import subfolders
+from mscodec.capture._discovery.walk import home_of, subfolders
 from mscodec.capture._files import PART_NAME
 from mscodec.capture._following import Follower, watch
+from mscodec.capture._framework.folder import Framework
 from mscodec.capture._metadata.files import integer
 from mscodec.capture._metadata.folder import Folder
 from mscodec.capture._metadata.values import FolderMetadata
@@ -99,15 +100,19 @@ class Capture:
             for key in ("profLevel", "prof_level"):
                 if match := re.fullmatch(r"(?:l|level)?([0-9])", str(folder.sample.get(key))):
                     return int(match[1])
-        return None
+        return None if self.folders or (level := self._framework.level) is None else max(level, 0)
 
     @property
     def start_ns(self) -> int | None:
         """The Unix time at which collection began."""
+        if not self.folders:
+            return self._framework.start_ns
         return min((f.start_ns for f in self.folders if f.start_ns is not None), default=None)
 
     @property
     def end_ns(self) -> int | None:
+        if not self.folders:
+            return self._framework.end_ns
         return max((f.end_ns for f in self.folders if f.end_ns is not None), default=None)
 
     @cached_property
@@ -260,6 +265,10 @@ class Capture:
         siblings += [folder._metadata for folder in self.folders]
         for name in ("streams", "_listed"):
             vars(self).pop(name, None)
+
+    @cached_property
+    def _framework(self) -> Framework:
+        return Framework(home_of(self.path), self._log, [f._metadata for f in self.folders])
 
     @cached_property
     def _listed(self) -> tuple[tuple[Stream, ...], list[Problem]]:

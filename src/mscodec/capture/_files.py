@@ -16,13 +16,16 @@ from pathlib import Path
 #: In `host/`, and with the suffix `.<d>` in `device_<d>/`.
 METADATA = ("info.json", "sample.json", "start_info", "end_info", "host_start.log", "dev_start.log")
 HOST_PROFILE = "host/mscodec_profile.bin"
+FRAMEWORK = "FRAMEWORK"
+#: Where torch_npu puts the results of its analysis.
+TORCH_OUTPUT = "ASCEND_PROFILER_OUTPUT"
 _RANK_FILE = "profiler_info_<n>.json"
 
 # `*` stands for any name, and `<n>` for a number.
 #: In the capture's folder: the metadata, the host profile, the slices, and their markers.
 _INSIDE = ("host/*", "host/data/*", "device_<n>/*", "device_<n>/data/*")
 #: In the folder above it: what a framework, such as PyTorch, records itself.
-_BESIDE = (_RANK_FILE, "profiler_info.json", "profiler_metadata.json", "FRAMEWORK/*")
+_BESIDE = (_RANK_FILE, "profiler_info.json", "profiler_metadata.json", f"{FRAMEWORK}/*")
 
 
 def _regex(*patterns: str) -> str:
@@ -38,7 +41,12 @@ BESIDE = re.compile(f"(?s)(?P<folder>.*/|)(?:{_regex(*_BESIDE)})")
 
 
 def folders_above(capture: Path) -> list[Path]:
-    """The folder that holds a capture; for a link, also the one that holds its target."""
+    """The folder that holds a capture; for a link, also the one that holds its target.
+
+    What torch_npu recorded without a PROF folder is a capture too, and holds its files itself.
+    """
+    if os.path.isdir(f"{capture}/{FRAMEWORK}"):  # noqa: PTH112
+        return [capture]
     given = Path(os.path.abspath(capture))  # noqa: PTH100
     return list(dict.fromkeys((given.parent, capture.resolve().parent)))
 

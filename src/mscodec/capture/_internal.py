@@ -3,8 +3,10 @@
 from mscodec.capture._archives.copies import Recorder, Unpacked
 from mscodec.capture._archives.scratch import starting_workers
 from mscodec.capture._discovery.places import is_fault_of_capture, locate, ranks_of
-from mscodec.capture._discovery.walk import UNFINISHED
-from mscodec.capture._files import METADATA, PART_NAME, file_stamps
+from mscodec.capture._discovery.walk import UNFINISHED, home_of, raw_folders
+from mscodec.capture._files import FRAMEWORK, METADATA, PART_NAME, TORCH_OUTPUT, file_stamps
+from mscodec.capture._framework import layouts as torch_files
+from mscodec.capture._framework.folder import Framework
 from mscodec.capture._host_profile import (
     ABSENT,
     DTYPES,
@@ -15,7 +17,7 @@ from mscodec.capture._host_profile import (
     write_host_profile,
 )
 from mscodec.capture._json_lines.dump import dump_capture, follow_capture, json_line
-from mscodec.capture._json_lines.dump_slice import SliceDump
+from mscodec.capture._json_lines.dump_slice import dump_of_file
 from mscodec.capture._json_lines.parse import pack_lines
 from mscodec.capture._metadata.files import integer, number, stated_size
 from mscodec.capture._names.lines import decode_name, encode_name, is_hash_of

@@ -7,6 +7,8 @@ VARIABLE_BYTES = VARIABLE_LIMIT
 DICTIONARY_LINE_BYTES = 1 << 20
 SAMPLE_LINE_BYTES = 4 << 10
 METADATA_BYTES = 4 << 20
+#: A record in FRAMEWORK, with its texts.
+FRAMEWORK_RECORD_BYTES = 16 << 20
 #: Further losses of a stream are summed up in one more problem.
 PROBLEMS_PER_STREAM = 100
 

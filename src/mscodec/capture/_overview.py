@@ -7,6 +7,7 @@ from typing import Any
 
 from mscodec.capture._archives.copies import as_given
 from mscodec.capture._capture import Capture
+from mscodec.capture._framework.files import FrameworkFile
 from mscodec.capture._names.lines import lines
 from mscodec.capture._streams.stream import Stream
 from mscodec.capture._streams.text_samples import has_text_samples, text_samples
@@ -16,6 +17,8 @@ def overview(capture: Capture) -> dict[str, Any]:
     """What `mscodec info` shows. It reads every stream, so `problems` is complete afterwards."""
     start, end = capture.start_ns, capture.end_ns
     streams = [_describe(stream) for stream in capture.streams]
+    streams += map(_describe_file, capture._framework.files.values())
+    _ = capture._framework.clock  # which may find problems
     return {
         "path": str(as_given(capture.path)),
         "chip": capture.chip,
@@ -44,6 +47,20 @@ def _describe(stream: Stream) -> dict[str, Any]:
         "bytes": stream.size,
         "records": _count(stream),
         "lines": sum(1 for _ in lines(stream.chunks())) if stream.is_dictionary else None,
+    }
+
+
+def _describe_file(file: FrameworkFile) -> dict[str, Any]:
+    return {
+        "name": file.name,
+        "family": "framework",
+        "tag": file.tag,
+        "aging": None,
+        "device": None,
+        "slices": 1,
+        "bytes": file.size,
+        "records": file.count() if file.format else None,
+        "lines": None,
     }
 
 

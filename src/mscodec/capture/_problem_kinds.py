@@ -90,6 +90,8 @@ _WARNINGS = {
         "Nothing, if the collector of an embedded chip recorded this. Otherwise restore the "
         "dictionary, or have its writer use hash_name."
     ),
+    "bad_text": "Nothing, if names or paths on that machine are not UTF-8. Else copy it again.",
+    "unknown_tag": "Copy the capture again. If it is sound, a later torch_npu has added a field.",
     "unpaired_mark": "End each range before profiling stops, and begin it after profiling starts.",
     "unnamed_marker": "Capture graphs while profiling is on, and end each range before it stops.",
     "marker_clock": "Use an mstx mark: aclprofMarkEx reads the wrong clock on this host.",
@@ -99,7 +101,7 @@ _WARNINGS = {
 #: Healthy captures have these, so there is nothing to mend.
 _NOTES = (
     *("unbegun_span", "running_task", "edge_task", "queued_task", "lone_destruction"),
-    *("no_end", "rewritten_text", "missing_shapes", "unread_stream"),
+    *("no_end", "rewritten_text", "missing_shapes", "unread_stream", "no_framework"),
 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,7 +64,9 @@ class ProblemLog:
         self._lock = new_lock()
 
     def relative(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix()
+        is_inside = path.is_relative_to(self.root)  # a framework's files lie beside the capture
+        found = path.relative_to(self.root) if is_inside else Path(os.path.relpath(path, self.root))
+        return found.as_posix()
 
     def add(self, problem: Problem) -> None:
         declared_kind(problem.kind)

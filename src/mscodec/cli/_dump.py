@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mscodec.capture import Capture
-from mscodec.capture._internal import SliceDump, dump_capture, follow_capture, json_line
+from mscodec.capture._internal import dump_capture, dump_of_file, follow_capture, json_line
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError
 
@@ -55,7 +55,7 @@ def command(
         raise click.UsageError("--follow is for a capture: give its folder")
     if tags and path.exists():
         raise click.UsageError("--tag is for a capture; to name a slice's records use --as")
-    dump = SliceDump(path, name, platform, strict)
+    dump = dump_of_file(path, name, platform, strict)
     sys.stdout.buffer.writelines(map(json_line, dump))
     _terminal.print_warnings(dump.log.found())
     if dump.log.found() and not dump.records:

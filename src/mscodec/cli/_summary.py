@@ -42,8 +42,9 @@ def command(
     captures = summary["captures"]
     labels = _device_labels(captures)
     _heading(captures)
-    if summary["kernels"] or not summary["host_ops"]:
+    if summary["kernels"] or not (summary["host_ops"] or summary["torch_ops"]):
         _kernels(summary["kernels"], name)
+    _torch_ops(summary["torch_ops"][: top or _DEFAULT_ROWS])
     _devices(captures, labels, bool(summary["collectives"]))
     _collectives(summary["collectives"], labels, top or _DEFAULT_ROWS)
     _links(captures)
@@ -163,7 +164,7 @@ def _links(captures: list[types.CaptureSummary]) -> None:
 def _steps(captures: list[types.CaptureSummary], labels: Labels) -> None:
     rows = [
         (
-            f"{labels[capture['capture'], row['device']]}, model {row['model_id']}",
+            _steps_label(capture, row, labels),
             f"{row['count']:,}",
             *_times(row["median_ns"], row["min_ns"]),
             f"{duration(row['max_ns'])} (#{row['slowest_step']})",
@@ -173,6 +174,11 @@ def _steps(captures: list[types.CaptureSummary], labels: Labels) -> None:
         for row in capture["steps"]
     ]
     _section(("steps", "count", "median", "fastest", "slowest", "FP to BP"), rows)
+
+
+def _steps_label(capture: types.CaptureSummary, row: types.Steps, labels: Labels) -> str:
+    owner = "host" if row["device"] is None else labels[capture["capture"], row["device"]]
+    return f"{owner}, " + ("PyTorch" if row["model_id"] is None else f"model {row['model_id']}")
 
 
 def _memory(captures: list[types.CaptureSummary], labels: Labels, modules: int) -> None:
@@ -190,6 +196,14 @@ def _memory(captures: list[types.CaptureSummary], labels: Labels, modules: int) 
                 when = None if time is None or origin is None else time - origin
                 rows.append((f"{owner}, {user}", size(peak["peak_bytes"]), duration(when)))
     _section(("memory", "peak", "at"), rows)
+
+
+def _torch_ops(ops: list[types.TorchOp]) -> None:
+    rows = [
+        (name, f"{row['count']:,}", *_times(row["device_ns"] or None, row["host_ns"]))
+        for name, row in zip(shortened([row["name"] for row in ops], 40), ops, strict=True)
+    ]
+    _section(("PyTorch op", "count", "on the device", "on the host"), rows)
 
 
 def _host_ops(ops: list[types.HostOp]) -> None:

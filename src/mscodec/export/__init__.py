@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from mscodec.export._exporting import write_csv, write_parquet
+from mscodec.export._exporting import write_csv, write_parquet, write_torch
 
-__all__ = ["write_csv", "write_parquet", "write_timeline"]
+__all__ = ["write_csv", "write_parquet", "write_timeline", "write_torch"]
 
 if TYPE_CHECKING:
     from mscodec.export.timeline import write_timeline

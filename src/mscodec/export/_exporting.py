@@ -12,13 +12,14 @@ from typing import NamedTuple
 from mscodec import _arguments
 from mscodec.analysis import Profile
 from mscodec.analysis._internal import Analysis, Contents, contents_of
-from mscodec.errors import UsageError
 from mscodec.export._csv import CSV
 from mscodec.export._folder.drafts import Drafts, output_folder
+from mscodec.export._folder.inputs import refuse_to_write_into
 from mscodec.export._format import Format, Options, Target
 from mscodec.export._parquet import PARQUET
+from mscodec.export._torch import TORCH
 
-FORMATS = {format.name: format for format in (CSV, PARQUET)}
+FORMATS = {format.name: format for format in (CSV, PARQUET, TORCH)}
 
 
 def write_csv(
@@ -38,6 +39,17 @@ def write_parquet(
 ) -> list[Path]:
     """Write the typed tables as `folder/<table>/<capture>.parquet`, and return the files."""
     return _files(export(profile, folder, PARQUET, force))
+
+
+def write_torch(
+    profile: Profile, folder: str | os.PathLike[str], *, force: bool = False
+) -> list[Path]:
+    """Write what torch_npu's analysis would, and return the files.
+
+    They go to `folder/<name>_ascend_pt/ASCEND_PROFILER_OUTPUT/`. So with the folder that holds
+    the capture, they land where torch_npu would put them.
+    """
+    return _files(export(profile, folder, TORCH, force))
 
 
 class Outcome(NamedTuple):
@@ -93,15 +105,6 @@ def export(
         if format.finish:
             format.finish(top, _files(outcomes))
     return [o._replace(files=[folder / p.relative_to(top) for p in o.files]) for o in outcomes]
-
-
-def refuse_to_write_into(profile: Profile, *targets: Path) -> None:
-    parts = (part for part in profile._ranks.parts if not part.is_lost)
-    captures = {Path(os.path.realpath(part.path)) for part in parts}
-    for target in targets:
-        real = Path(os.path.realpath(target))
-        if inside := captures.intersection([real, *real.parents]):
-            raise UsageError(f"{target} is inside the capture {inside.pop()}: choose another place")
 
 
 @dataclass(frozen=True)

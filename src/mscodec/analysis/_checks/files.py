@@ -29,18 +29,21 @@ def read_everything(capture: Capture) -> int:
                 expected = piece.number + 1
             account.check_sizes(stream._slices, 0)
             account.close()
-    return records
+    return records + sum(file.count() for file in capture._framework.files.values() if file.format)
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     capture, normal = analysis.capture, set()
-    if _is_host_only(analysis):
+    if capture.folders and _is_host_only(analysis):
         normal.add("no_device_data")
         if capture.end_ns is None:  # the dictionaries come last, with end_info
             normal.add("missing_type_names")
     for problem in capture.problems:
         yield Finding(**asdict(problem), severity="note" if problem.kind in normal else None)
     yield from _rewritten_text(capture)
+    if capture._framework.records("CPU") and not capture._framework.files:
+        message = "PyTorch's ops were recorded too, but there is no FRAMEWORK folder"
+        yield Finding(kind="no_framework", message=message, effect="tasks lead to no op")
     if capture.end_ns is None:
         message = "there is no end_info: the job was still running, or did not stop profiling"
         yield Finding(kind="no_end", message=message)

@@ -24,6 +24,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
             fate = "no table is made from it" if stream.has_records else "it is not decoded"
             message = f"the stream {stream.name} is passed over: {fate}"
             yield Finding(kind="unread_stream", message=message, file=file)
+    for unread in (own for own in analysis.capture._framework.files.values() if not own.format):
+        message = f"the file {unread.name} is passed over: it is not decoded"
+        file = analysis.capture._log.relative(unread.path)
+        yield Finding(kind="unread_stream", message=message, file=file)
 
 
 def _is_read(stream: Stream) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, take, where
+from mscodec._columns import Array, put, take, where
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.expansion import add_expanded, expanded_streams
 from mscodec.analysis._communication.ops import (
@@ -15,7 +15,7 @@ from mscodec.analysis._communication.ops import (
     set_bandwidths,
 )
 from mscodec.analysis._tasks import executions_of
-from mscodec.analysis._windows import is_selected
+from mscodec.analysis._windows import is_work_selected
 
 
 @result
@@ -29,18 +29,36 @@ def all_communication(analysis: Analysis) -> Communication:
 
 
 @result
-def communication_ops(analysis: Analysis) -> CommunicationOps:
-    """The selected ops, in order of device and start."""
+def first_executions(analysis: Analysis) -> Array:
+    """For each of all ops, the execution of the task that it launched first."""
+    tasks, ops, _ = all_communication(analysis)
+    return put(len(ops), tasks.op, tasks.execution, keep_first=True)
+
+
+@result
+def communication_rows(analysis: Analysis) -> Array:
+    """The rows of the selected ops among all, in order of device and start."""
     ops = all_communication(analysis).ops
-    rows = where(ops.has_master & _is_shown(analysis, ops))
-    return ops.take(rows[np.lexsort((ops.start[rows], ops.device[rows]))])
+    rows = where(ops.has_master & _is_shown(analysis, ops, first_executions(analysis)))
+    return np.asarray(rows[np.lexsort((ops.start[rows], ops.device[rows]))])
+
+
+@result
+def communication_ops(analysis: Analysis) -> CommunicationOps:
+    """The selected ops."""
+    return all_communication(analysis).ops.take(communication_rows(analysis))
+
+
+def op_executions(analysis: Analysis) -> Array:
+    """For each selected op, the execution of its first task."""
+    return take(first_executions(analysis), communication_rows(analysis))
 
 
 @result
 def communication_tasks(analysis: Analysis) -> CommunicationTasks:
     """The selected tasks, in order of device and start. `op` is a row among all ops."""
     tasks = all_communication(analysis).tasks
-    rows = where(_is_shown(analysis, tasks))
+    rows = where(_is_shown(analysis, tasks, tasks.execution))
     return tasks.take(rows[np.argsort(tasks.execution[rows], kind="stable")])
 
 
@@ -49,6 +67,10 @@ def op_connection_ids(analysis: Analysis, ops: CommunicationOps) -> Array:
     return analysis.reader.connection_ids(take(spans.row, ops.node))
 
 
-def _is_shown(analysis: Analysis, rows: CommunicationOps | CommunicationTasks) -> Array:
+def _is_shown(
+    analysis: Analysis, rows: CommunicationOps | CommunicationTasks, executions: Array
+) -> Array:
     has_begun = rows.start >= analysis.reader.times.begin_ns(rows.device)
-    return np.asarray(has_begun & is_selected(analysis, rows.device, rows.start, rows.end))
+    return np.asarray(
+        has_begun & is_work_selected(analysis, executions, rows.device, rows.start, rows.end)
+    )

@@ -33,6 +33,7 @@ class StepMarks(Columns):
 class Step:
     """Times are ns on the device's `Timebase`."""
 
+    #: -1 for a step of PyTorch in a capture with no device.
     device: int
     model_id: int
     start: int
@@ -40,6 +41,8 @@ class Step:
     number: int = 0
     #: The application's number for the step, from the mark that ends it.
     index_id: int = 0
+    #: Whether it is a ProfilerStep range, and not marked on the device.
+    is_torch: bool = False
     forward_start: int | None = None
     backward_end: int | None = None
     #: The time from the end of the previous step to `forward_start`.

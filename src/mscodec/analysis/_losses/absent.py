@@ -17,6 +17,12 @@ _NO_NAMES = "tasks have times, but no names"
 def report_absent_parts(reader: Reader, executions: Executions) -> bool:
     """Returns whether the host lacks so much that no launch can be judged."""
     capture, kinds = reader.capture, executions.kinds
+    if not capture.folders:  # PyTorch's half alone
+        if capture._framework.records("NPU"):
+            message = "the NPU was profiled too, but there is no PROF folder"
+            remedy = "Copy the whole *_ascend_pt folder."
+            reader.report("no_device_data", message, "there are no tasks", remedy=remedy)
+        return True
     logged = [d for d in capture.devices if any(s.size for s, _ in log_streams(reader, d))]
     _report_absent_devices(reader, executions, logged)
     if not set(logged) & set(reader.devices):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Intervals, intern_rows, take, where
+from mscodec._columns import NULL, Array, Intervals, intern_rows, take
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._joining.executions import Executions, Tasks, find_executions
+from mscodec.analysis._joining.executions import Executions, find_executions
+from mscodec.analysis._joining.replays import launching_tracks
 from mscodec.analysis._markers.device import occurrences_of
 from mscodec.analysis._markers.host import host_markers
 from mscodec.analysis._reading.reader import Reader
@@ -61,8 +62,10 @@ def _work_launched(
     Any thread counts, as a framework launches on other threads than the one that marks.
     """
     kinds = executions.kinds
-    tasks = executions.tasks.take(take(kinds.device == device, executions.tasks.kind, False))
-    launched = _launch_times(reader, executions, tasks)
+    is_here = take(kinds.device == device, executions.tasks.kind, False)
+    tasks, track = executions.tasks.take(is_here), launching_tracks(reader, executions)[is_here]
+    launched = np.full(len(tasks), NULL)
+    launched[track >= 0] = reader.host_time.ns(executions.launches.tracks.tick[track[track >= 0]])
     if (launched == NULL).all():  # then only the clocks link the device to the host
         is_tied = reader.host_time.is_anchored and reader.times[device].is_anchored
         return ranges if is_tied else ranges[:0]
@@ -75,16 +78,3 @@ def _work_launched(
     np.minimum.at(start, place[works], tasks.start[works])
     np.maximum.at(end, place[is_inside], tasks.end[is_inside])
     return Intervals.merged(start, end)
-
-
-def _launch_times(reader: Reader, executions: Executions, tasks: Tasks) -> Array:
-    """On the host's clock, or NULL. A graph's tasks are launched by the task that runs it."""
-    tracks, has_track = executions.launches.tracks, tasks.track >= 0
-    launched = np.full(len(tasks), NULL)
-    launched[has_track] = reader.host_time.ns(tracks.tick[tasks.track[has_track]])
-    in_graph = tracks.is_static(tasks.track)
-    executes = reader.strings.among(executions.kinds.host_type, "MODEL_EXECUTE")
-    runs = where(take(executes, tasks.kind, False) & ~in_graph)
-    run = np.searchsorted(tasks.start[runs], tasks.start[in_graph], "right") - 1
-    launched[in_graph] = take(launched[runs], run, NULL)
-    return launched

@@ -18,6 +18,7 @@ from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._selection import outside_of
 from mscodec.analysis._summary.memory import memory_peaks
 from mscodec.analysis._summary.statistics import Totals, call_totals, task_totals, totals
+from mscodec.analysis._summary.torch import torch_op_totals
 from mscodec.analysis._summary.types import (
     CaptureSummary,
     Device,
@@ -29,6 +30,7 @@ from mscodec.analysis._summary.types import (
     Steps,
 )
 from mscodec.analysis._tasks import kinds_of, operator_kinds, selected_tasks
+from mscodec.analysis._torch.reading import torch_time
 from mscodec.analysis._windows import selected_steps, windows_of
 from mscodec.records import Level, LinkType
 
@@ -63,6 +65,7 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Capture
         "memory": memory_peaks(analysis),
         "host_calls": _host_calls(analysis, wanted),
         "host_ops": [row for row in op_totals(analysis) if wanted(row["name"])],
+        "torch_ops": [row for row in torch_op_totals(analysis) if wanted(row["name"])],
         "problems": [],
     }
 
@@ -178,10 +181,11 @@ def _links(analysis: Analysis) -> list[Link]:
 
 def _steps(analysis: Analysis) -> list[Steps]:
     """A row for each device and model."""
-    series: dict[tuple[int, int], list[Any]] = {}
+    series: dict[tuple[int, int | None], list[Any]] = {}
     for step in selected_steps(analysis):
-        if analysis.reader.times[step.device].has_rate:
-            series.setdefault((step.device, step.model_id), []).append(step)
+        if analysis.reader.times.get(step.device, torch_time(analysis)).has_rate:
+            model_id = None if step.is_torch else step.model_id
+            series.setdefault((step.device, model_id), []).append(step)
     rows: list[Steps] = []
     for (device, model_id), steps in series.items():
         durations = [step.end - step.start for step in steps]
@@ -190,7 +194,7 @@ def _steps(analysis: Analysis) -> list[Steps]:
         ]
         rows.append(
             {
-                "device": device,
+                "device": None if device < 0 else device,
                 "model_id": model_id,
                 "count": len(steps),
                 "median_ns": median_low(durations),

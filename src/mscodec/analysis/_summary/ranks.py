@@ -17,6 +17,7 @@ from mscodec.analysis._communication.selected import communication_ops
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._selection import Contents
 from mscodec.analysis._summary.capture import summarize
+from mscodec.analysis._summary.torch import added_up
 from mscodec.analysis._summary.types import (
     CaptureSummary,
     Collective,
@@ -25,6 +26,7 @@ from mscodec.analysis._summary.types import (
     Kernel,
     Problem,
     Summary,
+    TorchOp,
 )
 from mscodec.analysis._tables.table import contents_of
 
@@ -113,6 +115,7 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summa
     kernels = _Sums[Kernel](lambda row: (row["name"], row["op_type"], row["task_type"]), top)
     host_calls = _Sums[HostCall](lambda row: (row["name"], row["level"]), top)
     host_ops = _Sums[HostOp](lambda row: row["name"], top)
+    torch_ops: list[TorchOp] = []
     labels: dict[tuple[str, str | None], int] = {}
     arrivals: list[Arrivals] = []
     jobs, unmerged = _job_numbers(ranks), 0
@@ -122,6 +125,8 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summa
         kernels.add(summary["kernels"])
         host_calls.add(summary["host_calls"])
         host_ops.add(summary["host_ops"])
+        torch_ops = added_up([torch_ops, summary["torch_ops"]])
+        del summary["torch_ops"][top:]
         captures[place] = summary
         contents.append(selected)
         count = len(names)
@@ -155,6 +160,7 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summa
         "kernels": [{**row, "share": row["total_ns"] / whole} for row in kernels.longest()],
         "host_calls": host_calls.longest(),
         "host_ops": host_ops.longest(),
+        "torch_ops": torch_ops[:top],
         "collectives": _collectives(shared, list(labels), captures),
     }
 

@@ -29,6 +29,15 @@ class HostOp(Durations):
     name: str
 
 
+class TorchOp(TypedDict):
+    name: str
+    count: int
+    #: Of the work of which it is the innermost operator, so these add up.
+    device_ns: int
+    #: Operators nest, so these do not.
+    host_ns: int
+
+
 class Device(TypedDict):
     """The durations are None if the device did no work, or if its clock is unknown."""
 
@@ -52,8 +61,10 @@ class Link(TypedDict):
 
 
 class Steps(TypedDict):
-    device: int
-    model_id: int
+    #: None in a capture with no device.
+    device: int | None
+    #: None for PyTorch's steps.
+    model_id: int | None
     count: int
     median_ns: int
     min_ns: int
@@ -99,6 +110,7 @@ class CaptureSummary(TypedDict):
     memory: list[MemoryPeak]
     host_calls: list[HostCall]
     host_ops: list[HostOp]
+    torch_ops: list[TorchOp]
     problems: list[Problem]
 
 
@@ -121,4 +133,5 @@ class Summary(TypedDict):
     kernels: list[Kernel]
     host_calls: list[HostCall]
     host_ops: list[HostOp]
+    torch_ops: list[TorchOp]
     collectives: list[Collective]

@@ -9,8 +9,12 @@ import numpy as np
 
 from mscodec._columns import NULL, Array, Names, Numbers, optional, take
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._steps import task_steps
 from mscodec.analysis._tables.table import Column, Value
 from mscodec.analysis._tasks import executions_of, kinds_of, launching_calls, of_kinds
+from mscodec.analysis._torch.ops import ops_of
+from mscodec.analysis._torch.origins import task_origins
+from mscodec.analysis._torch.reading import has_ops
 from mscodec.records._internal import NONE
 
 Make = Callable[[Analysis, Any], Any]
@@ -91,6 +95,30 @@ MODEL_ID = Column(
     "model_id", "The model or graph", lambda a, t: unless_none(kinds_of(a).model_id, t.kind)
 )
 CONNECTION_ID = Column("connection_id", "The row of `apis` that launched it", _connection_id)
+
+
+def origin_columns(executions: Callable[[Analysis], Array]) -> tuple[Column, ...]:
+    """What rows belong to, given their rows among all executions."""
+
+    def ids(values: Array | None, analysis: Analysis, rows: Any) -> Numbers:
+        if values is None:  # a column of nulls then takes no time and no memory
+            return optional(np.full(1, -1, np.int64), np.zeros(len(rows), np.int32))
+        return optional(take(values, executions(analysis)).astype(np.int64, copy=False))
+
+    def op_ids(analysis: Analysis, rows: Any) -> Numbers:
+        return ids(task_origins(analysis).op if has_ops(analysis) else None, analysis, rows)
+
+    def op_names(analysis: Analysis, rows: Any) -> Names:
+        if not has_ops(analysis):
+            return Names(np.full(1, -1, np.int32), np.zeros(len(rows), np.int32))
+        return Names(ops_of(analysis).of_kinds("name", op_ids(analysis, rows).values))
+
+    return (
+        Column("step", "[Its step](tables.md#steps)", lambda a, t: ids(task_steps(a), a, t)),
+        Column("torch_op_id", "The row of `torch_ops` that launched it", op_ids),
+        Column("torch_op", "That op's name", op_names),
+    )
+
 
 CORE_KIND = Column(
     "core_kind",

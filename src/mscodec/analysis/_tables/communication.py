@@ -14,6 +14,7 @@ from mscodec.analysis._communication.selected import (
     communication_ops,
     communication_tasks,
     op_connection_ids,
+    op_executions,
 )
 from mscodec.analysis._summary.statistics import by_device, totals
 from mscodec.analysis._tables import columns as c
@@ -94,6 +95,7 @@ Table(
         Column("retry", "Its retry flag", lambda a, t: Numbers(t.retry > 0, t.retry >= 0)),
         c.MODEL_ID._replace(value=lambda a, t: c.unless_none(t.model_id)),
         c.CONNECTION_ID._replace(value=lambda a, t: optional(op_connection_ids(a, t).astype("i8"))),
+        *c.origin_columns(op_executions),
     ],
     time="start_ns",
     selects_itself=True,

@@ -37,12 +37,7 @@ def _records(analysis: Analysis) -> Any:
 def _selected(analysis: Analysis, rows: Any, end: Array) -> Any:
     """The times are the host's, though each row names a device."""
     keep = is_selected(analysis, None, rows.start, end)
-    if (chosen := analysis.selection.devices) is not None:
-        code, first = intern_rows(rows.device_id)
-        keep &= np.array([device in chosen for device in rows.device_id[first].tolist()], bool)[
-            code
-        ]
-    return rows.take(keep)
+    return rows.take(keep & analysis.selection.has_devices(rows.device_id))
 
 
 def _changes(analysis: Analysis) -> Any:

@@ -126,6 +126,7 @@ Table(
         Column("hf32", "Whether it may compute in HF32", _hf32),
         Column("attributes", "The operator's attributes, as text", c.named_by_kind("attributes")),
         c.CONNECTION_ID,
+        *c.origin_columns(selected_operators),
         Column("...", "The [counters](tables.md#operators), if the capture has them", _counters),
     ],
     time="start_ns",

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Columns, Lists
+from mscodec._columns import NULL, Array, Columns, Lists, Numbers, optional
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._device.steps import Step
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.table import Column, Form, Table
-from mscodec.analysis._windows import selected_steps
+from mscodec.analysis._torch.reading import torch_time
+from mscodec.analysis._windows import marked_steps, selected_steps
 from mscodec.records import StepMark, WideStepMark
 
 _TIMES = (
@@ -20,22 +22,32 @@ _TIMES = (
 )
 
 
-def _rows(analysis: Analysis) -> Columns:
-    steps = selected_steps(analysis)
+def marked_step_rows(analysis: Analysis) -> Columns:
+    return _columns(marked_steps(analysis))
 
+
+def _columns(steps: list[Step]) -> Columns:
     def column(name: str, dtype: type) -> Array:
         values = (getattr(step, name) for step in steps)
         return np.array([NULL if value is None else value for value in values], dtype)
 
     return Columns(
         device=column("device", np.int32),
+        is_torch=column("is_torch", bool),
         **{name: column(name, np.uint64) for name in ("number", "model_id")},
         **{name: column(name, np.int64) for name in _TIMES},
     )
 
 
 def _time(name: str, style: str = "stamp") -> c.Make:
-    return lambda analysis, rows: c.times(analysis, rows.device, getattr(rows, name), style)
+    return lambda analysis, rows: _times(analysis, rows, getattr(rows, name), style)
+
+
+def _times(analysis: Analysis, rows: Any, ns: Array, style: str) -> Numbers:
+    time = torch_time(analysis)
+    if not (time.is_anchored if style == "stamp" else time.has_rate):
+        ns = np.where(rows.device < 0, NULL, ns)
+    return c.times(analysis, rows.device, ns, style)
 
 
 def _ranges(name: str, analysis: Analysis, rows: Any) -> Any:
@@ -54,14 +66,14 @@ def _ranges(name: str, analysis: Analysis, rows: Any) -> Any:
 
 Table(
     "steps",
-    "One row for each iteration of a model, or step that the application marked.",
-    _rows,
+    "One row for each iteration of a model, step that the application marked, or ProfilerStep.",
+    lambda analysis: _columns(selected_steps(analysis)),
     [
-        c.DEVICE,
+        Column("device", "The number of the NPU; null with none", lambda a, t: optional(t.device)),
         Column("step", "Its number", lambda a, t: t.number.view(np.int64)),
         Column("model_id", "The model", lambda a, t: c.unless_none(t.model_id)),
-        c.START,
-        c.DURATION,
+        c.START._replace(value=_time("start")),
+        c.DURATION._replace(value=lambda a, t: _times(a, t, t.end - t.start, "micros")),
         Column("fp_start_ns", "When the forward pass began", _time("forward_start")),
         Column("bp_end_ns", "When the backward pass ended", _time("backward_end")),
         Column("fp_to_bp_ns", "The time between the two", _time("forward_to_backward", "micros")),
@@ -73,6 +85,7 @@ Table(
         ),
         Column("reduces", "Each reduce's start and duration", partial(_ranges, "reduces")),
         Column("data_fetches", "The same of each fetch", partial(_ranges, "fetches")),
+        Column("is_torch", "Whether it is a ProfilerStep of PyTorch"),
     ],
     time="start_ns",
     selects_itself=True,

@@ -12,11 +12,11 @@ import numpy as np
 
 from mscodec._columns import Numbers
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._device.steps import all_steps
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._markers.ranges import range_names
 from mscodec.analysis._reading.reader import Kind
 from mscodec.analysis._selection import Contents
+from mscodec.analysis._steps import steps_of
 from mscodec.analysis._windows import is_selected
 
 #: Gives the rows of one capture. They have a length, and to be selected from they are `Columns`.
@@ -73,7 +73,7 @@ class Table:
     time: str | None = None
     #: Whether `build` gives only the selected rows, as others need those too or the rule differs.
     selects_itself: bool = False
-    #: The records that it is made from, beyond those of the tables before it.
+    #: The records or FRAMEWORK files that it is made from, beyond those of the tables before it.
     reads: Sequence[Kind] = ()
     csv: Sequence[Form] = ()
     database: Sequence[Form] = ()
@@ -88,7 +88,8 @@ class Table:
             raise ValueError(f"there is a table {self.name} already")
 
     def is_present(self, analysis: Analysis) -> bool:
-        return not self.optional or not analysis.reader.kinds.isdisjoint(self.reads)
+        found = analysis.reader.kinds, analysis.capture._framework.files
+        return not self.optional or any(kind in own for kind in self.reads for own in found)
 
     def has(self, name: str) -> bool:
         return any(column.name == name for column in self.columns)
@@ -137,7 +138,7 @@ def present_tables(analysis: Analysis) -> list[Table]:
 def contents_of(analysis: Analysis) -> Contents:
     selection, steps = analysis.selection, []
     if selection.steps is not None:
-        steps = [step.number for step in all_steps(analysis)] + host_data(analysis).step_numbers
+        steps = [step.number for step in steps_of(analysis)] + host_data(analysis).step_numbers
     has_rows = selection.devices is None or bool(analysis.reader.devices)
     if has_rows and selection.cuts_time:
         timed = (table for table in present_tables(analysis) if table.time)

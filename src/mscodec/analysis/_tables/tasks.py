@@ -11,7 +11,13 @@ from mscodec._columns import Columns, Names, Numbers, nowhere, optional, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.table import Column, Form, Table
-from mscodec.analysis._tasks import copies_of, executions_of, kinds_of, selected_tasks
+from mscodec.analysis._tasks import (
+    copies_of,
+    executions_of,
+    kinds_of,
+    selected_executions,
+    selected_tasks,
+)
 
 
 def _rows(analysis: Analysis) -> Columns:
@@ -67,6 +73,7 @@ Table(
         Column("copy_direction", "A copy's direction", lambda a, t: Names(t.copy_direction)),
         Column("start_tick", "The device's raw counter at the start", "begin_tick"),
         Column("end_tick", "The same at the end"),
+        *c.origin_columns(selected_executions),
     ],
     time="start_ns",
     selects_itself=True,

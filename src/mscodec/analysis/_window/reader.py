@@ -22,6 +22,7 @@ from mscodec.analysis._window.numbering import NumberedOps, number_all_ops
 from mscodec.analysis._window.tasks import BatchKeys, WindowFilter
 from mscodec.analysis._windows import Windows, find_windows
 from mscodec.capture import Capture, Stream
+from mscodec.capture._internal import torch_files
 from mscodec.records import (
     AiCoreProfile,
     Api,
@@ -60,6 +61,8 @@ def window_reader(capture: Capture, selection: Selection) -> Reader:
 
 def _can_read_a_window(reader: Reader) -> bool:
     """False if the join or the counters match "the k-th with this id": that needs all records."""
+    if torch_files.OPS in reader.capture._framework.files:  # an op's totals need all its tasks
+        return False
     folders = [reader.capture.devices[device] for device in reader.devices]
     return (reader.counts_flips or reader.is_wide) and not any(
         reader.streams(cls, folder.device) or folder.sample.get("dynamic") == "on"

@@ -89,7 +89,8 @@ def _is_wanted(name: str, only: str) -> bool:
     if INSIDE.fullmatch(name):
         return not only or name.startswith(f"{only}/")
     beside = BESIDE.fullmatch(name)
-    return beside is not None and (not only or beside["folder"] == only[: only.rfind("/") + 1])
+    homes = only[: only.rfind("/") + 1], f"{only}/"
+    return beside is not None and (not only or beside["folder"] in homes)
 
 
 def _zip_members(file: IO[bytes]) -> Generator[_Member]:

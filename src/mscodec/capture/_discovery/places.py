@@ -138,7 +138,9 @@ def _required(found: Found, given: str | os.PathLike[str]) -> list[Path]:
     if captures := found.readable():
         return captures
     shown = as_given(Path(os.fsdecode(given)))
-    raise CaptureError(f"{shown} holds no capture: no folder in it has a host/ or a device_<d>/")
+    raise CaptureError(
+        f"{shown} holds no capture: no folder in it has a host/ or a device_<d>/, or a FRAMEWORK/"
+    )
 
 
 def _name(folder: Path, top: Path) -> str:

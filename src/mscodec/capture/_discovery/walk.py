@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from mscodec.capture._files import PART_NAME, RANK_FILE
+from mscodec.capture._files import FRAMEWORK, PART_NAME, RANK_FILE, TORCH_OUTPUT, folders_above
 from mscodec.capture._shortages import raise_if_shortage
 from mscodec.errors import CaptureError
 
@@ -38,6 +38,8 @@ def search(top: Path) -> Found:
         try:
             if folder is top and _is_part(top.resolve()):
                 return Found([top.resolve().parent], [], {})
+            if folder is top and _is_framework(top.resolve()):
+                return search(top.resolve().parent)
             status = folder.stat()
             if (status.st_dev, status.st_ino) in seen:  # a link back, or a second way here
                 continue
@@ -47,13 +49,34 @@ def search(top: Path) -> Found:
                 found.captures.append(folder)
                 continue
             waiting += [child for child in children if not _is_ignored(child.name)]
-            if _CAPTURE_NAME.fullmatch(folder.name) or ranks_in(folder):
+            if any(map(_is_framework, children)) and not _first_capture(children):
+                found.captures.append(folder)  # PyTorch's half alone
+            elif _CAPTURE_NAME.fullmatch(folder.name) or ranks_in(folder):
                 candidates.append(folder)
         except OSError as error:
             raise_if_shortage(error, folder)
             found.unlisted[folder] = error.with_traceback(None)  # no cycle through this frame
     emptied, unlisted = _emptied(candidates, found), _relevant_unlisted(found)
     return Found(found.captures, emptied, unlisted)
+
+
+def home_of(capture: Path) -> Path | None:
+    """The `*_ascend_pt` folder of a capture, whatever its name. Only its first capture has it."""
+    for above in folders_above(capture):
+        with suppress(OSError):
+            if above is capture:
+                return capture
+            if above.name.endswith("_ascend_pt") or _is_framework(above / FRAMEWORK):
+                first = _first_capture(subfolders(above))
+                return above if first and first.samefile(capture) else None
+    return None
+
+
+def raw_folders(capture: Path) -> list[Path]:
+    """The folders that hold nothing but a capture's raw files."""
+    if (home := home_of(capture)) is None:
+        return [capture]
+    return [home / FRAMEWORK, *[capture] * (home is not capture or _is_capture(capture))]
 
 
 def subfolders(folder: Path) -> list[Path]:
@@ -73,9 +96,12 @@ def _emptied(candidates: list[Path], found: Found) -> list[Path]:
     """Of the folders with the name or the rank file of a capture, those that lead to none."""
     accounted = {above for path in (*found.captures, *found.unlisted) for above in path.parents}
     names, emptied = {capture.name for capture in found.captures}, []
+    homes = {_stem(above) for c in found.captures for above in (c, c.parent)}
     for folder in reversed(candidates):  # the deepest first
         with suppress(OSError):
             is_export = folder.name in names or any(folder.glob("*.csv"))
+            if _stem(folder) in homes and (folder / TORCH_OUTPUT).is_dir():  # an export of one
+                continue
             if folder in accounted or (is_export and not ranks_in(folder)):
                 continue
             if any(map(_is_part, folder.glob("*/*"))):  # a link to one that was found elsewhere
@@ -109,6 +135,25 @@ def _is_part(folder: Path) -> bool:
     # With folders in it, host/data is more likely the way to some captures than part of one.
     data = folder / "data"
     return data.is_dir() and (any(data.glob("*.slice_*")) or not subfolders(data))
+
+
+def _is_capture(folder: Path) -> bool:
+    try:
+        return any(map(_is_part, subfolders(folder)))
+    except OSError:
+        return False
+
+
+def _first_capture(folders: list[Path]) -> Path | None:
+    return next((f for f in folders if not _is_ignored(f.name) and _is_capture(f)), None)
+
+
+def _is_framework(folder: Path) -> bool:
+    return folder.name == FRAMEWORK and any(folder.glob("torch.*"))
+
+
+def _stem(folder: Path) -> str:
+    return folder.absolute().name.removesuffix("_ascend_pt")
 
 
 def _is_ignored(name: str) -> bool:

@@ -9,6 +9,8 @@ from typing import Any
 from mscodec._codec import Field
 from mscodec.capture._archives.copies import as_given
 from mscodec.capture._capture import Capture
+from mscodec.capture._framework.files import FrameworkFile
+from mscodec.capture._json_lines.framework import framework_entries
 from mscodec.capture._json_lines.parse import can_pack
 from mscodec.capture._names.lines import format_line, lines, parse_lines
 from mscodec.capture._streams.stream import Stream
@@ -39,15 +41,20 @@ class Labels:
 
 def dump_capture(capture: Capture, tags: Collection[str] = ()) -> Iterator[dict[str, Any]]:
     """Every record with its stream. The dictionaries come only when `tags` names them."""
-    if unknown := set(tags) - {stream.tag for stream in capture.streams}:
-        present = ", ".join(sorted({stream.tag for stream in capture.streams}))
-        path = as_given(capture.path)
+    files = capture._framework.files.values()
+    known = {stream.tag for stream in capture.streams} | {file.tag for file in files}
+    if unknown := set(tags) - known:
+        path, present = as_given(capture.path), ", ".join(sorted(known))
         raise CaptureError(f"{path} has no stream {unknown.pop()!r}; it has {present}")
     labels = Labels(capture.names, capture.type_names)
     for stream in capture.streams:
         if stream.tag in tags or (stream.has_records and not tags):
             for entry in stream_entries(stream, labels):
                 yield {"record": entry["record"], "stream": stream.name, **entry}
+    for file in files:
+        if file.tag in tags or (file.format and not tags):
+            for entry in file_entries(file):
+                yield {"record": entry["record"], "stream": file.name, **entry}
 
 
 def follow_capture(
@@ -92,6 +99,10 @@ def _escape(char: str) -> str:
 
 def bytes_entry(data: bytes | memoryview) -> dict[str, Any]:
     return {"record": "Bytes", "data": data.hex()}
+
+
+def file_entries(file: FrameworkFile) -> Iterator[dict[str, Any]]:
+    return (bytes_entry(e) if isinstance(e, bytes) else e for e in framework_entries(file))
 
 
 def stream_entries(stream: Stream, labels: Labels, start: int = 0) -> Iterator[dict[str, Any]]:

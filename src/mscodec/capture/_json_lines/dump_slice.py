@@ -1,4 +1,4 @@
-"""One slice as JSON Lines that pack back to the same bytes."""
+"""One file as JSON Lines that pack back to the same bytes."""
 
 from __future__ import annotations
 
@@ -8,13 +8,36 @@ from typing import Any
 
 from mscodec.capture._capture import Capture
 from mscodec.capture._files import PART_NAME
-from mscodec.capture._json_lines.dump import Labels, bytes_entry, stream_entries
+from mscodec.capture._framework.files import FrameworkFile
+from mscodec.capture._framework.layouts import FORMATS
+from mscodec.capture._json_lines.dump import Labels, bytes_entry, file_entries, stream_entries
 from mscodec.capture._problems import ProblemLog
 from mscodec.capture._streams import record_classes
 from mscodec.capture._streams.slices import Slice, split_slice_name
 from mscodec.capture._streams.stream import Stream
 from mscodec.capture._streams.text_samples import LINE_FORMATS
 from mscodec.errors import CaptureError
+
+
+def dump_of_file(
+    path: Path, name: str | None, platform: int | None, strict: bool
+) -> SliceDump | FrameworkDump:
+    """`name` stands in for the file's own."""
+    if (name or path.name) in FORMATS and path.is_file():
+        return FrameworkDump(path, name or path.name, strict)
+    return SliceDump(path, name, platform, strict)
+
+
+class FrameworkDump:
+    def __init__(self, path: Path, name: str, strict: bool) -> None:
+        self.log = ProblemLog(path.parent, strict)
+        self.records = 0
+        self._file = FrameworkFile(path, name, path.stat().st_size, self.log)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for entry in file_entries(self._file):
+            self.records += entry["record"] != "Bytes"
+            yield entry
 
 
 class SliceDump:

@@ -11,6 +11,7 @@ from typing import Any
 
 from mscodec._codec import hash_name
 from mscodec._warning import warn
+from mscodec.capture._json_lines.framework import LAYOUTS, pack_framework
 from mscodec.capture._names.lines import encode_name, format_line, is_hash_of
 from mscodec.errors import Error, FieldError, FieldTypeError
 from mscodec.records import Api
@@ -58,6 +59,8 @@ def _kind_of_file(name: str) -> tuple[str | None, str | None] | None:
     """What all the records of one file have in common. Plain `Bytes` may be in any."""
     if name in _LINE_KEYS:
         return None if name == "Bytes" else ("dictionary", None)
+    if name not in classes:
+        return "framework", name
     cls = classes[name]
     return cls.record_family, cls.record_tag if cls.record_family == "device" else None
 
@@ -99,6 +102,8 @@ def _pack(entry: dict[str, Any]) -> bytes:
     values = {key: value for key, value in entry.items() if key not in ("record", "stream")}
     if name in _LINE_KEYS:
         return _pack_line(name, values)
+    if name in LAYOUTS and name not in classes:
+        return pack_framework(name, values)
     if name not in classes or name.startswith("_"):
         raise FieldError(f"there is no record class {name!r}")
     if "stream" in entry and "stream" in classes[name].record_fields:

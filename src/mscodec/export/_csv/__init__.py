@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,29 +12,16 @@ from mscodec.export._csv.counters import core_utilization, l2_cache
 from mscodec.export._csv.op_summary import op_summary
 from mscodec.export._csv.step_trace import step_trace
 from mscodec.export._csv.task_time import task_time
+from mscodec.export._csv.writing import write_tables
 from mscodec.export._folder.drafts import Drafts
 from mscodec.export._format import Format, Options, Target
-from mscodec.export._text.chunks import write_chunks
-from mscodec.export._text.lines import Printer
 
 
-class _Abandoned(Exception):
-    """Another file of the capture has failed."""
-
-
-def _forms() -> dict[str, tuple[Table, Form]]:
+def csv_forms() -> dict[str, tuple[Table, Form]]:
     return {form.name: (table, form) for table in TABLES.values() for form in table.csv}
 
 
-def _path(target: Target, table: str = "*") -> Path:
-    return Path(target.name if target.is_tree else "", f"{table}.csv")
-
-
-def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
-    return {table: _path(target, table) for table in _forms()}
-
-
-def _content(analysis: Analysis, table: Table, form: Form, options: Options) -> CsvTable:
+def content_of(analysis: Analysis, table: Table, form: Form, options: Options) -> CsvTable:
     if form.columns is None:
         own_code: dict[str, Callable[[Analysis], CsvTable]] = {
             "task_time": partial(task_time, sub_tasks=options.sub_tasks),
@@ -51,30 +37,22 @@ def _content(analysis: Analysis, table: Table, form: Form, options: Options) -> 
     return table_of(columns, len(rows), analysis.reader.strings)
 
 
+def _path(target: Target, table: str = "*") -> Path:
+    return Path(target.name if target.is_tree else "", f"{table}.csv")
+
+
+def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
+    return {table: _path(target, table) for table in csv_forms()}
+
+
 def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: Options) -> None:
-    """The files are written at the same time, as one file takes only one write at a time."""
-    failed = threading.Event()
     selected_tasks(analysis)  # on all threads, before each file asks for it
-
-    def lines(content: CsvTable, printer: Printer, rows: slice) -> Printer:
-        if failed.is_set():
-            raise _Abandoned
-        return printer.print(content.lines(rows), rows.stop - rows.start)
-
-    def write(table: Table, form: Form) -> None:
-        try:
-            if (content := _content(analysis, table, form, options)).count:
-                with drafts.open(paths[form.name]) as file:
-                    file.write(",".join(content.header).encode() + b"\n")
-                    write_chunks(content.count, Printer, partial(lines, content), file.write)
-        except _Abandoned:
-            pass
-        except BaseException:
-            failed.set()
-            raise
-
-    present = [(table, form) for table, form in _forms().values() if table.is_present(analysis)]
-    analysis.reader.run(*(partial(write, *item) for item in present))
+    tables = {
+        paths[name]: partial(content_of, analysis, table, form, options)
+        for name, (table, form) in csv_forms().items()
+        if table.is_present(analysis)
+    }
+    write_tables(analysis, tables, drafts)
 
 
 CSV = Format("csv", _path, _files, _write)

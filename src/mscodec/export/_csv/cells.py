@@ -25,10 +25,10 @@ class CsvTable:
     #: The cells of some rows.
     parts: Callable[[slice], list[Part]]
 
-    def lines(self, rows: slice) -> Parts:
+    def lines(self, rows: slice, end: bytes) -> Parts:
         """The cells, with the end of the line in the place of the last comma."""
         *cells, last = self.parts(rows)
-        suffix, missing = last.suffix[:-1] + b"\n", last.missing[:-1] + b"\n"
+        suffix, missing = last.suffix[:-1] + end, last.missing[:-1] + end
         return [*cells, last._replace(suffix=suffix, missing=missing)]
 
 

@@ -24,26 +24,30 @@ _FIRST_COLUMNS = [
     *("Device_id", "Model ID", "Task ID", "Stream ID", "Op Name", "OP Type", "OP State"),
     *("Task Type", "Task Start Time(us)", "Task Duration(us)", "Task Wait Time(us)"),
 ]
+_NOT_BRIEF = ("Model ID", "Task ID", "Stream ID", "OP State")
 _TENSOR_COLUMNS = [
     f"{side} {what}" for side in ("Input", "Output") for what in ("Shapes", "Data Types", "Formats")
 ]
 _UNITS = {"us": "(us)", "GB/s": "(GB/s)", "KB": "(KB)", "%": "(%)"}
 
 
-def op_summary(analysis: Analysis) -> cells.CsvTable:
+def op_summary(analysis: Analysis, is_brief: bool = False) -> cells.CsvTable:
+    """`is_brief` keeps only the columns that torch_npu has at level 0."""
     tasks, kinds, reader = executions_of(analysis).tasks, kinds_of(analysis), analysis.reader
     ops = communication_ops(analysis)
     ops = ops.take(~ops.is_fused)
-    task_of_row, op_of_row = _merge(analysis, ops)
-    in_full, has_contexts = bool(kinds.is_described.any()), reader.is_stars
-    details = ["Block Num", *["Mix Block Num"] * has_contexts, "HF32 Eligible", *_TENSOR_COLUMNS]
-    counters = list(counters_of(analysis).at(nowhere(0), for_csv=True)[0]) if in_full else []
-    header = [*_FIRST_COLUMNS, *details * in_full, *["Context ID"] * has_contexts]
-    header += map(counter_header, counters)
+    task_of_row, op_of_row = summary_rows(analysis)
+    in_full, has_contexts = bool(kinds.is_described.any()), reader.is_stars and not is_brief
+    details = ["Block Num", *["Mix Block Num"] * has_contexts, *["HF32 Eligible"] * (not is_brief)]
+    details += _TENSOR_COLUMNS
+    has_counters = in_full and not is_brief
+    counters = list(counters_of(analysis).at(nowhere(0), for_csv=True)[0]) if has_counters else []
+    header = [name for name in _FIRST_COLUMNS if not is_brief or name not in _NOT_BRIEF]
+    header += [*details * in_full, *["Context ID"] * has_contexts, *map(counter_header, counters)]
 
     # All but the task id, the times and the counters is printed once for each kind and op.
-    heads, middles, tails = _fragments(analysis, ops, len(details))
-    devices = np.concatenate([kinds.device, ops.device])
+    heads, middles, tails = _fragments(analysis, ops, details, is_brief)
+    devices, has_ids = np.concatenate([kinds.device, ops.device]), not is_brief
 
     def parts(rows: slice) -> list[Part]:
         above = slice(max(rows.start - 1, 0), rows.stop)  # a wait counts from the row above
@@ -61,7 +65,7 @@ def op_summary(analysis: Analysis) -> cells.CsvTable:
         task, kind, start, end, device = (c[own] for c in (task, kind, start, end, device))
         line = [
             cells.text(kind, heads, b""),
-            cells.integer(np.where(task < 0, np.int64(NULL), take(tasks.task, task))),
+            *[cells.integer(np.where(task < 0, np.int64(NULL), take(tasks.task, task)))] * has_ids,
             cells.text(kind, middles, b""),
             cells.stamp(reader.times.shown_time(device, start)),
             cells.duration(reader.times.shown_duration(device, end - start)),
@@ -78,8 +82,10 @@ def counter_header(column: CounterName) -> str:
     return column.name + _UNITS.get(column.unit, "")
 
 
-def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
-    """For each row in order of device and start, its execution or else its op."""
+def summary_rows(analysis: Analysis) -> tuple[Array, Array]:
+    """For each row in order of device and start: its execution, or else its op that is no MC2."""
+    ops = communication_ops(analysis)
+    ops = ops.take(~ops.is_fused)
     rows, tasks = selected_operators(analysis), executions_of(analysis).tasks
     if not len(ops):
         return rows, nowhere(0)
@@ -93,27 +99,33 @@ def _merge(analysis: Analysis, ops: CommunicationOps) -> tuple[Array, Array]:
 
 
 def _fragments(
-    analysis: Analysis, ops: CommunicationOps, details: int
+    analysis: Analysis, ops: CommunicationOps, details: list[str], is_brief: bool
 ) -> tuple[Texts, Texts, Texts]:
     kinds, strings, printer = kinds_of(analysis), analysis.reader.strings, Printer()
     device, model = np.append(kinds.device, ops.device), np.append(kinds.op_model_id, ops.model_id)
-    heads = printer.texts([cells.integer(device), cells.integer(model)], len(device))
+    more = not is_brief
+    heads = printer.texts([cells.integer(device), *[cells.integer(model)] * more], len(device))
 
-    names = (kinds.op_name, kinds.op_type, kinds.state, kinds.task_type)
-    line = [cells.optional(kinds.stream), *(cells.names(strings, codes) for codes in names)]
+    names = (kinds.op_name, kinds.op_type, *[kinds.state] * more, kinds.task_type)
+    line = [
+        *[cells.optional(kinds.stream)] * more,
+        *(cells.names(strings, codes) for codes in names),
+    ]
     op_names = cells.names(strings, ops.name), cells.names(strings, ops.op_type)
     middles = printer.texts(line, len(kinds))
-    middles += printer.texts([b"N/A,", *op_names, b"N/A,COMMUNICATION,"], len(ops))
+    middles += printer.texts(
+        [b"N/A," * more, *op_names, b"N/A," * more + b"COMMUNICATION,"], len(ops)
+    )
 
     line = [
         cells.integer(kinds.blocks),
-        *[cells.integer(kinds.mix_blocks)] * analysis.reader.is_stars,
+        *[cells.integer(kinds.mix_blocks)] * ("Mix Block Num" in details),
     ]
-    line.append(cells.text(kinds.hf32, Texts([b"NO", b"YES"])))
+    line += [cells.text(kinds.hf32, Texts([b"NO", b"YES"]))] * more
     *line, last = line + _tensor_cells(analysis)
     line.append(last._replace(suffix=b"", missing=cells.MISSING))  # its comma may end the line
     tails = printer.texts(line, len(kinds))
-    tails += printer.texts([b"0" + b",N/A" * (details - 1)], len(ops))
+    tails += printer.texts([b"0" + b",N/A" * (len(details) - 1)], len(ops))
     return heads, middles, tails
 
 

@@ -5,7 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._columns import NULL
-from mscodec.analysis._internal import TABLES, Analysis, Value, selected_steps, times
+from mscodec.analysis._internal import (
+    TABLES,
+    Analysis,
+    Value,
+    marked_step_rows,
+    marked_steps,
+    times,
+)
 from mscodec.export._csv import cells
 
 _COLUMNS: dict[str, Value] = {
@@ -23,8 +30,8 @@ _COLUMNS: dict[str, Value] = {
 
 
 def step_trace(analysis: Analysis) -> cells.CsvTable:
-    table, reduces = TABLES["steps"], [step.reduces for step in selected_steps(analysis)]
-    rows = table.rows(analysis)
+    table, reduces = TABLES["steps"], [step.reduces for step in marked_steps(analysis)]
+    rows = table.rows(analysis, marked_step_rows)
     columns = [(name, table.value(analysis, rows, value)) for name, value in _COLUMNS.items()]
     for index in range(max(map(len, reduces), default=0)):
         ranges = [own[index] if index < len(own) else (NULL, 0) for own in reduces]

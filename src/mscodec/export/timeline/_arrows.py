@@ -19,21 +19,27 @@ class Arrows:
     """Numbers the arrows of all captures in one file, so that their ids differ."""
 
     def __init__(self, vendor: bool) -> None:
-        self._draw = self._shared if vendor else self._separate
+        self._vendor = vendor
         self._next_id, self._capture = 1, 0
 
     def between(self, drawings: Sequence[PlacedSlices], scene: Scene) -> list[Ends]:
         ends: list[Ends] = []
         for sender in drawings:
-            if sends := sender.slices.sends:
-                matches = [
-                    (receiver, *_pairs(sends.keys, receives.keys))
+            for sends in sender.slices.sends:
+                receivers = [
+                    (receiver, receives.keys)
                     for receiver in drawings
-                    if (receives := receiver.slices.receives)
-                    and receives.category == sends.category
+                    for receives in receiver.slices.receives
+                    if receives.category == sends.category
                     and _are_comparable(scene, sender, receiver)
                 ]
-                ends += self._draw(sender, sends, matches)
+                if self._vendor and sends.is_one_to_one:
+                    ends += self._by_key(sender, sends, receivers)
+                    continue
+                draw = self._shared if self._vendor and not sends.name else self._separate
+                ends += draw(
+                    sender, sends, [(r, *_pairs(sends.keys, keys)) for r, keys in receivers]
+                )
         self._capture += 1
         return [some for some in ends if len(some.rows)]
 
@@ -42,6 +48,10 @@ class Arrows:
         for receiver, tails, heads in found:
             ids = np.arange(self._next_id, self._next_id + len(tails), dtype=np.uint64)
             self._next_id += len(tails)
+            if self._vendor:
+                yield Ends(sender, sends.category, False, tails, ids, sends.name)
+                yield Ends(receiver, sends.category, True, heads, ids, sends.name)
+                continue
             # Clocks differ by microseconds, so a task may seem to start before its call.
             # Viewers drop an arrow that points back in time, so it is reversed.
             back = take(receiver.slices.start, heads) < take(sender.slices.start, tails)
@@ -50,6 +60,14 @@ class Arrows:
             yield Ends(receiver, sends.category, True, heads[ahead], ids[ahead])
             yield Ends(receiver, sends.category, False, heads[back], ids[back])
             yield Ends(sender, sends.category, True, tails[back], ids[back])
+
+    def _by_key(
+        self, sender: PlacedSlices, sends: Links, receivers: list[tuple[PlacedSlices, Array]]
+    ) -> Iterator[Ends]:
+        for place, (placed, keys) in enumerate([(sender, sends.keys), *receivers]):
+            rows = where(keys >= 0)
+            ids = take(keys, rows).astype(np.uint64) + np.uint64(self._capture << 40)
+            yield Ends(placed, sends.category, place > 0, rows, ids, sends.name)
 
     def _shared(self, sender: PlacedSlices, sends: Links, found: list[_Match]) -> Iterator[Ends]:
         """The vendor's way: one tail for all the heads, and an id that holds the key."""
@@ -71,7 +89,7 @@ class Arrows:
 
 def _are_comparable(scene: Scene, *drawings: PlacedSlices) -> bool:
     processes = [drawing.slices.process for drawing in drawings]
-    return len({p.device for p in processes}) == 1 or all(map(scene.is_anchored, processes))
+    return len({p.clock for p in processes}) == 1 or all(map(scene.is_anchored, processes))
 
 
 def _pairs(sent: Array, received: Array) -> tuple[Array, Array]:

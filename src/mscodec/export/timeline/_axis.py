@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from mscodec._columns import where
-from mscodec.analysis._internal import Analysis
+from mscodec.analysis._internal import Analysis, Timebase, torch_time
 from mscodec.export.timeline._model import Drawing, Process
 
 _LATEST = 2**62  # in the year 2116
@@ -15,10 +15,10 @@ class Scene:
     """The drawings of one capture, without the events that have no valid time."""
 
     def __init__(self, analysis: Analysis, drawings: Iterable[Drawing]) -> None:
-        self.reader = analysis.reader
+        self.reader, self._torch_time = analysis.reader, torch_time(analysis)
         self.drawings: list[Drawing] = []
-        #: By device, and None for the host: the first time on that clock.
-        self._first: dict[int | None, int] = {}
+        #: By `Process.clock`: the first time on that clock.
+        self._first: dict[tuple[int | None, bool], int] = {}
         for drawing in drawings:
             if not len(drawing.start) or self._is_timed(drawing.process):
                 self._add(drawing)
@@ -27,22 +27,23 @@ class Scene:
         return bool(self._first)
 
     def is_anchored(self, process: Process) -> bool:
-        return self.reader.time_of(process.device).is_anchored
+        return self._time_of(*process.clock).is_anchored
 
     def earliest(self) -> int | None:
         """The Unix time of the first event."""
-        known = (
-            ns for device, ns in self._first.items() if self.reader.time_of(device).is_anchored
-        )
+        known = (ns for clock, ns in self._first.items() if self._time_of(*clock).is_anchored)
         return min(known, default=None)
 
     def shift(self, process: Process, origin: int) -> int:
         """What to add to a process's times, so that they count from the origin."""
-        return -(origin if self.is_anchored(process) else self._first.get(process.device, 0))
+        return -(origin if self.is_anchored(process) else self._first.get(process.clock, 0))
+
+    def _time_of(self, device: int | None, is_torch: bool) -> Timebase:
+        return self._torch_time if is_torch else self.reader.time_of(device)
 
     def _is_timed(self, process: Process) -> bool:
-        time = self.reader.time_of(process.device)
-        owner = "the host" if process.device is None else f"device {process.device}"
+        time, host = self._time_of(*process.clock), "PyTorch" if process.is_torch else "the host"
+        owner = host if process.device is None else f"device {process.device}"
         if not time.has_rate:
             fault, effect = "has no known frequency", "the timeline leaves its events out"
         elif not time.is_anchored:
@@ -70,8 +71,8 @@ class Scene:
             )
             drawing = drawing.take(where(valid))
         if len(drawing.start):
-            device = drawing.process.device
-            self._first[device] = min(self._first.get(device, _LATEST), int(drawing.start.min()))
+            clock = drawing.process.clock
+            self._first[clock] = min(self._first.get(clock, _LATEST), int(drawing.start.min()))
         self.drawings.append(drawing)
 
 

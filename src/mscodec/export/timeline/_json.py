@@ -61,10 +61,10 @@ class JsonWriter:
             add(b"process_name", group.pid, tid, b"name", name)
             add(b"process_labels", group.pid, tid, b"labels", group.label)
             add(b"process_sort_index", group.pid, tid, b"sort_index", group.sort_index)
-        names = {(t.pid, t.tid): t.name for placed in scene.slices for t in placed.tracks}
-        for (pid, tid), name in sorted(names.items()):
-            add(b"thread_name", pid, tid, b"name", name)
-            add(b"thread_sort_index", pid, tid, b"sort_index", tid)
+        tracks = {(t.pid, t.tid): t for placed in scene.slices for t in placed.tracks}
+        for (pid, tid), track in sorted(tracks.items()):
+            add(b"thread_name", pid, tid, b"name", track.name)
+            add(b"thread_sort_index", pid, tid, b"sort_index", track.sort_index or tid)
         self._put((b"" if self._is_empty else self._comma) + self._comma.join(events))
         self._is_empty = False
 
@@ -128,16 +128,19 @@ class JsonWriter:
 
     def _ends(self, ends: Ends) -> None:
         placed, quote, category = ends.placed, self._quote, _quoted(ends.category)
-        phase, close = (b"f", b',"bp":"e"}') if ends.is_head else (b"s", b"}")
-        tracks = _tracks(placed, b'"ph":"%s","cat":%s,"id":%s' % (phase, category, quote))
-        name = self._comma + b'{"name":' + category
+        phase = b"f" if ends.is_head else b"s"
+        close = b',"bp":"e"}' if ends.is_head or ends.name else b"}"
+        # CANN has the id as a text, and in the name too. torch_npu has a plain number.
+        id_quote = b"" if ends.name else quote
+        tracks = _tracks(placed, b'"ph":"%s","cat":%s,"id":%s' % (phase, category, id_quote))
+        name = self._comma + b'{"name":' + _quoted(ends.name or ends.category)
 
         def some(chunk: slice) -> Parts:
             rows, ids = ends.rows[chunk], ends.ids[chunk]
             return [
-                *([name[:-1], Part("unsigned", ids, b'"')] if self._vendor else [name]),
+                *([name[:-1], Part("unsigned", ids, b'"')] if id_quote else [name]),
                 Part("text", take(placed.track, rows), texts=tracks),
-                Part("unsigned", ids, quote + b',"ts":' + quote),
+                Part("unsigned", ids, id_quote + b',"ts":' + quote),
                 Part("micros", take(placed.slices.start, rows) + placed.shift, quote + close),
             ]
 

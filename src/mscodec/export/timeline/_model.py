@@ -25,6 +25,14 @@ class Process:
     #: Its place among the processes of its device, from 0 to 31.
     sort_index: int
     device: int | None = None
+    #: Whether its times are on PyTorch's clock, and not the host's.
+    is_torch: bool = False
+    #: With `vendor`, its pid, if that does not follow from the above.
+    pid: int | None = None
+
+    @property
+    def clock(self) -> tuple[int | None, bool]:
+        return self.device, self.is_torch
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,8 @@ class Lane:
     part: str = ""
     #: Except with `vendor`, it comes before the others whatever its number.
     leads: bool = False
+    #: With `vendor`, its place if that is not its number.
+    sort_index: int | None = None
 
 
 @dataclass
@@ -93,6 +103,13 @@ class Links:
     always: Array | None = None
     #: With `vendor`, the id of key 0, if ids count up with the keys.
     first_id: int | None = None
+    #: With `vendor`, the name of arrows that are drawn as torch_npu does, each with its own id.
+    name: str | None = None
+    #: Whether such an arrow's id is its key, which no other has. Either end may then stand alone.
+    is_one_to_one: bool = False
+
+    def with_keys(self, keys: Array) -> Links:
+        return replace(self, keys=keys)
 
 
 @dataclass
@@ -108,8 +125,8 @@ class Slices:
     name: Text
     args: Sequence[Arg] = ()
     category: Text | None = None
-    sends: Links | None = None
-    receives: Links | None = None
+    sends: Sequence[Links] = ()
+    receives: Sequence[Links] = ()
 
     def take(self, rows: Array) -> Slices:
         return replace(
@@ -118,8 +135,8 @@ class Slices:
             end=self.end[rows],
             kind=self.kind[rows],
             args=[arg if arg.by_kind else arg.take(rows) for arg in self.args],
-            sends=self.sends and replace(self.sends, keys=self.sends.keys[rows]),
-            receives=self.receives and replace(self.receives, keys=self.receives.keys[rows]),
+            sends=[links.with_keys(links.keys[rows]) for links in self.sends],
+            receives=[links.with_keys(links.keys[rows]) for links in self.receives],
         )
 
 

@@ -32,6 +32,8 @@ class Track:
     pid: int
     tid: int
     name: str
+    #: If its place is not its `tid`.
+    sort_index: int | None = None
 
 
 @dataclass
@@ -63,6 +65,8 @@ class Ends:
     is_head: bool
     rows: Array
     ids: Array
+    #: As in `Links`, in the vendor's layout.
+    name: str | None = None
 
 
 @dataclass

@@ -78,7 +78,7 @@ class Placement:
         stated = (integer(folder.info.get("pid")) for folder in scene.reader.capture.folders)
         process_id = next((pid for pid in stated if pid is not None and 0 <= pid < 2**32), 0)
         device = _HOST_DEVICE if process.device is None else process.device % 32
-        pid = process_id * 1024 + process.sort_index * 32 + device
+        pid = process.pid or process_id * 1024 + process.sort_index * 32 + device
         while pid in self._vendor_pids:
             pid += 1024
         self._vendor_pids.add(pid)
@@ -89,7 +89,8 @@ class Placement:
         for lane, count in zip(drawing.lanes, needed.tolist(), strict=True):
             name = f"{lane.name} {lane.part}" if lane.part and not self._vendor else lane.name
             names = [name, *(f"{name} ({number})" for number in range(2, count + 1))][:count]
-            tracks += [(lane, Track(pid, lane.tid, name)) for name in names]
+            place = lane.sort_index if self._vendor else None
+            tracks += [(lane, Track(pid, lane.tid, name, place)) for name in names]
         return tracks
 
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,11 +14,11 @@ from mscodec._parallel import limited_threads
 from mscodec.analysis import Profile
 from mscodec.analysis._internal import Analysis
 from mscodec.errors import CaptureError, UsageError
-from mscodec.export._exporting import refuse_to_write_into
+from mscodec.export._folder.inputs import refuse_to_write_into
 from mscodec.export.timeline._axis import Scene, plausible
 from mscodec.export.timeline._deflate import GzipSink, Sink
 from mscodec.export.timeline._json import JsonWriter
-from mscodec.export.timeline._layers import choose_layers, draw_layer
+from mscodec.export.timeline._layers import choose_layers, draw_scene
 from mscodec.export.timeline._placing import Placement
 from mscodec.export.timeline._protobuf import ProtobufWriter
 
@@ -43,7 +41,7 @@ def write_timeline(
     """
     _arguments.instance("profile", profile, Profile)
     path, vendor = _arguments.path("path", path), _arguments.flag("vendor", vendor)
-    job = _Job(profile, _format_of(path, vendor), choose_layers(layers), vendor)
+    job = _Job(profile, _format_of(path, vendor), choose_layers(layers, vendor), vendor)
     refuse_to_write_into(profile, path)
     with whole_file(path) as file, limited_threads(profile._ranks._jobs):
         # The origin is seldom before the first start of collection, so that is tried first:
@@ -104,8 +102,7 @@ class _Job:
         return True
 
     def _scene(self, analysis: Analysis) -> Scene:
-        jobs = (partial(draw_layer, analysis, self._vendor, name) for name in self._layers)
-        return Scene(analysis, chain.from_iterable(analysis.reader.run(*jobs)))
+        return draw_scene(analysis, self._vendor, self._layers)
 
     def _owner(self, analysis: Analysis) -> str:
         """What tells a capture from the others: its rank, or else its name."""

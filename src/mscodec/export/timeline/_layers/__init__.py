@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
 
 from mscodec.analysis._internal import TABLES, Analysis
 from mscodec.errors import UsageError
+from mscodec.export.timeline._axis import Scene
 from mscodec.export.timeline._layers import (
     cann,
     communication,
@@ -18,6 +21,7 @@ from mscodec.export.timeline._layers import (
     overlap,
     steps,
     task_parts,
+    torch,
 )
 from mscodec.export.timeline._model import Drawing
 
@@ -34,7 +38,12 @@ LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Drawing]]] = {
     "steps": steps.draw,
     "host": host_profile.draw,
     "markers": markers.draw,
+    "python": torch.draw_python,
+    "torch": torch.draw_ops,
+    "queue": torch.draw_queue,
 }
+#: CANN's own timeline lacks these.
+_OF_PYTORCH = ("python", "torch", "queue")
 
 
 def layer_names() -> list[str]:
@@ -43,16 +52,21 @@ def layer_names() -> list[str]:
     return list(dict.fromkeys([*LAYERS, *declared]))
 
 
-def draw_layer(analysis: Analysis, vendor: bool, name: str) -> list[Drawing]:
+def draw_scene(analysis: Analysis, vendor: bool, layers: Iterable[str]) -> Scene:
+    jobs = (partial(_draw_layer, analysis, vendor, name) for name in layers)
+    return Scene(analysis, chain.from_iterable(analysis.reader.run(*jobs)))
+
+
+def _draw_layer(analysis: Analysis, vendor: bool, name: str) -> list[Drawing]:
     own = LAYERS[name](analysis, vendor) if name in LAYERS else ()
     return [*own, *counters.draw(analysis, name, vendor)]
 
 
-def choose_layers(names: str | Iterable[str] | None) -> list[str]:
+def choose_layers(names: str | Iterable[str] | None, vendor: bool) -> list[str]:
     """The layers that these texts name, each with one or with several between commas."""
     known = layer_names()
     if names is None:
-        return known
+        return [name for name in known if not vendor or name not in _OF_PYTORCH]
     texts = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
     chosen = {name.strip().lower() for text in texts for name in str(text).split(",")}
     if not chosen or not chosen.issubset(known):

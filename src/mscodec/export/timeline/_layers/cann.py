@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mscodec._columns import Array, take, where
-from mscodec.analysis._internal import Analysis, selected_calls, spans_of
+from mscodec.analysis._internal import Analysis, is_event_call, selected_calls, spans_of
 from mscodec.export.timeline._model import (
     LAUNCHES,
     Arg,
@@ -65,11 +65,5 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
         lane,
         Text.labels(name, level, spans.names[used]),
         [*(Arg(key, values, True) for key, values in constant.items()), Arg("connection_id", ids)],
-        sends=Links(LAUNCHES, ids, (level == Level.NODE) | is_event_call(analysis)[used]),
+        sends=[Links(LAUNCHES, ids, (level == Level.NODE) | is_event_call(analysis)[used])],
     )
-
-
-def is_event_call(analysis: Analysis) -> Array:
-    """By the code of a span: whether it records an event or waits for one."""
-    names = spans_of(analysis).type_names
-    return analysis.reader.strings.among(names, "aclrtRecordEvent", "aclrtStreamWaitEvent")

@@ -15,9 +15,12 @@ from mscodec.analysis._internal import (
     communication_ops,
     communication_tasks,
     executions_of,
+    has_ops,
     kinds_of,
     op_connection_ids,
+    op_executions,
 )
+from mscodec.export.timeline._layers.torch import from_ops
 from mscodec.export.timeline._model import (
     LAUNCHES,
     MISSING,
@@ -48,7 +51,11 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
             )
             op_lanes, plane_lanes = _lanes(analysis, ops.take(first_ops), tasks.take(first_tasks))
             yield _tasks(analysis, process, tasks, plane_lanes, plane_key)
-            yield _ops(analysis, process, ops, op_lanes, op_key, vendor)
+            slices = _ops(analysis, process, ops, op_lanes, op_key, vendor)
+            if has_ops(analysis):
+                first = op_executions(analysis)[all_ops.device == device]
+                slices.receives = [*slices.receives, from_ops(analysis, first, are_tasks=False)]
+            yield slices
 
 
 def _lanes(
@@ -138,5 +145,5 @@ def _ops(
         Arg("retry", answer(ops.retry)),
     ]
     kind, name = np.arange(len(ops), dtype=np.int32), Text.named(strings, ops.name)
-    links = Links(LAUNCHES, ids)
+    links = [Links(LAUNCHES, ids)]
     return Slices(process, lanes, ops.start, ops.end, kind, lane, name, args, receives=links)

@@ -12,12 +12,15 @@ from mscodec.analysis._internal import (
     copies_of,
     executions_of,
     find_turns,
+    has_ops,
+    is_event_call,
     kinds_of,
+    selected_executions,
     selected_tasks,
     spans_of,
     windows_of,
 )
-from mscodec.export.timeline._layers.cann import is_event_call
+from mscodec.export.timeline._layers.torch import from_ops
 from mscodec.export.timeline._model import (
     LAUNCHES,
     Arg,
@@ -62,7 +65,8 @@ def stream_lanes(
 def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: bool) -> Slices:
     kinds, strings = kinds_of(analysis), analysis.reader.strings
     is_shown = (kinds.device == device) & ~kinds.is_outer
-    tasks = selected_tasks(analysis).take(take(is_shown, selected_tasks(analysis).kind, False))
+    is_shown = take(is_shown, selected_tasks(analysis).kind, False)
+    tasks = selected_tasks(analysis).take(is_shown)
     kind, used = kinds_in_use(tasks.kind, len(kinds))
     kinds = kinds.take(used)
     is_copy = strings.among(kinds.host_type, "MEMCPY_ASYNC")
@@ -98,7 +102,9 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
         ids = np.where(take(kinds.is_described | is_copy, kind, False) | of_event, ids, -1)
     lanes, lane = stream_lanes(kinds.stream, logical)
     name = Text.named(strings, np.where(kinds.op_name >= 0, kinds.op_name, kinds.display_type))
-    links = Links(LAUNCHES, ids)
+    links = [Links(LAUNCHES, ids)]
+    if has_ops(analysis):
+        links.append(from_ops(analysis, selected_executions(analysis)[is_shown], are_tasks=True))
     return Slices(
         process(device), lanes, tasks.start, tasks.end, kind, lane, name, args, receives=links
     )

@@ -62,7 +62,7 @@ def _on_host(analysis: Analysis, rows: Array) -> Slices:
         lane,
         Text.named(strings, kinds.name),
         args,
-        sends=Links(_CATEGORY, keys, ~kinds.is_stamp, _FIRST_VENDOR_ID),
+        sends=[Links(_CATEGORY, keys, ~kinds.is_stamp, _FIRST_VENDOR_ID)],
     )
 
 
@@ -86,5 +86,5 @@ def _on_device(analysis: Analysis, device: int, rows: Array) -> Slices:
         lane,
         Text.named(analysis.reader.strings, name[first]),
         [Arg("Physic Stream Id", streams, True), Arg("Task Id", found.task)],
-        receives=Links(_CATEGORY, found.mark_id.view(np.int64)),
+        receives=[Links(_CATEGORY, found.mark_id.view(np.int64))],
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec.analysis._internal import Analysis, Step, selected_steps
+from mscodec.analysis._internal import Analysis, Step, marked_steps, selected_steps
 from mscodec.export.timeline._layers.hardware import process
 from mscodec.export.timeline._model import MISSING, Arg, Lane, Links, Slices, Text
 from mscodec.records._internal import NONE
@@ -26,8 +26,9 @@ class _Piece(NamedTuple):
 
 
 def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
+    shown = marked_steps(analysis) if vendor else selected_steps(analysis)
     for device in analysis.reader.devices:
-        steps = [step for step in selected_steps(analysis) if step.device == device]
+        steps = [step for step in shown if step.device == device]
         pieces = _Pieces(analysis.reader.times[device].is_anchored)
         phases = [piece for step in steps for piece in pieces.phases(step)]
         if phases:
@@ -52,6 +53,9 @@ class _Pieces:
             args = {"Iteration ID": number, **stamps, f"{category}(us)": (end - start) / 1000}
             return _Piece(step, f"{name} {number}", category, start, end, args)  # type: ignore[arg-type]
 
+        if step.is_torch:
+            yield _Piece(step, f"Step {number}", "Step", step.start, step.end, {"Step": number})
+            return
         yield piece("Iteration", "Iteration Time", step.start, step.end, *moments)
         if forward is not None and backward is not None:
             passes = piece("FP_BP Time", "FP_BP Time", forward, backward, "FP Start", "BP End")
@@ -89,8 +93,9 @@ def _slices(device: int, pieces: Sequence[_Piece], part: str = "") -> Slices:
     models, lane = np.unique(
         np.array([piece.step.model_id for piece in pieces], np.uint64), return_inverse=True
     )
+    is_torch = any(piece.step.is_torch for piece in pieces)
     lanes = [
-        Lane(_FIRST_TID + model & NONE, f"Step Trace(Model ID:{model})", part, leads=True)
+        Lane(_FIRST_TID + model & NONE, _lane_name(model, is_torch), part, leads=True)
         for model in models.tolist()
     ]
     return Slices(
@@ -104,6 +109,10 @@ def _slices(device: int, pieces: Sequence[_Piece], part: str = "") -> Slices:
         list(_args(pieces)),
         Text.of(piece.category for piece in pieces),
     )
+
+
+def _lane_name(model: int, has_torch: bool) -> str:
+    return "Step Trace(PyTorch)" if has_torch and model == NONE else f"Step Trace(Model ID:{model})"
 
 
 def _args(pieces: Sequence[_Piece]) -> Iterator[Arg]:
@@ -120,7 +129,7 @@ def _args(pieces: Sequence[_Piece]) -> Iterator[Arg]:
                 yield Arg(names, column, present=present)
 
 
-def _data_waits(device: int, pieces: Sequence[_Piece]) -> tuple[Links, Links]:
+def _data_waits(device: int, pieces: Sequence[_Piece]) -> tuple[list[Links], list[Links]]:
     """Arrows from the last piece of a step to the forward pass that waited for data after it."""
     last = {piece.step.end: row for row, piece in enumerate(pieces)}
     # Devices share the category, so a key has the device in its low bits.
@@ -130,4 +139,4 @@ def _data_waits(device: int, pieces: Sequence[_Piece]) -> tuple[Links, Links]:
         wait = piece.step.data_wait
         if piece.category == "FP_BP Time" and wait is not None and piece.start - wait in last:
             received[row] = sent[last[piece.start - wait]]
-    return Links(_DATA_WAIT, sent), Links(_DATA_WAIT, received)
+    return [Links(_DATA_WAIT, sent)], [Links(_DATA_WAIT, received)]

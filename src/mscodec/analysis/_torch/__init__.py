@@ -1,0 +1,1 @@
+"""PyTorch's half of a capture: ops, their queue, steps, memory and Python calls."""

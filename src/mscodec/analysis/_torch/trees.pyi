@@ -1,0 +1,9 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+_Array = NDArray[Any]
+
+def sum_up(parents: _Array, values: _Array) -> _Array: ...
+def nearest(parents: _Array, is_wanted: _Array) -> _Array: ...
+def pair_frames(is_call: _Array, offsets: _Array) -> tuple[_Array, _Array]: ...

@@ -1,0 +1,1 @@
+"""What torch_npu records beside a PROF folder: the files in FRAMEWORK, and its profiler_info."""
