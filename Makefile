@@ -7,7 +7,7 @@ LIBRARY := $(wildcard src/mscodec/runner/library/*) src/mscodec/include/mscodec.
 # Those that open a browser check files that the others check too, and it cannot run under ASan.
 NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py))) \
 	--ignore tests/export/test_timeline_perfetto.py
-FUZZ_TARGETS ?= decoder salvage dictionaries capture load samples archive
+FUZZ_TARGETS ?= decoder salvage dictionaries capture load samples archive framework
 # The tests of one file share fixtures, so each file stays with one worker. `WORKERS=` uses none.
 WORKERS ?= -n auto --maxprocesses 4 --dist loadfile
 FUZZ_SECONDS ?= 240

@@ -23,6 +23,7 @@ SHARED = Path(os.environ.get("MSCODEC_SHARED", ROOT.parent / "shared"))
 #: Captures are kept here between runs, and outputs are written here.
 WORK = Path(os.environ.get("MSCODEC_BENCH_DIR", ROOT / "build" / "bench"))
 GENERATOR = SHARED / "tools" / "gen_capture.py"
+TORCH_GENERATOR = SHARED / "tools" / "gen_torch_capture.py"
 
 #: Enough that the ids of a million tasks do not wrap on a 910B.
 _STREAMS = 20
@@ -51,6 +52,11 @@ def generated(tasks: int, hccl: bool = False) -> Path:
         return simulated(tasks)
     arguments = ["--tasks", tasks, *["--hccl"] * hccl]
     return _made(f"generated-{tasks}{'-hccl' * hccl}", [GENERATOR], arguments)
+
+
+def of_torch(ops: int) -> Path:
+    """A folder with one `*_ascend_pt` folder, from the independent generator."""
+    return _made(f"torch-{ops}", [TORCH_GENERATOR], ["--ops", ops, "--shapes", "--hccl"])
 
 
 def simulated(tasks: int, ranks: int = 1) -> Path:

@@ -15,6 +15,7 @@ import mscodec as ms
 from mscodec import analysis, export, records
 from mscodec.analysis._internal import TABLES
 from mscodec.capture import _limits
+from mscodec.capture._internal import dump_of_file, json_line, pack_lines
 
 (SAMPLE,) = (Path(__file__).parent.parent / "tests/data/made-hccl-graph").glob("PROF_*")
 #: The sample's files, with few records in each.
@@ -25,6 +26,13 @@ FILES = {
     for path in sorted(SAMPLE.glob("**/*"))
     if path.is_file() and path.suffix != ".done"
 }
+(_TORCH,) = SAMPLE.parent.parent.glob("made-torch/*_ascend_pt")
+TORCH_FILES = {
+    path.relative_to(_TORCH).as_posix(): path.read_bytes()[:2560]
+    for path in sorted(_TORCH.glob("**/*"))
+    if path.is_file() and path.suffix != ".done"
+}
+_FRAMEWORK = [name for name in TORCH_FILES if not name.startswith("PROF_")]
 EXAMPLES = [
     ms.Api(level=10000),
     ms.NodeBasicInfo(),
@@ -215,6 +223,21 @@ def samples(data):
         export.write_timeline(profile, Path(out, "t.json"), vendor=len(data) % 2 == 1)
 
 
+def framework(data):
+    """Any file of PyTorch's half gives tables and torch_npu's output, and packs back."""
+    name, has_cann = _choose(_FRAMEWORK, data), len(data) % 2
+    files = {own: TORCH_FILES[own] for own in (TORCH_FILES if has_cann else _FRAMEWORK)}
+    with _folder_of(files | {name: data[1:]}) as root, tempfile.TemporaryDirectory() as out:
+        profile = analysis.load(root)
+        for table in ("torch_ops", "torch_allocations", "python_calls", "steps", "tasks"):
+            getattr(profile, table).validate(full=True)
+        profile.summary()
+        export.write_torch(profile, out)
+        if name.startswith("FRAMEWORK"):
+            lines = (json_line(e).decode() for e in dump_of_file(root / name, None, None, False))
+            assert b"".join(pack_lines(lines, name)) == data[1:]
+
+
 def archive(data):
     """An archive is read or refused, and nothing appears beside it."""
     with _folder_of({"capture.zip": data}) as root:
@@ -240,6 +263,10 @@ def _file_seeds():
     return [bytes([i, 0, at, 0]) + b"9" * 8 for i in range(len(FILES)) for at in (0, 24)]
 
 
+def _framework_seeds():
+    return [bytes([i]) + TORCH_FILES[name][:1400] for i, name in enumerate(_FRAMEWORK)]
+
+
 def _archive_seeds():
     name, content = "P/host/data/aging.api_event.data.slice_0", ms.Api().pack()
     for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -262,4 +289,5 @@ TARGETS = {
     "load": (load, _file_seeds),
     "samples": (samples, _sample_seeds),
     "archive": (archive, _archive_seeds),
+    "framework": (framework, _framework_seeds),
 }

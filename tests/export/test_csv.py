@@ -14,8 +14,8 @@ from scenes import Scene, nameless
 import mscodec as ms
 from mscodec import records as r
 from mscodec.analysis import load
-from mscodec.export import _csv, write_csv
-from mscodec.export._csv import cells
+from mscodec.export import write_csv
+from mscodec.export._csv import cells, writing
 from mscodec.export._text import chunks
 from mscodec.export._text.lines import Printer
 
@@ -156,7 +156,7 @@ def test_a_broken_off_export_leaves_nothing(tmp_path, monkeypatch, failure, code
             raise failure
 
     started = []
-    monkeypatch.setattr(_csv, "write_chunks", fail_on_the_third)
+    monkeypatch.setattr(writing, "write_chunks", fail_on_the_third)
     result = cli("export", SAMPLE, "-o", tmp_path)
     assert (result.exit_code, list(tmp_path.iterdir())) == (code, [])
     assert message in result.stderr

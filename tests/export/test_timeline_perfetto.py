@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from export.traces import drawn
+from pytorch.jobs import TORCH_SAMPLE
 from scenes import Scene
 
 import mscodec as ms
@@ -60,6 +61,8 @@ def tangle(folder):
         (lambda _: SAMPLE, "sample.pftrace"),
         (lambda _: SHARED / "captures" / "910b-2026-mix-aicpu", "real.json"),
         (lambda _: SHARED / "captures" / "910b-2026-mix-aicpu", "real.pftrace"),
+        (lambda _: TORCH_SAMPLE, "torch.json"),
+        (lambda _: TORCH_SAMPLE, "torch.pftrace"),
         (tangle, "tangle.json.gz"),
         (tangle, "tangle.pftrace"),
     ],

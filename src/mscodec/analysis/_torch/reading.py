@@ -46,6 +46,7 @@ def read_file(analysis: Analysis, name: str, fields: Sequence[str]) -> Any:
             columns[field] = np.zeros(count, np.int64)
         elif field in _TIMES:
             columns[field] = torch_time(analysis).ns(values.view(np.uint64))
+            columns[field][values == 0] = 0  # no reading of a clock, so it is dropped below
         else:
             columns[field] = values.view(np.int64) if values.itemsize == 8 else values
     rows = Columns(**columns)
