@@ -66,10 +66,15 @@ def home_of(capture: Path) -> Path | None:
         with suppress(OSError):
             if above is capture:
                 return capture
-            if above.name.endswith("_ascend_pt") or _is_framework(above / FRAMEWORK):
+            if _is_of_torch(above):
                 first = _first_capture(subfolders(above))
                 return above if first and first.samefile(capture) else None
     return None
+
+
+def is_half(folder: Path) -> bool:
+    """Whether it is a PROF folder or a FRAMEWORK folder."""
+    return _is_framework(folder) or _is_capture(folder)
 
 
 def raw_folders(capture: Path) -> list[Path]:
@@ -150,6 +155,14 @@ def _first_capture(folders: list[Path]) -> Path | None:
 
 def _is_framework(folder: Path) -> bool:
     return folder.name == FRAMEWORK and any(folder.glob("torch.*"))
+
+
+def _is_of_torch(folder: Path) -> bool:
+    """Without listing it, as thousands of captures may share a folder."""
+    if folder.name.endswith("_ascend_pt") or _is_framework(folder / FRAMEWORK):
+        return True
+    has_info = any((folder / f"profiler_{name}.json").exists() for name in ("info", "metadata"))
+    return has_info and not folder.name.endswith("_ascend_ms")
 
 
 def _stem(folder: Path) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mscodec.analysis._internal import Analysis
-from mscodec.capture._internal import home_of
+from mscodec.capture._internal import home_of, is_half
 from mscodec.export._folder.drafts import Drafts
 from mscodec.export._format import Target
 
@@ -43,14 +43,10 @@ def level_of(analysis: Analysis) -> int:
 def small_files(analysis: Analysis, target: Target) -> dict[str, Path]:
     """None in a capture's own folder, where they are raw data."""
     folder, rank = rank_folder(target), analysis.capture.rank
-    if is_raw(target.folder / folder):
+    if any(map(is_half, (target.folder / folder).glob("*"))):
         return {}
     info = f"{_INFO}.json" if rank is None else f"{_INFO}_{rank}.json"
     return {_INFO: folder / info, _METADATA: folder / f"{_METADATA}.json"}
-
-
-def is_raw(folder: Path) -> bool:
-    return any(folder.glob("FRAMEWORK/torch.*")) or any(folder.glob("*/host/info.json"))
 
 
 def write_small_files(analysis: Analysis, paths: dict[str, Path], drafts: Drafts) -> None:
