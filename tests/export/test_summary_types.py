@@ -32,6 +32,6 @@ def test_every_key_is_declared_with_its_type(tmp_path):
     paths = [SAMPLE, DATA / "release-0.1.0/run", capture_with(tmp_path, streams)]
     cli("simulate", tmp_path / "ranks", "--tasks", 300, "--ranks", 2)
     seen = {types.Durations}
-    for path in [*paths, tmp_path / "ranks"]:
+    for path in [*paths, DATA / "made-torch", tmp_path / "ranks"]:
         check(ms.load(path).summary(), types.Summary, seen)
     assert seen == set(filter(is_typeddict, vars(types).values()))

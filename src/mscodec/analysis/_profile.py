@@ -160,6 +160,11 @@ class Profile:
     on_chip_levels = _typed("on_chip_levels")
     qos = _typed("qos")
     core_frequency = _typed("core_frequency")
+    torch_ops = _typed("torch_ops")
+    python_calls = _typed("python_calls")
+    gc_pauses = _typed("gc_pauses")
+    torch_memory = _typed("torch_memory")
+    torch_allocations = _typed("torch_allocations")
 
     if not TYPE_CHECKING:  # type checkers must go on refusing unknown names
 

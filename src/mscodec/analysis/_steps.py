@@ -6,7 +6,7 @@ import numpy as np
 
 from mscodec._columns import NULL, Array, SpanIndex, intern_rows, look_up, sortable, take, where
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._device.steps import Step, all_steps
+from mscodec.analysis._device.steps import Step, device_steps
 from mscodec.analysis._joining.executions import find_executions
 from mscodec.analysis._torch.origins import task_origins
 from mscodec.analysis._torch.steps import launching_steps, step_ranges, torch_steps
@@ -14,7 +14,7 @@ from mscodec.analysis._torch.steps import launching_steps, step_ranges, torch_st
 
 def steps_of(analysis: Analysis) -> list[Step]:
     """Those that the devices marked, and then PyTorch's."""
-    return all_steps(analysis) + torch_steps(analysis)
+    return device_steps(analysis) + torch_steps(analysis)
 
 
 @result
@@ -24,7 +24,7 @@ def task_steps(analysis: Analysis) -> Array | None:
     With PyTorch's steps, it is the one in which the task was asked for. Where that is not known,
     and with other steps, it is the one in which it starts: of its own model if there is one.
     """
-    if not (steps := torch_steps(analysis) or all_steps(analysis)):
+    if not (steps := torch_steps(analysis) or device_steps(analysis)):
         return None
     executions = find_executions(analysis)
     tasks, kinds = executions.tasks, executions.kinds

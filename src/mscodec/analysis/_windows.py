@@ -8,7 +8,7 @@ import numpy as np
 
 from mscodec._columns import Array, Intervals, overlaps, take
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._device.steps import Step, all_steps
+from mscodec.analysis._device.steps import Step, device_steps
 from mscodec.analysis._markers.ranges import marked_time
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._selection import EVER, Selection, outside_of
@@ -58,7 +58,7 @@ def host_windows(analysis: Analysis) -> Windows:
         return []
     windows = selection.clipped([EVER])
     if selection.steps is not None:
-        by_device = find_windows(reader, selection, all_steps(analysis))
+        by_device = find_windows(reader, selection, device_steps(analysis))
         windows = [window for own in by_device.values() for window in own]
         ranges = step_ranges(analysis)
         ranges = ranges.take(selection.has_steps(ranges.number))
@@ -99,7 +99,7 @@ def is_work_selected(
     assert steps is not None
     keep = selection.has_steps(steps if executions is None else take(steps, executions))
     keep &= _overlap(_windows(analysis, replace(selection, steps=None), []), device, start, end)
-    marked = _windows(analysis, selection, all_steps(analysis))
+    marked = _windows(analysis, selection, device_steps(analysis))
     return np.asarray(keep | _overlap(marked, device, start, end))
 
 
@@ -126,7 +126,7 @@ def selected_steps(analysis: Analysis) -> list[Step]:
 @result
 def marked_steps(analysis: Analysis) -> list[Step]:
     """The selected steps without PyTorch's, which CANN's own files do not know."""
-    return _selected(analysis, all_steps(analysis))
+    return _selected(analysis, device_steps(analysis))
 
 
 def _selected(analysis: Analysis, steps: list[Step]) -> list[Step]:

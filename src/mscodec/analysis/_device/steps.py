@@ -72,7 +72,7 @@ class Step:
 
 
 @result
-def all_steps(analysis: Analysis) -> list[Step]:
+def device_steps(analysis: Analysis) -> list[Step]:
     return find_steps(analysis.reader)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mscodec._columns import Array, overlaps, take
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._device.steps import all_steps
+from mscodec.analysis._device.steps import device_steps
 from mscodec.analysis._selection import EVER
 from mscodec.analysis._windows import is_in_ranges
 from mscodec.capture._internal import ABSENT, HostProfile, Rows, read_host_profile
@@ -89,7 +89,7 @@ def _step_numbers(analysis: Analysis, profile: HostProfile) -> dict[int, int]:
     """By a step's id, the number that it has in `steps`. Iterations are counted from 1 there."""
     numbers = {step_id: step_id for step_id in profile.rows["steps"]["step_id"].tolist()}
     if numbers and profile.model_id is not None:
-        for step in all_steps(analysis):
+        for step in device_steps(analysis):
             if step.model_id == profile.model_id and step.index_id in numbers:
                 numbers[step.index_id] = step.number
     return numbers

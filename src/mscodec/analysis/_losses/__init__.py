@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.expansion import expanded_streams
-from mscodec.analysis._device.steps import Step, all_steps
+from mscodec.analysis._device.steps import Step, device_steps
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._joining.executions import Executions
 from mscodec.analysis._losses.absent import report_absent_parts
@@ -22,7 +22,7 @@ def report_losses(analysis: Analysis, executions: Executions) -> None:
         return
     _report_launches(reader, executions)
     has_graphs = not reader.is_partial and not executions.launches.tracks.records.aging.all()
-    steps = all_steps(analysis) if has_graphs else []
+    steps = device_steps(analysis) if has_graphs else []
     is_expanded = expanded_streams(analysis).of_tasks != 0
     for device in reader.devices:
         if logs := [stream for stream, _ in log_streams(reader, device)]:

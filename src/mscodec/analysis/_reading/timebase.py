@@ -10,6 +10,7 @@ import numpy as np
 
 from mscodec._columns import NULL, Array
 from mscodec.capture import Clock, Folder
+from mscodec.capture._internal import Framework
 from mscodec.errors import UsageError
 
 #: The host's and a device's clock are tied to Unix time separately, and may differ by this much.
@@ -31,8 +32,11 @@ _CLOCKS: dict[ClockName, Callable[[Folder], Clock | None]] = {
 class Timebase:
     """With an unknown clock, `ns` still gives values, so that order and nesting stay right."""
 
-    def __init__(self, folder: Folder | None, name: ClockName = "tick") -> None:
-        clock = _CLOCKS[name](folder) if folder else None
+    def __init__(self, folder: Folder | Framework | None, name: ClockName = "tick") -> None:
+        if isinstance(folder, Framework):
+            clock = folder.clock
+        else:
+            clock = _CLOCKS[name](folder) if folder else None
         self.has_rate = clock is not None
         self.is_anchored = clock is not None and clock.anchor_ns is not None
         if clock is None or not self.is_anchored:

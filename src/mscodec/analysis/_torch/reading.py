@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def has_ops(analysis: Analysis) -> bool:
 
 @result
 def torch_time(analysis: Analysis) -> Timebase:
-    return Timebase(cast(Any, analysis.capture._framework))
+    return Timebase(analysis.capture._framework)
 
 
 def read_file(analysis: Analysis, name: str, fields: Sequence[str]) -> Any:
