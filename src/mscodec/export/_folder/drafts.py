@@ -46,6 +46,16 @@ class Drafts:
             with self.files[path].open("wb") as file:
                 yield file
 
+    @contextmanager
+    def reserve(self, path: Path) -> Iterator[Path]:
+        """An empty draft, for a writer that opens files by name."""
+        with writing(path):
+            if is_special(path):
+                raise OutputError(f"cannot write {path}: it is not a regular file")
+            with self.open(path):
+                pass
+            yield self.files[path].absolute()
+
     def new_name(self) -> Path:
         return self.folder / os.urandom(16).hex()
 
