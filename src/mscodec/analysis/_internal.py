@@ -48,9 +48,9 @@ from mscodec.analysis._tasks import (
 from mscodec.analysis._torch.memory import WORKSPACE, allocator_records
 from mscodec.analysis._torch.ops import ops_of
 from mscodec.analysis._torch.origins import origins_of_calls, task_origins
-from mscodec.analysis._torch.queue import QueueCalls, queue_of
+from mscodec.analysis._torch.queue import queue_of
 from mscodec.analysis._torch.reading import has_file, has_ops, torch_time
-from mscodec.analysis._torch.selected import is_in_time, selected_ops
+from mscodec.analysis._torch.selected import is_in_time, selected_ops, selected_queue_calls
 from mscodec.analysis._torch.steps import StepRanges, launching_steps, step_ranges
 from mscodec.analysis._torch.work import device_times, work_of
 from mscodec.analysis._windows import marked_steps, selected_steps, windows_of

@@ -35,6 +35,7 @@ class HostMarkers(Columns):
 
     start: Array
     end: Array
+    start_tick: Array
     #: False if the times cannot be right.
     is_timed: Array
     #: The message, as a code of `Strings`.
@@ -81,6 +82,7 @@ def host_markers(analysis: Analysis) -> HostMarkers:
     markers = HostMarkers(
         start=start,
         end=end,
+        start_tick=own["start_time"][rows],
         is_timed=_check_times(reader, start, end, fields["event_type"]),
         name=names[order],
         thread_id=known["inner_thread_id"][code],

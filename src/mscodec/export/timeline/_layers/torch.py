@@ -6,17 +6,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec._columns import Array, KeyIndex, Strings, intern_rows, put, take, where
+from mscodec._columns import Array, intern_rows, put, take, where
 from mscodec.analysis._internal import (
     TABLES,
     WORKSPACE,
     Analysis,
-    QueueCalls,
     has_ops,
-    is_in_time,
     ops_of,
     queue_of,
     selected_ops,
+    selected_queue_calls,
     task_origins,
     work_of,
 )
@@ -54,19 +53,11 @@ def draw_ops(analysis: Analysis, vendor: bool) -> Iterator[Drawing]:
 def draw_queue(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
     if not analysis.capture._framework.files:
         return
-    queue, strings = queue_of(analysis), analysis.reader.strings
-    enqueues, dequeues = queue.enqueues, queue.dequeues
-    dequeue = KeyIndex(dequeues.correlation_id).find(enqueues.correlation_id)
-    enqueues = QueueCalls(**vars(enqueues) | {"name": take(dequeues.name, dequeue)})
-    enqueues = enqueues.take(is_in_time(analysis, enqueues.start, enqueues.end))
-    is_asked = (
-        np.isin(dequeues.correlation_id, enqueues.correlation_id) if analysis.selection else 0
-    )
-    dequeues = dequeues.take(is_in_time(analysis, dequeues.start, dequeues.end) | (is_asked > 0))
+    enqueues, dequeues = selected_queue_calls(analysis)
     # The vendor puts the queue's thread below the others.
     threads = (ops_of(analysis).kinds.thread_id, enqueues.thread_id, dequeues.thread_id)
     last = max(int(own.max(initial=0)) for own in threads) + 1
-    for side, calls, place in (("Enqueue", enqueues, None), ("Dequeue", dequeues, last)):
+    for side, calls, place in (("enqueue", enqueues, None), ("dequeue", dequeues, last)):
         kind, first = intern_rows(calls.thread_id, calls.name)
         ids = calls.correlation_id
         links = [Links("async_task_queue", ids, name="enqueue_to_dequeue", is_one_to_one=True)]
@@ -78,9 +69,9 @@ def draw_queue(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
             calls.end,
             kind,
             lane,
-            _queue_names(strings, side, calls.name[first]),
+            Text.named(analysis.reader.strings, calls.name[first]),
             [Arg("correlation_id", ids)],
-            _category(side.lower(), len(first)),
+            _category(side, len(first)),
             sends=links if calls is enqueues else (),
             receives=links if calls is dequeues else (),
         )
@@ -121,10 +112,6 @@ def _lanes(threads: Array, part: str, place: int | None = None) -> tuple[list[La
 
 def _category(name: str, count: int) -> Text:
     return Text(np.zeros(count, np.int32), [name])
-
-
-def _queue_names(strings: Strings, side: str, names: Array) -> Text:
-    return Text.labels(lambda code: f"{side}@{strings.texts[code]}" if code >= 0 else side, names)
 
 
 def _ops(analysis: Analysis, vendor: bool) -> Slices:
