@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, Intervals
+from mscodec._columns import Array, Columns
 from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._host.spans import event_pairs
 from mscodec.analysis._reading.reader import Reader
+from mscodec.analysis._window.index import Ticks
 from mscodec.records import Api, Level, Record, RuntimeTrack
 from mscodec.records._internal import EVENT_FLAG
 
@@ -40,61 +41,30 @@ def flip_types(reader: Reader) -> list[int]:
     return [kind for kind in named | {98} if reader.type_name(Level.RUNTIME, kind) == "FLIP_TASK"]
 
 
-def track_blocks(reader: Reader) -> Iterator[TrackBlock]:
-    flips = flip_types(reader)
-    for records in blocks_of(reader, RuntimeTrack):
-        stored, stream = records["task_id"], records["stream_id"].astype(np.int32)
-        yield TrackBlock(
-            device=records["device_id"].copy(),
-            thread_id=records["thread_id"].copy(),
-            stream=stream * (not reader.is_wide),
-            tick=records["timestamp"].copy(),
-            task=stored.copy() if reader.is_wide else stored & np.uint32(0xFFFF),
-            number=(stored >> np.uint32(16)).astype(np.uint16),
-            is_flip=np.isin(records["task_type"], flips, kind="sort"),
-        )
+def tracks_of(reader: Reader, records: Array) -> TrackBlock:
+    stored, stream = records["task_id"], records["stream_id"].astype(np.int32)
+    return TrackBlock(
+        device=records["device_id"].copy(),
+        thread_id=records["thread_id"].copy(),
+        stream=stream * (not reader.is_wide),
+        tick=records["timestamp"].copy(),
+        task=stored.copy() if reader.is_wide else stored & np.uint32(0xFFFF),
+        number=(stored >> np.uint32(16)).astype(np.uint16),
+        is_flip=np.isin(records["task_type"], flip_types(reader), kind="sort"),
+    )
 
 
-def host_flips(reader: Reader) -> dict[int, Flips]:
-    empty = Flips(*(np.zeros(0, kind) for kind in ("i4", "u8", "u4", "u2")))
-    parts = {device: [empty] for device in reader.devices}
-    for block in track_blocks(reader) if reader.counts_flips else ():
-        for device in parts if block.is_flip.any() else ():
-            own = block.take(block.is_flip & (block.device == device))
-            parts[device].append(Flips(own.stream, own.tick, own.task, own.number))
-    return {device: Flips.concat(flips) for device, flips in parts.items()}
+def host_flips(reader: Reader, records: list[Array]) -> dict[int, Flips]:
+    """By device, from the tracks that are flips."""
+    flips = tracks_of(reader, np.concatenate([RuntimeTrack.view(b""), *records]))
+    found = Flips(flips.stream, flips.tick, flips.task, flips.number)
+    return {d: found.take((flips.device == d) & reader.counts_flips) for d in reader.devices}
 
 
-class Ticks:
-    """A set of host ticks, on whichever thread."""
-
-    def __init__(self, first: Array, last: Array) -> None:
-        self._intervals = Intervals.merged(first, np.minimum(last, _EVENT_FLAG - 1) + np.uint64(1))
-
-    def __or__(self, other: Ticks) -> Ticks:
-        both = self._intervals | other._intervals
-        return Ticks(both.start, both.end - np.uint64(1))
-
-    def touches(self, first: Array, last: Array) -> Array:
-        """Whether any tick from `first` to `last` is in the set."""
-        starts, ends = self._intervals.start, self._intervals.end
-        result = np.zeros(len(first), bool)
-        if len(first) and len(starts):
-            near = (
-                np.searchsorted(ends, first.min(), "right"),
-                np.searchsorted(starts, last.max(), "right"),
-            )
-            if near[0] < near[1]:  # most blocks are far from any
-                starts, ends = starts[near[0] : near[1]], ends[near[0] : near[1]]
-                at = np.searchsorted(starts, last, "right") - 1
-                result = (at >= 0) & (first < ends[at])
-        return result
-
-
-def _calls(reader: Reader) -> Iterator[tuple[Array, Array]]:
+def _calls(blocks: Iterable[Array]) -> Iterator[tuple[Array, Array]]:
     """Blocks of Api records, and which of them are spans. The pairs of Events come last."""
     events = []
-    for records in blocks_of(reader, Api):
+    for records in blocks:
         if (is_event := records["end_time"] == _EVENT_FLAG).any():
             events.append(records[is_event])
         yield records, ~is_event & (records["begin_time"] != 0)
@@ -113,15 +83,15 @@ def _paired(events: Array) -> Array:
 
 def span_blocks(reader: Reader, level: Level) -> Iterator[Array]:
     """Copies of the valid spans of one level."""
-    for records, is_span in _calls(reader):
+    for records, is_span in _calls(blocks_of(reader, Api)):
         is_forward = records["end_time"] >= records["begin_time"]
         yield records[is_span & is_forward & (records["level"] == level)]
 
 
-def widen_to_nodes(reader: Reader, ticks: Ticks) -> Ticks:
+def widen_to_nodes(calls: Iterable[Array], ticks: Ticks) -> Ticks:
     """With every node span that holds one of the ticks: all that describes a launch is in it."""
     first, last = [np.zeros(0, np.uint64)], [np.zeros(0, np.uint64)]
-    for records, is_span in _calls(reader):
+    for records, is_span in _calls(calls):
         level = records["level"]
         own = is_span & ((level == Level.NODE) | (level == Level.COMMUNICATION))
         begin, end = records["begin_time"][own], records["end_time"][own]

@@ -22,9 +22,9 @@ from mscodec._lazy import cached_property
 from mscodec.analysis._communication.ops import number_ops
 from mscodec.analysis._device.tasks import Pairs, read_pairs, split_keys
 from mscodec.analysis._reading.reader import Reader
-from mscodec.analysis._window.launches import blocks_of, span_blocks, track_blocks
+from mscodec.analysis._window.launches import blocks_of, span_blocks, tracks_of
 from mscodec.analysis._window.tasks import BatchKeys
-from mscodec.records import Api, HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level
+from mscodec.records import Api, HcclInfo, HcclOpInfo, HcclOpInfoLegacy, Level, RuntimeTrack
 
 
 class NumberedOps(Columns):
@@ -111,7 +111,8 @@ def number_all_ops(
         ran = _RanSince(device_keys[device], time.tick(time.begin_ns + 1))
         ran.add(read_pairs(reader, device, ran)[0])
         level, launched = np.zeros(len(nodes), np.uint8), np.full(len(nodes), 2**64 - 1, np.uint64)
-        for block in track_blocks(reader):
+        for records in blocks_of(reader, RuntimeTrack):
+            block = tracks_of(reader, records)
             op = op_at(block.thread_id, block.tick)
             rows = (op >= 0) & (block.device == device) & ~block.is_flip
             own, op = block.take(rows), op[rows]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Array, KeyIndex, look_up, take
+from mscodec._columns import Array, look_up, take
 from mscodec._lazy import cached_property
 from mscodec.analysis._communication.expansion import ExpandedStreams
 from mscodec.analysis._device.steps import find_steps
@@ -17,9 +18,9 @@ from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import Timebase
 from mscodec.analysis._selection import EVER, Selection
 from mscodec.analysis._window import launches
-from mscodec.analysis._window.launches import Ticks
+from mscodec.analysis._window.index import StreamIndex, Ticks
 from mscodec.analysis._window.numbering import NumberedOps, number_all_ops
-from mscodec.analysis._window.tasks import BatchKeys, WindowFilter
+from mscodec.analysis._window.tasks import BatchKeys, WantedIds, WindowFilter
 from mscodec.analysis._windows import Windows, find_windows
 from mscodec.capture import Capture, Stream
 from mscodec.capture._internal import torch_files
@@ -32,7 +33,6 @@ from mscodec.records import (
     HcclOpInfo,
     HcclOpInfoLegacy,
     L2CacheProfile,
-    Level,
     MemcpyInfo,
     NodeBasicInfo,
     Record,
@@ -40,7 +40,6 @@ from mscodec.records import (
     SocProfile,
     TensorInfo,
 )
-from mscodec.records._internal import EVENT_FLAG
 
 #: The records that matter only inside the span of a launch.
 _OF_A_LAUNCH = (
@@ -88,7 +87,9 @@ class WindowReader(Reader):
             device: _tick_range(self.times[device], own) for device, own in windows.items()
         }
         everywhere = [*on_host, *(window for own in windows.values() for window in own)]
-        self._host_range = _tick_range(self.host_time, everywhere)
+        first, last = np.array([_tick_range(self.host_time, everywhere)], np.uint64).T
+        self._on_host = Ticks(first[first <= last], last[first <= last])
+        self._indices: dict[tuple[str, type[Record]], StreamIndex] = {}
         self._span_ids: dict[str, tuple[Array, int]] = {}
         self._filters: dict[int, WindowFilter] = {}
 
@@ -102,7 +103,8 @@ class WindowReader(Reader):
         if stream._holds(Api):
             return self._span_views(stream)
         if cls in _OF_A_LAUNCH and cls is not None:
-            return self._launch_views(stream, cls)
+            blocks = self._index(stream, cls).blocks(self._plan[0])
+            return (block.records.view(np.uint8).data for block in blocks)
         return super().views(stream, cls)
 
     def task_filter(self, device: int) -> WindowFilter | None:
@@ -155,7 +157,9 @@ class WindowReader(Reader):
     def _batch_keys(self) -> tuple[dict[int, BatchKeys], dict[int, BatchKeys]]:
         """By device: the keys from the host's flips, and those from the device's flips."""
         on_host, on_device = {}, {}
-        for device, flips in launches.host_flips(self._whole).items():
+        indices = [self._index(stream, RuntimeTrack) for stream in self.streams(RuntimeTrack)]
+        records = [block for index in indices for block in index.pinned()]
+        for device, flips in launches.host_flips(self, records).items():
             own = read_flips(self._whole, device) if self.counts_flips else flips
             on_host[device], on_device[device] = BatchKeys(flips, own), BatchKeys(own, flips)
         return on_host, on_device
@@ -174,60 +178,60 @@ class WindowReader(Reader):
         keys, streams = self._batch_keys[1][device], self._track_streams.get(device)
         return WindowFilter(*self._tick_ranges[device], keys, self._whole_streams, streams, wanted)
 
+    def _index(self, stream: Stream, cls: type[Record]) -> StreamIndex:
+        if (stream.name, cls) not in self._indices:
+            self._indices[stream.name, cls] = StreamIndex(stream, cls, launches.flip_types(self))
+        return self._indices[stream.name, cls]
+
+    def _records(self, cls: type[Record], ticks: Ticks) -> Iterator[Array]:
+        for stream in self.streams(cls):
+            yield from (block.records for block in self._index(stream, cls).blocks(ticks))
+
     @cached_property
     def _plan(self) -> tuple[Ticks, dict[int, Array]]:
         """The host ticks to read records at, and by device the ids of the tasks to complete."""
-        on_host, on_device = self._batch_keys
-        ids = {}
+        indexed = [(s, cls) for cls in (Api, TensorInfo, NodeBasicInfo) for s in self.streams(cls)]
+        (ids, launched), *_ = self.run(
+            self._find_launches, *(partial(self._index, *i) for i in indexed)
+        )
+        ticks = launches.widen_to_nodes(self._records(Api, launched), launched)
+        for records in self._records(RuntimeTrack, ticks):
+            for device, _, keys in self._by_device(records):
+                ids[device].append(self._batch_keys[0][device].widened(keys))
+        return ticks, {device: np.concatenate(own) for device, own in ids.items()}
+
+    def _find_launches(self) -> tuple[dict[int, list[Array]], Ticks]:
+        """By device, the ids of the tasks in and next to the window; and their tracks' ticks."""
+        (on_host, on_device), ids, wanted = self._batch_keys, {}, {}
         for device in self.devices:
             pairs = read_pairs(self._whole, device, self._new_filter(device))[0]
             stream, task, _ = split_keys(pairs.key)
             ids[device] = [on_device[device].keys(stream, pairs.begin, task)]
-        wanted = {
-            device: KeyIndex(on_device[device].widened(own[0])) for device, own in ids.items()
-        }
+            wanted[device] = WantedIds(on_device[device].widened(ids[device][0]))
         found = [np.zeros(0, np.uint64)]
-        for device, block, keys in self._tracks():
-            is_wanted = wanted[device].find(keys) >= 0
-            found.append(
-                block.tick[is_wanted | on_host[device].is_unsure(block.stream, block.task)]
-            )
+        for records in launches.blocks_of(self._whole, RuntimeTrack):
+            is_candidate = np.zeros(len(records), bool)
+            for device in self.devices:
+                is_candidate |= on_host[device].has_doubts or wanted[device].may_hold(
+                    records["task_id"]
+                )
+            for device, own, keys in self._by_device(records[is_candidate]):
+                is_unsure = on_host[device].is_unsure(own.stream, own.task)
+                found.append(own.tick[wanted[device].holds(keys) | is_unsure])
         launched = np.concatenate(found)
-        ticks = launches.widen_to_nodes(self._whole, Ticks(launched, launched))
-        for device, block, keys in self._tracks():
-            ids[device].append(on_host[device].widened(keys[ticks.touches(block.tick, block.tick)]))
-        return ticks, {device: np.concatenate(own) for device, own in ids.items()}
+        return ids, Ticks(launched, launched)
 
-    def _tracks(self) -> Iterator[tuple[int, launches.TrackBlock, Array]]:
-        for block in launches.track_blocks(self._whole):
+    def _by_device(self, records: Array) -> Iterator[tuple[int, launches.TrackBlock, Array]]:
+        """The tracks that are no flips, and their keys."""
+        if len(records):
+            block = launches.tracks_of(self, records)
             for device, batch_keys in self._batch_keys[0].items():
                 own = block.take((block.device == device) & ~block.is_flip)
                 yield device, own, batch_keys.keys(own.stream, own.tick, own.task)
 
     def _span_views(self, stream: Stream) -> Iterator[memoryview]:
-        low, high = map(np.uint64, self._host_range)
-        ticks, ids, count = self._plan[0], [np.zeros(0, np.int64)], 0
-        for view in super().views(stream, None):
-            records = Api.view(view)
-            begin, end = records["begin_time"].copy(), records["end_time"].copy()
-            keep = (end >= low) & (begin <= high) | ticks.touches(begin, end)
-            keep |= (end == np.uint64(EVENT_FLAG)) | (records["level"] == Level.MODEL)
-            if keep.any():
-                ids.append(np.flatnonzero(keep) + count)
-                yield _kept(view, keep)
-            count += len(records)
-        self._span_ids[stream.name] = np.concatenate(ids), count
-
-    def _launch_views(self, stream: Stream, cls: type[Record]) -> Iterator[memoryview]:
-        ticks, flips = self._plan[0], launches.flip_types(self)
-        for view in super().views(stream, cls):
-            records = cls.view(view)
-            keep = ticks.touches(records["timestamp"], records["timestamp"])
-            if cls is RuntimeTrack:
-                keep |= np.isin(records["task_type"], flips, kind="sort")
-            if keep.any():
-                yield _kept(view, keep)
-
-
-def _kept(view: memoryview, keep: Array) -> memoryview:
-    return np.frombuffer(view, np.uint8).reshape(len(keep), -1)[keep].reshape(-1).data
+        index, ids = self._index(stream, Api), [np.zeros(0, np.int64)]
+        for records, rows in index.blocks(self._plan[0] | self._on_host):
+            ids.append(rows)
+            yield records.view(np.uint8).data
+        self._span_ids[stream.name] = np.concatenate(ids), index.count

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, KeyIndex, intern_rows, put, take, task_keys
+from mscodec._columns import Array, KeyIndex, intern_rows, put, take, task_keys, where
 from mscodec.analysis._device.flips import BatchCounter, Flips
 from mscodec.analysis._device.tasks import Pairs, split_keys
 from mscodec.analysis._host.tracks import TrackStreams
@@ -32,6 +32,7 @@ class BatchKeys:
         self._difference = np.where(self._is_lost, 0, difference).astype(np.uint8)
         for side in (flips, others):
             self._is_doubtful[side.stream[side.is_late]] = True
+        self.has_doubts = (self._is_doubtful | self._is_lost).any()
         task = np.where(flips.destroys, flips.task, 0)
         self._batches = BatchCounter(Flips(flips.stream, flips.tick, task, flips.number))
 
@@ -39,6 +40,8 @@ class BatchKeys:
         return task_keys(stream, self._batches.count(stream, tick, task), task)
 
     def is_unsure(self, stream: Array, task: Array) -> Array:
+        if not self.has_doubts:
+            return np.zeros(len(task), bool)
         is_edge = (task < _EDGE) | (task >= 0x10000 - _EDGE)
         is_doubtful = is_edge & take(self._is_doubtful, stream, False)
         return np.asarray(is_doubtful | take(self._is_lost, stream, False))
@@ -52,8 +55,22 @@ class BatchKeys:
         return np.concatenate(parts)
 
 
+class WantedIds:
+    """Keys of (stream, batch, task). Most tasks are ruled out before their batch is counted."""
+
+    def __init__(self, keys: Array) -> None:
+        self._index, self._has_task = KeyIndex(keys), np.zeros(1 << 16, bool)
+        self._has_task[keys.astype(np.uint16)] = True
+
+    def may_hold(self, task: Array) -> Array:
+        return take(self._has_task, task.astype(np.uint16).astype(np.int32))
+
+    def holds(self, keys: Array) -> Array:
+        return np.asarray(self._index.find(keys) >= 0)
+
+
 class _Outside(Pairs):
-    #: The task's (stream, batch, task), and how many runs of it this row stands for.
+    #: The task's (stream, batch, task), or only its stream; and how many runs the row stands for.
     ids: Array
     runs: Array
 
@@ -64,22 +81,26 @@ class _Nearest:
     def __init__(self, is_before: bool, by_stream: bool) -> None:
         self._is_before, self._by_stream = is_before, by_stream
         self._parts = [_Outside(**vars(Pairs.empty(0)), ids=np.zeros(0, "u8"), runs=np.zeros(0))]
-        self._limit = 0
+        self._count = self._limit = 0
 
-    def add(self, pairs: Pairs, ids: Array, rows: Array) -> None:
-        if rows.any():
-            own = _Outside(**vars(pairs.take(rows)), ids=ids[rows], runs=np.ones(rows.sum()))
-            self._parts.append(own)
-            if sum(map(len, self._parts)) > self._limit:
+    def add(self, pairs: Pairs, ids: Array) -> None:
+        if len(pairs):
+            self._parts.append(_Outside(**vars(pairs), ids=ids, runs=np.ones(len(pairs))))
+            self._count += len(pairs)
+            if self._count > self._limit:
                 self._limit = 2 * len(self.result()) + (1 << 16)
+
+    def of_groups(self, *by: Array) -> tuple[Array, Array]:
+        """The group of each row, and the nearest row of each group."""
+        group, first = intern_rows(*by)
+        return group, put(len(first), group) if self._is_before else first
 
     def result(self) -> _Outside:
         found = _Outside.concat(self._parts)
-        by = (found.ids >> np.uint64(48),) if self._by_stream else (found.ids, found.key)
-        group, first = intern_rows(*by)
-        nearest = found.take(put(len(first), group, keep_first=not self._is_before))
-        nearest.runs = np.bincount(group, found.runs, len(first))
-        self._parts = [nearest]
+        group, rows = self.of_groups(found.ids, *[found.key] * (not self._by_stream))
+        nearest = found.take(rows)
+        nearest.runs = np.bincount(group, found.runs, len(rows))
+        self._parts, self._count = [nearest], len(nearest)
         return nearest
 
 
@@ -104,27 +125,30 @@ class WindowFilter:
         self._track_streams = track_streams
         self._low, self._high = np.uint64(low), np.uint64(high)
         self._batch_keys, self._whole = batch_keys, whole
-        self._wanted = None if wanted is None else KeyIndex(wanted)
+        self._wanted = None if wanted is None else WantedIds(wanted)
         #: For each task that ran before the window: its ids, its key, and the runs left out.
         self.skipped: list[tuple[Array, Array, Array]] = []
         self._reset()
 
     def add(self, pairs: Pairs) -> None:
         stream, task, _ = split_keys(pairs.key)
-        ids = self._batch_keys.keys(stream, pairs.begin, task)
         is_before, is_after = pairs.end < self._low, pairs.begin > self._high
         kept = ~(is_before | is_after) | self._batch_keys.is_unsure(stream, task)
-        if self._track_streams:
-            stream = self._track_streams.of(task)
-            if self._wanted is None:
-                ids = task_keys(stream, np.zeros_like(stream), task)
+        launched_on = self._track_streams.of(task) if self._track_streams else stream
         # What the AI CPU expands has no track, and so on a wide chip no stream yet.
-        kept |= take(self._whole, stream, len(self._whole) > 0)
+        kept |= take(self._whole, launched_on, len(self._whole) > 0)
         if kept.any():
             self._inside.append(pairs.take(kept))
-        wanted = ~kept if self._wanted is None else ~kept & (self._wanted.find(ids) >= 0)
-        self._before.add(pairs, ids, wanted & is_before)
-        self._after.add(pairs, ids, wanted & is_after)
+        for nearest, is_there in ((self._before, is_before), (self._after, is_after)):
+            if not len(rows := where(is_there & ~kept)):
+                continue
+            if self._wanted is None:
+                rows = rows[nearest.of_groups(launched_on[rows])[1]]
+                nearest.add(pairs.take(rows), launched_on[rows].astype(np.uint64))
+            elif len(rows := rows[self._wanted.may_hold(task[rows])]):
+                ids = self._batch_keys.keys(stream[rows], pairs.begin[rows], task[rows])
+                is_wanted = self._wanted.holds(ids)
+                nearest.add(pairs.take(rows[is_wanted]), ids[is_wanted])
 
     def finish(self) -> Pairs:
         before, after = self._before.result(), self._after.result()
