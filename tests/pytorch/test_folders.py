@@ -4,6 +4,7 @@ import json
 import pickle
 import shutil
 import struct
+from pathlib import Path
 
 import pytest
 from pytorch.jobs import HOME, Job, copy_of_home, generated, item, split_items
@@ -237,7 +238,36 @@ def test_a_lost_queue_is_missed(home):
 def test_empty_files_and_noise(home, tmp_path):
     for path in home.glob("FRAMEWORK/*"):
         path.write_bytes(b"")
-    assert every_command(home, tmp_path / "empty").exit_code == 0
+    assert "op_range is missing or empty" in every_command(home, tmp_path / "empty").stdout
     for path in home.glob("FRAMEWORK/*"):
         path.write_bytes(struct.pack("<HI", 1, 900_000) * 400_000)
     assert every_command(home, tmp_path / "noise").exit_code == 1
+
+
+def test_zeros_cost_only_their_own_records_even_if_they_are_the_most(home):
+    (next(home.glob("profiler_info*"))).unlink()
+    starts = rows(ms.load(HOME).torch_ops, "start_ns")
+    pauses = home / "FRAMEWORK/torch.gc_record"
+    pauses.write_bytes(pauses.read_bytes()[:24] + bytes(24 * 10_000))
+    profile = ms.load(home)
+    assert rows(profile.torch_ops, "start_ns") == starts
+    assert rows(profile.gc_pauses, "start_ns") == rows(ms.load(HOME).gc_pauses, "start_ns")[:1]
+
+
+@pytest.mark.parametrize("name", ["op_range", "op_mark"])
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_check_misses_a_file_without_which_no_task_has_an_op(home, name, lose):
+    lose(home / f"FRAMEWORK/torch.{name}")
+    result = cli("check", home)
+    assert result.exit_code == 1
+    assert "[missing_stream]" in result.stdout and name in result.stdout
+
+
+def test_a_file_that_is_not_decoded_packs_back(tmp_path):
+    (path := tmp_path / "torch.param_tensor_info").write_bytes(bytes(range(200)))
+    assert cli("pack", input=cli("dump", path).stdout).stdout_bytes == bytes(range(200))
+
+
+def test_following_ends_with_pytorchs_records():
+    followed = cli("dump", HOME, "--follow", "--timeout", 0).stdout.splitlines()
+    assert sum('"TorchOpRange"' in line for line in followed) == len(RECORDS)

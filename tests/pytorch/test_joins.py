@@ -287,3 +287,28 @@ def test_the_summary_ranks_operators_by_device_time():
         sum(products),
     ]
     assert sum(op["device_ns"] for op in ops) == sum(int(row["duration_ns"]) for row in ran)
+
+
+def test_a_number_that_both_kinds_of_step_have_selects_pytorchs(tmp_path):
+    job = Job(tmp_path)
+    for index, time in enumerate((0, 1000, 2000), 1):
+        job.op(f"ProfilerStep#{index + 1}", time + 1, time + 999)
+        job.kernel(time + 20, time + 300, time + 400)
+        job.mark(time + 200, 0, index=index)
+        job.mark(time + 500, 1, index=index)
+    home = job.save()
+    assert rows(ms.load(home, step=2).tasks, "name") == ["kernel1"]
+    assert rows(ms.load(home, step=2).steps, "is_torch") == [True]
+    assert rows(ms.load(home, step=1).tasks, "name") == ["kernel1"]  # only the device has a 1
+
+
+def test_a_collective_that_is_fetched_ahead_counts_in_its_step(tmp_path):
+    job = Job(tmp_path)
+    job.op("ProfilerStep#1", 1, 999)
+    job.kernel(20, 200, 10_000)
+    job.op("ProfilerStep#2", 1000, 1999)
+    job.collective(1020, "hcom_allGather_", [(50, 5, {})])
+    job.run(2000, 9000, 50, 5)
+    job.kernel(1220, 10_000, 12_000)
+    (capture,) = ms.load(job.save(), step=2).summary()["captures"]
+    assert capture["devices"][0]["communication_ns"] == 7000

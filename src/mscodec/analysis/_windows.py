@@ -12,7 +12,7 @@ from mscodec.analysis._device.steps import Step, device_steps
 from mscodec.analysis._markers.ranges import marked_time
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._selection import EVER, Selection, outside_of
-from mscodec.analysis._steps import steps_of, task_steps
+from mscodec.analysis._steps import task_steps
 from mscodec.analysis._torch.reading import torch_time
 from mscodec.analysis._torch.steps import step_ranges, torch_steps
 
@@ -34,8 +34,19 @@ def find_windows(reader: Reader, selection: Selection, steps: list[Step]) -> dic
 
 @result
 def windows_of(analysis: Analysis) -> dict[int, Windows]:
-    steps = [] if analysis.selection.steps is None else steps_of(analysis)
+    steps = (
+        []
+        if analysis.selection.steps is None
+        else _named_marked_steps(analysis) + torch_steps(analysis)
+    )
     return _windows(analysis, analysis.selection, steps)
+
+
+@result
+def _named_marked_steps(analysis: Analysis) -> list[Step]:
+    """PyTorch and the devices number their steps apart. A number that both have means PyTorch's."""
+    taken = set(step_ranges(analysis).number.tolist())
+    return [step for step in device_steps(analysis) if step.number not in taken]
 
 
 def _windows(analysis: Analysis, selection: Selection, steps: list[Step]) -> dict[int, Windows]:
@@ -58,7 +69,7 @@ def host_windows(analysis: Analysis) -> Windows:
         return []
     windows = selection.clipped([EVER])
     if selection.steps is not None:
-        by_device = find_windows(reader, selection, device_steps(analysis))
+        by_device = find_windows(reader, selection, _named_marked_steps(analysis))
         windows = [window for own in by_device.values() for window in own]
         ranges = step_ranges(analysis)
         ranges = ranges.take(selection.has_steps(ranges.number))
@@ -99,7 +110,7 @@ def is_work_selected(
     assert steps is not None
     keep = selection.has_steps(steps if executions is None else take(steps, executions))
     keep &= _overlap(_windows(analysis, replace(selection, steps=None), []), device, start, end)
-    marked = _windows(analysis, selection, device_steps(analysis))
+    marked = _windows(analysis, selection, _named_marked_steps(analysis))
     return np.asarray(keep | _overlap(marked, device, start, end))
 
 
@@ -126,7 +137,9 @@ def selected_steps(analysis: Analysis) -> list[Step]:
 @result
 def marked_steps(analysis: Analysis) -> list[Step]:
     """The selected steps without PyTorch's, which CANN's own files do not know."""
-    return _selected(analysis, device_steps(analysis))
+    if analysis.selection.steps is None:
+        return _selected(analysis, device_steps(analysis))
+    return _selected(analysis, _named_marked_steps(analysis))
 
 
 def _selected(analysis: Analysis, steps: list[Step]) -> list[Step]:
@@ -139,5 +152,6 @@ def _selected(analysis: Analysis, steps: list[Step]) -> list[Step]:
     keep = is_selected(analysis, device, start, end)
     if (on_host := device < 0).any():
         is_unix = analysis.selection.bounds == EVER or torch_time(analysis).is_anchored
-        keep[on_host] = overlaps([analysis.selection.bounds] * is_unix, start, end)[on_host]
+        windows = [analysis.selection.bounds] if is_unix else []
+        keep[on_host] = overlaps(windows, start, end)[on_host]
     return [step for step, is_kept in zip(steps, keep, strict=True) if is_kept]

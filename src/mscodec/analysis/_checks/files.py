@@ -10,7 +10,7 @@ from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._device.tasks import log_streams
 from mscodec.analysis._tasks import executions_of
 from mscodec.capture import Capture
-from mscodec.capture._internal import METADATA, stated_size
+from mscodec.capture._internal import METADATA, stated_size, torch_files
 
 
 def read_everything(capture: Capture) -> int:
@@ -41,9 +41,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for problem in capture.problems:
         yield Finding(**asdict(problem), severity="note" if problem.kind in normal else None)
     yield from _rewritten_text(capture)
-    if capture._framework.records("CPU") and not capture._framework.files:
-        message = "PyTorch's ops were recorded too, but there is no FRAMEWORK folder"
-        yield Finding(kind="no_framework", message=message, effect="tasks lead to no op")
+    yield from _missing_ops(capture)
     if capture.end_ns is None:
         message = "there is no end_info: the job was still running, or did not stop profiling"
         yield Finding(kind="no_end", message=message)
@@ -55,6 +53,18 @@ def _is_host_only(analysis: Analysis) -> bool:
     if any(log_streams(reader, device) for device in reader.devices):
         return False
     return bool(reader.strings.test(tracks.host_type, lambda t: t.startswith("PROFIL")).all())
+
+
+def _missing_ops(capture: Capture) -> Iterator[Finding]:
+    """torch_npu may delete all of FRAMEWORK, but never a part."""
+    framework, effect = capture._framework, "tasks lead to no op"
+    if not framework.files and framework.records("CPU"):
+        message = "PyTorch's ops were recorded too, but there is no FRAMEWORK folder"
+        yield Finding(kind="no_framework", message=message, effect=effect)
+    elif framework.files and framework.records("CPU") and not framework.has(torch_files.OPS):
+        message = f"PyTorch's ops were recorded, but {torch_files.OPS} is missing or empty"
+        remedy = "Copy the whole FRAMEWORK folder, once profiling has stopped."
+        yield Finding(kind="missing_stream", message=message, effect=effect, remedy=remedy)
 
 
 def _rewritten_text(capture: Capture) -> Iterator[Finding]:

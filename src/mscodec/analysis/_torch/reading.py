@@ -20,7 +20,7 @@ _FURTHEST_NS = 365 * 86400 * 10**9
 
 
 def has_file(analysis: Analysis, name: str) -> bool:
-    return name in analysis.capture._framework.files
+    return analysis.capture._framework.has(name)
 
 
 def has_ops(analysis: Analysis) -> bool:
@@ -75,7 +75,8 @@ def as_ticks(ns: Array) -> Array:
 
 
 def _is_possible(start: Array, end: Array) -> Array:
-    sample = np.sort(start[:: len(start) // 1001 + 1])
-    middle = int(sample[len(sample) // 2])
+    timed = start[start > 0]  # zeros may well be the most
+    sample = np.sort(timed[:: len(timed) // 1001 + 1])
+    middle = int(sample[len(sample) // 2]) if len(sample) else 0
     low, high = max(middle - _FURTHEST_NS, 0), min(middle + _FURTHEST_NS, EVER[1] - 1)
     return np.asarray((start > low) & (start <= end) & (end < high))

@@ -75,15 +75,16 @@ def _extents(analysis: Analysis, device: int) -> tuple[Array, Array]:
     """A step ends when the host and the device are both done with it.
 
     It starts with its range, or when the device has ended the step before, so that no time is lost
-    between the two. Only a kernel that starts earlier moves that: an event on an idle stream runs
-    at once, however far the host is ahead.
+    between the two. Only a kernel, a copy or a transfer that starts earlier moves that: an event on
+    an idle stream runs at once, however far the host is ahead.
     """
     ranges, executions = step_ranges(analysis), find_executions(analysis)
     tasks, kinds, step = executions.tasks, executions.kinds, launching_steps(analysis)
     own = take(kinds.device == device, tasks.kind, False) & (step >= 0)
-    kernels = own & take(kinds.is_kernel, tasks.kind, False)
+    is_copy = analysis.reader.strings.among(kinds.host_type, "MEMCPY_ASYNC")
+    work = own & take(kinds.is_kernel | kinds.is_transfer | is_copy, tasks.kind, False)
     start, end = np.full(len(ranges), EVER[1]), np.full(len(ranges), EVER[0])
-    np.minimum.at(start, step[kernels], tasks.start[kernels])
+    np.minimum.at(start, step[work], tasks.start[work])
     np.maximum.at(end, step[own], tasks.end[own])
     if not (torch_time(analysis).is_anchored and analysis.reader.times[device].is_anchored):
         return np.where(start <= end, start, NULL), end  # the host's times do not compare

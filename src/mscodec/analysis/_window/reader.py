@@ -60,7 +60,7 @@ def window_reader(capture: Capture, selection: Selection) -> Reader:
 
 def _can_read_a_window(reader: Reader) -> bool:
     """False if the join or the counters match "the k-th with this id": that needs all records."""
-    if torch_files.OPS in reader.capture._framework.files:  # an op's totals need all its tasks
+    if reader.capture._framework.has(torch_files.OPS):  # an op's totals need all its tasks
         return False
     folders = [reader.capture.devices[device] for device in reader.devices]
     return (reader.counts_flips or reader.is_wide) and not any(

@@ -40,6 +40,10 @@ class Framework:
             raise CaptureError(f"cannot read {error.filename}: {error.strerror}") from None
         return {p.name: FrameworkFile(p, p.name, size, self._log) for p, size in sizes.items()}
 
+    def has(self, name: str) -> bool:
+        """torch_npu makes a file with its first record, so an empty one is as good as lost."""
+        return name in self.files and self.files[name].size > 0
+
     @cached_property
     def info_path(self) -> Path | None:
         paths = sorted(self.home.glob("profiler_info*.json")) if self.home else []
@@ -83,12 +87,13 @@ class Framework:
         """Of the records: the processor's counter, or the monotonic clock. None if unknown."""
         if not self.files:
             return None
-        clock = self._counter_clock(), Clock(NANOSECOND_TICKS, 0, self._wall())
+        counter, monotonic = self._counter_clock(), Clock(NANOSECOND_TICKS, 0, self._wall())
         stated = self._value("start_info", "syscnt_enable")
         if isinstance(stated, bool):
-            found = clock[0] if stated else clock[1]
+            found = counter if stated else monotonic
         else:
-            found = self._nearest(*clock) or (clock[1] if self._value("start_info") else None)
+            usual = monotonic if self._value("start_info") else None
+            found = self._nearest(counter, monotonic) or usual
         self._report_gaps(found)
         return found
 
@@ -122,10 +127,13 @@ class Framework:
         return clock if distance < 3600 * 10**9 else None
 
     def _some_tick(self) -> int | None:
-        for file in (file for file in self.files.values() if file.format):
+        """Of the largest file first, and none of the zeros that a killed job leaves."""
+        decoded = (file for file in self.files.values() if file.format)
+        for file in sorted(decoded, key=lambda file: -file.size):
             for name in {"time", "start"}.intersection(file.layout.fixed.names or ()):
                 for block in file.blocks():
-                    return int(sorted(block.fixed[name].tolist())[len(block.fixed) // 2])
+                    if ticks := sorted(filter(None, block.fixed[name].tolist())):
+                        return int(ticks[len(ticks) // 2])
         return None
 
     def _wall(self) -> int | None:

@@ -51,7 +51,11 @@ def dump_capture(capture: Capture, tags: Collection[str] = ()) -> Iterator[dict[
         if stream.tag in tags or (stream.has_records and not tags):
             for entry in stream_entries(stream, labels):
                 yield {"record": entry["record"], "stream": stream.name, **entry}
-    for file in files:
+    yield from _framework_entries(capture, tags)
+
+
+def _framework_entries(capture: Capture, tags: Collection[str]) -> Iterator[dict[str, Any]]:
+    for file in capture._framework.files.values():
         if file.tag in tags or (file.format and not tags):
             for entry in file_entries(file):
                 yield {"record": entry["record"], "stream": file.name, **entry}
@@ -83,6 +87,8 @@ def follow_capture(
         if not tags or stream.tag in tags:
             entry = _record_entry(record, label)
             emit({"record": entry["record"], "stream": stream.name, **entry})
+    for entry in _framework_entries(capture, tags):  # these are not followed, so they come last
+        emit(entry)
 
 
 def json_line(entry: Mapping[str, Any]) -> bytes:

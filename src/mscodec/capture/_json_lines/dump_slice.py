@@ -9,7 +9,6 @@ from typing import Any
 from mscodec.capture._capture import Capture
 from mscodec.capture._files import PART_NAME
 from mscodec.capture._framework.files import FrameworkFile
-from mscodec.capture._framework.layouts import FORMATS
 from mscodec.capture._json_lines.dump import Labels, bytes_entry, file_entries, stream_entries
 from mscodec.capture._problems import ProblemLog
 from mscodec.capture._streams import record_classes
@@ -23,7 +22,7 @@ def dump_of_file(
     path: Path, name: str | None, platform: int | None, strict: bool
 ) -> SliceDump | FrameworkDump:
     """`name` stands in for the file's own."""
-    if (name or path.name) in FORMATS and path.is_file():
+    if (name or path.name).startswith("torch.") and path.is_file():
         return FrameworkDump(path, name or path.name, strict)
     return SliceDump(path, name, platform, strict)
 
@@ -36,7 +35,7 @@ class FrameworkDump:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for entry in file_entries(self._file):
-            self.records += entry["record"] != "Bytes"
+            self.records += entry["record"] != "Bytes" or not self._file.format
             yield entry
 
 

@@ -20,8 +20,9 @@ def rank_folder(target: Target) -> Path:
     """Relative to the export's folder. Other tools know such a folder by the end of its name."""
     home = home_of(target.source)
     own = Path(os.path.abspath(home or target.source))  # noqa: PTH100
-    if home and is_same(own.parent, target.folder):
-        return Path(own.name)
+    for place in (own, own.resolve()) if home else ():
+        if is_same(place.parent, target.folder):
+            return Path(place.name)
     above = Path(target.name).parent if target.is_tree else Path()
     if home and not is_same(home, target.source):
         above = above.parent

@@ -127,6 +127,8 @@ class Slices:
     category: Text | None = None
     sends: Sequence[Links] = ()
     receives: Sequence[Links] = ()
+    #: Finds what they receive from PyTorch's ops, which is asked for only if those are drawn.
+    from_ops: Callable[[], Links] | None = None
 
     def take(self, rows: Array) -> Slices:
         return replace(

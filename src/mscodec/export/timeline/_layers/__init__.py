@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
 
-from mscodec.analysis._internal import TABLES, Analysis
+from mscodec.analysis._internal import TABLES, Analysis, has_ops
 from mscodec.errors import UsageError
 from mscodec.export.timeline._axis import Scene
 from mscodec.export.timeline._layers import (
@@ -23,7 +23,7 @@ from mscodec.export.timeline._layers import (
     task_parts,
     torch,
 )
-from mscodec.export.timeline._model import Drawing
+from mscodec.export.timeline._model import Drawing, Slices
 
 LAYERS: dict[str, Callable[[Analysis, bool], Iterable[Drawing]]] = {
     "hardware": hardware.draw,
@@ -53,12 +53,17 @@ def layer_names() -> list[str]:
 
 
 def draw_scene(analysis: Analysis, vendor: bool, layers: Iterable[str]) -> Scene:
-    jobs = (partial(_draw_layer, analysis, vendor, name) for name in layers)
+    layers = list(layers)
+    with_ops = "torch" in layers and has_ops(analysis)
+    jobs = (partial(_draw_layer, analysis, vendor, name, with_ops) for name in layers)
     return Scene(analysis, chain.from_iterable(analysis.reader.run(*jobs)))
 
 
-def _draw_layer(analysis: Analysis, vendor: bool, name: str) -> list[Drawing]:
-    own = LAYERS[name](analysis, vendor) if name in LAYERS else ()
+def _draw_layer(analysis: Analysis, vendor: bool, name: str, with_ops: bool) -> list[Drawing]:
+    own = list(LAYERS[name](analysis, vendor)) if name in LAYERS else []
+    for slices in own if with_ops else ():
+        if isinstance(slices, Slices) and slices.from_ops:
+            slices.receives = [*slices.receives, slices.from_ops()]
     return [*own, *counters.draw(analysis, name, vendor)]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from mscodec.analysis._internal import (
     communication_ops,
     communication_tasks,
     executions_of,
-    has_ops,
     kinds_of,
     op_connection_ids,
     op_executions,
@@ -52,9 +52,8 @@ def draw(analysis: Analysis, vendor: bool) -> Iterator[Slices]:
             op_lanes, plane_lanes = _lanes(analysis, ops.take(first_ops), tasks.take(first_tasks))
             yield _tasks(analysis, process, tasks, plane_lanes, plane_key)
             slices = _ops(analysis, process, ops, op_lanes, op_key, vendor)
-            if has_ops(analysis):
-                first = op_executions(analysis)[all_ops.device == device]
-                slices.receives = [*slices.receives, from_ops(analysis, first, are_tasks=False)]
+            first = op_executions(analysis)[all_ops.device == device]
+            slices.from_ops = partial(from_ops, analysis, first, are_tasks=False)
             yield slices
 
 

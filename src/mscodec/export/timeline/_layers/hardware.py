@@ -12,7 +12,6 @@ from mscodec.analysis._internal import (
     copies_of,
     executions_of,
     find_turns,
-    has_ops,
     is_event_call,
     kinds_of,
     selected_executions,
@@ -102,12 +101,12 @@ def _tasks(analysis: Analysis, device: int, logical: Mapping[int, int], vendor: 
         ids = np.where(take(kinds.is_described | is_copy, kind, False) | of_event, ids, -1)
     lanes, lane = stream_lanes(kinds.stream, logical)
     name = Text.named(strings, np.where(kinds.op_name >= 0, kinds.op_name, kinds.display_type))
-    links = [Links(LAUNCHES, ids)]
-    if has_ops(analysis):
-        links.append(from_ops(analysis, selected_executions(analysis)[is_shown], are_tasks=True))
-    return Slices(
-        process(device), lanes, tasks.start, tasks.end, kind, lane, name, args, receives=links
+    slices = Slices(process(device), lanes, tasks.start, tasks.end, kind, lane, name, args)
+    slices.receives = [Links(LAUNCHES, ids)]
+    slices.from_ops = lambda: from_ops(
+        analysis, selected_executions(analysis)[is_shown], are_tasks=True
     )
+    return slices
 
 
 def _turns(analysis: Analysis, device: int, logical: Mapping[int, int]) -> Slices:

@@ -179,8 +179,7 @@ def _memory(analysis: Analysis) -> Iterator[Counter]:
     pool, first = intern_rows(records.device, records.component == WORKSPACE)
     for number, row in enumerate(first.tolist()):
         own = records.take(where(pool == number))
-        name = (
-            f"NPU {records.device[row]} {'workspace ' * int(records.component[row] == WORKSPACE)}"
-        )
+        part = "workspace " if records.component[row] == WORKSPACE else ""
+        name = f"NPU {records.device[row]} {part}"
         for total in ("allocated", "reserved"):
             yield Counter(_process(analysis), name + total, "bytes", own.time, getattr(own, total))
