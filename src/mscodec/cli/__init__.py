@@ -44,7 +44,9 @@ class _Commands(click.Group):
             with warnings.catch_warnings():
                 warnings.simplefilter("default", UserWarning)
                 warnings.simplefilter("ignore", CaptureWarning)  # commands list the problems
-                warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+                # A free-threaded Python says that it takes the GIL for us. Users can do nothing.
+                warnings.filterwarnings("ignore", "The global interpreter lock", RuntimeWarning)
+                warnings.showwarning = partial(_show_warning, warnings.showwarning)
                 try:
                     return super().invoke(ctx)
                 finally:
@@ -65,6 +67,14 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             say("interrupted")
             ctx.exit(130)
+
+
+def _show_warning(usual: Any, message: Any, category: type[Warning], *where: Any) -> None:
+    """Ours are `UserWarning`s. Python's and numpy's must not pass for ours."""
+    if issubclass(category, UserWarning):
+        say(f"warning: {message}")
+    else:
+        usual(message, category, *where)
 
 
 def _import_without_gc(name: str) -> Any:
