@@ -3,7 +3,14 @@
 from mscodec.capture._archives.copies import Recorder, Unpacked
 from mscodec.capture._archives.scratch import starting_workers
 from mscodec.capture._discovery.places import is_fault_of_capture, locate, ranks_of
-from mscodec.capture._discovery.walk import UNFINISHED, home_of, is_half, raw_folders
+from mscodec.capture._discovery.walk import (
+    STAND_IN,
+    UNFINISHED,
+    home_of,
+    is_half,
+    raw_folders,
+    stand_ins,
+)
 from mscodec.capture._files import FRAMEWORK, METADATA, PART_NAME, TORCH_OUTPUT, file_stamps
 from mscodec.capture._framework import layouts as torch_files
 from mscodec.capture._framework.folder import Framework

@@ -21,7 +21,7 @@ from mscodec.export._internal import FORMATS, export
 @scheduler
 @with_profile
 def command(profile: Profile, output: Path, kind: str, no_sub_tasks: bool, force: bool) -> None:
-    """Write the vendor's CSV tables, typed Parquet or torch_npu's output, and list the files."""
+    """Write the vendor's CSVs or databases, Parquet or torch_npu's output, and list the files."""
     say_once = cache(lambda: say(f"waiting for another export to finish with {output}"))
     outcomes = export(profile, output, FORMATS[kind], force, not no_sub_tasks, say_once)
     files = [path for outcome in outcomes for path in outcome.files]

@@ -1,10 +1,10 @@
-"""Tables to files: the vendor's CSVs, Parquet and timelines."""
+"""Tables to files: the vendor's CSVs and databases, Parquet and timelines."""
 
 from typing import TYPE_CHECKING
 
-from mscodec.export._exporting import write_csv, write_parquet, write_torch
+from mscodec.export._exporting import write_csv, write_database, write_parquet, write_torch
 
-__all__ = ["write_csv", "write_parquet", "write_timeline", "write_torch"]
+__all__ = ["write_csv", "write_database", "write_parquet", "write_timeline", "write_torch"]
 
 if TYPE_CHECKING:
     from mscodec.export.timeline import write_timeline

@@ -13,13 +13,14 @@ from mscodec import _arguments
 from mscodec.analysis import Profile
 from mscodec.analysis._internal import Analysis, Contents, contents_of
 from mscodec.export._csv import CSV
+from mscodec.export._database import DATABASE
 from mscodec.export._folder.drafts import Drafts, output_folder
 from mscodec.export._folder.inputs import refuse_to_write_into
 from mscodec.export._format import Format, Options, Target
 from mscodec.export._parquet import PARQUET
 from mscodec.export._torch import TORCH
 
-FORMATS = {format.name: format for format in (CSV, PARQUET, TORCH)}
+FORMATS = {format.name: format for format in (CSV, PARQUET, TORCH, DATABASE)}
 
 
 def write_csv(
@@ -50,6 +51,17 @@ def write_torch(
     the capture, they land where torch_npu would put them.
     """
     return _files(export(profile, folder, TORCH, force))
+
+
+def write_database(
+    profile: Profile, folder: str | os.PathLike[str], *, force: bool = False
+) -> list[Path]:
+    """Write the databases that MindStudio Insight and msprof-analyze read, and return the files.
+
+    They go to `folder/PROF_*/`. So with the folder that holds the capture, they land where the
+    vendor would put them.
+    """
+    return _files(export(profile, folder, DATABASE, force))
 
 
 class Outcome(NamedTuple):
@@ -83,7 +95,8 @@ def export(
     # The files of a capture may have a folder of their own.
     patterns = [format.pattern(Target(p.name, p.path, top, is_tree)) for p in ranks.parts]
     own = [folder if pattern.name[0] != "*" else folder / pattern.parent for pattern in patterns]
-    refuse_to_write_into(profile, folder, *own)
+    refuse_to_write_into(profile, folder)
+    refuse_to_write_into(profile, *own, but_beside=format.joins_capture)
     with output_folder(top, map(str, patterns), on_wait) as output:
         job = _Job(format, top, options, output.drafts, force)
 
@@ -118,16 +131,18 @@ class _Job:
     force: bool
 
     def __call__(self, analysis: Analysis) -> Outcome:
+        target = Target(analysis.name, analysis.capture.path, self.folder, self.options.is_tree)
+        leftovers = self.format.leftovers(target) if self.format.leftovers else []
         receipt = None
         if self.options.is_tree:
             from mscodec.export._folder.receipts import Receipt
 
             receipt = Receipt(analysis, self.folder, self.format.name, self.options)
-            if not self.force and (files := receipt.finished_files()) is not None:
+            if not self.force and (files := receipt.finished_files(leftovers)) is not None:
                 return Outcome(files, True, Contents((), (), has_rows=True), {}, [])
-        target = Target(analysis.name, analysis.capture.path, self.folder, self.options.is_tree)
         paths = {name: self.folder / p for name, p in self.format.files(analysis, target).items()}
         replaced = [receipt.path, *paths.values()] if receipt else list(paths.values())
+        replaced += [path for path in dict.fromkeys(leftovers) if paths and path not in replaced]
         contents = contents_of(analysis)
         if not contents.has_rows:  # the export may yet be refused, and must then change nothing
             return Outcome([], False, contents, {}, replaced)

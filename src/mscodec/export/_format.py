@@ -39,3 +39,7 @@ class Format(NamedTuple):
     write: Callable[[Analysis, dict[str, Path], Drafts, Options], None]
     #: Is called last, with the folder and all the files of the export.
     finish: Callable[[Path, Collection[Path]], None] | None = None
+    #: Files that may be there, in full paths, and that must not stay beside a capture's new ones.
+    leftovers: Callable[[Target], list[Path]] | None = None
+    #: Whether a capture's files may go into its own folder, beside `host` and the devices.
+    joins_capture: bool = False

@@ -22,7 +22,7 @@ from mscodec.capture._internal import counted
 from mscodec.records import StepMark, WideStepMark
 from mscodec.records._internal import marker_codes as codes
 
-_FIELDS = ("timestamp", "index_id", "tag_id", "stream_id", "task_id")
+_FIELDS = ("timestamp", "index_id", "tag_id", "stream_id", "task_id", "model_id")
 
 
 class Occurrences(Columns):
@@ -39,6 +39,7 @@ class Occurrences(Columns):
     #: Of its first mark.
     stream: Array
     task: Array
+    model_id: Array
 
 
 @result
@@ -53,7 +54,7 @@ def occurrences_of(analysis: Analysis) -> Occurrences:
 def _on_device(reader: Reader, device: int, markers: HostMarkers) -> Occurrences:
     read = reader.columns(WideStepMark if reader.is_wide else StepMark, _FIELDS, device)
     own = np.isin(read["tag_id"], codes.TAGS)
-    tick, mark_id, tag, stream, task = (read[name][own] for name in _FIELDS)
+    tick, mark_id, tag, stream, task, model = (read[name][own] for name in _FIELDS)
     with_id = where(~markers.is_stamp)
     marker = take(with_id, KeyIndex(markers.mark_id[with_id]).find(mark_id))
     is_edge = (tag == codes.RANGE_TAG) | (take(markers.event_type, marker, 0) == codes.RANGE)
@@ -68,6 +69,7 @@ def _on_device(reader: Reader, device: int, markers: HostMarkers) -> Occurrences
         rank_in_group(intern_rows(mark_id[first])[0]),
         (stream.astype(np.int32) if reader.is_wide else track_streams(reader, stream))[first],
         task[first].astype(np.uint32),
+        model[first].astype(np.uint32),
     )
     _report_names(reader, device, found, markers.mark_id[with_id])
     return found

@@ -17,7 +17,7 @@ from mscodec.records import MemoryInfo, StaticOpMem
 from mscodec.records._internal import NONE
 
 _FIELDS = (
-    *("timestamp", "addr", "size", "node_id", "device_id"),
+    *("timestamp", "addr", "size", "node_id", "device_id", "thread_id"),
     *("total_allocate_memory", "total_reserve_memory"),
 )
 #: The last node of memory that is kept to the end of its graph.

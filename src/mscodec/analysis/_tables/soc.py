@@ -11,7 +11,7 @@ from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._samples.source import Source
 from mscodec.analysis._tables.columns import named
 from mscodec.analysis._tables.samples import sample_table
-from mscodec.analysis._tables.table import Column, CounterForm, Table
+from mscodec.analysis._tables.table import Column, CounterForm, Form, Table
 from mscodec.analysis._windows import windows_of
 from mscodec.records import AcceleratorSample, FrequencySample, OnChipSample, QosSample
 
@@ -109,6 +109,11 @@ def _frequencies_in_force(analysis: Analysis) -> Columns:
     return Columns.concat(parts)
 
 
+def _frequencies_shown(analysis: Analysis) -> Any:
+    rows: Any = _frequencies_in_force(analysis)
+    return rows.take((rows.mhz != 0) & (rows.die < _SHOWN_DIES) & (rows.start != NULL))
+
+
 _FREQUENCY: Table = sample_table(
     "core_frequency",
     "One row for each sample of the frequency of a die's cores, on the 950.",
@@ -116,6 +121,18 @@ _FREQUENCY: Table = sample_table(
     [
         Column("die", "Which die. Timelines show 0 and 1"),
         Column("mhz", "The frequency", lambda a, rows: Numbers(rows.mhz, rows.mhz != 0)),
+    ],
+    database=[
+        Form(
+            "AICORE_FREQ",
+            {
+                "deviceId": "device",
+                "timestampNs NUMERIC": "time_ns",
+                "freq": "mhz",
+                "dieId NUMERIC": "die",
+            },
+            _frequencies_shown,
+        )
     ],
     counters=[
         CounterForm(

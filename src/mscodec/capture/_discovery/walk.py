@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections import deque
@@ -15,6 +16,9 @@ from mscodec.errors import CaptureError
 
 #: Ends the name of a folder that a writer has not finished.
 UNFINISHED = ".partial"
+#: An info.json that starts with this entry is no raw file. It lies beside an exported database.
+STAND_IN = {"exported_by": "mscodec"}
+_STAND_IN_START = json.dumps(STAND_IN).encode()[:-1]
 _CAPTURE_NAME = re.compile(r"PROF_[0-9]+_[0-9]+_\w+")
 
 
@@ -84,6 +88,11 @@ def raw_folders(capture: Path) -> list[Path]:
     return [home / FRAMEWORK, *[capture] * (home is not capture or _is_capture(capture))]
 
 
+def stand_ins(folder: Path) -> list[Path]:
+    """The files that an export wrote into `folder`, in the place of a capture's info.json."""
+    return [path for path in folder.glob("*/info.json*") if _is_stand_in(path)]
+
+
 def subfolders(folder: Path) -> list[Path]:
     """The folders in `folder`. Links come last, so a folder is first found under its own name."""
     with os.scandir(folder) as entries:
@@ -104,7 +113,7 @@ def _emptied(candidates: list[Path], found: Found) -> list[Path]:
     homes = {_stem(above) for c in found.captures for above in (c, c.parent)}
     for folder in reversed(candidates):  # the deepest first
         with suppress(OSError):
-            is_export = folder.name in names or any(folder.glob("*.csv"))
+            is_export = folder.name in names or any(folder.glob("*.csv")) or stand_ins(folder)
             if _stem(folder) in homes and (folder / TORCH_OUTPUT).is_dir():  # an export of one
                 continue
             if folder in accounted or (is_export and not ranks_in(folder)):
@@ -135,11 +144,19 @@ def ranks_in(folder: Path) -> set[int]:
 def _is_part(folder: Path) -> bool:
     if not PART_NAME.fullmatch(folder.name):
         return False
-    if any(folder.glob("info.json*")):
+    if not all(map(_is_stand_in, folder.glob("info.json*"))):
         return True
     # With folders in it, host/data is more likely the way to some captures than part of one.
     data = folder / "data"
     return data.is_dir() and (any(data.glob("*.slice_*")) or not subfolders(data))
+
+
+def _is_stand_in(path: Path) -> bool:
+    if (path.parent / "data").exists() or not path.is_file():  # so a capture's is not opened
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_STAND_IN_START)) == _STAND_IN_START
+    return False
 
 
 def _is_capture(folder: Path) -> bool:

@@ -1,36 +1,45 @@
-"""The tables' database forms, in SQLite."""
+"""The vendor's SQLite databases, which MindStudio Insight and msprof-analyze read."""
 
 from __future__ import annotations
 
-import sqlite3
-from typing import Any
+from pathlib import Path
 
-from mscodec._columns import Names, Numbers, Strings
-from mscodec._text import as_utf8
-from mscodec.analysis._internal import TABLES, Analysis
+from mscodec.analysis._internal import Analysis
+from mscodec.export._database import folder
+from mscodec.export._folder.drafts import Drafts
+from mscodec.export._format import Format, Options, Target
 
-
-def insert_tables(connection: sqlite3.Connection, analysis: Analysis) -> None:
-    """As in the vendor's databases, a table with no rows is left out."""
-    for table in TABLES.values():
-        for form in table.database:
-            if form.columns and len(rows := table.rows(analysis, form.rows)):
-                values = (table.value(analysis, rows, value) for value in form.columns.values())
-                kinds, cells = zip(
-                    *(_cells(v.gathered(), analysis.reader.strings) for v in values), strict=True
-                )
-                heads = ", ".join(map('"{}" {}'.format, form.columns, kinds))
-                connection.execute(f'CREATE TABLE "{form.name}" ({heads})')
-                insert = f'INSERT INTO "{form.name}" VALUES ({", ".join("?" * len(kinds))})'
-                connection.executemany(insert, zip(*cells, strict=True))
+_MAIN = "database"
 
 
-def _cells(column: Numbers | Names, strings: Strings) -> tuple[str, list[Any]]:
-    if isinstance(column, Names):
-        texts = map(strings.text, column.codes.tolist())
-        return "TEXT", [text and as_utf8(text).decode() for text in texts]
-    is_float = column.values.dtype.kind == "f"
-    cells = column.values.astype("f8" if is_float else "i8").astype(object)  # SQLite has no uint64
-    if column.valid is not None:
-        cells[~column.valid] = None
-    return "NUMERIC" if is_float else "INTEGER", cells.tolist()
+def _pattern(target: Target) -> Path:
+    return folder.prof_folder(target) / "*"
+
+
+def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
+    """None for a capture whose records are gone: its database could not be made again."""
+    if not analysis.capture.streams:
+        return {}
+    main = folder.prof_folder(target) / folder.database_name(analysis)
+    return {_MAIN: main} | folder.info_files(analysis, target)
+
+
+def _leftovers(target: Target) -> list[Path]:
+    return folder.earlier_files(target.folder / folder.prof_folder(target))
+
+
+def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: Options) -> None:
+    from mscodec.export._database.cann import add_cann_tables
+    from mscodec.export._database.session import host_uid
+    from mscodec.export._database.writing import new_database
+
+    if not paths:
+        return
+    rank = analysis.capture.rank
+    with new_database(drafts, paths[_MAIN], analysis.reader.strings) as database:
+        add_cann_tables(database, analysis, rank)
+    infos = [path for path in paths.values() if path.name.startswith("info.json")]
+    folder.write_info_files(infos, drafts, rank, host_uid(analysis))
+
+
+DATABASE = Format("db", _pattern, _files, _write, leftovers=_leftovers, joins_capture=True)

@@ -1,7 +1,7 @@
 """SQLite files from columns.
 
     with new_database(drafts, path, strings) as database:
-        database.add("NPU_INFO", {"id INTEGER PRIMARY KEY": devices, "name TEXT": ["Ascend910B"]})
+        database.add("NPU_INFO", {"id INTEGER PRIMARY KEY": devices, "name TEXT": "Ascend910B"})
 
 A column's head is its SQL: a name, then a type if that is not INTEGER, or for floats NUMERIC.
 Texts in a column that is not TEXT become references to STRING_IDS.
@@ -13,21 +13,23 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Array, Names, Numbers, Strings
+from mscodec import _progress
+from mscodec._columns import Array, Names, Numbers, Strings, where
 from mscodec._text import as_utf8
 from mscodec.errors import OutputError
 from mscodec.export._folder.drafts import Drafts
 
-#: A column. A sequence holds texts; a lone number or text stands for all rows. None and NaN are null.
+#: A column: a sequence holds texts, and a lone value stands for all rows. None and NaN are null.
 Values = Numbers | Names | Array | Sequence[str | None] | int | float | str | None
 
-#: As many values as every SQLite binds to one statement.
-_MOST_BOUND = 999
-_BLOCK_ROWS = 4096
+#: As many values as every SQLite binds to one statement, and as many rows as it takes there.
+_MOST_BOUND, _MOST_ROWS = 999, 500
+_BLOCK_ROWS = 1 << 14
+# A draft that fails is deleted, so it needs no journal.
+_SETTINGS = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA page_size = 16384"
 
 
 class Database:
@@ -42,29 +44,32 @@ class Database:
         self._is_used = np.zeros(0, bool)
 
     def add(self, table: str, columns: Mapping[str, Values], missing: str | None = None) -> None:
-        """Add rows to a table, which is made with its first row. `missing` stands for null texts."""
-        ready = [self._column(values, missing) for values in columns.values()]
+        """Add rows to a table, which is made with its first. `missing` stands for null texts."""
+        ready = [self._column(values) for values in columns.values()]
         if not (count := _length(columns, ready)):
             return
         heads = [_head(head, column) for head, column in zip(columns, ready, strict=True)]
         if table not in self.tables:
             self._connection.execute(f"CREATE TABLE {table} ({', '.join(heads)})")
             self.tables.add(table)
-        for start in range(0, count, _BLOCK_ROWS):
-            rows = slice(start, min(start + _BLOCK_ROWS, count))
-            cells = np.empty((rows.stop - start, len(ready)), object)
-            for place, column in enumerate(ready):
-                is_text = heads[place].split()[1] == "TEXT"
-                cells[:, place] = self._cells(_block(column, rows, count), is_text)
-            self._insert(table, cells)
+        are_text, absent = [head.split()[1] == "TEXT" for head in heads], self.strings.code(missing)
+        with _progress.task("writing", count) as advance:
+            for start in range(0, count, _BLOCK_ROWS):
+                rows = slice(start, min(start + _BLOCK_ROWS, count))
+                cells = [
+                    self._cells(_block(column, rows, count), is_text, absent)
+                    for column, is_text in zip(ready, are_text, strict=True)
+                ]
+                self._insert(table, cells, rows.stop - start)
+                advance(rows.stop - start)
 
     def add_index(self, name: str, table: str, *columns: str) -> None:
         """Call it after the table's last rows. A table that was left out gets none."""
         if table in self.tables:
             self._connection.execute(f"CREATE INDEX {name} ON {table} ({', '.join(columns)})")
 
-    def _column(self, values: Values, missing: str | None) -> Numbers | Names:
-        if isinstance(values, Numbers):
+    def _column(self, values: Values) -> Numbers | Names:
+        if isinstance(values, Numbers | Names):
             return values
         if isinstance(values, np.ndarray):
             return Numbers(values)
@@ -72,42 +77,52 @@ class Database:
             return Numbers(np.zeros(1, np.int64), np.zeros(1, bool))
         if isinstance(values, int | float):
             return Numbers(np.array([values]))
-        if not isinstance(values, Names):
-            values = Names(self.strings.codes([values] if isinstance(values, str) else values))
-        if missing is None:
-            return values
-        codes = values.gathered().codes
-        return Names(np.where(codes < 0, self.strings.codes([missing]), codes))
+        return Names(self.strings.codes([values] if isinstance(values, str) else values))
 
-    def _cells(self, column: Numbers | Names, is_text: bool) -> Array:
+    def _cells(self, column: Numbers | Names, is_text: bool, absent: int) -> Array | str:
+        """The values to bind; or if all are null or the same integer, that as SQL."""
         if isinstance(column, Names):
+            codes = np.where(column.codes < 0, np.int32(absent), column.codes)
             if is_text:
-                texts = map(self.strings.text, column.codes.tolist())
-                return np.array([text and as_utf8(text).decode() for text in texts], object)
-            self._use(column.codes)
-            column = Numbers(column.codes, column.codes >= 0)
+                return np.array([_text(self.strings.text(code)) for code in codes.tolist()], object)
+            column = Numbers(codes, codes >= 0)
+            self._use(codes[column.valid])
+        values, valid = column.values, column.valid
         # SQLite has no unsigned numbers. Those of 64 bits keep their bits.
-        cells = column.values.astype("f8" if column.values.dtype.kind == "f" else "i8")
-        if column.valid is not None:
-            cells = cells.astype(object)
-            cells[~column.valid] = np.nan  # it is stored as NULL, and binds faster than None
-        return cells
+        values = values.astype("f8" if values.dtype.kind == "f" else "i8", copy=False)
+        if valid is None or valid.all():
+            is_fixed = values.dtype.kind == "i" and values.min() == values.max()
+            return str(int(values[0])) if is_fixed else values
+        if not valid.any():
+            return "NULL"
+        values = values.astype(object)
+        values[~valid] = np.nan  # it is stored as NULL, and binds faster than None
+        return values
 
     def _use(self, codes: Array) -> None:
-        if (more := len(self.strings.texts) - len(self._is_used)) > 0:
-            self._is_used = np.append(self._is_used, np.zeros(more, bool))
-        self._is_used[codes[codes >= 0]] = True
+        if len(self.strings.texts) > len(self._is_used):
+            self._is_used = np.append(self._is_used, np.zeros(len(self.strings.texts), bool))
+        self._is_used[codes] = True
 
-    def _insert(self, table: str, cells: Array) -> None:
-        width = cells.shape[1]
-        row, step = f"({','.join('?' * width)})", _MOST_BOUND // width
-        for start in range(0, len(cells), step):
-            part = cells[start : start + step]
-            values = ",".join([row] * len(part))
-            self._connection.execute(f"INSERT INTO {table} VALUES {values}", part.ravel().tolist())
+    def _insert(self, table: str, cells: list[Array | str], count: int) -> None:
+        """Binding is most of the cost, so a statement takes many rows, and binds what varies."""
+        bound = [column for column in cells if not isinstance(column, str)]
+        kinds = {column.dtype for column in bound}
+        values = np.empty((count, len(bound)), kinds.pop() if len(kinds) == 1 else object)
+        for place, column in enumerate(bound):
+            values[:, place] = column
+        row = f"({','.join(column if isinstance(column, str) else '?' for column in cells)})"
+        step = min(_MOST_BOUND // max(len(bound), 1), _MOST_ROWS)
+        whole, rest = divmod(count, step)
+        for times, size, part in ((whole, step, values[: count - rest]), (1, rest, values[-rest:])):
+            if times and size:
+                self._connection.executemany(
+                    f"INSERT INTO {table} VALUES {','.join([row] * size)}",
+                    map(np.ndarray.tolist, part.reshape(times, size * len(bound))),
+                )
 
     def _finish(self) -> None:
-        used = np.flatnonzero(self._is_used).astype(np.int32)
+        used = where(self._is_used)
         self.add("STRING_IDS", {"id INTEGER PRIMARY KEY": used, "value TEXT": Names(used)})
         self._connection.execute("COMMIT")
 
@@ -120,9 +135,7 @@ def new_database(drafts: Drafts, path: Path, strings: Strings | None = None) -> 
             # A draft is nobody else's, and network file systems may have no locks.
             opened = sqlite3.connect(f"{draft.as_uri()}?nolock=1", uri=True, isolation_level=None)
             with closing(opened) as connection:
-                connection.executescript(
-                    "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN"
-                )
+                connection.executescript(f"{_SETTINGS}; BEGIN")
                 database = Database(connection, strings or Strings({}))
                 yield database
                 database._finish()
@@ -146,11 +159,15 @@ def _head(head: str, column: Numbers | Names) -> str:
     return f"{head} {'NUMERIC' if column[0].dtype.kind == 'f' else 'INTEGER'}"
 
 
-def _block(column: Any, rows: slice, count: int) -> Numbers | Names:
+def _block(column: Numbers | Names, rows: slice, count: int) -> Numbers | Names:
     if column.rows is not None:
         return column._replace(rows=column.rows[rows]).gathered()
-    if len(column[0]) != count:
+    if len(column[0]) != count:  # a lone value
         return column
     if isinstance(column, Names):
         return Names(column.codes[rows])
     return Numbers(column.values[rows], None if column.valid is None else column.valid[rows])
+
+
+def _text(text: str | None) -> str | None:
+    return text if text is None or text.isascii() else as_utf8(text).decode()

@@ -96,6 +96,9 @@ class OutputFolder:
             for _, _, outdated in old:
                 with suppress(OSError):
                     outdated.unlink()
+            for folder in {path.parent for path, _, _ in old if path not in drafts}:
+                with suppress(OSError):
+                    folder.rmdir()  # if it is now empty
 
     @contextmanager
     def also_locking(self, folder: Path) -> Iterator[None]:

@@ -30,12 +30,14 @@ class Receipt:
         inputs = _code_digest(), analysis.name, rank, analysis.selection, options, stamps
         self._inputs = hashlib.sha256(ascii(inputs).encode()).hexdigest()
 
-    def finished_files(self) -> list[Path] | None:
+    def finished_files(self, leftovers: list[Path]) -> list[Path] | None:
         """The files of an earlier export that still holds. Its problems are reported again."""
         try:
             stored = json.loads(self.path.read_bytes())
             files = {self._folder / name: stamp for name, stamp in stored["files"].items()}
             if stored["inputs"] != self._inputs or any(_stamp(p) != s for p, s in files.items()):
+                return None
+            if files and any(path.is_file() for path in leftovers if path not in files):
                 return None
             problems = [Problem(**fields) for fields in stored["problems"]]
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):

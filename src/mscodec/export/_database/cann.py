@@ -1,0 +1,44 @@
+"""All tables of the CANN side of a capture."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from mscodec.analysis._internal import TABLES, Analysis
+from mscodec.export._database import collectives, counters, devices, host, session, tasks
+from mscodec.export._database.conventions import ABSENT
+from mscodec.export._database.writing import Database
+
+
+def add_cann_tables(
+    database: Database,
+    analysis: Analysis,
+    rank: int | None,
+    api_types: Mapping[int, str] | None = None,
+    meta_data: Mapping[str, str] | None = None,
+) -> None:
+    """`database` has the analysis' strings. The last two add to ENUM_API_TYPE and META_DATA."""
+    tasks.add_tasks(database, analysis)
+    tasks.add_descriptions(database, analysis)
+    tasks.add_copies(database, analysis)
+    counters.add_counters(database, analysis)
+    collectives.add_ops(database, analysis)
+    collectives.add_tasks(database, analysis)
+    host.add_calls(database, analysis)
+    host.add_markers(database, analysis)
+    host.add_operator_memory(database, analysis)
+    devices.add_overlap(database, analysis)
+    devices.add_frequency(database, analysis)
+    add_declared_tables(database, analysis)
+    session.add_session(database, analysis, rank, meta_data or {})
+    session.add_enumerations(database, api_types or {})
+
+
+def add_declared_tables(database: Database, analysis: Analysis) -> None:
+    """The `database` forms of the typed tables."""
+    for table in TABLES.values():
+        for form in table.database:
+            if form.columns and table.is_present(analysis):
+                rows = table.rows(analysis, form.rows)
+                columns = {head: table.value(analysis, rows, v) for head, v in form.columns.items()}
+                database.add(form.name, columns, ABSENT)

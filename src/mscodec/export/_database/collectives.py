@@ -1,0 +1,89 @@
+"""COMMUNICATION_OP and COMMUNICATION_TASK_INFO. An opId is a row among all ops."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec._columns import Array, Names, Numbers, take
+from mscodec.analysis._internal import (
+    Analysis,
+    all_communication,
+    are_selected,
+    communication_ops,
+    communication_rows,
+    communication_tasks,
+    op_connection_ids,
+)
+from mscodec.export._database.conventions import (
+    ABSENT,
+    INVALID,
+    UNRECORDED,
+    device_times,
+    or_none,
+)
+from mscodec.export._database.writing import Database, Values
+from mscodec.records._internal import NONE
+
+
+def add_ops(database: Database, analysis: Analysis) -> None:
+    ops = communication_ops(analysis)
+    columns: dict[str, Values] = {
+        "opName": Names(ops.name),
+        "startNs": device_times(analysis, ops.device, ops.start),
+        "endNs": device_times(analysis, ops.device, ops.end),
+        "connectionId": op_connection_ids(analysis, ops),
+        "groupName": _group_names(analysis, ops.group, ops.is_fused),
+        "opId INTEGER PRIMARY KEY": communication_rows(analysis),
+        "relay": ops.relay,
+        "retry": ops.retry,
+        "dataType": _enumerated(ops.data_type),
+        "algType": Names(ops.algorithm),
+        "count NUMERIC": ops.count,
+        "opType": Names(ops.op_type),
+        "deviceId": ops.device,
+        "rankSize": np.where(ops.is_fused, or_none(ops.rank_size), np.maximum(ops.rank_size, 0)),
+    }
+    database.add("COMMUNICATION_OP", columns, ABSENT)
+
+
+def add_tasks(database: Database, analysis: Analysis) -> None:
+    tasks, (_, ops, details) = communication_tasks(analysis), all_communication(analysis)
+    tasks = tasks.take(are_selected(analysis, tasks.execution))
+
+    def told(name: str) -> Array:
+        """-1 for a task with no record."""
+        return take(details[name].astype(np.int64), tasks.detail)
+
+    columns: dict[str, Values] = {
+        "name": Names(ops.name, tasks.op),
+        "globalTaskId": tasks.execution,
+        "taskType": Names(analysis.reader.strings.names(details["item_id"]), tasks.detail),
+        "planeId": or_none(tasks.plane),
+        "groupName": _group_names(analysis, tasks.group, tasks.is_fused),
+        "notifyId": told("notify_id"),
+        "rdmaType": _enumerated(told("rdma_type")),
+        "srcRank": or_none(told("local_rank")),
+        "dstRank": or_none(told("remote_rank")),
+        "transportType": _enumerated(told("transport_type")),
+        "size": told("data_size"),
+        "dataType": _enumerated(told("data_type")),
+        "linkType": _enumerated(told("link_type")),
+        "opId": tasks.op,
+        "isMaster": tasks.is_master,
+        "bandwidth": Numbers(tasks.bandwidth * 1e9, analysis.reader.is_timed(tasks.device)),
+    }
+    database.add("COMMUNICATION_TASK_INFO", columns, ABSENT)
+    database.add_index("CommunicationTaskIndex", "COMMUNICATION_TASK_INFO", "globalTaskId")
+
+
+def _enumerated(values: Array) -> Array:
+    return np.select([values < 0, values == NONE], [UNRECORDED, INVALID], values)
+
+
+def _group_names(analysis: Analysis, groups: Array, is_fused: Array) -> Names:
+    strings = analysis.reader.strings
+
+    def name(group: int, is_mc2: bool) -> str:
+        return (strings.name(group) or ABSENT) + " Aicpu" * is_mc2
+
+    return Names(strings.labels(name, groups, is_fused))

@@ -1,0 +1,43 @@
+"""TASK_PMU_INFO: a row for each execution and counter."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mscodec import _progress
+from mscodec._columns import Array
+from mscodec.analysis._internal import Analysis, CounterName, counters_of, selected_executions
+from mscodec.export._database.writing import Database, Values
+
+_BLOCK_ROWS = 1 << 15
+_LEFT_OUT = ("cube_utilization", "memory_bound")
+_FACTORS = {"us": 1000, "GB/s": 2**30}
+
+
+def add_counters(database: Database, analysis: Analysis) -> None:
+    if not analysis.reader.is_stars:
+        return
+    counters, selected = counters_of(analysis), selected_executions(analysis)
+    with _progress.task("writing", len(selected)) as advance:
+        for start in range(0, len(selected), _BLOCK_ROWS):
+            rows = selected[start : start + _BLOCK_ROWS]
+            columns, present = counters.at(rows)
+            for column, (values, _) in columns.items():
+                if column.in_csv and column.name not in _LEFT_OUT:
+                    has = present & ~np.isnan(values)  # devices may count different things
+                    cells: dict[str, Values] = {
+                        "globalTaskId": rows[has],
+                        "name": _name(column, analysis.reader.chip.has_two_sides),
+                        "value NUMERIC": _scaled(column, values[has]),
+                    }
+                    database.add("TASK_PMU_INFO", cells)
+            advance(len(rows))
+
+
+def _name(column: CounterName, has_two_sides: bool) -> str:
+    cube = "aic_total_time" if has_two_sides else "total_time"
+    return {"aicore_time": cube, "aiv_time": "aiv_total_time"}.get(column.name, column.name)
+
+
+def _scaled(column: CounterName, values: Array) -> Array:
+    return values * _FACTORS[column.unit] if column.unit in _FACTORS else values

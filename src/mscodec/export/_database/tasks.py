@@ -1,0 +1,178 @@
+"""TASK, and the tables that describe its rows. A globalTaskId is a row among all executions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mscodec._columns import Array, Names, Numbers, Strings, take, where
+from mscodec.analysis._internal import (
+    Analysis,
+    copies_of,
+    executions_of,
+    expanded_streams,
+    kinds_of,
+    occurrences_of,
+    selected_executions,
+    selected_markers,
+    selected_tasks,
+    spans_of,
+    tensors_of,
+)
+from mscodec.export._csv import cells
+from mscodec.export._database.conventions import (
+    ABSENT,
+    INVALID,
+    device_times,
+    global_pid,
+    marker_connection_ids,
+    or_none,
+)
+from mscodec.export._database.writing import Database, Values
+from mscodec.export._text.chunks import Part
+from mscodec.export._text.lines import Printer, Texts
+from mscodec.records import CopyDirection, Level
+from mscodec.records._internal import NONE
+
+
+def add_tasks(database: Database, analysis: Analysis) -> None:
+    database.add("TASK", _executions(analysis), ABSENT)
+    database.add("TASK", _device_markers(analysis))
+    database.add_index("TaskIndex", "TASK", "startNs", "globalTaskId")
+
+
+def _executions(analysis: Analysis) -> dict[str, Values]:
+    tasks, kinds, strings = selected_tasks(analysis), kinds_of(analysis), analysis.reader.strings
+    device = take(kinds.device, tasks.kind)
+    is_unnamed = strings.test(kinds.device_type, str.isdecimal)
+    device_type = np.where(is_unnamed, strings.codes(["Other"]), kinds.device_type)
+    by_host = kinds.has_host & ~strings.among(kinds.host_type, "FFTS_PLUS")
+    return {
+        "startNs": device_times(analysis, device, tasks.start),
+        "endNs": device_times(analysis, device, tasks.end),
+        "deviceId": device,
+        "connectionId": connection_ids(analysis, tasks.track),
+        "globalTaskId": selected_executions(analysis),
+        "globalPid": global_pid(analysis),
+        "taskType": Names(np.where(by_host, kinds.host_type, device_type), tasks.kind),
+        "contextId": or_none(tasks.context),
+        "streamId": Numbers(or_none(kinds.stream), rows=tasks.kind),
+        "taskId": tasks.task,
+        "modelId": Numbers(kinds.model_id, rows=tasks.kind),
+    }
+
+
+def connection_ids(analysis: Analysis, tracks: Array) -> Array:
+    """Of the tasks of these tracks, or -1. In the vendor's files a runtime call holds no task."""
+    spans, calls = spans_of(analysis), take(executions_of(analysis).launches.call, tracks)
+    calls[take(spans.calls["level"] == Level.RUNTIME, take(spans.code, calls), False)] = -1
+    return analysis.reader.connection_ids(calls)
+
+
+def _device_markers(analysis: Analysis) -> dict[str, Values]:
+    found = occurrences_of(analysis)
+    has_begun = found.start >= analysis.reader.times.begin_ns(found.device)
+    found = found.take(rows := where(selected_markers(analysis).occurrences & has_begun))
+    return {
+        "startNs": device_times(analysis, found.device, found.start),
+        "endNs": device_times(analysis, found.device, found.end),
+        "deviceId": found.device,
+        "connectionId": marker_connection_ids(found.mark_id),
+        "globalTaskId": rows.astype(np.int64) + len(executions_of(analysis).tasks),
+        "globalPid": global_pid(analysis),
+        "taskType": "MsTx",
+        "contextId": NONE,
+        "streamId": found.stream,
+        "taskId": found.task,
+        "modelId": found.model_id,
+    }
+
+
+def compute_executions(analysis: Analysis) -> Array:
+    """Those of COMPUTE_TASK_INFO, as rows among all executions."""
+    return _of_kinds(analysis, kinds_of(analysis).is_described & ~_schedules(analysis))
+
+
+def _schedules(analysis: Analysis) -> Array:
+    """Which kinds are kernels that queue communication on the device."""
+    kinds, strings = kinds_of(analysis), analysis.reader.strings
+    on_stream = take(expanded_streams(analysis).of_kernels, kinds.stream, 0) != 0
+    by_name = strings.test(kinds.op_name, lambda name: name.endswith("AicpuKernel"))
+    return np.asarray(kinds.is_described & (on_stream | by_name))
+
+
+def _of_kinds(analysis: Analysis, is_wanted: Array) -> Array:
+    rows = where(take(is_wanted, selected_tasks(analysis).kind, False))
+    return take(selected_executions(analysis), rows)
+
+
+def add_descriptions(database: Database, analysis: Analysis) -> None:
+    kinds, strings = kinds_of(analysis), analysis.reader.strings
+    kind = take(executions_of(analysis).tasks.kind, rows := compute_executions(analysis))
+    attributes = np.where(kinds.attributes < 0, strings.codes([""]), kinds.attributes)
+    described: dict[str, Values] = {
+        "name": Names(kinds.op_name, kind),
+        "globalTaskId INTEGER PRIMARY KEY": rows,
+        "blockNum": Numbers(kinds.blocks, rows=kind),
+        "mixBlockNum": Numbers(kinds.mix_blocks, rows=kind),
+        "taskType": Names(kinds.task_type, kind),
+        "opType": Names(kinds.op_type, kind),
+        **{head: Names(codes, kind) for head, codes in _tensor_texts(analysis)},
+        "attrInfo": Names(attributes, kind),
+        "opState": Names(kinds.state, kind),
+        "hf32Eligible": Names(take(strings.codes(["NO", "YES"]), kinds.hf32.astype("i4")), kind),
+        "gridDim": Names(kinds.grid_dim, kind),
+        "blockDim": Names(kinds.block_dim, kind),
+    }
+    database.add("COMPUTE_TASK_INFO", described, ABSENT)
+
+    rows = _of_kinds(analysis, _schedules(analysis))
+    kind = take(executions_of(analysis).tasks.kind, rows)
+    scheduling: dict[str, Values] = {
+        "name": Names(kinds.op_name, kind),
+        "globalTaskId INTEGER PRIMARY KEY": rows,
+        "taskType": Names(kinds.task_type, kind),
+        "opType": Names(kinds.op_type, kind),
+    }
+    database.add("COMMUNICATION_SCHEDULE_TASK_INFO", scheduling, ABSENT)
+
+
+def _tensor_texts(analysis: Analysis) -> Iterator[tuple[str, Array]]:
+    """By kind, as in op_summary. Shapes keep their quotes."""
+    strings, all_sets = analysis.reader.strings, kinds_of(analysis).tensors
+    for name, side in zip(("input", "output"), tensors_of(analysis), strict=True):
+        sets = np.where(take(np.diff(side.offsets), all_sets, 0) > 0, all_sets, np.int32(-1))
+        for head, codes in (("Formats", side.format), ("DataTypes", side.data_type)):
+            places, texts = cells.name_texts(strings, codes)
+            yield name + head, take(_codes(strings, texts.joined(places, side.offsets, b";")), sets)
+        dims = Printer().texts([Part("unsigned", side.shape.values)], len(side.shape.values))
+        shapes = dims.joined(_each(dims), side.shape.offsets, b",")
+        shapes = shapes.joined(_each(shapes), side.offsets, b";")
+        yield f"{name}Shapes", take(_codes(strings, shapes, b'"'), sets)
+
+
+def _each(texts: Texts) -> Array:
+    return np.arange(len(texts), dtype=np.int32)
+
+
+def _codes(strings: Strings, texts: Texts, quote: bytes = b"") -> Array:
+    lines = Printer().print([quote, cells.text(_each(texts), texts, quote + b"\n")], len(texts))
+    return strings.codes(str(lines, "ascii").splitlines())
+
+
+def add_copies(database: Database, analysis: Analysis) -> None:
+    if not (copies := copies_of(analysis)):
+        return
+    strings = analysis.reader.strings
+    rows = _of_kinds(analysis, strings.among(kinds_of(analysis).host_type, "MEMCPY_ASYNC"))
+    size, direction = (take(c, take(executions_of(analysis).tasks.track, rows)) for c in copies)
+    operation = np.full(len(rows), INVALID)
+    for known in CopyDirection:
+        operation[strings.among(direction, str(known))] = known
+    columns = {
+        "globalTaskId NUMERIC": rows,
+        "size NUMERIC": np.where(direction < 0, 0, size),
+        "memcpyOperation NUMERIC": operation,
+    }
+    database.add("MEMCPY_INFO", columns)
