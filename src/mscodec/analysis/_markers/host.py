@@ -63,11 +63,17 @@ def host_markers(analysis: Analysis) -> HostMarkers:
     records = reader.interned(TxInfo, _REPEATING, _OWN)
     known, own = records.distinct, records.plain
     is_stamp = known["info_type"] == codes.STAMP
-    # The other calls leave the domain and the number of the piece unset.
     is_mstx = ~is_stamp & (known["event_type"] != codes.EXTENDED_MARK)
-
+    # The other calls may leave the domain and the number of the piece unset. So of an extended
+    # mark, only a domain with a name counts, and only the pieces of one moment are joined.
+    is_named = reader.strings.labels(analysis.capture.names.get, known["domain"]) >= 0
+    has_domain = is_mstx | ~is_stamp & is_named
     marker, pieces, first = _group_pieces(
-        reader, own["mark_id"], take(known["res0"], records.code), is_mstx[records.code]
+        reader,
+        own["mark_id"],
+        take(known["res0"] * ~is_stamp, records.code),
+        is_mstx[records.code],
+        own["start_time"] * ~is_mstx[records.code],
     )
     names = _join_messages(reader, known["message"], marker, records.code[pieces], len(first))
     order = np.argsort(own["start_time"][first], kind="stable")
@@ -87,7 +93,7 @@ def host_markers(analysis: Analysis) -> HostMarkers:
         is_stamp=is_stamp[code],
         payload=own["payload"][rows],
         mark_id=own["mark_id"][rows],
-        domain=(known["domain"] * is_mstx)[code],
+        domain=(known["domain"] * has_domain)[code],
         **fields,
     )
     report_unnamed(reader, "domains", known["domain"][is_mstx])
@@ -95,16 +101,16 @@ def host_markers(analysis: Analysis) -> HostMarkers:
 
 
 def _group_pieces(
-    reader: Reader, mark_id: Array, number: Array, is_mstx: Array
+    reader: Reader, mark_id: Array, number: Array, is_mstx: Array, moment: Array
 ) -> tuple[Array, Array, Array]:
     """The marker and the record of each piece, in order; and the first record of each marker."""
-    number = (number * is_mstx).astype(np.uint64)
+    number = number.astype(np.uint64)
     # If an id is used again, so are the numbers of its pieces.
-    use = rank_in_group(intern_rows(mark_id, number, is_mstx)[0])
-    marker, markers = intern_rows(mark_id, use, is_mstx)
+    use = rank_in_group(intern_rows(mark_id, number, is_mstx, moment)[0])
+    marker, markers = intern_rows(mark_id, use, is_mstx, moment)
     rows, numbers, offsets = sort_by(number, marker, len(markers))
     has_gap = numbers[offsets[1:] - 1] >= np.diff(offsets).astype(np.uint64)
-    if count := int(has_gap.sum()):
+    if count := int((has_gap & is_mstx[markers]).sum()):
         message = f"pieces are missing from the messages of {counted(count, 'marker')}"
         reader.report("missing_piece", message, "the other pieces are joined", count)
     return marker[rows], rows, rows[offsets[:-1]]

@@ -47,9 +47,9 @@ def _stated(analysis: Analysis, key: str, default: str) -> str:
 def _extent(analysis: Analysis) -> tuple[int, int]:
     """Of the collection; or if its start is not recorded, of the tasks and calls."""
     capture = analysis.capture
-    for source in filter(None, (capture.host, capture)):
-        if (start := source.start_ns) is not None:
-            return start, source.end_ns or min(start + _UNENDED_NS, 2**63 - 1)
+    source = capture.host if capture.host and capture.host.start_ns else capture
+    if (start := source.start_ns) is not None:
+        return start, source.end_ns or min(start + _UNENDED_NS, 2**63 - 1)
     tasks, spans, rows = selected_tasks(analysis), spans_of(analysis), selected_calls(analysis)
     calls = (analysis.reader.host_time.ns(take(t, where(rows))) for t in (spans.begin, spans.end))
     times = np.concatenate([tasks.start, tasks.end, *calls])
