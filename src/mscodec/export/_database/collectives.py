@@ -72,8 +72,8 @@ def add_tasks(database: Database, analysis: Analysis) -> None:
         "isMaster": tasks.is_master,
         "bandwidth": Numbers(tasks.bandwidth * 1e9, analysis.reader.is_timed(tasks.device)),
     }
-    database.add("COMMUNICATION_TASK_INFO", columns, ABSENT)
     database.add_index("CommunicationTaskIndex", "COMMUNICATION_TASK_INFO", "globalTaskId")
+    database.add("COMMUNICATION_TASK_INFO", columns, ABSENT)
 
 
 def _enumerated(values: Array) -> Array:

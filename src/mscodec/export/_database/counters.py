@@ -24,14 +24,18 @@ def add_counters(database: Database, analysis: Analysis) -> None:
             columns, present = counters.at(rows)
             for column, (values, _) in columns.items():
                 if column.in_csv and column.name not in _LEFT_OUT:
-                    has = present & ~np.isnan(values)  # devices may count different things
-                    cells: dict[str, Values] = {
-                        "globalTaskId": rows[has],
-                        "name": _name(column, analysis.reader.chip.has_two_sides),
-                        "value NUMERIC": _scaled(column, values[has]),
-                    }
-                    database.add("TASK_PMU_INFO", cells)
+                    name = _name(column, analysis.reader.chip.has_two_sides)
+                    _add_counter(database, name, rows[present], _scaled(column, values[present]))
             advance(len(rows))
+
+
+def _add_counter(database: Database, name: str, rows: Array, values: Array) -> None:
+    """NaN is what only another device counts. Zeros are about half of all, and need no binding."""
+    is_zero = values == 0
+    is_other = ~is_zero & ~np.isnan(values)
+    for own, value in ((is_zero, 0), (is_other, values[is_other])):
+        columns: dict[str, Values] = {"globalTaskId": rows[own], "name": name}
+        database.add("TASK_PMU_INFO", columns | {"value NUMERIC": value})
 
 
 def _name(column: CounterName, has_two_sides: bool) -> str:

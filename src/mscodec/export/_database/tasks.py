@@ -37,9 +37,9 @@ from mscodec.records._internal import NONE
 
 
 def add_tasks(database: Database, analysis: Analysis) -> None:
+    database.add_index("TaskIndex", "TASK", "startNs", "globalTaskId")
     database.add("TASK", _executions(analysis), ABSENT)
     database.add("TASK", _device_markers(analysis))
-    database.add_index("TaskIndex", "TASK", "startNs", "globalTaskId")
 
 
 def _executions(analysis: Analysis) -> dict[str, Values]:

@@ -28,6 +28,7 @@ Values = Numbers | Names | Array | Sequence[str | None] | int | float | str | No
 #: As many values as every SQLite binds to one statement, and as many rows as it takes there.
 _MOST_BOUND, _MOST_ROWS = 999, 500
 _BLOCK_ROWS = 1 << 14
+_KEY = " INTEGER PRIMARY KEY"
 # A draft that fails is deleted, so it needs no journal.
 _SETTINGS = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA page_size = 16384"
 
@@ -41,6 +42,7 @@ class Database:
         self.strings = strings
         #: The names of the tables so far.
         self.tables: set[str] = set()
+        self._indexes: dict[str, str] = {}
         self._is_used = np.zeros(0, bool)
 
     def add(self, table: str, columns: Mapping[str, Values], missing: str | None = None) -> None:
@@ -51,7 +53,9 @@ class Database:
         heads = [_head(head, column) for head, column in zip(columns, ready, strict=True)]
         if table not in self.tables:
             self._connection.execute(f"CREATE TABLE {table} ({', '.join(heads)})")
+            self._connection.execute(self._indexes.get(table, ""))
             self.tables.add(table)
+        key = next((n for n, head in enumerate(heads) if head.endswith(_KEY)), None)
         are_text, absent = [head.split()[1] == "TEXT" for head in heads], self.strings.code(missing)
         with _progress.task("writing", count) as advance:
             for start in range(0, count, _BLOCK_ROWS):
@@ -60,13 +64,14 @@ class Database:
                     self._cells(_block(column, rows, count), is_text, absent)
                     for column, is_text in zip(ready, are_text, strict=True)
                 ]
+                if key is not None and self._are_next(table, cells[key]):
+                    cells[key] = "NULL"
                 self._insert(table, cells, rows.stop - start)
                 advance(rows.stop - start)
 
     def add_index(self, name: str, table: str, *columns: str) -> None:
-        """Call it after the table's last rows. A table that was left out gets none."""
-        if table in self.tables:
-            self._connection.execute(f"CREATE INDEX {name} ON {table} ({', '.join(columns)})")
+        """Before the table's first rows: as those are nearly in order, that beats sorting them."""
+        self._indexes[table] = f"CREATE INDEX {name} ON {table} ({', '.join(columns)})"
 
     def _column(self, values: Values) -> Numbers | Names:
         if isinstance(values, Numbers | Names):
@@ -103,6 +108,13 @@ class Database:
         if len(self.strings.texts) > len(self._is_used):
             self._is_used = np.append(self._is_used, np.zeros(len(self.strings.texts), bool))
         self._is_used[codes] = True
+
+    def _are_next(self, table: str, keys: Array | str) -> bool:
+        """Whether SQLite would choose these very keys, which spares it a search for each."""
+        if isinstance(keys, str) or keys.dtype == object:
+            return False
+        (last,) = self._connection.execute(f"SELECT max(rowid) FROM {table}").fetchone()
+        return bool(keys[0] == (last or 0) + 1 and (np.diff(keys) == 1).all())
 
     def _insert(self, table: str, cells: list[Array | str], count: int) -> None:
         """Binding is most of the cost, so a statement takes many rows, and binds what varies."""
