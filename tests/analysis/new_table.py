@@ -10,7 +10,6 @@ from export.traces import drawn
 
 import mscodec as ms
 from mscodec.analysis._internal import TABLES
-from mscodec.export._database import insert_tables
 from mscodec.export._exporting import FORMATS
 from mscodec.export._format import Format
 
@@ -38,10 +37,10 @@ def use_the_new_table(capture, out):
     (declaration,) = re.findall(r"^```py\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     exec(declaration, {"__name__": __name__})
     FORMATS["lengths"] = Format("lengths", length_pattern, length_files, write_lengths)
-    profile, database = ms.load(capture), sqlite3.connect(":memory:")
+    profile = ms.load(capture)
     for name in FORMATS:
         assert cli("export", capture, "-o", out, "--format", name).exit_code == 0
-    insert_tables(database, next(profile._analyses))
+    database = sqlite3.connect(next(out.glob("*/msprof_*.db")))
     found = {
         "table": profile.fan_speeds,
         "empty": ms.load(SAMPLE).fan_speeds,
