@@ -68,8 +68,7 @@ def read_counters(reader: Reader, device: int, tasks: Tasks, kinds: Kinds) -> Co
     for cls, read in ((FftsProfile, _read_ffts), (AiCoreProfile, _read_ai_core)):
         if reader.streams(cls, device):
             rows = where(take(kinds.device == device, tasks.kind, False))
-            readings, values = read(reader, device, tasks, kinds, rows)
-            return Counted(readings, np.ascontiguousarray(values.T))
+            return Counted(*read(reader, device, tasks, kinds, rows))
     return None
 
 
@@ -118,10 +117,26 @@ def _report_overflows(reader: Reader, tasks: Tasks, kinds: Kinds, rows: Array) -
         reader.report("counter_overflow", message, "they are shown as they were read", count)
 
 
+class _Counts:
+    """Gathers readings with a row for each counter. Joining blocks would need twice the memory."""
+
+    def __init__(self, expected: int) -> None:
+        self._room = np.empty((9, expected), np.uint64)
+        self.values = self._room[:, :0]
+
+    def append(self, readings: Array) -> None:
+        start = self.values.shape[1]
+        if (end := start + len(readings)) > self._room.shape[1]:
+            self._room = np.empty((9, 2 * end), np.uint64)
+            self._room[:, :start] = self.values
+        self._room[:, start:end] = readings.T
+        self.values = self._room[:, :end]
+
+
 def _read_ffts(
     reader: Reader, device: int, tasks: Tasks, kinds: Kinds, rows: Array
 ) -> tuple[Readings, Array]:
-    own = tasks.take(rows)
+    own = tasks if len(rows) == len(tasks) else tasks.take(rows)
     keys = packed(take(kinds.stream, own.kind) << 16 | own.task.view(np.int32), own.context)
     runs = Runs(keys, own.begin_tick, own.end_tick)
     mix_blocks = take(kinds.mix_blocks, own.kind)
@@ -129,6 +144,7 @@ def _read_ffts(
     sums = np.zeros((len(own) if mix_blocks.any() else 0, 2, 9), np.uint64)
     summed = np.zeros(2 * len(sums), np.int64)
     found: list[tuple[Array, ...]] = []
+    counts = _Counts(len(own))
     for stream in reader.streams(FftsProfile, device):
         for view in reader.views(stream, FftsProfile):
             read = FftsProfile.to_columns(view, _FFTS_FIELDS)
@@ -154,17 +170,18 @@ def _read_ffts(
                 (read["ffts_type"] == 0) | (kind == SubTaskType.AIC) | (kind == SubTaskType.MIX_AIC)
             )
             is_mix = (kind == SubTaskType.MIX_AIC) | (kind == SubTaskType.MIX_AIV)
-            found.append(tuple(c[kept] for c in (task, read["end_time"], ~is_cube, is_mix, values)))
+            found.append(tuple(c[kept] for c in (task, read["end_time"], ~is_cube, is_mix)))
+            counts.append(values[kept])
     if not found:
-        return _readings(rows[:0], own.end_tick[:0]), np.zeros((0, 9), np.uint64)
-    task, tick, on_vector, is_mix, values = (np.concatenate(c) for c in zip(*found, strict=True))
+        return _readings(rows[:0], own.end_tick[:0]), np.zeros((9, 0), np.uint64)
+    task, tick, on_vector, is_mix = (np.concatenate(c) for c in zip(*found, strict=True))
     main, other = np.arange(len(task), dtype=np.int32), nowhere(len(task))
     if len(sums):
         slot = 2 * task + np.where(on_vector, _CUBE, _VECTOR)
         mixed = where(is_mix & (summed[slot] > 0) & (mix_blocks[task] > 0))
-        other[mixed] = len(values) + np.arange(len(mixed))
-        values = np.concatenate([values, sums.reshape(-1, 9)[slot[mixed]]])
-    return Readings(rows[task], tick, on_vector, is_mix, main, other), values
+        other[mixed] = len(task) + np.arange(len(mixed))
+        counts.append(sums.reshape(-1, 9)[slot[mixed]])
+    return Readings(rows[task], tick, on_vector, is_mix, main, other), counts.values
 
 
 def _read_ai_core(
@@ -186,7 +203,7 @@ def _read_ai_core(
     record = records.find(turns(take(kinds.stream, tasks.kind[rows]), tasks.task[rows]))
     rows, record = rows[record >= 0], record[record >= 0]
     values = np.column_stack([read["total_cycles"], read["counters"]])
-    return _readings(rows, tasks.end_tick[rows]), values[record]
+    return _readings(rows, tasks.end_tick[rows]), np.ascontiguousarray(values[record].T)
 
 
 def _readings(task: Array, tick: Array) -> Readings:

@@ -21,7 +21,6 @@ def add_cann_tables(
     tasks.add_tasks(database, analysis)
     tasks.add_descriptions(database, analysis)
     tasks.add_copies(database, analysis)
-    counters.add_counters(database, analysis)
     collectives.add_ops(database, analysis)
     collectives.add_tasks(database, analysis)
     host.add_calls(database, analysis)
@@ -29,6 +28,7 @@ def add_cann_tables(
     host.add_operator_memory(database, analysis)
     devices.add_overlap(database, analysis)
     devices.add_frequency(database, analysis)
+    counters.add_counters(database, analysis)  # late, to reuse the memory that the others freed
     add_declared_tables(database, analysis)
     session.add_session(database, analysis, rank, meta_data or {})
     session.add_enumerations(database, api_types or {})
