@@ -17,9 +17,9 @@ from mscodec.export._format import Target
 from mscodec.export._torch.folder import is_same
 
 _PREFIX = "PROF_"
-_DATABASE = re.compile(r"msprof_[0-9]+\.db")
 #: SQLite would apply those of an earlier file to a new one of the same name.
 _JOURNALS = ("-journal", "-wal", "-shm")
+_DATABASE = re.compile(rf"msprof_[0-9]+\.db({'|'.join(_JOURNALS)})?")
 
 
 def prof_folder(target: Target) -> Path:
@@ -44,8 +44,8 @@ def with_journals(databases: Iterable[Path]) -> list[Path]:
 
 def earlier_files(folder: Path) -> list[Path]:
     """Insight takes each database in a folder for a rank, so none may stay beside the new one."""
-    databases = [path for path in folder.glob("msprof_*.db") if _DATABASE.fullmatch(path.name)]
-    return with_journals(databases) + stand_ins(folder)
+    databases = [path for path in folder.glob("msprof_*") if _DATABASE.fullmatch(path.name)]
+    return databases + stand_ins(folder)
 
 
 def info_files(analysis: Analysis, target: Target) -> dict[str, Path]:
