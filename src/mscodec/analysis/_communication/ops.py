@@ -217,6 +217,11 @@ def _planes(reader: Reader, stored: Array) -> Array:
     return np.where(stored > MOST_PLANES, -1, stored).astype(np.int32)
 
 
+def closing_reach(strings: Strings, names: Array) -> Array:
+    """In ops of these names, how many tasks lie between RDMA payloads and their confirmation."""
+    return np.where(strings.test(names, _is_one_way), np.uint8(1), np.uint8(3))
+
+
 def set_bandwidths(communication: Communication, strings: Strings) -> None:
     """Bandwidth is bytes over duration.
 
@@ -235,8 +240,7 @@ def set_bandwidths(communication: Communication, strings: Strings) -> None:
     is_start = group_starts(lane, is_payload)
     starts, series = where(is_start), np.cumsum(is_start) - 1
     names = take(communication.ops.name, tasks.op[order[starts]])
-    one_way = strings.test(names, _is_one_way)
-    closing = np.append(starts[1:], [len(order)]) + np.where(one_way, 1, 3)
+    closing = np.append(starts[1:], [len(order)]) + closing_reach(strings, names)
     is_closed = is_payload[starts] & (closing < offsets[lane[starts] + 1])
     lasted = tasks.end[order[np.where(is_closed, closing, starts)]] - tasks.start[order[starts]]
     rate = np.add.reduceat(size[order], starts) / np.maximum(lasted, 1)

@@ -1,4 +1,4 @@
-"""The tables `communication_ops` and `communication_tasks`."""
+"""The tables `communication_ops`, `communication_tasks` and `communication_links`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mscodec import records as r
-from mscodec._columns import Array, Columns, Names, Numbers, optional, take
+from mscodec._columns import Array, Columns, Names, Numbers, intern_rows, optional, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import (
     all_communication,
@@ -16,6 +16,7 @@ from mscodec.analysis._communication.selected import (
     op_connection_ids,
     op_executions,
 )
+from mscodec.analysis._communication.transfers import sums, traffic_of
 from mscodec.analysis._summary.statistics import by_device, totals
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.table import Column, Form, Table
@@ -65,6 +66,40 @@ def _bandwidth(analysis: Analysis, tasks: Any) -> Numbers:
     return Numbers(tasks.bandwidth, is_timed & ((tasks.end > tasks.start) | (tasks.bandwidth > 0)))
 
 
+def _op_time(attribute: str) -> c.Make:
+    def make(analysis: Analysis, ops: Any) -> Numbers:
+        times = traffic_of(analysis).times
+        is_known = times.is_known & analysis.reader.is_timed(ops.device)
+        return Numbers(getattr(times, attribute), is_known, style="micros")
+
+    return make
+
+
+def _link_rows(analysis: Analysis) -> Columns:
+    ops, moved = communication_ops(analysis), traffic_of(analysis).between_ranks
+    keys = {"device": ops.device[moved.op], "group": ops.group[moved.op]} | {
+        name: getattr(moved, name) for name in ("local_rank", "remote_rank", "link_type", "is_rdma")
+    }
+    link, first = intern_rows(*keys.values())
+    count = len(first)
+    size = sums(link, np.where(moved.is_sized, moved.size, np.inf), count)
+    is_sized = size < 2**53  # beyond which a float is not exact, and a size is damage
+    rows = Columns(
+        **{name: column[first] for name, column in keys.items()},
+        transfers=np.bincount(link, minlength=count),
+        size=np.where(is_sized, size, 0).astype(np.int64),
+        is_sized=is_sized,
+        transit=sums(link, moved.duration, count),
+    )
+    return rows.take(np.lexsort([key[first] for key in reversed(keys.values())]).astype(np.int32))
+
+
+def _link_bandwidth(analysis: Analysis, links: Any) -> Numbers:
+    is_known = links.is_sized & (links.transit > 0) & analysis.reader.is_timed(links.device)
+    return Numbers(links.size / np.maximum(links.transit, 1), is_known)
+
+
+_LINK_TYPE = Column("link_type", "Such as `HCCS` or `ROCE`", _labelled("link_type", r.LinkType))
 _GROUP = Column("group", "The communicator", lambda a, t: Names(a.reader.strings.names(t.group)))
 _IS_MC2 = Column("is_mc2", "Whether it is fused with computation", "is_fused")
 _DATA_TYPE = Column("data_type", "The elements' type", _labelled("data_type", r.HcclDataType))
@@ -96,6 +131,18 @@ Table(
         c.MODEL_ID._replace(value=lambda a, t: c.unless_none(t.model_id)),
         c.CONNECTION_ID._replace(value=lambda a, t: optional(op_connection_ids(a, t).astype("i8"))),
         *c.origin_columns(op_executions),
+        Column(
+            "transit_ns",
+            "How long [its main plane](ranks.md#transit-and-wait) moved data to or from other chips",
+            _op_time("transit"),
+        ),
+        Column("wait_ns", "How long that plane waited for signals", _op_time("wait")),
+        Column(
+            "synchronization_ns",
+            "The part of `wait_ns` before the first transfer",
+            _op_time("synchronization"),
+        ),
+        Column("idle_ns", "The rest of that plane's time", _op_time("idle")),
     ],
     time="start_ns",
     selects_itself=True,
@@ -134,7 +181,7 @@ Table(
         Column("remote_rank", "The rank at the other end", _unless_unset("remote_rank")),
         Column("notify_id", "The signal that it sends or waits for", _unless_unset("notify_id")),
         _DATA_TYPE,
-        Column("link_type", "Such as `HCCS` or `ROCE`", _labelled("link_type", r.LinkType)),
+        _LINK_TYPE,
         Column("transport_type", "Such as `SDMA`", _labelled("transport_type", r.TransportType)),
         Column("rdma_type", "A payload or a notice", _labelled("rdma_type", r.RdmaType)),
         Column("reduce_op", "Such as `SUM`", _labelled("op_type", r.ReduceOp)),
@@ -144,4 +191,27 @@ Table(
     time="start_ns",
     selects_itself=True,
     reads=(r.HcclInfo,),
+)
+
+Table(
+    "communication_links",
+    "One row for each pair of ranks in a group and each link between them, over the selected ops.",
+    _link_rows,
+    [
+        c.DEVICE,
+        _GROUP,
+        Column("local_rank", "Its own rank in the group"),
+        Column("remote_rank", "The rank at the other end; its own for a copy on the chip"),
+        _LINK_TYPE,
+        Column("is_rdma", "Whether the transfers are RDMA sends, and not copies"),
+        Column("transfers", "How many there were"),
+        Column("bytes", "What they moved", lambda a, t: Numbers(t.size, t.is_sized)),
+        Column(
+            "transit_ns",
+            "The sum of their durations",
+            lambda a, t: c.times(a, t.device, t.transit, "micros"),
+        ),
+        Column("bandwidth", "Bytes over that time, in GB/s", _link_bandwidth),
+    ],
+    selects_itself=True,
 )
