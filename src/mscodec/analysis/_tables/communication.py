@@ -133,7 +133,7 @@ Table(
         *c.origin_columns(op_executions),
         Column(
             "transit_ns",
-            "How long [its main plane](ranks.md#transit-and-wait) moved data to or from other chips",
+            "How long [its main plane](ranks.md#transit-and-wait) moved data between chips",
             _op_time("transit"),
         ),
         Column("wait_ns", "How long that plane waited for signals", _op_time("wait")),

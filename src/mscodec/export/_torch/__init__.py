@@ -9,6 +9,11 @@ from pathlib import Path
 from mscodec._warning import warn
 from mscodec.analysis._internal import Analysis, has_ops, selected_tasks, task_origins
 from mscodec.capture._internal import TORCH_OUTPUT, torch_files
+from mscodec.export._communication import (
+    JSON_FILES,
+    communication_files,
+    write_torch_communication,
+)
 from mscodec.export._csv import content_of, csv_forms
 from mscodec.export._csv.cells import CsvTable
 from mscodec.export._csv.writing import write_tables
@@ -47,8 +52,12 @@ def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
     """A file whose raw data is absent is not listed, so an earlier one is never removed."""
     output = _pattern(target).parent
     names = [name for name, can in _sources(analysis).items() if can]
+    by_step = communication_files(analysis, output, *JSON_FILES)
+    if analysis.capture.folders and level_of(analysis) >= 1:
+        names += by_step
     if lost := _lost_half(analysis):
-        kept = [n for n in names if n in _OF_BOTH and (target.folder / output / n).is_file()]
+        of_both = {*_OF_BOTH, *by_step}
+        kept = [n for n in names if n in of_both and (target.folder / output / n).is_file()]
         names = [name for name in names if name not in kept]
         if kept:
             warn(
@@ -105,6 +114,7 @@ def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: 
                 write_trace_view(scene, file)
 
     analysis.reader.run(write_trace, partial(write_tables, analysis, tables, drafts, b"\r\n"))
+    write_torch_communication(analysis, paths, drafts)
     write_small_files(analysis, paths, drafts)
     with drafts.open(paths[_DONE]):
         pass
