@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mscodec._arguments import U32_MAX, U64_MAX, in_range, several
+from mscodec._arguments import U32_MAX, U64_MAX, flag, in_range, several
 from mscodec._locks import new_lock
 from mscodec.errors import FieldError, UsageError
 from mscodec.records import (
@@ -47,6 +47,7 @@ _MAX_PLANES = 16
 _MAX_NS = 2**56
 #: The speed of one link, as the vendor's own estimate assumes it.
 _BYTES_PER_MICROSECOND = 19_300
+_ON_CHIP_BYTES_PER_MICROSECOND = 800_000
 #: From the last rank's arrival to the transfer. It covers the host's time for the launch.
 _HANDSHAKE_NS = 12_000
 _SIGNAL_NS = 1000
@@ -58,7 +59,7 @@ class Collective:
 
     name: str
     rank: int
-    #: For each plane: the wait, the transfer and the signal.
+    #: For each plane: the wait, the transfer and the signal. A local copy comes before the signal.
     planes: tuple[tuple[Task, ...], ...]
 
     @property
@@ -135,11 +136,15 @@ class Group:
         *,
         after: Task | Iterable[Task] | None = None,
         duration_ns: int | None = None,
+        local_copy: bool = False,
     ) -> list[Collective]:
         """Run a collective of `count` elements, and return each member's part.
 
         A member arrives once those tasks of `after` that ran on its device are over. When the last
         has arrived, each plane moves its share: in `duration_ns`, or at the speed of a link.
+
+        With `local_copy`, plane 0 then copies the rank's own share on the chip. By such a copy the
+        vendor's tools tell which rank of a group a capture is.
         """
         if not isinstance(kind, str) or kind.lower() not in _KINDS_BY_CASE:
             raise UsageError(f"a collective is one of {', '.join(_KINDS)}; not {kind!r}")
@@ -151,7 +156,9 @@ class Group:
         if duration_ns is None:
             duration_ns = 600 + size * 1000 // _BYTES_PER_MICROSECOND
         duration_ns = in_range("duration_ns", duration_ns, 0, _MAX_NS)
-        plan = _Transfer(_KINDS_BY_CASE[kind.lower()], count, data_type, size, duration_ns)
+        share = count * _ELEMENT_BYTES[data_type] // self.size
+        copied = share if flag("local_copy", local_copy) else None
+        plan = _Transfer(_KINDS_BY_CASE[kind.lower()], count, data_type, size, duration_ns, copied)
         waits = self._waits(task_tuple(after))
         with self._lock:
             ready_ns = _HANDSHAKE_NS + max(
@@ -182,6 +189,8 @@ class _Transfer:
     #: The bytes and the time of one plane's transfer.
     size: int
     duration_ns: int
+    #: The bytes of the local copy, if there is one.
+    copied: int | None
 
 
 class _Member:
@@ -239,9 +248,12 @@ class _Member:
         planes = []
         for plane, queue in enumerate(self.queues):
             tasks: list[Task] = []
+            copies = [(plan.duration_ns, transfer)]
+            if plan.copied is not None and not plane:
+                copies.append(self._local_copy(plan.copied, transfer))
             for kind, entry, duration_ns, fields in (
                 (RuntimeTaskType.NOTIFY_WAIT, EntryType.NOTIFY_WAIT_SQE, 0, wait),
-                (RuntimeTaskType.MEMCPY_ASYNC, EntryType.SDMA_SQE, plan.duration_ns, transfer),
+                *((RuntimeTaskType.MEMCPY_ASYNC, EntryType.SDMA_SQE, *copy) for copy in copies),
                 (RuntimeTaskType.NOTIFY_RECORD, EntryType.NOTIFY_RECORD_SQE, _SIGNAL_NS, signal),
             ):
                 opened = npu.now()
@@ -270,6 +282,17 @@ class _Member:
         ):
             npu._store(record, self.aging)
         return Collective(name, self.rank, tuple(planes))
+
+    def _local_copy(self, size: int, transfer: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+        duration_ns = 600 + size * 1000 // _ON_CHIP_BYTES_PER_MICROSECOND
+        return duration_ns, transfer | {
+            "item_id": self.labels["Memcpy"],
+            "duration_estimated": duration_ns / 1000,
+            "data_size": size,
+            "op_type": ReduceOp.RESERVED,
+            "link_type": LinkType.ON_CHIP,
+            "remote_rank": self.rank,
+        }
 
     def _report(self, plane: int, thread: int, begin: int, op: int, fields: dict[str, Any]) -> None:
         end, kind = self.npu.now(), type_names.SLAVE if plane else type_names.MASTER

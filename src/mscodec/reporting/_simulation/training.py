@@ -14,7 +14,7 @@ from mscodec.records import HcclDataType, TraceUserData
 from mscodec.records._internal import step_tags as tags
 from mscodec.reporting._reporter import Reporter
 from mscodec.reporting._simulation import transformer as model
-from mscodec.runtime import FakeRuntime, Group, Task
+from mscodec.runtime import Collective, FakeRuntime, Group, Task
 
 COMPUTE_STREAM, _COPY_STREAM = 2, 3
 _MODEL_ID = 1
@@ -25,7 +25,7 @@ _NODE_RANKS = 8
 
 # How many tasks each part of a step has.
 _MARKS = 5
-_COLLECTIVE = 3 * _PLANES
+_COLLECTIVE = 3 * _PLANES + 1  # with a local copy
 _BUCKET = 3 + _COLLECTIVE  # with a wait and two marks
 _LAYER = len(model.FORWARD[0] + model.BACKWARD[0] + model.UPDATE[0]) + _COLLECTIVE + 1
 _FRAME = _MARKS + 2 + len(model.EMBEDDING + model.HEAD) + 1  # a copy, and two waits
@@ -35,6 +35,11 @@ SMALLEST_STEP = _MARKS + 1
 
 def tasks_in_step(layers: int) -> int:
     return _FRAME + layers * _LAYER + min(layers, _MAX_BUCKETS) * _BUCKET
+
+
+def _run(group: Group, kind: str, count: int, after: list[Task]) -> list[Collective]:
+    """Without the local copy, msprof-analyze could not place the ranks in its matrix."""
+    return group.run(kind, count, HcclDataType.BFP16, after=after, local_copy=True)
 
 
 class Rank:
@@ -123,9 +128,7 @@ class Training:
             rank.compute(model.EMBEDDING)
         for layer in range(layers):
             # This layer's weights arrive while the one before it computes.
-            parts = self._weights.run(
-                "AllGather", model.LAYER_PARAMETERS // 6, HcclDataType.BFP16, after=begun
-            )
+            parts = _run(self._weights, "AllGather", model.LAYER_PARAMETERS // 6, begun)
             begun = [rank.wait(part.last) for rank, part in zip(ranks, parts, strict=True)]
             for rank in ranks:
                 rank.compute(model.FORWARD[layer % model.LAYERS])
@@ -146,7 +149,7 @@ class Training:
                 rank.wait(task, stream)
                 rank.mark(step, tags.reduce_tag(bucket), stream)
             count = len(own) * model.LAYER_PARAMETERS // 3
-            parts = self._gradients.run("AllReduce", count, HcclDataType.BFP16, after=done)
+            parts = _run(self._gradients, "AllReduce", count, done)
             for rank, stream in zip(ranks, streams, strict=True):
                 rank.mark(step, tags.reduce_tag(bucket) + 1, stream)
         self._mark(step, tags.BP_END)
