@@ -147,6 +147,16 @@ def test_a_device_that_is_no_longer_chosen_leaves_nothing(tmp_path):
     assert query(path, "SELECT id, deviceId FROM NPU_INFO, TASK") == [(1, 1)]
 
 
+def test_communication_files_and_journals_of_an_earlier_export_go(tmp_path):
+    path = written(ms.load(SAMPLE), tmp_path)
+    assert len(list(path.parent.glob("analyze/*"))) == 3
+    for journal in ("analyze/communication_analyzer.db-wal", f"{NAME}-journal"):
+        (path.parent / journal).write_text("of a viewer")
+    path.unlink()
+    written(ms.load(SAMPLE, step=3), tmp_path)  # which does not communicate
+    assert {p.name for p in path.parent.iterdir()} == {NAME, "device_0"}
+
+
 def test_a_capture_of_the_host_alone(sample_copy, tmp_path):
     shutil.rmtree(sample_copy / "device_0")
     assert export(sample_copy, tmp_path / "out").exit_code == 0

@@ -28,9 +28,17 @@ def assert_same(expected, ours):
     assert "not compared" not in result.stdout
 
 
+def assert_same_files(expected, database):
+    assert_same(expected / "msprof.db.gz", database)
+    others = {path.stem: path for path in expected.glob("communication*.gz")}
+    assert {path.name for path in database.parent.glob("analyze/*")} == others.keys()
+    for name, path in others.items():
+        assert_same(path, database.parent / "analyze" / name)
+
+
 @pytest.mark.parametrize("folder", having("msprof.db.gz", shared_captures()))
 def test_a_capture(folder, tmp_path):
-    assert_same(folder / "expected" / "msprof.db.gz", written(ms.load(folder), tmp_path))
+    assert_same_files(folder / "expected", written(ms.load(folder), tmp_path))
 
 
 @needs_shared
@@ -39,7 +47,7 @@ def test_a_cluster(tmp_path):
     write_database(ms.load(cluster), tmp_path)
     for rank in range(4):
         (ours,) = tmp_path.glob(f"rank_{rank}/PROF_*/msprof_*.db")
-        assert_same(cluster / "expected" / f"rank_{rank}" / "msprof.db.gz", ours)
+        assert_same_files(cluster / "expected" / f"rank_{rank}", ours)
         assert query(ours, "SELECT * FROM RANK_DEVICE_MAP") == [(rank, rank)]
 
 

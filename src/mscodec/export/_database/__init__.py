@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from mscodec.analysis._internal import Analysis
+from mscodec.export._communication import communication_files, write_communication
 from mscodec.export._database import folder
 from mscodec.export._folder.drafts import Drafts
 from mscodec.export._format import Format, Options, Target
@@ -20,8 +21,12 @@ def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
     """None for a capture whose records are gone: its database could not be made again."""
     if not analysis.capture.streams:
         return {}
-    main = folder.prof_folder(target) / folder.database_name(analysis)
-    return {_MAIN: main} | folder.info_files(analysis, target)
+    own = folder.prof_folder(target)
+    return {
+        _MAIN: own / folder.database_name(analysis),
+        **communication_files(analysis, own / folder.ANALYZE),
+        **folder.info_files(analysis, target),
+    }
 
 
 def _leftovers(target: Target) -> list[Path]:
@@ -38,6 +43,7 @@ def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: 
     rank = analysis.capture.rank
     with new_database(drafts, paths[_MAIN], analysis.reader.strings) as database:
         add_cann_tables(database, analysis, rank)
+    write_communication(analysis, paths, drafts)
     infos = [path for path in paths.values() if path.name.startswith("info.json")]
     folder.write_info_files(infos, drafts, rank, host_uid(analysis))
 

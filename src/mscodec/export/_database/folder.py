@@ -16,10 +16,10 @@ from mscodec.export._folder.drafts import Drafts
 from mscodec.export._format import Target
 from mscodec.export._torch.folder import is_same
 
+#: The folder of the communication files.
+ANALYZE = "analyze"
 _PREFIX = "PROF_"
-#: SQLite would apply those of an earlier file to a new one of the same name.
-_JOURNALS = ("-journal", "-wal", "-shm")
-_DATABASE = re.compile(rf"msprof_[0-9]+\.db({'|'.join(_JOURNALS)})?")
+_DATABASE = re.compile(r"msprof_[0-9]+\.db")
 
 
 def prof_folder(target: Target) -> Path:
@@ -38,14 +38,18 @@ def database_name(analysis: Analysis) -> str:
     return f"msprof_{start:%Y%m%d%H%M%S}.db"
 
 
-def with_journals(databases: Iterable[Path]) -> list[Path]:
-    return [Path(f"{path}{suffix}") for path in databases for suffix in ("", *_JOURNALS)]
+def journals(folder: Path, pattern: str) -> list[Path]:
+    """Of the databases whose names match. SQLite would apply them to a new file of that name."""
+    return [
+        path for suffix in ("journal", "wal", "shm") for path in folder.glob(f"{pattern}-{suffix}")
+    ]
 
 
 def earlier_files(folder: Path) -> list[Path]:
     """Insight takes each database in a folder for a rank, so none may stay beside the new one."""
-    databases = [path for path in folder.glob("msprof_*") if _DATABASE.fullmatch(path.name)]
-    return databases + stand_ins(folder)
+    databases = [path for path in folder.glob("msprof_*.db") if _DATABASE.fullmatch(path.name)]
+    logs = journals(folder, "msprof_[0-9]*.db") + journals(folder / ANALYZE, "communication_*.db")
+    return databases + logs + stand_ins(folder)
 
 
 def info_files(analysis: Analysis, target: Target) -> dict[str, Path]:
