@@ -3,15 +3,18 @@
 from typing import TYPE_CHECKING
 
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._communication.ops import CommunicationOps, CommunicationTasks
 from mscodec.analysis._communication.overlap import Overlap, overlap_of
 from mscodec.analysis._communication.selected import (
     all_communication,
     communication_ops,
+    communication_rows,
     communication_tasks,
     op_connection_ids,
     op_executions,
 )
+from mscodec.analysis._communication.transfers import OpTimes, Transfers, sums, traffic_of
 from mscodec.analysis._counters.blocks import blocks_of
 from mscodec.analysis._counters.core_samples import core_totals
 from mscodec.analysis._counters.formulas import CounterName

@@ -132,6 +132,7 @@ class Profile:
     apis = _typed("apis")
     communication_ops = _typed("communication_ops")
     communication_tasks = _typed("communication_tasks")
+    communication_links = _typed("communication_links")
     steps = _typed("steps")
     fusions = _typed("fusions")
     blocks = _typed("blocks")
