@@ -1,9 +1,14 @@
 """Reading a database as its clients do."""
 
+import re
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 from mscodec.export import write_database
+
+from support import SHARED
 
 
 def query(path, sql):
@@ -28,3 +33,12 @@ def written(profile, folder):
     """The database of a profile of one capture."""
     (path,) = [path for path in write_database(profile, folder) if path.name.startswith("msprof_")]
     return path
+
+
+def assert_same(expected, ours, lacking=None):
+    """The vendor's file may lack only tables or ops whose name starts with `lacking`."""
+    command = [sys.executable, SHARED / "tools" / "compare_database.py", expected, ours]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    for names in re.findall("not compared: (.*)", result.stdout):
+        assert lacking is not None and all(name.startswith(lacking) for name in names.split())

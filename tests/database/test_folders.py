@@ -90,17 +90,25 @@ def test_a_database_that_insight_changed_is_replaced_whole(tree, tmp_path, is_ch
 
 
 @pytest.mark.parametrize("is_tree", [True, False])
-def test_beside_the_raw_data_it_takes_the_place_of_the_vendors(tree, is_tree):
+def test_beside_the_raw_data_the_vendors_stays(tree, is_tree):
     capture, raw = find_captures(tree)[0], files(tree)
     (earlier := capture / "msprof_20991231235959.db").write_text("the vendor's")
     (capture / "msprof_notes.db").write_text("the user's")
     result = export(tree, tree) if is_tree else export(capture, capture.parent)
-    (path,) = capture.glob("msprof_2*.db")
-    assert str(path) in result.stdout.splitlines() and path != earlier
+    (path,) = set(capture.glob("msprof_2*.db")) - {earlier}
+    assert str(path) in result.stdout.splitlines() and earlier.read_text() == "the vendor's"
+    assert f"Insight would take {earlier}" in result.stderr
     after = files(tree)
     assert raw.items() <= after.items() and (capture / "msprof_notes.db").exists()
     assert not [name for name in after.keys() - raw.keys() if "/host/" in name or "/device" in name]
     assert ms.load(tree, strict=True).tasks.num_rows
+
+
+def test_elsewhere_one_database_is_left(tmp_path):
+    path = written(ms.load(SAMPLE), tmp_path)
+    path.rename(path.with_name("msprof_20991231235959.db"))
+    written(ms.load(SAMPLE), tmp_path)
+    assert list(path.parent.glob("*.db")) == [path]
 
 
 def test_a_database_whose_records_are_gone_stays(sample_copy, tmp_path):

@@ -2,12 +2,10 @@
 
 import csv
 import gzip
-import subprocess
-import sys
 from collections import Counter, defaultdict
 
 import pytest
-from database.reading import column, query, tables, written
+from database.reading import assert_same, column, query, tables, written
 
 import mscodec as ms
 from mscodec.export import write_database
@@ -19,13 +17,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
 
 def having(name, captures):
     return [p for p in captures if (p.values[0] / "expected" / name).exists()] or captures[:1]
-
-
-def assert_same(expected, ours):
-    command = [sys.executable, SHARED / "tools" / "compare_database.py", expected, ours]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    assert "not compared" not in result.stdout
 
 
 def assert_same_files(expected, database):

@@ -70,17 +70,67 @@ def test_in_place_it_adds_only_the_output(tmp_path):
         write_torch(ms.load(home), home / "FRAMEWORK")
 
 
-@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
-@pytest.mark.parametrize("half", ["FRAMEWORK", "PROF_*"])
-def test_what_cannot_be_rebuilt_stays(tmp_path, half):
+def lose(home, pattern):
+    """A folder is deleted, and files are emptied."""
+    for path in home.glob(pattern):
+        shutil.rmtree(path) if path.is_dir() else path.write_bytes(b"")
+
+
+@pytest.mark.parametrize("format", ["torch", "db"])
+@pytest.mark.parametrize(
+    "part",
+    [
+        *("FRAMEWORK", "FRAMEWORK/*", "FRAMEWORK/*.op_range", "FRAMEWORK/*.memory_usage"),
+        *("PROF_*", "PROF_*/host", "PROF_*/device_*", "PROF_*/device_*/data"),
+    ],
+)
+def test_what_cannot_be_rebuilt_stays(tmp_path, part, format):
     home = copy_of_home(tmp_path)
-    output = exported(home, tmp_path)
+    output = exported(home, tmp_path, "--format", format)
     (output / "notes.txt").write_text("mine")
     before = contents(output)
-    shutil.rmtree(next(home.glob(half)))
-    result = cli("export", home, "-o", tmp_path, "--format", "torch", "--force")
-    assert (result.exit_code, contents(output)) == (0, before)
-    assert "keeps its" in result.stderr and "trace_view.json" in result.stderr
+    lose(home, part)
+    result = cli("export", home, "-o", tmp_path, "--format", format, "--force")
+    assert contents(output) == before
+    assert "keeps its" in result.stderr
+    assert ("trace_view.json" if format == "torch" else "profiler.db") in result.stderr
+
+
+def test_what_an_incomplete_capture_gave_is_rebuilt_until_it_loses_more(tmp_path):
+    lose(home := copy_of_home(tmp_path), "FRAMEWORK")
+    kernels = exported(home, tmp_path, "--to", "3ms") / "kernel_details.csv"
+    assert len(read_csv(kernels)) < 90
+    exported(home, tmp_path)
+    assert len(read_csv(kernels)) == 90
+    lose(home, "PROF_*/device_*")
+    exported(home, tmp_path)
+    assert len(read_csv(kernels)) == 90
+
+
+def test_two_captures_never_share_a_folder(tmp_path):
+    for name in ("run", "run_ascend_pt"):
+        copy_of_home(tmp_path / "in", name)
+    result = cli("export", tmp_path / "in", "-o", tmp_path / "out", "--format", "torch")
+    assert (result.exit_code, "would both be written to" in result.stderr) == (2, True)
+
+
+def test_a_link_leads_to_the_captures_own_folder(tmp_path):
+    home = copy_of_home(tmp_path / "real")
+    (tmp_path / "link").symlink_to(home)
+    assert exported(tmp_path / "link", home.parent) == home / OUTPUT
+
+
+def test_a_step_has_the_figures_that_it_has_among_all(tmp_path):
+    whole = read_csv(exported(HOME, tmp_path) / "step_trace_time.csv")
+    for row in whole:
+        output = exported(HOME, tmp_path, "--step", row["Step"])
+        assert read_csv(output / "step_trace_time.csv") == [row]
+
+
+def test_canns_files_need_nothing_of_pytorchs(tmp_path):
+    next((home := copy_of_home(tmp_path)).glob("profiler_info*")).unlink()
+    assert cli("export", home, "-o", tmp_path / "out", "--strict").exit_code == 0
+    assert cli("timeline", home, "-o", tmp_path / "t.json", "--vendor", "--strict").exit_code == 0
 
 
 def test_a_step_leaves_no_rows_of_an_earlier_export(tmp_path):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from mscodec import _arguments
 from mscodec.analysis import Profile
 from mscodec.analysis._internal import Analysis, Contents, contents_of
+from mscodec.errors import UsageError
 from mscodec.export._csv import CSV
 from mscodec.export._database import DATABASE
 from mscodec.export._folder.drafts import Drafts, output_folder
@@ -58,8 +59,8 @@ def write_database(
 ) -> list[Path]:
     """Write the databases that MindStudio Insight and msprof-analyze read, and return the files.
 
-    They go to `folder/PROF_*/`. So with the folder that holds the capture, they land where the
-    vendor would put them.
+    They go to `folder/PROF_*/`, or for a PyTorch capture to where `write_torch` writes. So with
+    the folder that holds the capture, they land where the vendor would put them.
     """
     return _files(export(profile, folder, DATABASE, force))
 
@@ -94,6 +95,7 @@ def export(
     by_place = {}
     # The files of a capture may have a folder of their own.
     patterns = [format.pattern(Target(p.name, p.path, top, is_tree)) for p in ranks.parts]
+    _refuse_shared_places([part.name for part in ranks.parts], patterns)
     own = [folder if pattern.name[0] != "*" else folder / pattern.parent for pattern in patterns]
     refuse_to_write_into(profile, folder)
     refuse_to_write_into(profile, *own, but_beside=format.joins_capture)
@@ -120,6 +122,13 @@ def export(
     return [o._replace(files=[folder / p.relative_to(top) for p in o.files]) for o in outcomes]
 
 
+def _refuse_shared_places(names: list[str], patterns: list[Path]) -> None:
+    first: dict[Path, str] = {}
+    for name, pattern in zip(names, patterns, strict=True):
+        if (other := first.setdefault(pattern, name)) != name:
+            raise UsageError(f"{other} and {name} would both be written to {pattern}: rename one")
+
+
 @dataclass(frozen=True)
 class _Job:
     """Runs on a worker, writes drafts there, and returns only the names of the files."""
@@ -132,7 +141,7 @@ class _Job:
 
     def __call__(self, analysis: Analysis) -> Outcome:
         target = Target(analysis.name, analysis.capture.path, self.folder, self.options.is_tree)
-        leftovers = self.format.leftovers(target) if self.format.leftovers else []
+        leftovers = self.format.leftovers(analysis, target) if self.format.leftovers else []
         receipt = None
         if self.options.is_tree:
             from mscodec.export._folder.receipts import Receipt

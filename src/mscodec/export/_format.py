@@ -40,6 +40,6 @@ class Format(NamedTuple):
     #: Is called last, with the folder and all the files of the export.
     finish: Callable[[Path, Collection[Path]], None] | None = None
     #: Files that may be there, in full paths, and that must not stay beside a capture's new ones.
-    leftovers: Callable[[Target], list[Path]] | None = None
+    leftovers: Callable[[Analysis, Target], list[Path]] | None = None
     #: Whether a capture's files may go into its own folder, beside `host` and the devices.
     joins_capture: bool = False

@@ -5,47 +5,33 @@ from __future__ import annotations
 from pathlib import Path
 
 from mscodec.analysis._internal import Analysis
-from mscodec.export._communication import communication_files, write_communication
-from mscodec.export._database import folder
+from mscodec.capture._internal import home_of
+from mscodec.export._database import plain_layout, torch_layout
 from mscodec.export._folder.drafts import Drafts
 from mscodec.export._format import Format, Options, Target
-
-_MAIN = "database"
+from mscodec.export._torch.folder import output_folder
 
 
 def _pattern(target: Target) -> Path:
-    return folder.prof_folder(target) / "*"
+    return (output_folder if home_of(target.source) else plain_layout.prof_folder)(target) / "*"
 
 
 def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
-    """None for a capture whose records are gone: its database could not be made again."""
-    if not analysis.capture.streams:
-        return {}
-    own = folder.prof_folder(target)
-    return {
-        _MAIN: own / folder.database_name(analysis),
-        **communication_files(analysis, own / folder.ANALYZE),
-        **folder.info_files(analysis, target),
-    }
+    return (torch_layout.files if _is_torch(analysis) else plain_layout.files)(analysis, target)
 
 
-def _leftovers(target: Target) -> list[Path]:
-    return folder.earlier_files(target.folder / folder.prof_folder(target))
+def _leftovers(analysis: Analysis, target: Target) -> list[Path]:
+    find = torch_layout.leftovers if _is_torch(analysis) else plain_layout.leftovers
+    return find(analysis, target)
 
 
 def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: Options) -> None:
-    from mscodec.export._database.cann import add_cann_tables
-    from mscodec.export._database.session import host_uid
-    from mscodec.export._database.writing import new_database
+    if paths:
+        (torch_layout.write if _is_torch(analysis) else plain_layout.write)(analysis, paths, drafts)
 
-    if not paths:
-        return
-    rank = analysis.capture.rank
-    with new_database(drafts, paths[_MAIN], analysis.reader.strings) as database:
-        add_cann_tables(database, analysis, rank)
-    write_communication(analysis, paths, drafts)
-    infos = [path for path in paths.values() if path.name.startswith("info.json")]
-    folder.write_info_files(infos, drafts, rank, host_uid(analysis))
+
+def _is_torch(analysis: Analysis) -> bool:
+    return analysis.capture._framework.home is not None
 
 
 DATABASE = Format("db", _pattern, _files, _write, leftovers=_leftovers, joins_capture=True)

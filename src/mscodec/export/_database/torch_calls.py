@@ -21,6 +21,7 @@ from mscodec.analysis._internal import (
     selected_queue_calls,
     spans_of,
 )
+from mscodec.export._database.conventions import marker_connection_ids
 from mscodec.export._database.writing import Database, Values
 from mscodec.export._text.arguments import on_lines
 from mscodec.records import Level
@@ -111,7 +112,7 @@ def _connections(analysis: Analysis) -> Iterator[tuple[Array, Array]]:
     markers = markers.take(selected_markers(analysis).markers & ~markers.is_stamp)
     op = origins_of_calls(analysis, markers.thread_id.astype(np.int64), markers.start_tick).op
     is_marking = reader.strings.test(ops.of_kinds("name", op), lambda n: n.startswith("mstx_"))
-    yield op[is_marking], 4_000_000_001 + markers.mark_id[is_marking].view(np.int64)
+    yield op[is_marking], marker_connection_ids(markers.mark_id[is_marking])
 
     queue = queue_of(analysis)
     last = max(calls.correlation_id.max(initial=0) for calls in (queue.enqueues, queue.dequeues))

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from mscodec._warning import warn
-from mscodec.analysis._internal import Analysis, has_ops, selected_tasks, task_origins
-from mscodec.capture._internal import TORCH_OUTPUT, torch_files
+from mscodec.analysis._internal import Analysis, has_file, has_ops
+from mscodec.capture._internal import torch_files
 from mscodec.export._communication import (
     JSON_FILES,
     communication_files,
@@ -20,7 +19,8 @@ from mscodec.export._csv.writing import write_tables
 from mscodec.export._folder.drafts import Drafts
 from mscodec.export._format import Format, Options, Target
 from mscodec.export._torch import memory, operators
-from mscodec.export._torch.folder import level_of, rank_folder, small_files, write_small_files
+from mscodec.export._torch.earlier import EarlierOutput
+from mscodec.export._torch.folder import level_of, output_folder, small_files, write_small_files
 from mscodec.export._torch.step_times import step_trace_time
 
 _DONE, _TRACE = "analyse.done", "trace_view.json"
@@ -40,30 +40,20 @@ _OWN: dict[str, Callable[[Analysis], CsvTable]] = {
     "operator_memory.csv": memory.operator_memory,
     "npu_module_mem.csv": memory.module_memory,
 }
-#: The files that hold something of each half.
-_OF_BOTH = (*_OWN.keys() - {"npu_module_mem.csv"}, _TRACE)
+_CANN_ONLY = (*_COPIED, "npu_module_mem.csv")
 
 
 def _pattern(target: Target) -> Path:
-    return rank_folder(target) / TORCH_OUTPUT / "*"
+    return output_folder(target) / "*"
 
 
 def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
     """A file whose raw data is absent is not listed, so an earlier one is never removed."""
-    output = _pattern(target).parent
+    output = output_folder(target)
     names = [name for name, can in _sources(analysis).items() if can]
-    by_step = communication_files(analysis, output, *JSON_FILES)
     if analysis.capture.folders and level_of(analysis) >= 1:
-        names += by_step
-    if lost := _lost_half(analysis):
-        of_both = {*_OF_BOTH, *by_step}
-        kept = [n for n in names if n in of_both and (target.folder / output / n).is_file()]
-        names = [name for name in names if name not in kept]
-        if kept:
-            warn(
-                f"{output} keeps its {', '.join(kept)}: they may have been made with the capture's "
-                f"{lost}, which is absent. Delete them to have them written without it"
-            )
+        names += communication_files(analysis, output, *JSON_FILES)
+    names = EarlierOutput(analysis, target.folder / output, _CANN_ONLY).replaceable(names)
     # The first is put in place last.
     return {name: output / name for name in (_DONE, *names)} | small_files(analysis, target)
 
@@ -71,7 +61,7 @@ def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
 def _sources(analysis: Analysis) -> dict[str, bool]:
     """Whether the capture has what each file is made from."""
     level, has_cann, forms = level_of(analysis), bool(analysis.capture.folders), csv_forms()
-    has_memory = torch_files.MEMORY in analysis.capture._framework.files
+    has_memory = has_file(analysis, torch_files.MEMORY)
 
     def has(name: str) -> bool:
         return has_cann and forms[name][0].is_present(analysis)
@@ -88,21 +78,10 @@ def _sources(analysis: Analysis) -> dict[str, bool]:
     }
 
 
-def _lost_half(analysis: Analysis) -> str | None:
-    """Some releases delete FRAMEWORK once they have analysed it."""
-    capture = analysis.capture
-    framework = capture._framework
-    if framework.home and not framework.files and framework.records("CPU") is not False:
-        return "FRAMEWORK folder"
-    return "PROF folder" if not capture.folders and framework.records("NPU") is not False else None
-
-
 def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: Options) -> None:
     from mscodec.export.timeline._trace_view import trace_view, write_trace_view
 
-    if has_ops(analysis):  # on all threads, before each file asks for these
-        task_origins(analysis)
-    selected_tasks(analysis)
+    earlier = EarlierOutput(analysis, paths[_DONE].parent, _CANN_ONLY)
     builders = {name: partial(build, analysis) for name, build in _OWN.items()}
     for file, (name, _) in _COPIED.items():
         builders[file] = partial(content_of, analysis, *csv_forms()[name], options)
@@ -116,6 +95,7 @@ def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: 
     analysis.reader.run(write_trace, partial(write_tables, analysis, tables, drafts, b"\r\n"))
     write_torch_communication(analysis, paths, drafts)
     write_small_files(analysis, paths, drafts)
+    earlier.write_note(drafts)
     with drafts.open(paths[_DONE]):
         pass
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mscodec.analysis._internal import Analysis
-from mscodec.capture._internal import home_of, is_half
+from mscodec.capture._internal import TORCH_OUTPUT, home_of, is_half
 from mscodec.export._folder.drafts import Drafts
 from mscodec.export._format import Target
 
@@ -27,6 +27,10 @@ def rank_folder(target: Target) -> Path:
     if home and not is_same(home, target.source):
         above = above.parent
     return above / (own.name.removesuffix(SUFFIX) + SUFFIX)
+
+
+def output_folder(target: Target) -> Path:
+    return rank_folder(target) / TORCH_OUTPUT
 
 
 def is_same(one: Path, other: Path) -> bool:
