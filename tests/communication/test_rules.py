@@ -92,6 +92,9 @@ def test_what_no_record_tells_is_null(tmp_path):
     sizes = [("Memcpy", {"size": 2**64 - 1}), *[("Memcpy", {"size": 2**63, "remote": 2})] * 2]
     links = profile_of(tmp_path / "wild", in_turn(*sizes)).communication_links
     assert rows(links, "bytes", "bandwidth", "transit_ns") == [(None, None, 70), (None, None, 140)]
+    run = in_turn("Payload", ("Payload", {"size": 2**64 - 1}), "Notify_Wait", "Notify_Wait")
+    links = profile_of(tmp_path / "run", run, "hcom_send_").communication_links
+    assert rows(links, "bytes", "transit_ns") == [(None, 370)]
 
 
 def test_a_selected_op_counts_whole(tmp_path):

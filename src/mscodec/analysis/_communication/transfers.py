@@ -29,7 +29,7 @@ class Transfers(Columns):
     remote_rank: Array
     link_type: Array
     is_rdma: Array
-    #: In bytes; as floats, whose sums cannot wrap. A task that states none adds 0.
+    #: In bytes; as floats, whose sums cannot wrap. 0 unless all of its tasks state theirs.
     size: Array
     is_sized: Array
     duration: Array
@@ -116,8 +116,8 @@ class _Planes:
     def walk(self, may_start: Array) -> tuple[Array, Array, Transfers]:
         """The row with which each row ends, the rows that start a transfer, and the transfers."""
         stated = self._details["data_size"]
-        is_sized = stated != np.iinfo(stated.dtype).max
-        sizes = take(np.where(is_sized, stated, 0.0), self.detail, 0)
+        is_set = stated != np.iinfo(stated.dtype).max
+        sizes = take(np.where(is_set, stated, np.nan), self.detail, 0)
         last, sizes = walk(self._offsets, self._reach, self.is_payload, may_start, sizes)
         rows = where((last >= 0) & (self.is_copy | self.is_payload))
         local, remote = self.told("local_rank", 0, rows), self.told("remote_rank", 0, rows)
@@ -127,8 +127,8 @@ class _Planes:
             remote_rank=np.where(remote == NONE, local, remote),
             link_type=self.told("link_type", 0, rows),
             is_rdma=self.is_payload[rows],
-            size=sizes[rows],
-            is_sized=take(is_sized, self.detail[rows], False),
+            size=np.nan_to_num(sizes[rows]),
+            is_sized=~np.isnan(sizes[rows]),
             duration=self.end[last[rows]] - self.start[rows],
         )
         return last, rows, transfers

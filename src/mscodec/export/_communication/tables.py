@@ -48,9 +48,8 @@ def _moved(sheet: Sheet, transport: Array, size: Array, duration: Array) -> dict
 
 
 def _matrix(sheet: Sheet, links: Links) -> dict[str, Values]:
-    ranks = {"src_rank TEXT": links.source, "dst_rank TEXT": links.target}
-    texts = _names({head: sheet.strings.labels(str, column) for head, column in ranks.items()})
-    return texts | _moved(sheet, links.transport, links.size, links.duration)
+    ranks: dict[str, Values] = {"src_rank TEXT": links.source, "dst_rank TEXT": links.target}
+    return ranks | _moved(sheet, links.transport, links.size, links.duration)
 
 
 def _add_op_tables(database: Database, sheet: Sheet, labels: dict[str, Array]) -> None:
