@@ -15,6 +15,7 @@ from mscodec.analysis._counters.formulas import typed
 from mscodec.analysis._summary.statistics import by_device, task_totals
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.table import Column, Form, Table
+from mscodec.analysis._tables.tasks import launch_delay
 from mscodec.analysis._tasks import (
     counters_of,
     executions_of,
@@ -126,6 +127,7 @@ Table(
         Column("hf32", "Whether it may compute in HF32", _hf32),
         Column("attributes", "The operator's attributes, as text", c.named_by_kind("attributes")),
         c.CONNECTION_ID,
+        launch_delay(selected_operators),
         *c.origin_columns(selected_operators),
         Column("...", "The [counters](tables.md#operators), if the capture has them", _counters),
     ],

@@ -23,10 +23,10 @@ _TIMES = (
 
 
 def marked_step_rows(analysis: Analysis) -> Columns:
-    return _columns(marked_steps(analysis))
+    return step_rows(marked_steps(analysis))
 
 
-def _columns(steps: list[Step]) -> Columns:
+def step_rows(steps: list[Step]) -> Columns:
     def column(name: str, dtype: type) -> Array:
         values = (getattr(step, name) for step in steps)
         return np.array([NULL if value is None else value for value in values], dtype)
@@ -64,16 +64,20 @@ def _ranges(name: str, analysis: Analysis, rows: Any) -> Any:
     return arrow.lists(Lists.of(lengths, start).offsets, arrow.structs(fields))
 
 
+STEP_COLUMNS = (
+    Column("device", "The number of the NPU; null with none", lambda a, t: optional(t.device)),
+    Column("step", "Its number", lambda a, t: t.number.view(np.int64)),
+    Column("model_id", "The model", lambda a, t: c.unless_none(t.model_id)),
+    c.START._replace(value=_time("start")),
+    c.DURATION._replace(value=lambda a, t: _times(a, t, t.end - t.start, "micros")),
+)
+
 Table(
     "steps",
     "One row for each iteration of a model, step that the application marked, or ProfilerStep.",
-    lambda analysis: _columns(selected_steps(analysis)),
+    lambda analysis: step_rows(selected_steps(analysis)),
     [
-        Column("device", "The number of the NPU; null with none", lambda a, t: optional(t.device)),
-        Column("step", "Its number", lambda a, t: t.number.view(np.int64)),
-        Column("model_id", "The model", lambda a, t: c.unless_none(t.model_id)),
-        c.START._replace(value=_time("start")),
-        c.DURATION._replace(value=lambda a, t: _times(a, t, t.end - t.start, "micros")),
+        *STEP_COLUMNS,
         Column("fp_start_ns", "When the forward pass began", _time("forward_start")),
         Column("bp_end_ns", "When the backward pass ended", _time("backward_end")),
         Column("fp_to_bp_ns", "The time between the two", _time("forward_to_backward", "micros")),

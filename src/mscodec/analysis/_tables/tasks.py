@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from mscodec import records as r
-from mscodec._columns import Columns, Names, Numbers, nowhere, optional, take
+from mscodec._columns import NULL, Array, Columns, Names, Numbers, nowhere, optional, take
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._gaps.launches import launched
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.table import Column, Form, Table
 from mscodec.analysis._tasks import (
@@ -35,6 +37,17 @@ def _launch_time(analysis: Analysis, tasks: Any) -> Numbers:
     time, ticks = analysis.reader.host_time, executions_of(analysis).launches.tracks.tick
     ns = time.ns(take(ticks, tasks.track, time.clock.anchor_tick))
     return Numbers(ns, (tasks.track >= 0) & time.is_anchored)
+
+
+def launch_delay(executions: Callable[[Analysis], Array]) -> Column:
+    """Of rows with these rows among all executions."""
+
+    def delay(analysis: Analysis, tasks: Any) -> Numbers:
+        ns = take(launched(analysis).delay, executions(analysis))
+        return Numbers(ns, ns != NULL)
+
+    meaning = "[From its launch to its start](slow-steps.md#from-launch-to-start)"
+    return Column("launch_delay_ns", meaning, delay)
 
 
 Table(
@@ -69,6 +82,7 @@ Table(
             lambda a, t: optional(kinds_of(a).thread_id, t.kind),
         ),
         Column("launch_ns", "When it was launched", _launch_time),
+        launch_delay(selected_executions),
         Column("copy_bytes", "A copy's size, if recorded", lambda a, t: optional(t.copy_size)),
         Column("copy_direction", "A copy's direction", lambda a, t: Names(t.copy_direction)),
         Column("start_tick", "The device's raw counter at the start", "begin_tick"),

@@ -1,0 +1,1 @@
+"""When a device does no work, and why."""
