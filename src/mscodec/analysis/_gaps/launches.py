@@ -50,7 +50,7 @@ def device_rows(analysis: Analysis, device: int) -> slice:
 
 
 def latencies(analysis: Analysis, device: int, times: Array) -> Array:
-    """At each of these ascending times, the least delay that the device's tasks had about then.
+    """At each of these times, the least delay that the device's tasks had about then.
 
     That is the delay of a task that found the device free. With no such task it is 0.
     """

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, Intervals, nowhere, take
+from mscodec._columns import NULL, Array, Columns, Intervals, nowhere, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._device.steps import Step
-from mscodec.analysis._gaps.causes import CAUSES, HOST, Gaps, explained, gaps_of, knows_launches
+from mscodec.analysis._gaps.causes import CAUSES, HOST, explained, gaps_of, knows_launches
 from mscodec.analysis._gaps.launches import device_rows
 from mscodec.analysis._gaps.work import activity_of
 from mscodec.analysis._tasks import executions_of
@@ -28,9 +28,10 @@ class Parts(Columns):
     unknown: Array
 
 
-def parts_of(analysis: Analysis, device: int, windows: Intervals, gaps: Gaps) -> Parts:
-    """Of each window; they may overlap. `gaps` must reach as far as they do."""
+def parts_of(analysis: Analysis, device: int, windows: Intervals) -> Parts:
+    """Of each window; they may overlap, but must lie between the first work and the last."""
     busy, computing, communication = activity_of(analysis)[device]
+    gaps = gaps_of(analysis)[device]
     working, computes = time_in(busy, windows), time_in(computing, windows)
     exposed = time_in(communication - computing, windows)
     overlapped = time_in(communication, windows) - exposed
@@ -56,24 +57,28 @@ def time_in(intervals: Intervals, windows: Intervals, counted: Array | None = No
 
 
 def step_parts(analysis: Analysis, device: int, steps: list[Step]) -> Parts:
-    """A step may begin before the device's first work, and end after its last."""
+    """The idle time at a step's two ends is judged by that step alone, as a selection has no more.
+
+    After its last work a step waits for the mark that ends it, or for PyTorch.
+    """
     start, end = np.array([(step.start, step.end) for step in steps], np.int64).T.copy()
-    busy, gaps = activity_of(analysis)[device].busy, [gaps_of(analysis)[device]]
-    low, high = start.min(keepdims=True), end.max(keepdims=True)
-    if len(busy) and low < busy.start[0]:
-        gaps.insert(0, explained(analysis, device, low, busy.start[:1], nowhere(1), busy.first[:1]))
-    if (done := busy.end[-1:] if len(busy) else low) < high:
-        gaps.append(_after_all_work(analysis, device, done, high, steps[int(end.argmax())]))
-    return parts_of(analysis, device, Intervals(start, end), Gaps.concat(gaps))
+    end, busy = np.maximum(start, end), activity_of(analysis)[device].busy
+    first = np.searchsorted(busy.end, start, "right").astype(np.int32)
+    last = np.searchsorted(busy.start, end).astype(np.int32) - 1
+    is_empty = first > last
+    first[is_empty] = last[is_empty] = -1
+    begun, done = np.clip([take(busy.start, first, NULL), take(busy.end, last, NULL)], start, end)
+    parts = parts_of(analysis, device, Intervals(begun, done))
 
-
-def _after_all_work(analysis: Analysis, device: int, start: Array, end: Array, step: Step) -> Gaps:
-    """The device waits for the mark that ends the step; or for PyTorch, which launches no more."""
-    rows = device_rows(analysis, device)
+    rows, none = device_rows(analysis, device), nowhere(len(steps))
     starts = executions_of(analysis).tasks.start[rows]
-    before, until = np.searchsorted(starts, np.append(start, end + 1)).tolist()
-    mark = np.array([rows.start + until - 1 if until > before else -1], np.int32)
-    gap = explained(analysis, device, start, end, nowhere(1), mark)
-    if step.is_torch and knows_launches(analysis, device):
-        gap.cause[:] = HOST
-    return gap
+    before, until = np.searchsorted(starts, [done, end + 1])
+    mark = np.where(until > before, rows.start + until - 1, -1).astype(np.int32)
+    head = explained(analysis, device, start, begun, none, take(busy.first, first))
+    tail = explained(analysis, device, done, end, none, mark)
+    if knows_launches(analysis, device):
+        tail.cause[[step.is_torch for step in steps]] = HOST
+    for gaps in (head, tail):
+        for cause, name in enumerate(CAUSES):
+            vars(parts)[name] += (gaps.end - gaps.start) * (gaps.cause == cause)
+    return parts

@@ -52,7 +52,7 @@ def computing_kinds(analysis: Analysis) -> Array:
 
 @result
 def activity_of(analysis: Analysis) -> dict[int, Activity]:
-    """Of each device whose durations are known. A selection cuts no gap short, so it is not used."""
+    """Of each device whose durations are known. It holds all work, selected or not."""
     executions, reader = executions_of(analysis), analysis.reader
     tasks, kinds = executions.tasks, executions.kinds
     computes = computing_kinds(analysis)

@@ -9,7 +9,7 @@ import numpy as np
 from mscodec._columns import NULL, Array, Columns, Names, Numbers, nowhere, optional, put, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import all_communication
-from mscodec.analysis._gaps.causes import CAUSES, Gaps, gaps_of, knows_launches
+from mscodec.analysis._gaps.causes import CAUSES, Gaps, gaps_of, knows_launches, selected_gaps
 from mscodec.analysis._gaps.host import running_calls, running_ops
 from mscodec.analysis._gaps.parts import Parts, step_parts
 from mscodec.analysis._host.spans import spans_of
@@ -26,8 +26,8 @@ from mscodec.analysis._windows import selected_steps
 def _gap_rows(analysis: Analysis) -> Columns:
     never = np.zeros(0, np.int64)
     none = Gaps(never, never, nowhere(0), nowhere(0), np.zeros(0, np.int8), never)
-    rows = []
-    for device, gaps in (gaps_of(analysis) or {0: none}).items():
+    rows, found = [], {device: selected_gaps(analysis, device) for device in gaps_of(analysis)}
+    for device, gaps in (found or {0: none}).items():
         calls, ops = running_calls(analysis, gaps), running_ops(analysis, gaps)
         running = {"call": calls.row, "call_ns": calls.overlap, "op": ops.row, "op_ns": ops.overlap}
         rows.append(Columns(**vars(gaps), **running, device=np.full(len(gaps), device, np.int32)))
@@ -105,6 +105,7 @@ Table(
         ),
     ],
     time="start_ns",
+    selects_itself=True,
 )
 
 
