@@ -2,22 +2,46 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from mscodec._columns import Array, put, take, where
 from mscodec.analysis._counters.formulas import (
     CounterName,
+    Side,
     Values,
     divide,
     fill_rows,
     memory_bound,
     sides_of,
 )
-from mscodec.analysis._counters.readings import Counted, read_counters
+from mscodec.analysis._counters.readings import Counted, Readings, read_counters
 from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._joining.kinds import Kinds
 from mscodec.analysis._reading.reader import Reader
+
+
+class SidePipes(NamedTuple):
+    """The pipes of one side of the cores, for some of the executions that were asked for."""
+
+    places: Array
+    is_known: Array
+    #: The side's time as a part of the longer side's. None if no kernel has both times.
+    share: Array | None
+    ratios: dict[str, Array]
+
+
+class _Read(NamedTuple):
+    """One side of some readings."""
+
+    #: In the device's `values`.
+    places: Array
+    cycles: Array
+    is_known: Array
+    is_main: Array | bool
 
 
 class _DeviceCounters:
@@ -30,32 +54,63 @@ class _DeviceCounters:
         is_clocked = reader.chip.has_two_sides and self.ticks is None
         self.frequency = CoreFrequency(reader, device) if is_clocked else None
 
-    def compute(
-        self, rows: Array, blocks: Array, mix_blocks: Array, duration_ns: Array, for_csv: bool
-    ) -> dict[CounterName, Values]:
-        readings, nominal = self.readings.take(self.reading_of[rows]), self.sides[0].mhz
-        mhz = self.frequency.at(readings.end_tick) if self.frequency else np.float64(nominal)
+    def _read(self, side: Side, readings: Readings, blocks: Array, mix_blocks: Array) -> _Read:
         has_other = ~readings.is_mix | (readings.other >= 0)
         if self.ticks is None:  # the other side is a sum of block records, if it has any blocks
             has_other |= (blocks > 0) & (mix_blocks == 0)
+        is_main = readings.on_vector == (side.prefix == "aiv_") if side.prefix else True
+        places = np.where(is_main, readings.main, readings.other)
+        return _Read(places, take(self.values[0], places, 0), has_other | is_main, is_main)
+
+    def _mhz(self, readings: Readings) -> Any:
+        nominal = np.float64(self.sides[0].mhz)
+        return self.frequency.at(readings.end_tick) if self.frequency else nominal
+
+    def _time(self, side: Side, read: _Read, blocks: Array, mix_blocks: Array, mhz: Any) -> Values:
+        """How long the side ran, in microseconds."""
+        if self.ticks is None:
+            used = np.where(read.is_main, blocks, mix_blocks)
+            rounds = np.ceil(used / side.cores) if side.cores > 0 else 0
+            micros = divide(read.cycles.astype(np.float64) * rounds, mhz * used)
+            is_timed = (blocks > 0) & (mhz > 0) & (side.cores > 0)
+        else:
+            micros = take(self.ticks, read.places, 0) / float(self.time.clock.frequency)
+            is_timed = ~np.isnan(micros) & self.time.has_rate
+            micros = np.where(is_timed, micros, 0)
+        return Values(micros, read.is_known & is_timed)
+
+    def pipes(
+        self, rows: Array, blocks: Array, mix_blocks: Array
+    ) -> Iterator[tuple[Array, Array | None, dict[str, Array]]]:
+        readings = self.readings.take(self.reading_of[rows])
+        reads = [self._read(side, readings, blocks, mix_blocks) for side in self.sides]
+        shares: list[Array | None] = [None] * len(reads)
+        if len(reads) == 2 and (readings.other >= 0).any():
+            cube, vector = (
+                self._time(side, read, blocks, mix_blocks, np.float64(1))
+                for side, read in zip(self.sides, reads, strict=True)
+            )
+            longer = np.maximum(cube.values, vector.values) * (cube.is_known & vector.is_known)
+            shares = [np.where(longer > 0, divide(t.values, longer), 1) for t in (cube, vector)]
+        for side, read, share in zip(self.sides, reads, shares, strict=True):
+            counts = (take(values, read.places, 0) for values in self.values[1:])
+            yield read.is_known, share, side.pipe_ratios(counts, read.cycles)
+
+    def compute(
+        self, rows: Array, blocks: Array, mix_blocks: Array, duration_ns: Array, for_csv: bool
+    ) -> dict[CounterName, Values]:
+        readings = self.readings.take(self.reading_of[rows])
+        mhz = self._mhz(readings)
         result: dict[CounterName, Values] = {}
         for side in self.sides:
-            is_main = readings.on_vector == (side.prefix == "aiv_") if side.prefix else True
-            read = np.where(is_main, readings.main, readings.other)
-            total, *counts = (take(values, read, 0) for values in self.values)
-            cycles = Values(total.astype(np.float64), has_other | is_main)
-            if self.ticks is None:
-                used = np.where(is_main, blocks, mix_blocks)
-                rounds = np.ceil(used / side.cores) if side.cores > 0 else 0
-                micros = divide(cycles.values * rounds, mhz * used)
-                is_timed = (blocks > 0) & (mhz > 0) & (side.cores > 0)
-            else:
-                micros = take(self.ticks, read, 0) / float(self.time.clock.frequency)
-                is_timed = ~np.isnan(micros) & self.time.has_rate
-                micros = np.where(is_timed, micros.round(2) if for_csv else micros, 0)
-            time = Values(micros, cycles.is_known & is_timed)
+            read = self._read(side, readings, blocks, mix_blocks)
+            counts = [take(values, read.places, 0) for values in self.values[1:]]
+            cycles = Values(read.cycles.astype(np.float64), read.is_known)
+            time = self._time(side, read, blocks, mix_blocks, mhz)
+            if for_csv and self.ticks is not None:
+                time = Values(time.values.round(2), time.is_known)
             result[CounterName("aiv_time" if side.prefix == "aiv_" else "aicore_time", "us")] = time
-            whole = Values(total, cycles.is_known)
+            whole = Values(read.cycles, read.is_known)
             result[CounterName(f"{side.prefix}total_cycles", "cycles")] = whole
             for column, values in side.evaluate(counts, cycles, time):
                 if column.in_csv or not for_csv:
@@ -102,3 +157,12 @@ class Counters:
             blocks = self._kinds.blocks[kind], self._kinds.mix_blocks[kind]
             fill_rows(result, len(rows), own, device.compute(at, *blocks, duration, for_csv))
         return result, present
+
+    def pipes(self, rows: Array) -> Iterator[SidePipes]:
+        """Only the pipes' ratios of these executions, for each device and side."""
+        for device in self._devices:
+            if len(own := where(take(device.reading_of, rows) >= 0)):
+                kind = take(self._tasks.kind, rows[own])
+                blocks = take(self._kinds.blocks, kind), take(self._kinds.mix_blocks, kind)
+                for side in device.pipes(rows[own], *blocks):
+                    yield SidePipes(own, *side)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
-from operator import iadd
+from operator import add, iadd
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -70,6 +70,16 @@ class Side(NamedTuple):
                 yield CounterName(name, unit, in_csv), Values(rate, is_known & (self.mhz > 0))
             else:
                 yield CounterName(name, unit, in_csv), Values(total, is_known)
+
+    def pipe_ratios(self, counts: Iterable[Array], cycles: Array) -> dict[str, Array]:
+        """By the name of each pipe that was counted, the part of `cycles` in which it was busy."""
+        events = dict(zip(self.events, counts, strict=False))
+        divisor = np.where(cycles > 0, cycles, np.inf)
+        return {
+            self.prefix + name: reduce(add, map(events.__getitem__, weights)) / divisor
+            for name, _, weights, timed, *_ in self.metrics
+            if timed and weights.keys() <= events.keys() and not LACKS[self.prefix](f"{name}_ratio")
+        }
 
 
 def sides_of(reader: Reader, device: int, slots: int, is_sampled: bool = False) -> list[Side]:
