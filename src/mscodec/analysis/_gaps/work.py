@@ -11,7 +11,8 @@ from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._communication.selected import all_communication
 from mscodec.analysis._gaps.sweeps import merge
-from mscodec.analysis._tasks import executions_of, kinds_of, operator_kinds
+from mscodec.analysis._kernels.groups import kernel_kinds
+from mscodec.analysis._tasks import executions_of, kinds_of
 
 _COPY_CALLS = ("MEMCPY_ASYNC", "MEMSET_ASYNC")
 _COPY_TYPES = ("SDMA_SQE", "PCIE_DMA_SQE", "SDMA")
@@ -33,13 +34,6 @@ class _Work(Columns):
     start: Array
     end: Array
     execution: Array
-
-
-def kernel_kinds(analysis: Analysis) -> Array:
-    """Operators, and what ran on a core but has lost its description."""
-    kinds = kinds_of(analysis)
-    unnamed = kinds.is_kernel & ~kinds.is_described & ~kinds.is_outer & ~kinds.is_transfer
-    return np.asarray((operator_kinds(analysis) | unnamed) & analysis.reader.is_timed(kinds.device))
 
 
 def computing_kinds(analysis: Analysis) -> Array:

@@ -3,52 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 from statistics import median_low
 from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Array, Intervals, group_starts, take
+from mscodec._columns import group_starts, take
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._communication.overlap import overlap_of
 from mscodec.analysis._communication.selected import all_communication, communication_tasks
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._host.spans import spans_of
-from mscodec.analysis._selection import outside_of
+from mscodec.analysis._kernels.groups import Kernels, matcher
+from mscodec.analysis._summary.devices import device_summary
+from mscodec.analysis._summary.kernels import longest_kernels
 from mscodec.analysis._summary.memory import memory_peaks
-from mscodec.analysis._summary.statistics import Totals, call_totals, task_totals, totals
+from mscodec.analysis._summary.statistics import Totals, call_totals, totals
 from mscodec.analysis._summary.torch import torch_op_totals
 from mscodec.analysis._summary.types import (
     CaptureSummary,
-    Device,
     Durations,
     HostCall,
     HostOp,
-    Kernel,
     Link,
     Steps,
 )
-from mscodec.analysis._tasks import kinds_of, operator_kinds, selected_tasks
+from mscodec.analysis._tasks import kinds_of, selected_tasks
 from mscodec.analysis._torch.reading import torch_time
-from mscodec.analysis._windows import selected_steps, windows_of
+from mscodec.analysis._windows import selected_steps
 from mscodec.records import Level, LinkType
 
-_COPY_CALLS = ("MEMCPY_ASYNC", "MEMSET_ASYNC")
-_COPY_TYPES = ("SDMA_SQE", "PCIE_DMA_SQE", "SDMA")
 
-
-def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> CaptureSummary:
-    """The summary of one capture, with all its kernels and calls. `compare` adds the rest.
+def summarize(
+    analysis: Analysis, kernels: Kernels, top: int, pattern: str | None
+) -> CaptureSummary:
+    """The summary of one capture, with all its calls and ops. `compare` adds the rest.
 
     `pattern` keeps the kernels and calls whose name holds it; it may have wildcards.
     """
-    capture, wanted = analysis.capture, _matcher(pattern)
+    capture, wanted = analysis.capture, matcher([pattern or ""])
     start, end = capture.start_ns, capture.end_ns
-    is_kernel = kernel_kinds(analysis)
-    kernel_ns, kernels = _kernels(analysis, is_kernel, wanted, by_type)
     return {
         "capture": analysis.name,
+        "run": "",
         "rank": capture.rank,
         "chip": capture.chip,
         "level": capture.level,
@@ -57,9 +53,9 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Capture
         "tasks": int(
             take(~kinds_of(analysis).is_outer, selected_tasks(analysis).kind, False).sum()
         ),
-        "kernel_ns": kernel_ns,
-        "kernels": kernels,
-        "devices": [_device(analysis, device, is_kernel) for device in analysis.reader.devices],
+        "kernel_ns": int(kernels.durations.values.sum()),
+        "kernels": longest_kernels(kernels, "", top, pattern),
+        "devices": [device_summary(analysis, device) for device in analysis.reader.devices],
         "links": _links(analysis),
         "steps": _steps(analysis),
         "memory": memory_peaks(analysis),
@@ -68,20 +64,6 @@ def summarize(analysis: Analysis, pattern: str | None, by_type: bool) -> Capture
         "torch_ops": [row for row in torch_op_totals(analysis) if wanted(row["name"])],
         "problems": [],
     }
-
-
-def kernel_kinds(analysis: Analysis) -> Array:
-    """Operators, and what ran on a core but has lost its description."""
-    kinds = kinds_of(analysis)
-    unnamed = kinds.is_kernel & ~kinds.is_described & ~kinds.is_outer & ~kinds.is_transfer
-    return np.asarray((operator_kinds(analysis) | unnamed) & analysis.reader.is_timed(kinds.device))
-
-
-def _matcher(pattern: str | None) -> Callable[[str], bool]:
-    if pattern is None:
-        return lambda name: True
-    text = pattern.casefold()
-    return lambda name: text in name.casefold() or fnmatchcase(name.casefold(), f"*{text}*")
 
 
 def _longest_first(groups: Totals) -> list[int]:
@@ -96,68 +78,6 @@ def _figures(groups: Totals, row: int) -> Durations:
         "mean_ns": total // count,
         "max_ns": int(groups.high[row]),
     }
-
-
-def _kernels(
-    analysis: Analysis, is_kernel: Array, wanted: Callable[[str], bool], by_type: bool
-) -> tuple[int, list[Kernel]]:
-    """The time of all kernels, and those that are wanted."""
-    kinds, strings = kinds_of(analysis), analysis.reader.strings
-    name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
-    if by_type:
-        name = np.where(kinds.op_type >= 0, kinds.op_type, name)
-    groups = task_totals(analysis, (name, kinds.op_type, kinds.display_type), is_kernel)
-    whole = int(groups.total.sum())
-    rows: list[Kernel] = []
-    for row in _longest_first(groups):
-        kind = groups.member[row]
-        text, op_type = strings.text(name[kind]), strings.text(kinds.op_type[kind])
-        if wanted(text or "") or (op_type and wanted(op_type)):
-            task_type, figures = strings.text(kinds.display_type[kind]), _figures(groups, row)
-            share = figures["total_ns"] / max(whole, 1)
-            rows.append(
-                {
-                    "name": text,
-                    "op_type": op_type,
-                    "task_type": task_type,
-                    **figures,
-                    "share": share,
-                }
-            )
-    return whole, rows
-
-
-def _device(analysis: Analysis, device: int, is_kernel: Array) -> Device:
-    """Kernels, copies and collectives are work. Events and the profiler's own tasks are not."""
-    tasks, kinds = selected_tasks(analysis), kinds_of(analysis)
-    overlap = overlap_of(analysis).get(device)
-    strings, here = analysis.reader.strings, (kinds.device == device) & ~kinds.is_outer
-    row: Device = {
-        "device": device,
-        "tasks": int(take(here, tasks.kind, False).sum()),
-        "span_ns": None,
-        "busy_ns": None,
-        "idle_ns": None,
-        "communication_ns": None,
-        "exposed_communication_ns": None,
-        "arrived_last": 0,
-        "kept_waiting_ns": 0,
-    }
-    if overlap is None or not row["tasks"] or not analysis.reader.times[device].has_rate:
-        return row
-    is_copy = strings.among(kinds.host_type, *_COPY_CALLS)
-    is_copy |= strings.among(kinds.device_type, *_COPY_TYPES)
-    works = take(here & (is_kernel | is_copy), tasks.kind, False)
-    outside = outside_of(windows_of(analysis)[device])
-    busy = Intervals.merged(tasks.start[works], tasks.end[works]) | overlap.communication
-    busy -= outside
-    if not len(busy):
-        return row
-    span = Intervals(busy.start[:1], busy.end[-1:]) - outside
-    row["span_ns"], row["busy_ns"], row["idle_ns"] = span.total, busy.total, (span - busy).total
-    row["communication_ns"] = overlap.communication.total
-    row["exposed_communication_ns"] = overlap.exposed.total
-    return row
 
 
 def _links(analysis: Analysis) -> list[Link]:

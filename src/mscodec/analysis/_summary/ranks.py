@@ -1,63 +1,42 @@
-"""Comparing ranks: their summaries side by side, and who keeps each collective waiting."""
+"""The summary of a profile: each capture's own, and the totals and the verdict of each run."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from copy import copy
 from dataclasses import asdict
 from functools import partial
-from typing import Any, Generic, TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar, cast
 
-import numpy as np
-
-from mscodec._columns import Array, Columns, group_starts, where
 from mscodec.analysis._analysis import Analysis
-from mscodec.analysis._communication.selected import communication_ops
+from mscodec.analysis._kernels.groups import Grouping, Kernels, kernels_of, pooled
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._selection import Contents
+from mscodec.analysis._summary.arrivals import Arrived, Meetings, arrivals_of
 from mscodec.analysis._summary.capture import summarize
+from mscodec.analysis._summary.kernels import longest_kernels
+from mscodec.analysis._summary.late import Member, findings, member_of
+from mscodec.analysis._summary.runs import find_runs, run_names
 from mscodec.analysis._summary.torch import added_up
 from mscodec.analysis._summary.types import (
     CaptureSummary,
-    Collective,
     HostCall,
     HostOp,
-    Kernel,
     Problem,
+    Run,
     Summary,
     TorchOp,
 )
+from mscodec.analysis._summary.verdict import of_several, verdict
 from mscodec.analysis._tables.table import contents_of
 
-_Row = TypeVar("_Row", Kernel, HostCall, HostOp)
-
-_USUAL_LENGTH_NS = 60 * 10**9  # of a capture that does not say when it ended
+_Row = TypeVar("_Row", HostCall, HostOp)
 
 
-class Arrivals(Columns):
-    """A row for each collective. It has the same name and group on every rank."""
-
-    job: Array
-    group: Array
-    #: The number of its name and its group's name in a list.
-    label: Array
-    members: Array
-    first: Array
-    last: Array
-    #: The place of the capture, and the device, that arrived last.
-    last_place: Array
-    last_device: Array
-
-    def merged(self) -> Arrivals:
-        keys = (self.label, self.group, self.job)
-        rows = self.take(np.lexsort((self.last_device, self.last_place, -self.last, *keys)))
-        starts = where(group_starts(rows.label, rows.group, rows.job))
-        result = rows.take(starts)
-        if len(starts):
-            result.members = np.add.reduceat(rows.members, starts)
-            result.first = np.minimum.reduceat(rows.first, starts)
-        return result
+class _Report(NamedTuple):
+    summary: CaptureSummary
+    kernels: Kernels
+    members: list[Member]
 
 
 class _Sums(Generic[_Row]):
@@ -85,126 +64,102 @@ class _Sums(Generic[_Row]):
         return rows[: self._top]
 
 
+class _Run:
+    """Collects the reports of a run's captures, in any order."""
+
+    def __init__(self, top: int) -> None:
+        self._top = top
+        self.reports: dict[int, _Report] = {}
+        self._host_calls = _Sums[HostCall](lambda row: (row["name"], row["level"]), top)
+        self._host_ops = _Sums[HostOp](lambda row: row["name"], top)
+        self._torch_ops: list[TorchOp] = []
+
+    def add(self, place: int, report: _Report) -> None:
+        self.reports[place], summary = report, report.summary
+        self._host_calls.add(summary["host_calls"])
+        self._host_ops.add(summary["host_ops"])
+        self._torch_ops = added_up([self._torch_ops, summary["torch_ops"]])
+        del summary["torch_ops"][self._top :]
+
+    def result(self, name: str, pattern: str | None) -> Run:
+        reports = [self.reports[place] for place in sorted(self.reports)]
+        captures = [report.summary for report in reports]
+        for capture in captures:
+            capture["run"] = name
+            for kernel in capture["kernels"]:
+                kernel["run"] = name
+        members = [
+            member._replace(label=_label(report.summary, member, len(reports) == 1))
+            for report in reports
+            for member in report.members
+        ]
+        owners = {id(row): capture for capture in captures for row in capture["devices"]}
+        kernels, found = pooled([report.kernels for report in reports]), findings(members)
+        calls = self._host_calls.longest()
+        return {
+            "name": name,
+            "captures": [capture["capture"] for capture in captures],
+            "verdict": verdict(captures, members, found, kernels, [] if pattern else calls),
+            "stragglers": [
+                {
+                    "capture": owners[id(finding.member.row)]["capture"],
+                    "rank": owners[id(finding.member.row)]["rank"],
+                    "device": finding.member.row["device"],
+                    "reason": finding.reason,
+                    "excess_ns": finding.excess_ns,
+                    "is_late": finding.is_late,
+                }
+                for finding in found
+            ],
+            "kernels": longest_kernels(kernels, name, self._top, pattern),
+            "host_calls": calls,
+            "host_ops": self._host_ops.longest(),
+            "torch_ops": self._torch_ops[: self._top],
+        }
+
+
+def _label(capture: CaptureSummary, member: Member, is_alone: bool) -> str:
+    owner = capture["capture"] if capture["rank"] is None else f"rank {capture['rank']}"
+    device = f"device {member.row['device']}"
+    return device if is_alone else f"{owner}, {device}" if len(capture["devices"]) > 1 else owner
+
+
 def _report(
-    analysis: Analysis, pattern: str | None, by_type: bool
-) -> tuple[CaptureSummary, Contents, list[Any], dict[str, Array]]:
-    ops, reader = communication_ops(analysis), analysis.reader
-    anchored = [device for device in reader.devices if reader.times[device].is_anchored]
-    ops = ops.take((ops.collective_index >= 0) & np.isin(ops.device, anchored))
-    texts = (
-        map(reader.strings.text, c.tolist()) for c in (ops.name, reader.strings.names(ops.group))
-    )
-    # The index in a name also counts sends and receives, which only some ranks make.
-    names = [
-        (_renumbered(name or "", index), group)
-        for name, group, index in zip(*texts, ops.collective_index.tolist(), strict=True)
-    ]
-    columns = {"group": ops.group, "start": ops.start, "device": ops.device}
-    return summarize(analysis, pattern, by_type), contents_of(analysis), names, columns
-
-
-def _renumbered(name: str, index: int) -> str:
-    stem, _, run = name.rsplit("_", 2)
-    return f"{stem}_{index}_{run}"
+    analysis: Analysis, top: int, pattern: str | None, by_type: bool
+) -> tuple[_Report, Contents, Arrived]:
+    kernels = kernels_of(analysis, Grouping("type" if by_type else "shapes"))
+    summary = summarize(analysis, kernels, top, pattern)
+    members = [member for row in summary["devices"] if (member := member_of(analysis, row))]
+    return _Report(summary, kernels, members), contents_of(analysis), arrivals_of(analysis)
 
 
 def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summary:
-    """Each capture's figures are merged as they arrive, so memory does not grow with them."""
+    numbers = {place: run for run, places in enumerate(find_runs(ranks.parts)) for place in places}
     captures: dict[int, CaptureSummary] = {}
-    contents: list[Contents] = []
-    kernels = _Sums[Kernel](lambda row: (row["name"], row["op_type"], row["task_type"]), top)
-    host_calls = _Sums[HostCall](lambda row: (row["name"], row["level"]), top)
-    host_ops = _Sums[HostOp](lambda row: row["name"], top)
-    torch_ops: list[TorchOp] = []
-    labels: dict[tuple[str, str | None], int] = {}
-    arrivals: list[Arrivals] = []
-    jobs, unmerged = _job_numbers(ranks), 0
-    for place, (summary, selected, names, ops) in ranks.each(
-        "summing up", partial(_report, pattern=pattern, by_type=by_type)
-    ):
-        kernels.add(summary["kernels"])
-        host_calls.add(summary["host_calls"])
-        host_ops.add(summary["host_ops"])
-        torch_ops = added_up([torch_ops, summary["torch_ops"]])
-        del summary["torch_ops"][top:]
-        captures[place] = summary
+    by_number: dict[int, _Run] = {}
+    contents, meetings = [], Meetings()
+    work = partial(_report, top=top, pattern=pattern, by_type=by_type)
+    for place, (report, selected, arrived) in ranks.each("summing up", work):
+        by_number.setdefault(numbers[place], _Run(top)).add(place, report)
+        meetings.add(place, numbers[place], arrived)
+        captures[place] = report.summary
         contents.append(selected)
-        count = len(names)
-        own = Arrivals(
-            job=np.full(count, jobs[place]),
-            group=ops["group"],
-            label=np.array([labels.setdefault(name, len(labels)) for name in names], np.int64),
-            members=np.ones(count, np.int64),
-            first=ops["start"],
-            last=ops["start"],
-            last_place=np.full(count, place),
-            last_device=ops["device"],
-        )
-        arrivals.append(own)
-        unmerged += count
-        if unmerged > len(arrivals[0]):  # not after every capture, which would be quadratic
-            arrivals, unmerged = [Arrivals.concat(arrivals).merged()], 0
     ranks.refuse_empty(contents)
-    problems, whole = ranks.problems(), max(sum(c["kernel_ns"] for c in captures.values()), 1)
-    every = Arrivals.concat(arrivals).merged()
-    shared = every.take(every.members > 1)
-    delays = _delays(shared)
-    for place, summary in captures.items():
+    problems, collectives = ranks.problems(), meetings.settle(captures)
+    for summary in captures.values():
         summary["problems"] = [cast(Problem, asdict(p)) for p in problems[summary["capture"]]]
-        for device in summary["devices"]:
-            caused = delays.get((place, device["device"]), [])
-            device["arrived_last"], device["kept_waiting_ns"] = len(caused), sum(caused)
+    found = [by_number[number] for number in sorted(by_number)]
+    names = run_names([[ranks.parts[p].name for p in sorted(run.reports)] for run in found])
+    runs = [run.result(name, pattern) for run, name in zip(found, names, strict=True)]
+    every = [captures[place] for place in sorted(captures)]
     return {
-        "captures": [captures[place] for place in sorted(captures)],
+        "verdict": of_several(runs, every) if runs[1:] else list(runs[0]["verdict"]),
+        "runs": runs,
+        "captures": every,
         "failed": [part.name for place, part in enumerate(ranks.parts) if place not in captures],
-        "kernels": [{**row, "share": row["total_ns"] / whole} for row in kernels.longest()],
-        "host_calls": host_calls.longest(),
-        "host_ops": host_ops.longest(),
-        "torch_ops": torch_ops[:top],
-        "collectives": _collectives(shared, list(labels), captures),
+        "kernels": [row for run in runs for row in run["kernels"]],
+        "host_calls": [row for run in runs for row in run["host_calls"]],
+        "host_ops": [row for run in runs for row in run["host_ops"]],
+        "torch_ops": [row for run in runs for row in run["torch_ops"]],
+        "collectives": collectives,
     }
-
-
-def _delays(shared: Arrivals) -> dict[tuple[int, int], list[int]]:
-    """By the place and the device that arrived last, how long the first had waited each time."""
-    late, delays = shared.take(shared.last > shared.first), defaultdict(list)
-    columns = late.last_place, late.last_device, late.last - late.first
-    for place, device, ns in zip(*(c.tolist() for c in columns), strict=True):
-        delays[place, device].append(ns)
-    return delays
-
-
-def _job_numbers(ranks: Ranks) -> dict[int, int]:
-    """By place. Captures whose times overlap are ranks of one job; names repeat in the next."""
-    spans = []
-    for place, part in enumerate(ranks.parts):
-        spans.append((part.peek("start_ns") or 0, part.peek("end_ns"), place))
-    jobs, job, latest_end = {}, -1, -1
-    for start, end, place in sorted(spans, key=lambda span: span[0]):
-        job += start > latest_end
-        jobs[place], latest_end = (
-            job,
-            max(latest_end, start + _USUAL_LENGTH_NS if end is None else end),
-        )
-    return jobs
-
-
-def _collectives(
-    shared: Arrivals, labels: list[Any], captures: dict[int, CaptureSummary]
-) -> list[Collective]:
-    shared = shared.take(np.lexsort((shared.group, shared.last, shared.first)))
-    names = ("label", "members", "first", "last", "last_place", "last_device")
-    rows = zip(*(getattr(shared, name).tolist() for name in names), strict=True)
-    return [
-        {
-            "name": labels[label][0],
-            "group": labels[label][1],
-            "ranks": members,
-            "start_ns": first,
-            "spread_ns": last - first,
-            "last_rank": captures[place]["rank"],
-            "last_capture": captures[place]["capture"],
-            "last_device": device,
-        }
-        for label, members, first, last, place, device in rows
-    ]

@@ -18,6 +18,16 @@ class Kernel(Durations):
     task_type: str | None
     #: Of the time of all kernels.
     share: float
+    median_ns: int
+    #: The busiest pipe, and the share of the time that it was busy. None with no counters.
+    limiting_pipe: str | None
+    limiting_ratio: float | None
+    #: The input shapes that took most of its time, such as `8x128, 128`, and how many it had.
+    shapes: str | None
+    shape_count: int | None
+    #: Whether its name has other rows, for shapes that take far more or less time.
+    is_split: bool
+    run: str
 
 
 class HostCall(Durations):
@@ -43,11 +53,18 @@ class Device(TypedDict):
 
     device: int
     tasks: int
+    has_clock: bool
     span_ns: int | None
     busy_ns: int | None
     idle_ns: int | None
+    computing_ns: int | None
     communication_ns: int | None
     exposed_communication_ns: int | None
+    #: `idle_ns` by cause. Without the times of launches, those of the host and of pauses are None.
+    idle_host_ns: int | None
+    idle_wait_ns: int | None
+    idle_pause_ns: int | None
+    idle_unknown_ns: int | None
     #: At how many collectives it arrived last, and how long the first had waited by then.
     arrived_last: int
     kept_waiting_ns: int
@@ -96,6 +113,7 @@ class Problem(TypedDict):
 
 class CaptureSummary(TypedDict):
     capture: str
+    run: str
     rank: int | None
     chip: str | None
     level: int | None
@@ -126,10 +144,38 @@ class Collective(TypedDict):
     last_device: int
 
 
+class Straggler(TypedDict):
+    capture: str
+    rank: int | None
+    device: int
+    #: `kernels`, `host`, `link` or `start`; None if the data shows none.
+    reason: str | None
+    #: The time that this took beyond what the others needed.
+    excess_ns: int
+    #: False for a slow link that holds up all ranks alike.
+    is_late: bool
+
+
+class Run(TypedDict):
+    """Captures that were made together, and their totals."""
+
+    name: str
+    captures: list[str]
+    verdict: list[str]
+    stragglers: list[Straggler]
+    kernels: list[Kernel]
+    host_calls: list[HostCall]
+    host_ops: list[HostOp]
+    torch_ops: list[TorchOp]
+
+
 class Summary(TypedDict):
+    verdict: list[str]
+    runs: list[Run]
     captures: list[CaptureSummary]
     #: The names of the captures that cannot be read.
     failed: list[str]
+    #: This and the next three are the lists of `runs`, one after the other.
     kernels: list[Kernel]
     host_calls: list[HostCall]
     host_ops: list[HostOp]

@@ -1,0 +1,176 @@
+"""Which rank keeps the others waiting, and why.
+
+Ranks are compared by durations, which do not depend on how well their hosts' clocks agree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from statistics import median_low
+from typing import NamedTuple
+
+import numpy as np
+
+from mscodec._columns import Intervals, take
+from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._communication.selected import communication_ops
+from mscodec.analysis._gaps.causes import HOST, gaps_of, knows_launches
+from mscodec.analysis._gaps.parts import time_in
+from mscodec.analysis._gaps.work import activity_of, computing_kinds
+from mscodec.analysis._summary.devices import HostWork, host_work, longest_host_gap, span_of
+from mscodec.analysis._summary.links import Route, routes_of, slow_routes, waiting_ns
+from mscodec.analysis._summary.types import Device
+from mscodec.analysis._tasks import kinds_of, selected_tasks
+
+#: A difference between ranks counts from this share of their time,
+_OF_THE_SPAN = 0.01
+#: and if it is also this share of the others' own figure. Equal devices differ by a little.
+_OF_THE_USUAL = 0.03
+#: With no reason to confirm it, a rank is called late only from this share of the time.
+_UNEXPLAINED = 0.05
+
+
+class Pace(NamedTuple):
+    """Of a device, up to its last collective: the same point of the program on every rank."""
+
+    kernel_ns: int
+    kernels: int
+    host_ns: int | None
+    #: The Unix time of its first work.
+    begun_ns: int | None
+
+
+class Member(NamedTuple):
+    """What the comparison and the verdict need of a device that worked."""
+
+    label: str
+    row: Device
+    host_work: dict[HostWork, int]
+    longest_host_gap_ns: int
+    #: The time of its communication ops, and how much of that they waited for peers.
+    ops_ns: int
+    waiting_ns: int
+    routes: list[Route]
+    #: None if it took part in no collective.
+    pace: Pace | None
+
+
+class Finding(NamedTuple):
+    member: Member
+    #: `kernels`, `host`, `link`, `start`, or None.
+    reason: str | None
+    #: How much more time the reason took than the others' `usual_ns`.
+    excess_ns: int
+    usual_ns: int = 0
+    detail: str = ""
+    #: A slow link may hold up all ranks alike.
+    is_late: bool = True
+
+
+def member_of(analysis: Analysis, row: Device) -> Member | None:
+    """Its label is for the caller to give."""
+    if row["span_ns"] is None or (span := span_of(analysis, device := row["device"])) is None:
+        return None
+    ops = communication_ops(analysis)
+    ops = ops.take(ops.device == device)
+    arrivals = ops.start[ops.collective_index >= 0]
+    return Member(
+        "",
+        row,
+        host_work(analysis, device),
+        longest_host_gap(analysis, device),
+        int((ops.end - ops.start).sum()),
+        waiting_ns(analysis, device),
+        routes_of(analysis, device),
+        _pace(analysis, device, span, int(arrivals.max())) if len(arrivals) else None,
+    )
+
+
+def _pace(analysis: Analysis, device: int, span: Intervals, until: int) -> Pace:
+    begun, gaps, tasks = int(span.start[0]), gaps_of(analysis)[device], selected_tasks(analysis)
+    span = span.within(begun, until)
+    computes = computing_kinds(analysis) & (kinds_of(analysis).device == device)
+    host_ns = int(time_in(gaps, span, gaps.cause == HOST).sum())
+    return Pace(
+        int(time_in(activity_of(analysis)[device].computing, span).sum()),
+        int(np.count_nonzero(take(computes, tasks.kind, False) & (tasks.start < until))),
+        host_ns if knows_launches(analysis, device) else None,
+        begun if analysis.reader.times[device].is_anchored else None,
+    )
+
+
+def findings(members: Sequence[Member]) -> list[Finding]:
+    """At most one for each member, the gravest first."""
+    peers = [member for member in members if member.pace]
+    if len(peers) < 2:
+        return []
+    links = slow_routes([member.routes for member in peers])
+    figures = _Figures(peers)
+    found = [_finding(figures, place, link) for place, link in enumerate(links)]
+    return sorted(filter(None, found), key=lambda f: (f.reason is None, -f.excess_ns))
+
+
+class _Figures:
+    """Each figure of each peer, against the median of the others."""
+
+    def __init__(self, peers: Sequence[Member]) -> None:
+        self.peers = peers
+        self.span_ns = median_low(member.row["span_ns"] or 0 for member in peers)
+        self._values = [
+            {
+                **(member.pace._asdict() if member.pace else {}),
+                "ops_ns": member.ops_ns,
+                "waiting_ns": member.waiting_ns,
+                "exposed_ns": member.row["exposed_communication_ns"],
+            }
+            for member in peers
+        ]
+        self._sorted = {
+            name: sorted(own[name] for own in self._values if own[name] is not None)
+            for name in self._values[0]
+        }
+
+    def excess(self, place: int, name: str) -> tuple[int, int]:
+        """How much more than the others, and what they have. The lower median counts."""
+        own, every = self._values[place][name], self._sorted[name]
+        if own is None or len(every) < 2:
+            return 0, 0
+        middle = (len(every) - 2) // 2
+        usual = every[middle + (own <= every[middle])]
+        return own - usual, usual
+
+    def shortfall(self, place: int, name: str) -> int:
+        """How much less than the others. The upper median counts, as half of them may be late."""
+        own, every = self._values[place][name], self._sorted[name]
+        middle = (len(every) - 1) // 2
+        return int(every[middle + (own <= every[middle])] - own)
+
+
+def _finding(figures: _Figures, place: int, link: tuple[int, str] | None) -> Finding | None:
+    member, least = figures.peers[place], _OF_THE_SPAN * figures.span_ns
+    # Whoever arrives last spends least time in a collective.
+    waited = max(figures.shortfall(place, name) for name in ("ops_ns", "waiting_ns"))
+    is_late = max(waited, member.row["kept_waiting_ns"]) >= least
+    cost = figures.shortfall(place, "exposed_ns")
+    reasons = [
+        reason
+        for reason in _own_reasons(figures, place)
+        if is_late and reason.excess_ns >= max(least, cost / 3, _OF_THE_USUAL * reason.usual_ns)
+    ]
+    if link and link[0] >= least:
+        reasons.append(Finding(member, "link", link[0], 0, link[1], is_late))
+    if reasons:
+        return max(reasons, key=lambda reason: reason.excess_ns)
+    if min(waited, cost) < _UNEXPLAINED * figures.span_ns:
+        return None
+    if (later := figures.excess(place, "begun_ns")[0]) >= cost / 2:
+        return Finding(member, "start", later)
+    return Finding(member, None, cost)
+
+
+def _own_reasons(figures: _Figures, place: int) -> Iterator[Finding]:
+    member, (more, usual) = figures.peers[place], figures.excess(place, "kernels")
+    is_other_work = abs(more) > _OF_THE_USUAL * usual
+    detail = f"{usual + more:,} against {usual:,}" * is_other_work
+    yield Finding(member, "kernels", *figures.excess(place, "kernel_ns"), detail)
+    yield Finding(member, "host", *figures.excess(place, "host_ns"))
