@@ -49,7 +49,7 @@ def _by_run(
 def _first_rows(
     headers: tuple[str, ...], rows: list[Row], runs: list[str | None], top: int
 ) -> None:
-    """`runs` has the run of each row, or None for one that must be shown. Each run gets its turn."""
+    """The runs take turns. `runs` has that of each row, or None for one that must be shown."""
     turns: defaultdict[str | None, Iterator[int]] = defaultdict(count)
     order = sorted((-1 if run is None else next(turns[run]), at) for at, run in enumerate(runs))
     _section(headers, [rows[at] for at in sorted(at for _, at in order[:top])])
@@ -62,7 +62,8 @@ def kernels(runs: list[types.Run], top: int) -> None:
     every = [row for own in shown for row in own]
     longest = max((row["share"] for row in every), default=0) or 1
     has_pipes = any(row["limiting_pipe"] for row in every)
-    width = (48 if has_pipes else 52) - 12 * (len(runs) > 1)
+    has_bars = not has_pipes and not any(row["is_split"] for row in every)
+    width = (44 if has_pipes else 48) - 12 * (len(runs) > 1)
 
     def rows(own: list[types.Kernel]) -> Iterator[Row]:
         shapes = [_shapes(row, _SHAPES_WIDTH) for row in own]
@@ -76,7 +77,7 @@ def kernels(runs: list[types.Run], top: int) -> None:
                 f"{row['count']:,}",
                 *_times(row["total_ns"], row["median_ns"]),
                 f"{row['share']:.1%}",
-                last if has_pipes else bar(row["share"] / longest, 10),
+                bar(row["share"] / longest, 10) if has_bars else last,
             )
 
     headers = ("kernel", "count", "total", "median", "share", "limiting pipe" * has_pipes)

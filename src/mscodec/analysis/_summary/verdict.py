@@ -19,6 +19,8 @@ MOST_LINES = 3
 _NOTABLE = 0.1
 #: A device that loses this share to one cause is not called bound by its kernels.
 _GRAVE = 0.25
+#: From this share of the time lost to the host, a call is worth naming.
+_NAMED = 0.15
 _LONGEST_NAME = 40
 
 
@@ -68,6 +70,8 @@ def _no_work(captures: Sequence[CaptureSummary]) -> str:
     tasks = sum(capture["tasks"] for capture in captures)
     if any(d["tasks"] and not d["has_clock"] for c in captures for d in c["devices"]):
         return f"The device's clock is unknown, so its {counted(tasks, 'task')} cannot be timed."
+    if any(capture["kernels"] for capture in captures):
+        return f"No kernel took any time; the capture has {counted(tasks, 'task')}."
     return f"No kernel ran from start to end; the capture has {counted(tasks, 'task')}."
 
 
@@ -122,11 +126,8 @@ def _bound(members: Sequence[Member], bound: str, unbound: str) -> list[str]:
         return f"{part.sentence.format(_percent(part.ns / span))}{part.detail}."
 
     if 2 * first.ns <= span or (first is kernels and rest[0].ns >= _GRAVE * span):
-        shares = [
-            f"{p.name or 'unexplained'} {_percent(p.ns / span)}"
-            for p in parts[:3]
-            if p.ns >= _NOTABLE * span
-        ]
+        large = [part for part in parts[:3] if part.ns >= _NOTABLE * span]
+        shares = [f"{part.name or 'unexplained'} {_percent(part.ns / span)}" for part in large]
         line, rest = f"{unbound}: {', '.join(shares)} of the time.", [p for p in parts if p.detail]
     else:
         line = f"{bound} by {first.name}: {said(first)}" if first.name else _capital(said(first))
@@ -145,9 +146,11 @@ def _during(members: Sequence[Member]) -> str:
         return f", mostly{once} during {_name(work.name)}"
     if once:
         return f", mostly{once} of {_time(longest)}"
-    least = max(max(totals.values(), default=0) / 2, waited / 100)
-    if not (some := [work for work, ns in totals.items() if ns >= least]):
-        return ""
+    largest = max(totals.values(), default=0)
+    if largest < _NAMED * waited or not largest:
+        ceiling = f"{-(-100 * largest // max(waited, 1))}%"
+        return f", and no call took over {ceiling} of that" if largest else ""
+    some = [work for work, ns in totals.items() if 2 * ns >= largest]
     work = min(some, key=lambda work: (work.rank, -totals[work], work))
     return f", {_percent(totals[work] / waited)} of that during {_name(work.name)}"
 
@@ -181,6 +184,7 @@ def _longest_kernel(captures: Sequence[CaptureSummary], kernels: Kernels) -> str
         figures = f"{_percent(kind.share)} of kernel time in {counted(kind.runs, 'run')}"
         return f"Top operator type: {_name(kind.name)}, {figures}."
     name = _name(kernel["name"] or f"an unnamed {kernel['task_type']}")
+    name += f" at {kernel['shape_count'] or 1:,} of its shapes" * kernel["is_split"]
     line = f"Top kernel: {name}, {_percent(kernel['share'])} of kernel time"
     if kernel["limiting_pipe"]:
         ratio = _percent(kernel["limiting_ratio"] or 0)

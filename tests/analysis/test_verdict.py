@@ -1,0 +1,299 @@
+"""Causes are planted on the fake NPU. The summary must find each, and nothing else."""
+
+import json
+import random
+import re
+import shutil
+from statistics import median
+
+import pytest
+from pytorch.jobs import Job
+from scenes import Scene
+
+import mscodec as ms
+from mscodec.capture import CaptureSettings
+from mscodec.reporting import simulate
+from mscodec.runtime import Group
+
+from support import SAMPLE, cli, shared_captures
+
+US = 1000
+WORDS = {"kernels": "slower kernels", "host": "host", "link": "link"}
+
+
+def kernel(npu, name, ns, rows=8, **options):
+    with ms.Reporter(npu).launch(name, name.title(), block_dim=24, inputs=[ms.Tensor((rows, 128))]):
+        return npu.launch(duration_ns=int(ns), **options)
+
+
+def train(folder, slow=None, rank=2, size=4, seed=0, skew_ns=0):
+    """Each step computes, gathers within pairs of ranks, and reduces over all. Times vary by 2%."""
+    rng, usual = random.Random(seed), CaptureSettings()
+    npus = [ms.FakeRuntime(settings=CaptureSettings(rank=number)) for number in range(size)]
+    world = Group("world", npus)
+    pairs = [
+        Group(f"pair{n}", npus[n : n + 2], first_rank=n, size=size) for n in range(0, size - 1, 2)
+    ]
+    for _ in range(6):
+        done = []
+        for number, npu in enumerate(npus):
+            factor = 1.15 if (slow, number) == ("kernels", rank) else 1
+            for layer in range(8 + 2 * ((slow, number) == ("work", rank))):
+                npu.advance(600 * US if (slow, number, layer) == ("host", rank, 1) else 10 * US)
+                task = kernel(npu, "matmul", 200 * US * factor * rng.uniform(0.98, 1.02))
+            done.append(task)
+        for place, pair in enumerate(pairs):
+            ns = 100 * US * (4 if (slow, place) == ("link", rank // 2) else 1)
+            own = slice(2 * place, 2 * place + 2)
+            parts = pair.run("AllGather", 1 << 20, after=done[own], duration_ns=ns)
+            done[own] = [part.last for part in parts]
+        world.run("AllReduce", 1 << 20, after=done, duration_ns=100 * US)
+        for npu in npus:
+            npu.synchronize()
+    for number, npu in enumerate(npus):
+        capture = npu.save(folder / f"rank_{number}")
+        for file in capture.glob("*/*_info*") if skew_ns and number == 0 else ():
+            if file.suffix != ".done":  # this host's wall clock is ahead
+                text = file.read_text()
+                for us in set(re.findall(rf"{usual.start_ns // 10**13}\d{{10}}\b", text)):
+                    text = text.replace(us, str(int(us) + skew_ns // US))
+                file.write_text(text)
+    return folder
+
+
+def stragglers(summary):
+    return [(row["rank"], row["reason"]) for run in summary["runs"] for row in run["stragglers"]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_equal_ranks_have_no_late_one(tmp_path, seed):
+    summary = ms.load(train(tmp_path, seed=seed)).summary()
+    assert stragglers(summary) == []
+    assert summary["verdict"][0].startswith("Bound by kernels")
+    assert not re.search("late|host|link|rank", " ".join(summary["verdict"]))
+
+
+@pytest.mark.parametrize(("size", "rank"), [(2, 0), (4, 2), (5, 4)])
+@pytest.mark.parametrize("slow", ["kernels", "host"])
+def test_a_late_rank_gets_its_reason(tmp_path, slow, size, rank):
+    summary = ms.load(train(tmp_path, slow, rank, size)).summary()
+    assert stragglers(summary) == [(rank, slow)]
+    first = summary["verdict"][0]
+    assert f"rank {rank}" in first
+    assert [reason for reason, word in WORDS.items() if word in first] == [slow]
+    planted = 6 * (8 * 30 if slow == "kernels" else 400) * US
+    assert summary["runs"][0]["stragglers"][0]["excess_ns"] == pytest.approx(planted, rel=0.1)
+
+
+def test_a_slow_link_is_named(tmp_path):
+    summary = ms.load(train(tmp_path, "link", rank=2)).summary()
+    assert stragglers(summary) == [(2, "link"), (3, "link")]
+    assert summary["runs"][0]["stragglers"][0]["excess_ns"] == pytest.approx(6 * 300 * US, rel=0.01)
+    first = summary["verdict"][0]
+    assert [reason for reason, word in WORDS.items() if word in first] == ["link"]
+    assert all(text in first for text in ("rank 2", "rank 3", "5.2 GB/s", "21.0"))
+
+
+def test_more_kernels_are_not_called_slower_ones(tmp_path):
+    summary = ms.load(train(tmp_path, "work")).summary()
+    assert stragglers(summary) == [(2, "kernels")]
+    assert "60 against 48" in summary["verdict"][0] and "slower" not in summary["verdict"][0]
+
+
+@pytest.mark.parametrize(("slow", "expected"), [(None, []), ("kernels", [(2, "kernels")])])
+def test_a_host_whose_clock_is_ahead_is_not_late(tmp_path, slow, expected):
+    summary = ms.load(train(tmp_path, slow, skew_ns=3000 * US)).summary()
+    assert summary["captures"][0]["devices"][0]["kept_waiting_ns"] > 6 * 2500 * US
+    assert stragglers(summary) == expected
+
+
+def test_a_rank_that_begins_late_is_said_to(tmp_path):
+    npus = [ms.FakeRuntime(settings=CaptureSettings(rank=number)) for number in range(3)]
+    npus[1].advance(5000 * US)
+    Group("world", npus).run("AllReduce", 8, after=[kernel(npu, "add", 900 * US) for npu in npus])
+    for number, npu in enumerate(npus):
+        npu.save(tmp_path / str(number))
+    summary = ms.load(tmp_path).summary()
+    assert stragglers(summary) == [(1, "start")]
+    assert "5.0 ms after" in summary["verdict"][0]
+
+
+@pytest.mark.parametrize(("seed", "ranks", "tasks"), [(0, 4, 600), (1, 2, 600), (2, 8, 400)])
+def test_the_straggler_of_a_simulated_run_has_slower_kernels(tmp_path, seed, ranks, tasks):
+    simulate(tmp_path, tasks=tasks, ranks=ranks, seed=seed)
+    planted = int(random.Random(seed).random() * ranks)
+    assert stragglers(ms.load(tmp_path).summary())[0] == (planted, "kernels")
+
+
+def test_a_slow_host_is_found_with_its_call():
+    npu = ms.FakeRuntime()
+    for _ in range(50):
+        with ms.Reporter(npu).launch("add", "Add"):
+            npu.advance(78 * US)
+            npu.launch(duration_ns=20 * US)
+    first, second = ms.load(npu).summary()["verdict"]
+    assert first == (
+        "Bound by the host: the device waited for launches 75% of the time, mostly during launch."
+    )
+    assert second == "Top kernel: add, 100% of kernel time in 50 runs."
+
+
+@pytest.mark.parametrize(
+    ("op_ns", "said"),
+    [
+        (70 * US, ", mostly during aten::item."),
+        (20 * US, ", 25% of that during aten::item."),
+        (4 * US, ", and no call took over 5% of that."),
+    ],
+)
+def test_mostly_is_said_only_of_more_than_half(tmp_path, op_ns, said):
+    job = Job(tmp_path)
+    for time in range(100 * US, 600 * US, 100 * US):
+        job.op("aten::item", time - 75 * US, time - 75 * US + op_ns)
+        job.kernel(time, time + 5, time + 20 * US + 5)
+    assert job.load().summary()["verdict"][0].endswith(f"76% of the time{said}")
+
+
+def test_one_stall_is_told_from_a_slow_host():
+    npu = ms.FakeRuntime()
+    for number in range(20):
+        npu.advance(9000 * US * (number == 1))
+        kernel(npu, "add", 100 * US)
+    assert ms.load(npu).summary()["verdict"][0].endswith("mostly in one gap of 8.9 ms.")
+
+
+@pytest.mark.parametrize("bound", ["kernels", "communication", "copies", "waits"])
+def test_each_bound_is_found_alone(bound):
+    npu = ms.FakeRuntime(devices=2)
+    world = Group("world", [(npu, 0)], size=2)
+    for _ in range(5):
+        task = kernel(npu, "add", 100 * US, counters={"mte2": 0.9, "mac": 0.2}, block_dim=24)
+        if bound == "communication":
+            npu.wait(world.run("AllReduce", 8, after=task, duration_ns=2000 * US)[0].last)
+        elif bound == "copies":
+            npu.copy(8, duration_ns=2000 * US)
+        elif bound == "waits":
+            npu.wait(kernel(npu, "other", 2000 * US, device=1))
+    first, second = ms.load(npu, device=0).summary()["verdict"]
+    assert first.startswith(f"Bound by {bound}: ")
+    assert second == "Top kernel: add, 100% of kernel time; aic_mte2 is 90% busy."
+
+
+def tuned(folder, scale=1, **settings):
+    npu, truth = ms.FakeRuntime(settings=CaptureSettings(**settings)), {}
+    for rows, ns in ((8, 10 * US), (9, 12 * US), (256, 320 * US)):
+        tasks = [kernel(npu, "matmul", scale * ns + 200 * n * n, rows) for n in range(5)]
+        truth[rows] = [task.duration_ns for task in tasks]
+    npu.save(folder)
+    return truth
+
+
+def test_shapes_far_apart_get_rows_of_their_own(tmp_path):
+    truth = tuned(tmp_path)
+    found = ms.load(tmp_path).summary()["kernels"]
+    assert [(k["shapes"], k["shape_count"], k["count"], k["median_ns"]) for k in found] == [
+        ("256x128", 1, 5, median(truth[256])),
+        ("9x128", 2, 10, median(truth[8] + truth[9])),
+    ]
+    shown = " ".join(cli("summary", tmp_path).stdout.split())
+    assert "matmul [256x128] 5 1.606 ms 320.800 us" in shown and "matmul [9x128] +1 10" in shown
+
+
+@pytest.mark.parametrize(
+    "later", [{}, {"start_ns": CaptureSettings().start_ns + 10**11}], ids=["at once", "later"]
+)
+def test_two_runs_are_kept_apart(tmp_path, later):
+    truths = {"after": tuned(tmp_path / "after", 2, **later), "before": tuned(tmp_path / "before")}
+    summary = json.loads(cli("summary", tmp_path, "--json", "--top", 1).stdout)
+    assert [(k["run"], k["median_ns"]) for k in summary["kernels"]] == [
+        (name, median(truth[256])) for name, truth in truths.items()
+    ]
+    assert [line.split()[0] for line in summary["verdict"]] == ["2", "after:", "before:"]
+    assert summary["runs"][1]["verdict"] == ms.load(tmp_path / "before").summary()["verdict"]
+
+
+@pytest.mark.parametrize("layout", ["{run}/{rank}", "{rank}/{run}", "{rank}_{run}"])
+def test_ranks_compare_only_within_their_run(tmp_path, layout):
+    for run, slow in (("a", "kernels"), ("b", "host")):
+        for rank in train(tmp_path / run, slow, 1, 2).iterdir():
+            shutil.copytree(rank, tmp_path / "both" / layout.format(run=run, rank=rank.name))
+    summary = ms.load(tmp_path / "both").summary()
+    assert stragglers(summary) == [(1, "kernels"), (1, "host")]
+    assert {row["ranks"] for row in summary["collectives"]} == {2}
+    assert [row["count"] for row in summary["kernels"]] == [96, 96]
+
+
+def test_runs_with_collectives_and_no_rank_are_kept_apart(tmp_path):
+    for name in ("before", "after"):
+        simulate(tmp_path / name, tasks=200)
+    summary = ms.load(tmp_path).summary()
+    assert [run["name"] for run in summary["runs"]] == ["after", "before"]
+    assert summary["collectives"] == []
+
+
+def test_different_chips_are_never_pooled(tmp_path):
+    for rank, chip in enumerate(("910B", "950")):
+        npu = ms.FakeRuntime(chip=chip, settings=CaptureSettings(rank=rank))
+        kernel(npu, "add", 10 * US)
+        npu.save(tmp_path / chip)
+    summary = ms.load(tmp_path).summary()
+    assert "different chips (910B, 950)" in summary["verdict"][0]
+    assert [row["count"] for row in summary["kernels"]] == [1, 1]
+
+
+@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [
+        ("nothing", "No kernel ran"),
+        ("one kernel", "Only one kernel ran, for 10.0 us"),
+        ("no length", "No kernel took any time"),
+        ("level 0", "level 0 has no shapes"),
+        ("no anchor", "no launch can be timed"),
+        ("no rate", "clock is unknown"),
+    ],
+)
+def test_what_cannot_be_judged_is_said(tmp_path, case, said):
+    scene = Scene(tmp_path, level=int(case != "level 0"))
+    scene.call("aclInit", 10, 20)
+    for task in range({"nothing": 0, "one kernel": 1}.get(case, 3)):
+        scene.launch(100 * US * (task + 1), "add", task)
+        start = 100 * US * (task + 1) + 20
+        scene.run(start, start + 10 * US * (case != "no length"), task)
+    capture = scene.save()
+    for pattern in {"no anchor": ["*start*"], "no rate": ["*start*", "info.json*"]}.get(case, ()):
+        for file in capture.glob(f"*/{pattern}"):
+            file.unlink()
+    shown, printed = (cli("summary", capture, *options).stdout for options in ([], ["--json"]))
+    assert said in " ".join(json.loads(printed)["verdict"]) and said in " ".join(shown.split())
+    assert not re.search(r"\b(nan|inf|None)\b", shown, re.IGNORECASE)
+
+
+def test_the_text_opens_with_the_verdict_of_the_json():
+    verdict = json.loads(cli("summary", SAMPLE, "--json").stdout)["verdict"]
+    assert cli("summary", SAMPLE).stdout.splitlines()[3:6] == verdict
+
+
+def test_many_ranks_take_no_more_room_than_eight_and_the_late_one_is_shown(tmp_path):
+    lines = cli("summary", train(tmp_path, "kernels", 11, 12)).stdout.splitlines()
+    shown = [line.split()[1] for line in lines if line.count("%") == 4]
+    assert shown == [*"0123456", "11"] and "and 4 more, which --top shows" in lines
+
+
+@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
+@pytest.mark.parametrize(
+    ("folder", "pattern"),
+    [
+        pytest.param(*case.values, pattern, id=case.id, marks=case.marks)
+        for name, more, pattern in [
+            ("910b-2026-torch", False, r"Bound by the host: .* 69% of the time.* aclnnMatmul\."),
+            ("910b-2026-level1", False, r"Bound by kernels: .* 99\.5%"),
+            ("910b-2026-l2-cache", True, r"Bound by kernels.* 13% .* aclrtSynchronizeStream"),
+            ("910b-2026-torch-npu-only", True, r"No single bound: kernels 60%, the host 36%"),
+            ("310b-2024-host-only", False, "No kernel"),
+        ]
+        for case in shared_captures(name, more)
+    ],
+)
+def test_real_captures(folder, pattern):
+    assert re.match(pattern, " ".join(ms.load(folder).summary()["verdict"]))
