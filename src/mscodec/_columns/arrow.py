@@ -48,14 +48,22 @@ def numbers(values: Array, valid: Array | None = None) -> Any:
 
 def names(strings: Strings, codes: Array, arrange: Callable[[Array], Any]) -> Any:
     """The texts of `codes`, dictionary-encoded. `arrange` makes the array of their indices."""
+    return _named(strings.texts, codes, arrange)
+
+
+def _named(texts: list[str], codes: Array, arrange: Callable[[Array], Any]) -> Any:
     is_known = _unless_all(codes >= 0)
     known = codes if is_known is None else codes[is_known]
     indices, first = intern_rows(known)
     if is_known is not None:
         indices, some = np.zeros(len(codes), np.int32), indices
         indices[is_known] = some
-    texts = list(map(strings.texts.__getitem__, known[first].tolist()))
-    return _coded(arrange(indices), texts)
+    return _coded(arrange(indices), list(map(texts.__getitem__, known[first].tolist())))
+
+
+def coded(texts: list[str], codes: Array) -> Any:
+    """The same for places in a list of texts, or -1."""
+    return _named(texts, codes, partial(numbers, valid=codes >= 0))
 
 
 def lists(offsets: Array, values: Any, valid: Array | None = None) -> Any:

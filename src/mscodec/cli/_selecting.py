@@ -14,11 +14,12 @@ from typing import Any
 
 import click
 
-from mscodec.analysis import load
+from mscodec.analysis import Profile, load
 from mscodec.cli import _options, _terminal
 from mscodec.errors import Error, UsageError
 
 _MAX_NUMBERS = 1_000_000
+_Command = Callable[..., None]
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -37,36 +38,58 @@ class Numbers(click.ParamType):  # type: ignore[type-arg,unused-ignore]
         return numbers
 
 
-def with_profile(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command PATH and the selecting options, and pass it the `profile` that they name."""
-
-    @_options.path
-    @click.option("--step", type=Numbers(), multiple=True, help="Only these steps: 3, 2-5 or 1,4.")
-    @click.option(
+_SELECTING = (
+    click.option("--step", type=Numbers(), multiple=True, help="Only these steps: 3, 2-5 or 1,4."),
+    click.option(
         "--range", metavar="NAME", multiple=True, help="Only these marked ranges; * is any text."
-    )
-    @click.option("--from", "start", metavar="TIME", help="From the capture's start: 1.5s, 200ms.")
-    @click.option("--to", "end", metavar="TIME", help="Likewise. Both also take Unix nanoseconds.")
-    @click.option("--device", type=Numbers(), multiple=True, help="Only these devices.")
-    @click.option("--rank", type=Numbers(), multiple=True, help="Only these ranks.")
-    @_options.jobs
-    @_options.strict
+    ),
+    click.option("--from", "start", metavar="TIME", help="From the capture's start: 1.5s, 200ms."),
+    click.option("--to", "end", metavar="TIME", help="Likewise. Both also take Unix nanoseconds."),
+    click.option("--device", type=Numbers(), multiple=True, help="Only these devices."),
+    click.option("--rank", type=Numbers(), multiple=True, help="Only these ranks."),
+    _options.jobs,
+    _options.strict,
+)
+
+
+def with_profile(command: _Command) -> _Command:
+    """Give a command PATH and the selecting options, and pass it the `profile` that they name."""
+    return _with_profiles({"path": "profile"}, command)
+
+
+def with_profiles(*names: str) -> Callable[[_Command], _Command]:
+    """The same for several paths, under one selection. Each profile has its argument's name."""
+    return functools.partial(_with_profiles, {name: name for name in names})
+
+
+def _with_profiles(names: dict[str, str], command: _Command) -> _Command:
     @functools.wraps(command)
-    def run(path: Path, **options: Any) -> None:
+    def run(**options: Any) -> None:
         given = {name: options.pop(name) for name in ("start", "end", "strict", "jobs")}
         given |= {name: [*chain(*options.pop(name))] or None for name in ("step", "device", "rank")}
         given["range"] = options.pop("range") or None
         with _cluster(options.pop("scheduler", None)) as executor:
-            profile = load(path, executor=executor, **given)
+            profiles = {}
+            for argument, name in names.items():
+                profiles[name] = load(options.pop(argument), executor=executor, **given)
             try:
-                command(profile=profile, **options)
+                command(**profiles, **options)
             finally:
-                found = profile._ranks.problems()
-                for name, problems in found.items():
-                    is_named = profile._is_tree or len(found) > 1
-                    _terminal.print_warnings(problems, f"{name}: " if is_named else "")
+                for name, profile in profiles.items():
+                    _print_problems(profile, f"{name}: " if len(profiles) > 1 else "")
 
-    return run
+    paths = [click.argument(argument, type=click.Path(path_type=Path)) for argument in names]
+    decorated: _Command = run
+    for decorate in reversed([*paths, *_SELECTING]):
+        decorated = decorate(decorated)
+    return decorated
+
+
+def _print_problems(profile: Profile, prefix: str) -> None:
+    found = profile._ranks.problems()
+    for name, problems in found.items():
+        is_named = profile._is_tree or len(found) > 1
+        _terminal.print_warnings(problems, f"{prefix}{name}: " if is_named else prefix)
 
 
 #: For the commands whose workers can be on other machines. `with_profile` takes its value.

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from mscodec import _arguments
 from mscodec._columns import Array, Lists, Strings, intern_rows, rank_in_group, take, where
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._kernels.pipes import Pipes
@@ -34,6 +35,27 @@ class Grouping(NamedTuple):
     #: Patterns for names and operator types, as `matcher` reads them. None keeps all.
     names: Sequence[str] | None = None
     exclude: Sequence[str] = ()
+
+    @classmethod
+    def of(
+        cls,
+        name: str | Iterable[str] | None,
+        exclude: str | Iterable[str] | None,
+        warmup: int,
+        by_type: bool,
+    ) -> Grouping:
+        """From a user's arguments."""
+        return cls(
+            "type" if _arguments.flag("by_type", by_type) else "shapes",
+            _arguments.integer("warmup", warmup),
+            None if name is None else _patterns("name", name),
+            () if exclude is None else _patterns("exclude", exclude),
+        )
+
+
+def _patterns(argument: str, value: str | Iterable[str]) -> list[str]:
+    given = [value] if isinstance(value, str) else _arguments.several(argument, value, "a text")
+    return [_arguments.instance(argument, pattern, str) for pattern in given]
 
 
 @dataclass
@@ -106,7 +128,7 @@ def kernels_of(analysis: Analysis, grouping: Grouping, *, with_pipes: bool = Tru
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
     shapes = input_shapes(executions_of(analysis).tensor_sets)
     shape = take(shape_codes(shapes), kinds.tensors, -2)
-    counted = kernel_kinds(analysis) & _is_wanted(strings, grouping, name, kinds.op_type)
+    counted = kernel_kinds(analysis) & is_wanted(strings, grouping, name, kinds.op_type)
 
     rows = where(take(counted, tasks.kind, False))
     kind = take(tasks.kind, rows)
@@ -129,12 +151,13 @@ def kernels_of(analysis: Analysis, grouping: Grouping, *, with_pipes: bool = Tru
     if with_pipes:
         executions = take(selected_executions(analysis), rows)
         pipes = Pipes.count(counters_of(analysis), executions, group, ns, len(first))
-    texts, (name, op_type, task_type) = _own_texts(strings, np.array([key[first] for key in keys]))
+    texts, (name, op_type, task_type) = own_texts(strings, np.array([key[first] for key in keys]))
     sets, durations = sets[used[first]], Samples.grouped(group, ns, len(first))
     return Kernels(texts, name, op_type, task_type, sets >= 0, shapes.take(sets), durations, pipes)
 
 
-def _is_wanted(strings: Strings, grouping: Grouping, *columns: Array) -> Array:
+def is_wanted(strings: Strings, grouping: Grouping, *columns: Array) -> Array:
+    """Which rows the patterns keep, by their texts in any of these columns."""
     wanted = np.full(len(columns[0]), grouping.names is None)
     for patterns, keeps in ((grouping.names, True), (grouping.exclude, False)):
         for codes in columns if patterns else ():
@@ -142,7 +165,7 @@ def _is_wanted(strings: Strings, grouping: Grouping, *columns: Array) -> Array:
     return wanted
 
 
-def _own_texts(strings: Strings, codes: Array) -> tuple[list[str], Array]:
+def own_texts(strings: Strings, codes: Array) -> tuple[list[str], Array]:
     """Only the texts that these codes stand for, and the codes as places among them."""
     is_known = codes >= 0
     known = codes[is_known]

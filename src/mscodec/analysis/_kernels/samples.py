@@ -10,7 +10,7 @@ from mscodec._columns import Array, Lists, offsets_of
 
 
 class Samples(Lists):
-    """For each group its int64 values, in ascending order. An empty group has no percentiles."""
+    """For each group its int64 values, in ascending order."""
 
     @classmethod
     def grouped(cls, group: Array, values: Array, count: int) -> Samples:
@@ -45,7 +45,15 @@ class Samples(Lists):
         return np.asarray(self.percentiles([50])[0])
 
     def percentiles(self, percents: Sequence[float]) -> Array:
-        """A row of floats for each, interpolated between neighbours as `numpy.percentile` does."""
+        """A row of floats for each, interpolated between neighbours as `numpy.percentile` does.
+
+        An empty group has 0.
+        """
+        if not (filled := self.lengths > 0).all():
+            rest = Samples(offsets_of(self.lengths[filled]), self.values)
+            found = np.zeros((len(percents), len(self)))
+            found[:, filled] = rest.percentiles(percents)
+            return found
         place = np.array(percents, np.float64)[:, None] * (self.lengths - 1) / 100
         below = place.astype(np.intp)
         place -= below
@@ -68,4 +76,4 @@ class Samples(Lists):
 
 def whole(ns: Array) -> Array:
     """Rounded to whole nanoseconds."""
-    return np.asarray(np.rint(ns).astype(np.int64))
+    return np.asarray(np.rint(ns).clip(-(2.0**62), 2.0**62).astype(np.int64))

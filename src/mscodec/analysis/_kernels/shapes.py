@@ -10,7 +10,7 @@ from mscodec._columns import Array, Lists, chain_records, intern_rows, offsets_o
 from mscodec.records import TensorType
 
 #: Eight stored dims, of which all after the first 0 are 0 too.
-_SHAPE = np.dtype("V32")
+SHAPE = np.dtype("V32")
 
 
 def input_shapes(sets: Lists) -> Lists:
@@ -20,7 +20,7 @@ def input_shapes(sets: Lists) -> Lists:
     dims = np.ascontiguousarray(words[is_input, 3:])
     for axis in range(1, 8 if len(dims) else 0):  # unused slots may hold garbage
         dims[:, axis] *= dims[:, axis - 1] != 0
-    return Lists(offsets_of(is_input)[sets.offsets], dims.view(_SHAPE).reshape(-1))
+    return Lists(offsets_of(is_input)[sets.offsets], dims.view(SHAPE).reshape(-1))
 
 
 def shape_codes(shapes: Lists) -> Array:

@@ -1,0 +1,1 @@
+"""Two runs compared: which kernels, collectives and steps got slower or faster."""
