@@ -36,6 +36,7 @@ class _Work(Columns):
     execution: Array
 
 
+@result
 def computing_kinds(analysis: Analysis) -> Array:
     """The kernels, without those that carry out communication."""
     kinds, strings = kinds_of(analysis), analysis.reader.strings

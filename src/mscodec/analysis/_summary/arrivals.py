@@ -90,6 +90,8 @@ class Meetings:
 
     def settle(self, captures: dict[int, CaptureSummary]) -> list[Collective]:
         """Those of several ranks. Notes with each device how often it arrived last."""
+        if not self._parts:
+            return []
         every = _Arrivals.concat(self._parts).merged()
         shared = every.take(every.members > 1)
         delays = _delays(shared)

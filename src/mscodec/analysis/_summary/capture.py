@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from statistics import median_low
 from typing import Any
 
@@ -14,13 +13,13 @@ from mscodec.analysis._communication.selected import all_communication, communic
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._kernels.groups import Kernels, matcher
-from mscodec.analysis._summary.devices import device_summary
 from mscodec.analysis._summary.kernels import longest_kernels
 from mscodec.analysis._summary.memory import memory_peaks
 from mscodec.analysis._summary.statistics import Totals, call_totals, totals
 from mscodec.analysis._summary.torch import torch_op_totals
 from mscodec.analysis._summary.types import (
     CaptureSummary,
+    Device,
     Durations,
     HostCall,
     HostOp,
@@ -34,7 +33,12 @@ from mscodec.records import Level, LinkType
 
 
 def summarize(
-    analysis: Analysis, kernels: Kernels, top: int, pattern: str | None
+    analysis: Analysis,
+    devices: list[Device],
+    kernels: Kernels,
+    calls: list[HostCall],
+    top: int,
+    pattern: str | None,
 ) -> CaptureSummary:
     """The summary of one capture, with all its calls and ops. `compare` adds the rest.
 
@@ -55,11 +59,11 @@ def summarize(
         ),
         "kernel_ns": int(kernels.durations.values.sum()),
         "kernels": longest_kernels(kernels, "", top, pattern),
-        "devices": [device_summary(analysis, device) for device in analysis.reader.devices],
+        "devices": devices,
         "links": _links(analysis),
         "steps": _steps(analysis),
         "memory": memory_peaks(analysis),
-        "host_calls": _host_calls(analysis, wanted),
+        "host_calls": calls,
         "host_ops": [row for row in op_totals(analysis) if wanted(row["name"])],
         "torch_ops": [row for row in torch_op_totals(analysis) if wanted(row["name"])],
         "problems": [],
@@ -127,8 +131,8 @@ def _steps(analysis: Analysis) -> list[Steps]:
     return rows
 
 
-def _host_calls(analysis: Analysis, wanted: Callable[[str], bool]) -> list[HostCall]:
-    spans, groups = spans_of(analysis), call_totals(analysis)
+def call_rows(analysis: Analysis, pattern: str | None) -> list[HostCall]:
+    spans, groups, wanted = spans_of(analysis), call_totals(analysis), matcher([pattern or ""])
     rows: list[HostCall] = []
     for row in _longest_first(groups):
         call = groups.member[row]

@@ -67,13 +67,13 @@ class Finding(NamedTuple):
     is_late: bool = True
 
 
-def member_of(analysis: Analysis, row: Device) -> Member | None:
+def member_of(analysis: Analysis, row: Device, is_compared: bool) -> Member | None:
     """Its label is for the caller to give."""
     if row["span_ns"] is None or (span := span_of(analysis, device := row["device"])) is None:
         return None
     ops = communication_ops(analysis)
     ops = ops.take(ops.device == device)
-    arrivals = ops.start[ops.collective_index >= 0]
+    arrivals = ops.start[(ops.collective_index >= 0) & is_compared]
     return Member(
         "",
         row,
@@ -81,7 +81,7 @@ def member_of(analysis: Analysis, row: Device) -> Member | None:
         longest_host_gap(analysis, device),
         int((ops.end - ops.start).sum()),
         waiting_ns(analysis, device),
-        routes_of(analysis, device),
+        routes_of(analysis, device) if is_compared else [],
         _pace(analysis, device, span, int(arrivals.max())) if len(arrivals) else None,
     )
 

@@ -13,13 +13,15 @@ from mscodec.analysis._kernels.groups import Grouping, Kernels, kernels_of, pool
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._selection import Contents
 from mscodec.analysis._summary.arrivals import Arrived, Meetings, arrivals_of
-from mscodec.analysis._summary.capture import summarize
+from mscodec.analysis._summary.capture import call_rows, summarize
+from mscodec.analysis._summary.devices import device_summary
 from mscodec.analysis._summary.kernels import longest_kernels
 from mscodec.analysis._summary.late import Member, findings, member_of
 from mscodec.analysis._summary.runs import find_runs, run_names
 from mscodec.analysis._summary.torch import added_up
 from mscodec.analysis._summary.types import (
     CaptureSummary,
+    Device,
     HostCall,
     HostOp,
     Problem,
@@ -29,6 +31,7 @@ from mscodec.analysis._summary.types import (
 )
 from mscodec.analysis._summary.verdict import of_several, verdict
 from mscodec.analysis._tables.table import contents_of
+from mscodec.analysis._tasks import executions_of
 
 _Row = TypeVar("_Row", HostCall, HostOp)
 
@@ -125,12 +128,23 @@ def _label(capture: CaptureSummary, member: Member, is_alone: bool) -> str:
 
 
 def _report(
-    analysis: Analysis, top: int, pattern: str | None, by_type: bool
-) -> tuple[_Report, Contents, Arrived]:
-    kernels = kernels_of(analysis, Grouping("type" if by_type else "shapes"))
-    summary = summarize(analysis, kernels, top, pattern)
-    members = [member for row in summary["devices"] if (member := member_of(analysis, row))]
-    return _Report(summary, kernels, members), contents_of(analysis), arrivals_of(analysis)
+    analysis: Analysis, top: int, pattern: str | None, by_type: bool, is_alone: bool
+) -> tuple[_Report, Contents, Arrived | None]:
+    reader = analysis.reader
+    executions_of(analysis)  # first, as it has threads of its own
+    is_compared = not is_alone or len(reader.devices) > 1
+    (devices, members), kernels, calls = reader.run(
+        partial(_devices, analysis, is_compared),
+        partial(kernels_of, analysis, Grouping("type" if by_type else "shapes")),
+        partial(call_rows, analysis, pattern),
+    )
+    report = _Report(summarize(analysis, devices, kernels, calls, top, pattern), kernels, members)
+    return report, contents_of(analysis), arrivals_of(analysis) if is_compared else None
+
+
+def _devices(analysis: Analysis, is_compared: bool) -> tuple[list[Device], list[Member]]:
+    rows = [device_summary(analysis, device) for device in analysis.reader.devices]
+    return rows, [member for row in rows if (member := member_of(analysis, row, is_compared))]
 
 
 def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summary:
@@ -138,10 +152,11 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summa
     captures: dict[int, CaptureSummary] = {}
     by_number: dict[int, _Run] = {}
     contents, meetings = [], Meetings()
-    work = partial(_report, top=top, pattern=pattern, by_type=by_type)
+    work = partial(_report, top=top, pattern=pattern, by_type=by_type, is_alone=len(numbers) == 1)
     for place, (report, selected, arrived) in ranks.each("summing up", work):
         by_number.setdefault(numbers[place], _Run(top)).add(place, report)
-        meetings.add(place, numbers[place], arrived)
+        if arrived:
+            meetings.add(place, numbers[place], arrived)
         captures[place] = report.summary
         contents.append(selected)
     ranks.refuse_empty(contents)
