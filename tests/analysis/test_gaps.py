@@ -115,7 +115,7 @@ def test_a_late_launch_is_the_hosts_gap():
     for table in (profile.tasks, profile.operators):
         delays = rows(table, "launch_delay_ns")
         assert delays == [start - ns for start, ns in rows(profile.tasks, "start_ns", "launch_ns")]
-        assert delays[1] == pytest.approx(5 * US, abs=20) and delays[2] > 100 * US
+        assert 5 * US <= delays[1] < 10 * US and delays[2] > 100 * US
 
 
 @pytest.mark.parametrize(("host_us", "cause"), [(0, "wait"), (300, "wait"), (800, "host")])

@@ -91,7 +91,20 @@ def test_a_slow_link_is_named(tmp_path):
     assert summary["runs"][0]["stragglers"][0]["excess_ns"] == pytest.approx(6 * 300 * US, rel=0.01)
     first = summary["verdict"][0]
     assert [reason for reason, word in WORDS.items() if word in first] == ["link"]
-    assert all(text in first for text in ("rank 2", "rank 3", "5.2 GB/s", "21.0"))
+    assert "rank 2, by a slow link: it sent to rank 3 of pair2 at 5.24 GB/s, against 21 " in first
+
+
+@pytest.mark.parametrize(("count", "expected"), [(1 << 20, [(None, "link")]), (1 << 10, [])])
+def test_a_link_compares_only_with_transfers_of_its_size(count, expected):
+    """One rank alone. With few bytes in the same time, a link only seems slow."""
+    npu = ms.FakeRuntime()
+    usual, other = npu.group("usual", size=2), npu.group("other", size=2)
+    for _ in range(3):
+        usual.run("AllReduce", 1 << 20, duration_ns=100 * US)
+        other.run("AllReduce", count, duration_ns=(300 if expected else 100) * US)
+    summary = ms.load(npu).summary()
+    assert stragglers(summary) == expected
+    assert summary["verdict"][0].startswith("A slow link: device 0" if expected else "Bound by com")
 
 
 def test_more_kernels_are_not_called_slower_ones(tmp_path):

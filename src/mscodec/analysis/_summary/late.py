@@ -6,6 +6,7 @@ Ranks are compared by durations, which do not depend on how well their hosts' cl
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 from statistics import median_low
 from typing import NamedTuple
 
@@ -14,11 +15,12 @@ import numpy as np
 from mscodec._columns import Intervals, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import communication_ops
+from mscodec.analysis._communication.transfers import traffic_of
 from mscodec.analysis._gaps.causes import HOST, gaps_of, knows_launches
 from mscodec.analysis._gaps.parts import time_in
 from mscodec.analysis._gaps.work import activity_of, computing_kinds
 from mscodec.analysis._summary.devices import HostWork, host_work, longest_host_gap, span_of
-from mscodec.analysis._summary.links import Route, routes_of, slow_routes, waiting_ns
+from mscodec.analysis._summary.links import Links, SlowLink, links_of, slowest_links
 from mscodec.analysis._summary.types import Device
 from mscodec.analysis._tasks import kinds_of, selected_tasks
 
@@ -50,7 +52,7 @@ class Member(NamedTuple):
     #: The time of its communication ops, and how much of that they waited for peers.
     ops_ns: int
     waiting_ns: int
-    routes: list[Route]
+    links: Links | None
     #: None if it took part in no collective.
     pace: Pace | None
 
@@ -62,7 +64,9 @@ class Finding(NamedTuple):
     #: How much more time the reason took than the others' `usual_ns`.
     excess_ns: int
     usual_ns: int = 0
-    detail: str = ""
+    #: With `kernels`: its count of them and the others', if those differ.
+    counts: tuple[int, int] | None = None
+    link: SlowLink | None = None
     #: A slow link may hold up all ranks alike.
     is_late: bool = True
 
@@ -72,16 +76,19 @@ def member_of(analysis: Analysis, row: Device, is_compared: bool) -> Member | No
     if row["span_ns"] is None or (span := span_of(analysis, device := row["device"])) is None:
         return None
     ops = communication_ops(analysis)
-    ops = ops.take(ops.device == device)
-    arrivals = ops.start[(ops.collective_index >= 0) & is_compared]
+    is_own = ops.device == device
+    arrivals = ops.start[is_own & (ops.collective_index >= 0) & is_compared]
+    # Alone, and with its communication hidden behind kernels, it is not worth the work.
+    is_exposed = (row["exposed_communication_ns"] or 0) >= _UNEXPLAINED * row["span_ns"]
+    looks_closer = is_own.any() and (is_compared or is_exposed)
     return Member(
         "",
         row,
         host_work(analysis, device),
         longest_host_gap(analysis, device),
-        int((ops.end - ops.start).sum()),
-        waiting_ns(analysis, device),
-        routes_of(analysis, device) if is_compared else [],
+        int((ops.end - ops.start)[is_own].sum()),
+        int(traffic_of(analysis).times.wait[is_own].sum()) if looks_closer else 0,
+        links_of(analysis, device) if looks_closer else None,
         _pace(analysis, device, span, int(arrivals.max())) if len(arrivals) else None,
     )
 
@@ -101,13 +108,17 @@ def _pace(analysis: Analysis, device: int, span: Intervals, until: int) -> Pace:
 
 def findings(members: Sequence[Member]) -> list[Finding]:
     """At most one for each member, the gravest first."""
-    peers = [member for member in members if member.pace]
-    if len(peers) < 2:
-        return []
-    links = slow_routes([member.routes for member in peers])
-    figures = _Figures(peers)
-    found = [_finding(figures, place, link) for place, link in enumerate(links)]
-    return sorted(filter(None, found), key=lambda f: (f.reason is None, -f.excess_ns))
+    found = []
+    figures, places = _Figures([member for member in members if member.pace]), count()
+    for member, link in zip(members, slowest_links([m.links for m in members]), strict=True):
+        is_costly = link and link.excess_ns >= _OF_THE_SPAN * (member.row["span_ns"] or 0)
+        finding = None
+        if link and is_costly:
+            finding = Finding(member, "link", link.excess_ns, link=link, is_late=False)
+        if member.pace and len(figures.peers) > 1:
+            finding = _against_peers(figures, next(places), finding)
+        found += [finding] if finding else []
+    return sorted(found, key=lambda finding: (finding.reason is None, -finding.excess_ns))
 
 
 class _Figures:
@@ -115,7 +126,7 @@ class _Figures:
 
     def __init__(self, peers: Sequence[Member]) -> None:
         self.peers = peers
-        self.span_ns = median_low(member.row["span_ns"] or 0 for member in peers)
+        self.span_ns = median_low([member.row["span_ns"] or 0 for member in peers] or [0])
         self._values = [
             {
                 **(member.pace._asdict() if member.pace else {}),
@@ -127,7 +138,7 @@ class _Figures:
         ]
         self._sorted = {
             name: sorted(own[name] for own in self._values if own[name] is not None)
-            for name in self._values[0]
+            for name in (self._values[0] if peers else ())
         }
 
     def excess(self, place: int, name: str) -> tuple[int, int]:
@@ -146,7 +157,7 @@ class _Figures:
         return int(every[middle + (own <= every[middle])] - own)
 
 
-def _finding(figures: _Figures, place: int, link: tuple[int, str] | None) -> Finding | None:
+def _against_peers(figures: _Figures, place: int, link: Finding | None) -> Finding | None:
     member, least = figures.peers[place], _OF_THE_SPAN * figures.span_ns
     # Whoever arrives last spends least time in a collective.
     waited = max(figures.shortfall(place, name) for name in ("ops_ns", "waiting_ns"))
@@ -157,8 +168,8 @@ def _finding(figures: _Figures, place: int, link: tuple[int, str] | None) -> Fin
         for reason in _own_reasons(figures, place)
         if is_late and reason.excess_ns >= max(least, cost / 3, _OF_THE_USUAL * reason.usual_ns)
     ]
-    if link and link[0] >= least:
-        reasons.append(Finding(member, "link", link[0], 0, link[1], is_late))
+    if link:
+        reasons.append(link._replace(is_late=waited >= least))
     if reasons:
         return max(reasons, key=lambda reason: reason.excess_ns)
     if min(waited, cost) < _UNEXPLAINED * figures.span_ns:
@@ -170,7 +181,6 @@ def _finding(figures: _Figures, place: int, link: tuple[int, str] | None) -> Fin
 
 def _own_reasons(figures: _Figures, place: int) -> Iterator[Finding]:
     member, (more, usual) = figures.peers[place], figures.excess(place, "kernels")
-    is_other_work = abs(more) > _OF_THE_USUAL * usual
-    detail = f"{usual + more:,} against {usual:,}" * is_other_work
-    yield Finding(member, "kernels", *figures.excess(place, "kernel_ns"), detail)
+    counts = (usual + more, usual) if abs(more) > _OF_THE_USUAL * usual else None
+    yield Finding(member, "kernels", *figures.excess(place, "kernel_ns"), counts)
     yield Finding(member, "host", *figures.excess(place, "host_ns"))

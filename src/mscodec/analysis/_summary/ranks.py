@@ -9,6 +9,7 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._gaps.launches import launched
 from mscodec.analysis._kernels.groups import Grouping, Kernels, kernels_of, pooled
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._selection import Contents
@@ -133,8 +134,9 @@ def _report(
     reader = analysis.reader
     executions_of(analysis)  # first, as it has threads of its own
     is_compared = not is_alone or len(reader.devices) > 1
-    (devices, members), kernels, calls = reader.run(
+    (devices, members), _, kernels, calls = reader.run(
         partial(_devices, analysis, is_compared),
+        partial(launched, analysis),  # which the first needs only later
         partial(kernels_of, analysis, Grouping("type" if by_type else "shapes")),
         partial(call_rows, analysis, pattern),
     )

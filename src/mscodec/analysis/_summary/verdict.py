@@ -43,7 +43,7 @@ def verdict(
     """`members` are the devices that worked; `findings` what sets some apart, the gravest first."""
     if not members:
         return [_no_work(captures), *map(_longest_call, calls[:1])]
-    lines = [_finding(finding) for finding in findings[:1]]
+    lines = [_finding(findings)] if findings else []
     runs = kernels.durations.values
     if len(runs) == 1 and sum(member.row["span_ns"] or 0 for member in members) == runs[0]:
         only = f"Only one kernel ran, for {_time(int(runs[0]))}: there is no gap to explain."
@@ -160,19 +160,24 @@ def _waiting(members: Sequence[Member]) -> str:
     return f"; its ops spent {_percent(share)} of theirs waiting" * (share >= _NOTABLE)
 
 
-def _finding(finding: Finding) -> str:
+def _finding(findings: Sequence[Finding]) -> str:
+    finding = findings[0]
     member, excess = finding.member, _time(finding.excess_ns)
-    late = f"The late one is {_name(member.label)}"
+    label, count = _name(member.label), sum(other.is_late for other in findings)
+    late = f"The late one is {label}" if count < 2 else f"Of {count} late ones the worst is {label}"
     if finding.reason == "kernels":
         more = f"{excess} ({_percent(finding.excess_ns / max(finding.usual_ns, 1))})"
-        if finding.detail:
-            return f"{late}, with other kernels: {finding.detail}, which took {more} longer."
+        if finding.counts:
+            counts = "{:,} against {:,}".format(*finding.counts)
+            return f"{late}, with other kernels: {counts}, which took {more} longer."
         return f"{late}, with slower kernels: they took {more} longer than the others'."
     if finding.reason == "host":
         return f"{late}, by its host: it waited {excess} longer for launches{_during([member])}."
-    if finding.reason == "link":
-        who = f"{late}, by a slow link" if finding.is_late else "One link is slow"
-        return f"{who}: {finding.detail}, which cost {excess}."
+    if link := finding.link:
+        group = f" of {_name(link.group)}" if link.group else ""
+        who = f"{late}, by a slow link: it" if finding.is_late else f"A slow link: {label}"
+        rates = f"{link.bandwidth:,.3g} GB/s, against {link.usual_bandwidth:,.3g} on other links"
+        return f"{who} sent to rank {link.remote_rank}{group} at {rates}, and took {excess} longer."
     if finding.reason == "start":
         return f"{late}: it began its work {excess} after the others."
     return f"{late}: the others waited {excess} longer in collectives, for no reason seen here."
