@@ -91,7 +91,7 @@ def test_a_slow_link_is_named(tmp_path):
     assert summary["runs"][0]["stragglers"][0]["excess_ns"] == pytest.approx(6 * 300 * US, rel=0.01)
     first = summary["verdict"][0]
     assert [reason for reason, word in WORDS.items() if word in first] == ["link"]
-    assert "rank 2, by a slow link: it sent to rank 3 of pair2 at 5.24 GB/s, against 21 " in first
+    assert "rank 2, by a slow link: it sent to rank 3 of pair2 at 5.24 GB/s, against 20.97" in first
 
 
 @pytest.mark.parametrize(("count", "expected"), [(1 << 20, [(None, "link")]), (1 << 10, [])])
@@ -105,6 +105,29 @@ def test_a_link_compares_only_with_transfers_of_its_size(count, expected):
     summary = ms.load(npu).summary()
     assert stragglers(summary) == expected
     assert summary["verdict"][0].startswith("A slow link: device 0" if expected else "Bound by com")
+
+
+def test_a_slow_link_makes_no_other_rank_late(tmp_path):
+    for rank, ns in enumerate((100 * US, 400 * US)):
+        npu = ms.FakeRuntime(settings=CaptureSettings(rank=rank))
+        world = Group("world", [npu], size=2, first_rank=rank)
+        for _ in range(3):
+            world.run("AllReduce", 1 << 20, after=kernel(npu, "add", 100 * US), duration_ns=ns)
+        npu.save(tmp_path / str(rank))
+    assert stragglers(ms.load(tmp_path).summary()) == [(1, "link")]
+
+
+def test_a_wait_with_no_reason_is_not_given_one(tmp_path):
+    """Rank 1 is held by a second device, which is not in the selection."""
+    npus = [ms.FakeRuntime(devices=2, settings=CaptureSettings(rank=rank)) for rank in range(2)]
+    done = [kernel(npu, "add", 100 * US) for npu in npus]
+    done[1] = npus[1].wait(kernel(npus[1], "other", 900 * US, device=1))
+    Group("world", npus).run("AllReduce", 8, after=done)
+    for rank, npu in enumerate(npus):
+        npu.save(tmp_path / str(rank))
+    summary = ms.load(tmp_path, device=0).summary()
+    assert stragglers(summary) == [(1, None)]
+    assert "no reason" in summary["verdict"][0]
 
 
 def test_more_kernels_are_not_called_slower_ones(tmp_path):

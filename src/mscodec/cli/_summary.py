@@ -66,6 +66,7 @@ def _heading(captures: list[types.CaptureSummary]) -> None:
         duration(max(lengths)) if lengths else "no end time",
         f"{sum(capture['tasks'] for capture in captures):,} tasks",
         date(first["start_ns"]),
+        *["level 0 (no shapes)"] * all(capture["level"] == 0 for capture in captures),
     ]
     title = printable(first["capture"]) if len(captures) == 1 else f"{len(captures)} captures"
     click.echo(f"{title}\n{', '.join(details)}")

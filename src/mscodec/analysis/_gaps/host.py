@@ -14,7 +14,7 @@ from mscodec.analysis._gaps.sweeps import cover
 from mscodec.analysis._host.spans import spans_of
 from mscodec.analysis._tasks import executions_of
 from mscodec.analysis._torch.ops import ops_of
-from mscodec.analysis._torch.origins import _on_torch_clock, task_origins
+from mscodec.analysis._torch.origins import on_torch_clock, task_origins
 from mscodec.analysis._torch.reading import as_ticks, has_ops
 from mscodec.records import Level
 
@@ -67,7 +67,7 @@ def running_ops(analysis: Analysis, gaps: Gaps) -> Running:
         return Running(nowhere(len(gaps)), np.zeros(len(gaps), np.int64), *[nowhere(0)] * 3)
     ops, origins = ops_of(analysis), task_origins(analysis)
     gap, launcher, low, high = _windows(analysis, gaps)
-    low, high = (_on_torch_clock(analysis, ticks) for ticks in (low, high))
+    low, high = (on_torch_clock(analysis, ticks) for ticks in (low, high))
     execution = take(gaps.next, gap)
     op, asked = take(origins.op, execution), take(origins.time, execution, NULL)
     thread = np.where(op >= 0, ops.of_kinds("thread_id", op), launcher.astype(np.int64))

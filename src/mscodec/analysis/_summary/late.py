@@ -118,7 +118,9 @@ def findings(members: Sequence[Member]) -> list[Finding]:
         if member.pace and len(figures.peers) > 1:
             finding = _against_peers(figures, next(places), finding)
         found += [finding] if finding else []
-    return sorted(found, key=lambda finding: (finding.reason is None, -finding.excess_ns))
+    # Beside a slow link or rank, the others' times shift too.
+    explained = [finding for finding in found if finding.reason]
+    return sorted(explained or found, key=lambda finding: -finding.excess_ns)
 
 
 class _Figures:

@@ -99,11 +99,11 @@ class _Run:
         ]
         owners = {id(row): capture for capture in captures for row in capture["devices"]}
         kernels, found = pooled([report.kernels for report in reports]), findings(members)
-        calls = self._host_calls.longest()
+        calls, ops = self._host_calls.longest(), self._host_ops.longest()
         return {
             "name": name,
             "captures": [capture["capture"] for capture in captures],
-            "verdict": verdict(captures, members, found, kernels, [] if pattern else calls),
+            "verdict": verdict(captures, members, found, kernels, [] if pattern else calls or ops),
             "stragglers": [
                 {
                     "capture": owners[id(finding.member.row)]["capture"],
@@ -117,7 +117,7 @@ class _Run:
             ],
             "kernels": longest_kernels(kernels, name, self._top, pattern),
             "host_calls": calls,
-            "host_ops": self._host_ops.longest(),
+            "host_ops": ops,
             "torch_ops": self._torch_ops[: self._top],
         }
 

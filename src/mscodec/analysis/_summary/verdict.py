@@ -11,7 +11,7 @@ from mscodec.analysis._kernels.groups import Kernels
 from mscodec.analysis._summary.devices import HostWork
 from mscodec.analysis._summary.kernels import longest_kernels, longest_type
 from mscodec.analysis._summary.late import Finding, Member
-from mscodec.analysis._summary.types import CaptureSummary, HostCall, Run
+from mscodec.analysis._summary.types import CaptureSummary, HostCall, HostOp, Run
 from mscodec.capture._internal import counted
 
 MOST_LINES = 3
@@ -38,7 +38,7 @@ def verdict(
     members: Sequence[Member],
     findings: Sequence[Finding],
     kernels: Kernels,
-    calls: Sequence[HostCall],
+    calls: Sequence[HostCall | HostOp],
 ) -> list[str]:
     """`members` are the devices that worked; `findings` what sets some apart, the gravest first."""
     if not members:
@@ -75,7 +75,7 @@ def _no_work(captures: Sequence[CaptureSummary]) -> str:
     return f"No kernel ran from start to end; the capture has {counted(tasks, 'task')}."
 
 
-def _longest_call(call: HostCall) -> str:
+def _longest_call(call: HostCall | HostOp) -> str:
     figures = f"{_time(call['total_ns'])} in {counted(call['count'], 'call')}"
     return f"The host spent longest in {_name(call['name'])}: {figures}."
 
@@ -157,14 +157,14 @@ def _during(members: Sequence[Member]) -> str:
 
 def _waiting(members: Sequence[Member]) -> str:
     share = sum(m.waiting_ns for m in members) / max(sum(m.ops_ns for m in members), 1)
-    return f"; its ops spent {_percent(share)} of theirs waiting" * (share >= _NOTABLE)
+    return f"; its ops spent {_percent(share)} of their time waiting" * (share >= _NOTABLE)
 
 
 def _finding(findings: Sequence[Finding]) -> str:
     finding = findings[0]
     member, excess = finding.member, _time(finding.excess_ns)
     label, count = _name(member.label), sum(other.is_late for other in findings)
-    late = f"The late one is {label}" if count < 2 else f"Of {count} late ones the worst is {label}"
+    late = f"The late one is {label}" if count < 2 else f"The latest is {label}"
     if finding.reason == "kernels":
         more = f"{excess} ({_percent(finding.excess_ns / max(finding.usual_ns, 1))})"
         if finding.counts:
@@ -176,7 +176,7 @@ def _finding(findings: Sequence[Finding]) -> str:
     if link := finding.link:
         group = f" of {_name(link.group)}" if link.group else ""
         who = f"{late}, by a slow link: it" if finding.is_late else f"A slow link: {label}"
-        rates = f"{link.bandwidth:,.3g} GB/s, against {link.usual_bandwidth:,.3g} on other links"
+        rates = f"{link.bandwidth:,.2f} GB/s, against {link.usual_bandwidth:,.2f} on other links"
         return f"{who} sent to rank {link.remote_rank}{group} at {rates}, and took {excess} longer."
     if finding.reason == "start":
         return f"{late}: it began its work {excess} after the others."

@@ -25,7 +25,7 @@ class Origins(Columns):
 
 def origins_of_calls(analysis: Analysis, thread_ids: Array, ticks: Array) -> Origins:
     """Of the calls that these threads made at these ticks of CANN's clock."""
-    queue, ns = queue_of(analysis), _on_torch_clock(analysis, ticks)
+    queue, ns = queue_of(analysis), on_torch_clock(analysis, ticks)
     enqueue = queue.enqueue_for(thread_ids, ns)
     thread_ids = np.where(enqueue >= 0, take(queue.enqueues.thread_id, enqueue), thread_ids)
     ns = np.where(enqueue >= 0, take(queue.enqueues.start, enqueue), ns)
@@ -49,7 +49,7 @@ def task_origins(analysis: Analysis) -> Origins:
     return found
 
 
-def _on_torch_clock(analysis: Analysis, ticks: Array) -> Array:
+def on_torch_clock(analysis: Analysis, ticks: Array) -> Array:
     """Where both read one counter, the join needs neither clock's anchor."""
     own, host = torch_time(analysis), analysis.reader.host_time
     is_shared = own.clock.frequency == host.clock.frequency or not own.has_rate or not host.has_rate
