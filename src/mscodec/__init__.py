@@ -21,7 +21,7 @@ from mscodec.errors import (
 )
 
 if TYPE_CHECKING:
-    from mscodec.analysis import Profile, load
+    from mscodec.analysis import Profile, diff, load
     from mscodec.capture import Capture, CaptureWriter
     from mscodec.records import (
         AdditionalInfo,
@@ -96,6 +96,7 @@ _LAZY = {
     "Capture": "capture",
     "CaptureWriter": "capture",
     "Profile": "analysis",
+    "diff": "analysis",
     "load": "analysis",
     "CannRuntime": "runtime",
     "FakeRuntime": "runtime",
@@ -177,6 +178,7 @@ __all__ = [
     "UsageError",
     "VariableCaptureOpInfo",
     "VariableCaptureOpInfoLegacy",
+    "diff",
     "get_include",
     "hash_name",
     "join_context_ids",

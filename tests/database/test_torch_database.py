@@ -5,7 +5,18 @@ import shutil
 
 import pytest
 from database.reading import assert_same, column, query, tables
-from pytorch.jobs import HOME, OUTPUT, QUEUE, TORCH_SAMPLE, Job, copy_of_home, generated, read_csv
+from pytorch.jobs import (
+    HOME,
+    MAIN,
+    OUTPUT,
+    QUEUE,
+    TORCH_SAMPLE,
+    Job,
+    copy_of_home,
+    generated,
+    read_csv,
+)
+from scenes import tick
 
 import mscodec as ms
 from mscodec.export import write_database
@@ -62,8 +73,11 @@ def test_a_marker_leads_to_the_op_that_made_it(tmp_path):
     job.queue_mark(21, 1, 1, job.thread)
     job.queue_mark(60, 2, 1, QUEUE)
     job.queue_mark(80, 3, 1, QUEUE)
-    job.marker("in the queue", 70, mark_id=5, thread=QUEUE)
-    job.marker("in another op", 150, mark_id=6)
+    for message, time, thread in (("in the queue", 70, QUEUE), ("in another op", 150, MAIN)):
+        times = dict.fromkeys(("start_time", "end_time"), tick(time))
+        job.writer.add(
+            ms.TxInfo(info_type=1, inner_thread_id=thread, mark_id=time, message=message, **times)
+        )
     sql = """
         SELECT text(name), text(message) FROM PYTORCH_API op
         JOIN CONNECTION_IDS list ON list.id = op.connectionId
@@ -71,6 +85,7 @@ def test_a_marker_leads_to_the_op_that_made_it(tmp_path):
     assert query(written(job.save(), tmp_path / "out"), sql) == [("mstx_mark_op", "in the queue")]
 
 
+@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
 def test_names_and_meta_data_stay_text(tmp_path):
     job, name = Job(tmp_path / "in"), "'); DROP TABLE TASK; --"
     job.op(name, 10, 50)

@@ -271,3 +271,7 @@ def test_a_file_that_is_not_decoded_packs_back(tmp_path):
 def test_following_ends_with_pytorchs_records():
     followed = cli("dump", HOME, "--follow", "--timeout", 0).stdout.splitlines()
     assert sum('"TorchOpRange"' in line for line in followed) == len(RECORDS)
+
+
+def test_with_no_device_an_op_has_no_device_time(home):
+    assert {op["device_ns"] for op in ms.load(without_prof(home)).summary()["torch_ops"]} == {None}

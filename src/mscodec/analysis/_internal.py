@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._communication.ops import CommunicationOps, CommunicationTasks
-from mscodec.analysis._communication.overlap import Overlap, overlap_of
+from mscodec.analysis._communication.overlap import Overlap, overlap_of, overlap_on
 from mscodec.analysis._communication.selected import (
     all_communication,
     communication_ops,
@@ -22,9 +22,11 @@ from mscodec.analysis._counters.l2_cache import cache_counts_of
 from mscodec.analysis._device.frequency import CoreFrequency
 from mscodec.analysis._device.steps import Step
 from mscodec.analysis._device.turns import find_turns
+from mscodec.analysis._diff.api import compared
 from mscodec.analysis._host.calls import is_event_call
 from mscodec.analysis._host.profile import HostData, host_data
 from mscodec.analysis._host.spans import spans_of
+from mscodec.analysis._kernels.shapes import shapes_text
 from mscodec.analysis._markers.device import occurrences_of
 from mscodec.analysis._markers.host import host_markers
 from mscodec.analysis._markers.selected import selected_markers
@@ -59,4 +61,5 @@ from mscodec.analysis._torch.work import device_times, work_of
 from mscodec.analysis._windows import marked_steps, selected_steps, windows_of
 
 if TYPE_CHECKING:
+    from mscodec.analysis._diff.comparison import Comparison
     from mscodec.analysis._summary import types as summary_types

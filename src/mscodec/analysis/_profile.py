@@ -134,6 +134,8 @@ class Profile:
     communication_tasks = _typed("communication_tasks")
     communication_links = _typed("communication_links")
     steps = _typed("steps")
+    step_times = _typed("step_times")
+    gaps = _typed("gaps")
     fusions = _typed("fusions")
     blocks = _typed("blocks")
     fused_parts = _typed("fused_parts")
@@ -197,6 +199,26 @@ class Profile:
         top = _arguments.integer("top", top, least=1)
         name = None if name is None else _arguments.instance("name", name, str)
         return compare(self._ranks, top, name, _arguments.flag("by_type", by_type))
+
+    def kernel_stats(
+        self,
+        name: str | Iterable[str] | None = None,
+        *,
+        exclude: str | Iterable[str] | None = None,
+        warmup: int = 0,
+        by_type: bool = False,
+        percentiles: Iterable[float] = (25, 75, 90, 99),
+    ) -> pa.Table:
+        """The durations and pipes of each capture's kernels, by name and input shapes.
+
+        `name` keeps, and `exclude` drops, those whose name or type holds that text; `*` is a
+        wildcard. `warmup` skips so many runs of each name and shapes, on each device.
+        With `by_type`, the kernels of one operator type count as one.
+        """
+        from mscodec.analysis._kernels.groups import Grouping
+        from mscodec.analysis._kernels.table import kernel_stats
+
+        return kernel_stats(self._ranks, Grouping.of(name, exclude, warmup, by_type), percentiles)
 
     def check(self) -> dict[str, Any]:
         """What is damaged, missing or wrongly written, as `mscodec check --json` prints it."""

@@ -21,7 +21,10 @@ from mscodec.errors import CaptureWarning, DamageError, Error
 __all__ = ["main"]
 
 _GIL_SWITCH_SECONDS = 3e-4
-_COMMANDS = ("check", "dump", "export", "info", "pack", "run", "simulate", "summary", "timeline")
+_COMMANDS = (
+    *("check", "diff", "dump", "export", "info"),
+    *("pack", "run", "simulate", "summary", "timeline"),
+)
 
 
 class _Commands(click.Group):

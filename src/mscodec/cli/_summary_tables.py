@@ -168,7 +168,7 @@ def links(runs: list[types.Run], captures: list[types.CaptureSummary]) -> None:
 def steps(captures: list[types.CaptureSummary], labels: Labels, top: int) -> None:
     rows = [
         (
-            _steps_label(capture, row, labels),
+            _steps_label(capture, row, labels, len(captures) > 1),
             f"{row['count']:,}",
             *_times(row["median_ns"], row["min_ns"]),
             f"{duration(row['max_ns'])} (#{row['slowest_step']})",
@@ -181,8 +181,14 @@ def steps(captures: list[types.CaptureSummary], labels: Labels, top: int) -> Non
     _first_rows(("steps", "count", "median", "fastest", "slowest", "FP to BP"), rows, runs, top)
 
 
-def _steps_label(capture: types.CaptureSummary, row: types.Steps, labels: Labels) -> str:
-    owner = "host" if row["device"] is None else labels[capture["capture"], row["device"]]
+def _steps_label(
+    capture: types.CaptureSummary, row: types.Steps, labels: Labels, is_one_of_many: bool
+) -> str:
+    owner = capture["capture"] if capture["rank"] is None else f"rank {capture['rank']}"
+    if row["device"] is not None:
+        owner = labels[capture["capture"], row["device"]]
+    elif not is_one_of_many:
+        owner = "host"
     return f"{owner}, " + ("PyTorch" if row["model_id"] is None else f"model {row['model_id']}")
 
 
@@ -206,7 +212,7 @@ def memory(captures: list[types.CaptureSummary], labels: Labels, modules: int) -
 def torch_ops(runs: list[types.Run], top: int) -> None:
     rows = [
         [
-            (name, f"{row['count']:,}", *_times(row["device_ns"] or None, row["host_ns"]))
+            (name, f"{row['count']:,}", *_times(row["device_ns"], row["host_ns"]))
             for name, row in _named(run["torch_ops"][:top])
         ]
         for run in runs

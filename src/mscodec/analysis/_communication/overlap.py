@@ -10,7 +10,9 @@ import numpy as np
 from mscodec._columns import Intervals, take
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.expansion import expanded_streams
+from mscodec.analysis._communication.ops import CommunicationOps
 from mscodec.analysis._communication.selected import communication_ops
+from mscodec.analysis._joining.executions import Tasks
 from mscodec.analysis._selection import EVER, outside_of
 from mscodec.analysis._tasks import kinds_of, selected_tasks
 from mscodec.analysis._windows import windows_of
@@ -39,12 +41,12 @@ class Overlap(NamedTuple):
 @result
 def overlap_of(analysis: Analysis) -> dict[int, Overlap]:
     """The overlap on each device, cut off at the edges of the selection."""
-    windows = windows_of(analysis).items()
-    return {device: _overlap(analysis, device).within(own) for device, own in windows if own}
+    work, windows = (selected_tasks(analysis), communication_ops(analysis)), windows_of(analysis)
+    return {d: overlap_on(analysis, d, *work).within(own) for d, own in windows.items() if own}
 
 
-def _overlap(analysis: Analysis, device: int) -> Overlap:
-    tasks, kinds, ops = selected_tasks(analysis), kinds_of(analysis), communication_ops(analysis)
+def overlap_on(analysis: Analysis, device: int, tasks: Tasks, ops: CommunicationOps) -> Overlap:
+    kinds = kinds_of(analysis)
     streams, strings = expanded_streams(analysis), analysis.reader.strings
     here = kinds.device == device
     computes = here & kinds.is_described & (take(streams.of_kernels, kinds.stream, 0) == 0)

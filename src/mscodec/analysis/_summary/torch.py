@@ -32,12 +32,13 @@ def torch_op_totals(analysis: Analysis) -> list[TorchOp]:
     device_ns, host_ns = np.zeros((2, len(first)), np.int64)
     np.add.at(device_ns, take(group, take(ops.kind, owner)), work.end - work.start)
     np.add.at(host_ns, take(group, take(ops.kind, rows)), take(ops.end - ops.start, rows))
+    is_known = any(analysis.reader.times[device].has_rate for device in analysis.reader.devices)
     order = np.lexsort((-host_ns, -device_ns))
     return [
         {
             "name": analysis.reader.strings.text(ops.kinds.name[first[row]]) or "",
             "count": int(count[row]),
-            "device_ns": int(device_ns[row]),
+            "device_ns": int(device_ns[row]) if is_known else None,
             "host_ns": int(host_ns[row]),
         }
         for row in order[count[order] > 0].tolist()
@@ -47,11 +48,12 @@ def torch_op_totals(analysis: Analysis) -> list[TorchOp]:
 def added_up(lists: list[list[TorchOp]]) -> list[TorchOp]:
     totals: dict[str, TorchOp] = {}
     for row in (row for rows in lists for row in rows):
-        empty = TorchOp(name=row["name"], count=0, device_ns=0, host_ns=0)
+        empty = TorchOp(name=row["name"], count=0, device_ns=None, host_ns=0)
         total = totals.setdefault(row["name"], empty)
         total["count"] += row["count"]
-        total["device_ns"] += row["device_ns"]
+        if row["device_ns"] is not None:
+            total["device_ns"] = (total["device_ns"] or 0) + row["device_ns"]
         total["host_ns"] += row["host_ns"]
     return sorted(
-        totals.values(), key=lambda row: (-row["device_ns"], -row["host_ns"], row["name"])
+        totals.values(), key=lambda row: (-(row["device_ns"] or 0), -row["host_ns"], row["name"])
     )

@@ -42,8 +42,8 @@ class HostOp(Durations):
 class TorchOp(TypedDict):
     name: str
     count: int
-    #: Of the work of which it is the innermost operator, so these add up.
-    device_ns: int
+    #: Of the work of which it is the innermost operator, so these add up. None with no device.
+    device_ns: int | None
     #: Operators nest, so these do not.
     host_ns: int
 

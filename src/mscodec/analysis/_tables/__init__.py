@@ -5,4 +5,4 @@ from mscodec.analysis._tables import task_parts, counters, steps, host_profile  
 from mscodec.analysis._tables import markers, operator_memory, ai_cpu  # isort: skip
 from mscodec.analysis._tables import device_memory, memory_traffic, links, soc  # isort: skip
 from mscodec.analysis._tables import torch, torch_memory  # isort: skip
-from mscodec.analysis._tables import problems  # isort: skip
+from mscodec.analysis._tables import gaps, problems  # isort: skip

@@ -44,9 +44,10 @@ def _time(name: str, style: str = "stamp") -> c.Make:
 
 
 def _times(analysis: Analysis, rows: Any, ns: Array, style: str) -> Numbers:
-    time = torch_time(analysis)
-    if not (time.is_anchored if style == "stamp" else time.has_rate):
-        ns = np.where(rows.device < 0, NULL, ns)
+    if (on_host := rows.device < 0).any():
+        time = torch_time(analysis)
+        if not (time.is_anchored if style == "stamp" else time.has_rate):
+            ns = np.where(on_host, NULL, ns)
     return c.times(analysis, rows.device, ns, style)
 
 

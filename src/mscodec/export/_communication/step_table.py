@@ -74,7 +74,7 @@ def _rows(analysis: Analysis, device: int) -> Iterator[StepRow]:
     work = (
         Intervals(kernels.start, kernels.end).take(np.argsort(kernels.start, kind="stable")),
         Intervals(ops.start, ops.end).take(ops.device == device),
-        receives_of(analysis, device),
+        receives_of(analysis, ops, device),
     )
     windows, selection = node_windows(analysis, device), analysis.selection
     bounds = np.column_stack([windows.start, windows.end])

@@ -10,11 +10,15 @@ from mscodec._columns import NULL, Array, Intervals, take, where
 from mscodec.analysis._internal import (
     EVER,
     Analysis,
+    CommunicationOps,
     Overlap,
+    all_communication,
     communication_ops,
+    executions_of,
     launching_steps,
     ops_of,
     overlap_of,
+    overlap_on,
     step_ranges,
     task_origins,
     work_of,
@@ -75,9 +79,8 @@ def step_windows(analysis: Analysis, device: int) -> StepWindows:
     )
 
 
-def receives_of(analysis: Analysis, device: int) -> Intervals:
+def receives_of(analysis: Analysis, ops: CommunicationOps, device: int) -> Intervals:
     """Not merged."""
-    ops = communication_ops(analysis)
     is_receive = analysis.reader.strings.test(ops.name, lambda n: n.startswith("hcom_receive"))
     return Intervals(ops.start, ops.end).take(is_receive & (ops.device == device))
 
@@ -115,11 +118,23 @@ def step_trace_time(analysis: Analysis) -> CsvTable:
     return cells.table_of(columns | dict(zip(_FIGURES, map(cells.micros, figures), strict=True)))
 
 
+def _overlaps(analysis: Analysis) -> tuple[dict[int, Overlap], CommunicationOps]:
+    """A step's figures draw on its neighbours' work, so choosing steps only chooses rows."""
+    reader, selection = analysis.reader, analysis.selection
+    if selection.bounds != EVER or selection.ranges is not None or not len(step_ranges(analysis)):
+        return overlap_of(analysis), communication_ops(analysis)
+    executions, ops = executions_of(analysis), all_communication(analysis).ops
+    tasks = executions.tasks.take(executions.shown(reader))
+    ops = ops.take(ops.has_master & (ops.start >= reader.times.begin_ns(ops.device)))
+    return {device: overlap_on(analysis, device, tasks, ops) for device in reader.devices}, ops
+
+
 def _rows(analysis: Analysis) -> Iterator[Array]:
-    for device, overlap in overlap_of(analysis).items():
+    overlaps, ops = _overlaps(analysis)
+    for device, overlap in overlaps.items():
         if analysis.reader.times[device].has_rate:
             windows = step_windows(analysis, device)
-            rows, figures = step_figures(windows, overlap, receives_of(analysis, device))
+            rows, figures = step_figures(windows, overlap, receives_of(analysis, ops, device))
             is_chosen = analysis.selection.has_steps(numbers := windows.number[rows])
             table = np.vstack([np.full(len(rows), device), numbers, figures])
             yield table[:, is_chosen | (numbers == NULL)]
