@@ -1,7 +1,10 @@
-"""NodeBasicInfo and TensorInfo as one would write them with struct, ctypes, numpy and construct."""
+"""Records, and the durations of kernels, as one would get them without mscodec."""
 
 import ctypes
+import json
 import struct
+from bisect import bisect_right
+from collections import defaultdict
 
 import construct
 import numpy as np
@@ -86,3 +89,40 @@ def numpy_from_columns(columns):
     for name, column in columns.items():
         records[name] = column
     return records.data
+
+
+_API, _TRACK = struct.Struct("<2xHI4x4xQQQ"), struct.Struct("<16xQ2xHH34x")
+_LOG = struct.Struct("<H2xHHQ48x")
+_NODE_LEVEL = 10000
+
+
+def kernel_durations(folder):
+    """By name, the durations in ns: the script that a tuner writes for one thread on one 910B.
+
+    It checks nothing, and knows no shapes, counters, clocks or wraps of ids.
+    """
+
+    def read(pattern):
+        return b"".join(path.read_bytes() for path in sorted(folder.glob(f"PROF_*/{pattern}")))
+
+    lines = read("host/data/*hash_dic.slice_*[0-9]").decode().splitlines()
+    names = {int(key): name for key, _, name in (line.partition(":") for line in lines)}
+    tick_ns = 1000 / float(
+        json.loads(read("device_*/info.json.?"))["DeviceInfo"][0]["hwts_frequency"]
+    )
+    calls = _API.iter_unpack(read("host/data/*api_event.data.slice_*[0-9]"))
+    spans = sorted(
+        (begin, end, item) for level, _, begin, end, item in calls if level == _NODE_LEVEL
+    )
+    begins, launched = [span[0] for span in spans], {}
+    for tick, stream, task in _TRACK.iter_unpack(read("host/data/*task_track.slice_*[0-9]")):
+        begin, end, item = spans[bisect_right(begins, tick) - 1]
+        if begin <= tick <= end:
+            launched[stream, task] = names[item]
+    began, durations = {}, defaultdict(list)
+    for word, stream, task, tick in _LOG.iter_unpack(read("device_*/data/stars_soc*slice_*[0-9]")):
+        if word & 0x3F == 0:
+            began[stream, task] = tick
+        elif (stream, task) in launched:
+            durations[launched[stream, task]].append((tick - began[stream, task]) * tick_ns)
+    return durations

@@ -106,18 +106,20 @@ class Lists:
 
 def offsets_of(lengths: Array) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int32)
-    np.cumsum(lengths, out=offsets[1:], dtype=np.int32)
+    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int32)
     return offsets
 
 
 def where(mask: Array) -> Array:
     """The rows at which `mask` is true."""
-    return np.flatnonzero(mask).astype(np.int32)
+    return mask.nonzero()[0].astype(np.int32)
 
 
 def nowhere(count: int) -> Array:
     """A column of -1, which means no row."""
-    return np.full(count, -1, np.int32)
+    rows = np.empty(count, np.int32)
+    rows.fill(-1)  # np.full takes three times as long on few rows
+    return rows
 
 
 def packed(high: Array, low: Array) -> Array:
@@ -141,6 +143,8 @@ def sortable(values: Array) -> Array:
 
 def distinct(values: Array) -> Array:
     """The sorted distinct values. `np.unique` would first spend 10 ms on imports."""
+    if len(values) < 2:
+        return values.copy()
     ordered = np.sort(values)
     return np.asarray(ordered[group_starts(ordered)])
 

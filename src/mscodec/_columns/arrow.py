@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from mscodec._columns.interning import intern_rows
 from mscodec._columns.strings import Strings
 from mscodec._columns.values import Names, Numbers
 from mscodec._text import as_utf8
+
+_type_of = cache(pa.from_numpy_dtype)
 
 
 def table(capture: str, rank: int | None, columns: Mapping[str, Any]) -> Any:
@@ -42,8 +44,9 @@ def array(column: Any, strings: Strings) -> Any:
 
 def numbers(values: Array, valid: Array | None = None) -> Any:
     data = _bitmap(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
-    kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [_bitmap(_unless_all(valid)), data])
+    return pa.Array.from_buffers(
+        _type_of(values.dtype), len(values), [_bitmap(_unless_all(valid)), data]
+    )
 
 
 def names(strings: Strings, codes: Array, arrange: Callable[[Array], Any]) -> Any:
@@ -82,7 +85,7 @@ def _bitmap(flags: Array | None) -> Any:
 
 
 def _unless_all(valid: Array | None) -> Array | None:
-    return None if valid is None or valid.all() else valid
+    return None if valid is None or np.count_nonzero(valid) == len(valid) else valid
 
 
 def _gathered(values: Array, valid: Array | None, rows: Array | None) -> Any:
@@ -90,7 +93,7 @@ def _gathered(values: Array, valid: Array | None, rows: Array | None) -> Any:
         return numbers(values, valid)
     valid = _unless_all(valid)
     if valid is not None and not valid.any():
-        return pa.nulls(len(rows), pa.from_numpy_dtype(values.dtype))
+        return pa.nulls(len(rows), _type_of(values.dtype))
     if valid is None and values.dtype == rows.dtype and (values == np.arange(len(values))).all():
         return numbers(rows)
     # Zeros take no memory until they are written to.

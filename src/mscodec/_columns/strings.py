@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import filterfalse
-from typing import cast
+from typing import Any
 
 import numpy as np
 
@@ -37,8 +37,8 @@ class Strings:
     def codes(self, texts: Iterable[str | None]) -> Array:
         texts, known = list(texts), self._codes
         with self._lock:
-            new = list(filterfalse(known.__contains__, dict.fromkeys(texts)))
-            self.texts += cast(list[str], new)
+            new: list[Any] = list(filterfalse(known.__contains__, dict.fromkeys(texts)))
+            self.texts += new
             known.update(zip(new, range(len(self.texts) - len(new), len(self.texts)), strict=True))
         return np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
 
@@ -56,7 +56,7 @@ class Strings:
 
     def names(self, hashes: Array) -> Array:
         codes = take(self._hash_codes, self._hashes.find(hashes))
-        if (unknown := (codes < 0) & (hashes != 0)).any():
+        if np.count_nonzero(unknown := (codes < 0) & (hashes != 0)):
             codes[unknown] = self.labels(self.name, hashes[unknown])
         return codes
 

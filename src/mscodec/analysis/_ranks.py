@@ -48,13 +48,17 @@ class Part:
     #: Keeps the extracted copy of an archive from being deleted.
     unpacked: Unpacked | None = None
 
-    def capture(self) -> Capture:
-        capture = Capture(self.path, strict=self.strict)
+    def capture(self, is_fresh: bool = False) -> Capture:
+        """`is_fresh` if it was found just now, by this process."""
+        if is_fresh and not self.is_lost:
+            capture = Capture._found(self.path, self.unpacked, self.strict)
+        else:
+            capture = Capture(self.path, strict=self.strict)
         capture._seeks_rank_file, capture._filed_rank = False, self.filed_rank
         return capture
 
-    def open(self) -> Analysis:
-        capture = self.capture()
+    def open(self, is_fresh: bool = False) -> Analysis:
+        capture = self.capture(is_fresh)
         capture._log.warns = False  # `Ranks` warns, once for all captures
         # The time of a range may depend on any task, so no window is known beforehand.
         if not self.selection.cuts_time or self.selection.ranges is not None:
@@ -122,7 +126,9 @@ class Ranks:
     def __init__(self, parts: list[Part], executor: Executor | None, jobs: int | None) -> None:
         self.parts = parts
         self._executor, self._jobs, self._pid = executor, jobs, os.getpid()
-        self._single = parts[0].open() if len(parts) == 1 and executor is None else None
+        self._single = (
+            parts[0].open(is_fresh=True) if len(parts) == 1 and executor is None else None
+        )
         self._problems: dict[str, dict[Problem, None]] = {part.name: {} for part in parts}
         self._has_warned = False
         self._lock = new_lock()

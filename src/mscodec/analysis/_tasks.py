@@ -109,6 +109,12 @@ def tensors_of(analysis: Analysis) -> tuple[Side, Side]:
 @result
 def counters_of(analysis: Analysis) -> Counters:
     """The hardware counters, by row of all executions."""
+    return pipe_counters(analysis).with_frequencies()
+
+
+@result
+def pipe_counters(analysis: Analysis) -> Counters:
+    """The same, for those who ask only for ratios."""
     executions = executions_of(analysis)
     return Counters(analysis.reader, executions.tasks, executions.kinds)
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from mscodec import _arguments
 from mscodec._lazy import cached_property
+from mscodec.capture._archives.copies import Unpacked
 from mscodec.capture._discovery.places import only_capture, rank_beside, unpack_member
 from mscodec.capture._discovery.walk import home_of, subfolders
 from mscodec.capture._files import PART_NAME
@@ -46,7 +47,17 @@ class Capture:
 
     def __init__(self, path: str | os.PathLike[str], *, strict: bool = False) -> None:
         strict = _arguments.flag("strict", strict)
-        self.path, unpacked = only_capture(path)
+        self._open(*only_capture(path), strict)
+
+    @classmethod
+    def _found(cls, path: Path, unpacked: Unpacked | None, strict: bool) -> Capture:
+        """Of a folder that a search has just found, and that needs no second one."""
+        capture = cls.__new__(cls)
+        capture._open(path, unpacked, strict)
+        return capture
+
+    def _open(self, path: Path, unpacked: Unpacked | None, strict: bool) -> None:
+        self.path = path
         self._log = ProblemLog(self.path, strict, unpacked)
         #: Whether to ask the file system for the rank file; if not, `_filed_rank` is its number.
         self._seeks_rank_file = True

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mscodec._columns import Array, put, take, where
+from mscodec._lazy import cached_property
 from mscodec.analysis._counters.formulas import (
     CounterName,
     Side,
@@ -51,8 +52,12 @@ class _DeviceCounters:
         self.sides = sides_of(reader, device, len(self.values) - 1)
         if not reader.chip.has_two_sides:
             self.sides = [self.sides[0]._replace(prefix="")]
-        is_clocked = reader.chip.has_two_sides and self.ticks is None
-        self.frequency = CoreFrequency(reader, device) if is_clocked else None
+        self._reader, self._device = reader, device
+
+    @cached_property
+    def frequency(self) -> CoreFrequency | None:
+        is_clocked = self._reader.chip.has_two_sides and self.ticks is None
+        return CoreFrequency(self._reader, self._device) if is_clocked else None
 
     def _read(self, side: Side, readings: Readings, blocks: Array, mix_blocks: Array) -> _Read:
         has_other = ~readings.is_mix | (readings.other >= 0)
@@ -141,6 +146,12 @@ class Counters:
             for device in reader.devices
             if (counted := read_counters(reader, device, tasks, kinds))
         ]
+
+    def with_frequencies(self) -> Counters:
+        """Reads now what only `at` needs, so that its problems are known before any row is."""
+        for device in self._devices:
+            _ = device.frequency
+        return self
 
     def at(self, rows: Array, for_csv: bool = False) -> tuple[dict[CounterName, Values], Array]:
         """The columns for these executions, and which have counters. Row -1 has none.

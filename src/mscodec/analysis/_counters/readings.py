@@ -31,6 +31,9 @@ from mscodec.records import AiCoreProfile, FftsProfile, StarsFunction, SubTaskTy
 
 _FFTS_PLUS = 4
 _CUBE, _VECTOR = 0, 1
+# As plain numbers: numpy takes ten times as long to compare a few rows with an enumeration.
+_OF_TASK, _OF_BLOCK = StarsFunction.TASK_COUNTERS.value, StarsFunction.BLOCK_COUNTERS.value
+_AIC, _MIX_AIC, _MIX_AIV = (SubTaskType[name].value for name in ("AIC", "MIX_AIC", "MIX_AIV"))
 _FFTS_FIELDS = (
     *("function", "stream_word", "task_word", "sub_task_type", "context_id", "core_kind"),
     *("ffts_type", "total_cycles", "counters", "end_time"),
@@ -136,7 +139,7 @@ def _read_ffts(
                 read["stream_word"], read["task_word"], reader.is_expanded
             )
             is_plus = read["ffts_type"] == _FFTS_PLUS
-            is_block = read["function"] == StarsFunction.BLOCK_COUNTERS
+            is_block = read["function"] == _OF_BLOCK
             context = np.where(is_plus | is_block, read["context_id"].astype(np.int32), -1)
             key = packed(stream_id << 16 | task_id.view(np.int32), context)
             task = runs.find(key, read["end_time"], read["end_time"])
@@ -148,16 +151,14 @@ def _read_ffts(
                 is_used = turn < mix_blocks[task[blocks]]
                 np.add.at(summed, slot, 1)
                 np.add.at(sums.reshape(-1, 9), slot[is_used], values[blocks[is_used]])
-            kept = (read["function"] == StarsFunction.TASK_COUNTERS) & (task >= 0)
+            kept = (read["function"] == _OF_TASK) & (task >= 0)
             kind = np.where(is_plus, read["sub_task_type"].astype(np.int32), -1)
-            is_cube = (
-                (read["ffts_type"] == 0) | (kind == SubTaskType.AIC) | (kind == SubTaskType.MIX_AIC)
-            )
-            is_mix = (kind == SubTaskType.MIX_AIC) | (kind == SubTaskType.MIX_AIV)
+            is_cube = (read["ffts_type"] == 0) | (kind == _AIC) | (kind == _MIX_AIC)
+            is_mix = (kind == _MIX_AIC) | (kind == _MIX_AIV)
             found.append(tuple(c[kept] for c in (task, read["end_time"], ~is_cube, is_mix, values)))
     if not found:
         return _readings(rows[:0], own.end_tick[:0]), np.zeros((0, 9), np.uint64)
-    task, tick, on_vector, is_mix, values = (np.concatenate(c) for c in zip(*found, strict=True))
+    task, tick, on_vector, is_mix, values = map(np.concatenate, zip(*found, strict=True))
     main, other = np.arange(len(task), dtype=np.int32), nowhere(len(task))
     if len(sums):
         slot = 2 * task + np.where(on_vector, _CUBE, _VECTOR)

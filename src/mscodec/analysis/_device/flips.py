@@ -34,8 +34,8 @@ class Flips(Columns):
         return np.asarray((self.task > _HIGHEST_RACING_ID) & ~self.destroys)
 
     def counts(self) -> dict[int, int]:
-        streams, counts = np.unique(self.stream, return_counts=True)
-        return dict(zip(streams.tolist(), counts.tolist(), strict=True))
+        counts = np.bincount(self.stream)
+        return dict(zip(where(counts).tolist(), counts[counts > 0].tolist(), strict=True))
 
 
 class BatchCounter:
@@ -70,6 +70,8 @@ class BatchCounter:
 
 
 def count_batches(flips: Flips, stream: Array, tick: Array, task: Array) -> Array:
+    if not len(flips):
+        return np.zeros(len(tick), np.int32)
     return BatchCounter(flips).count(stream, tick, task)
 
 

@@ -91,9 +91,10 @@ def read_device(reader: Reader, device: int) -> DeviceLogs:
 def read_pairs(reader: Reader, device: int, task_filter: TaskFilter | None) -> tuple[Pairs, Array]:
     """The device's tasks, or those that pass `task_filter`; and the logs that have no partner."""
     parts = [_read_logs(reader, *item, task_filter) for item in log_streams(reader, device)]
-    parts.append(pair_exactly(_ai_cpu_logs(reader, device)))
+    if reader.chip.times_ai_cpu_by_notes:
+        parts.append(pair_exactly(_ai_cpu_logs(reader, device)))
     unpaired = [unpaired for _, unpaired in parts if len(unpaired)]
-    pairs = Pairs.concat([pairs for pairs, _ in parts])
+    pairs = Pairs.concat([pairs for pairs, _ in parts] or [Pairs.empty(0)])
     return pairs, np.concatenate(unpaired) if unpaired else np.zeros(0, LOG_DTYPE)
 
 
@@ -148,8 +149,6 @@ def make_logs(key: Array, tick: Array, kind: Array | int, is_end: Array | int) -
 
 def _ai_cpu_logs(reader: Reader, device: int) -> Array:
     """On the 910, the scheduler's notes are the only times of AI CPU tasks."""
-    if not reader.chip.times_ai_cpu_by_notes:
-        return np.zeros(0, LOG_DTYPE)
     notes = reader.columns(TaskState, None, device)
     rows = (notes["entry_type"] == EntryType.AI_CPU) & np.isin(notes["state"], (_STARTED, _ENDED))
     stream = track_streams(reader, notes["stream_id"][rows]).astype(np.uint64)

@@ -108,5 +108,6 @@ def _by_turn(texts: list[str], rows: Timings, repeat: Array) -> tuple[Kernels, A
     )
     names = rows.name[first], rows.op_type[first], nowhere(len(first))
     no_shapes = Lists.of(np.zeros(len(first), np.int32), np.zeros(0, SHAPE))
-    groups = Kernels(texts, *names, np.zeros(len(first), bool), no_shapes, durations, Pipes())
+    no_pipes = Pipes.none(len(first))
+    groups = Kernels(texts, *names, np.zeros(len(first), bool), no_shapes, durations, no_pipes)
     return groups, rows.kind[first], np.bincount(group, rows.weight), wholes.median

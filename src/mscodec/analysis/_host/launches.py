@@ -45,7 +45,7 @@ class Transfers:
         owners = spans.around(infos)
         self._last_info = put(len(spans), owners, infos.code)
         distinct = contexts.distinct
-        is_range = (distinct["level"] == Level.COMMUNICATION) & (distinct["ctx_id_num"] >= 1)
+        is_range = (distinct["level"] == Level.COMMUNICATION.value) & (distinct["ctx_id_num"] >= 1)
         rows = where(take(is_range, contexts.code, False))
         owner = spans.around(contexts, rows)
         codes, owner = contexts.code[rows][owner >= 0], owner[owner >= 0]

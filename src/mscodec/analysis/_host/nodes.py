@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Array, KeyIndex, Lists, packed, put, take, where
+from mscodec._columns import Array, KeyIndex, Lists, nowhere, packed, put, take, where
 from mscodec.analysis._host.spans import LevelSpans
 from mscodec.analysis._host.tensors import TensorChains
 from mscodec.analysis._reading.reader import Interned, Reader
@@ -37,7 +37,7 @@ class Nodes:
 
         context_owners = spans.around(records.contexts, outermost=True)
         context_owners[
-            take(records.contexts.distinct["level"], records.contexts.code) != Level.NODE
+            take(records.contexts.distinct["level"], records.contexts.code) != Level.NODE.value
         ] = -1
         if reader.is_wide:
             context_owners[:] = -1
@@ -48,7 +48,10 @@ class Nodes:
         self._operators = KeyIndex(np.zeros(0, np.uint64))
         if self.has_contexts.any():
             self._find_fused(owners)
-        self._index_contexts(context_owners, last_context)
+        self._contexts, self._context_record = self._operators, nowhere(0)
+        self._context_slot = nowhere(0)
+        if len(records.contexts):
+            self._index_contexts(context_owners, last_context)
 
         slots = len(self.basic)
         tensor_slots = self._slots(spans.around(records.tensors, outermost=True), records.tensors)

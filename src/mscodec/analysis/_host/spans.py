@@ -8,6 +8,7 @@ from mscodec._columns import (
     Array,
     KeyIndex,
     SpanIndex,
+    distinct,
     intern_rows,
     nowhere,
     rank_in_group,
@@ -21,6 +22,7 @@ from mscodec.records import Api, Event, Level
 from mscodec.records._internal import EVENT_FLAG
 
 _EVENT_FLAG = np.uint64(EVENT_FLAG)
+_NO_SPANS = SpanIndex(np.zeros(0, np.uint64), np.zeros(0, np.uint64), nowhere(0), 0)
 _CALL_FIELDS = ("level", "type", "thread_id", "item_id")
 
 
@@ -42,10 +44,10 @@ class Spans:
         read = reader.interned(Api, _CALL_FIELDS, ("begin_time", "end_time"), on_block=note_events)
         self.code, self.calls = read.code, read.distinct
         self.begin, self.end = read.plain["begin_time"], read.plain["end_time"]
-        self.threads, thread_codes = np.unique(self.calls["thread_id"], return_inverse=True)
-        self._thread_codes = thread_codes.astype(np.int32)
+        self.threads = distinct(self.calls["thread_id"])
         #: From thread ids to their places in `threads`.
         self.thread_codes = KeyIndex(self.threads).find
+        self._thread_codes = self.thread_codes(self.calls["thread_id"])
         #: The rows of Events that have no partner.
         self.unpaired = np.zeros(0, np.int32)
         if requests:
@@ -74,9 +76,10 @@ class Spans:
         return self.level(Level.NODE)
 
     def level(self, level: Level) -> LevelSpans:
-        table = np.where(self.calls["level"] == level, self._thread_codes, np.int32(-1))
-        rows = slice(None if (table >= 0).any() else 0)
-        columns = self.begin[rows], self.end[rows], self.code[rows]
+        if not np.count_nonzero(is_own := self.calls["level"] == level.value):
+            return LevelSpans(self, _NO_SPANS)
+        table = np.where(is_own, self._thread_codes, np.int32(-1))
+        columns = self.begin, self.end, self.code
         return LevelSpans(
             self, SpanIndex(*columns, len(self.threads), table, nested=level == Level.NODE)
         )

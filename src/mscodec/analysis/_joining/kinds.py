@@ -124,11 +124,10 @@ def describe(
         return captured.column(name, op, take(basics.distinct[name], basic, fill))
 
     task_type = np.where(by_kernel, bare_type, field("task_type").astype(np.int64))
-    task_type[(task_type == TaskType.COMMUNICATION) & on_ai_cpu] = TaskType.AI_CPU
-    is_whole_graph = (basic >= 0) & (task_type == TaskType.FFTS_PLUS)
-    task_type[in_transfer] = np.where(on_ai_cpu, TaskType.HCCL_AI_CPU, TaskType.COMMUNICATION)[
-        in_transfer
-    ]
+    task_type[(task_type == TaskType.COMMUNICATION.value) & on_ai_cpu] = TaskType.AI_CPU
+    is_whole_graph = (basic >= 0) & (task_type == TaskType.FFTS_PLUS.value)
+    task_type[in_transfer] = TaskType.COMMUNICATION.value
+    task_type[in_transfer & on_ai_cpu] = TaskType.HCCL_AI_CPU.value
     name = np.where(by_kernel, kernel, field("op_name"))
     if reader.is_level_0:
         listed_name = take(nodes.records.contexts.distinct["op_name"], traits.listing, 0)
@@ -198,7 +197,9 @@ def describe(
 
 
 def _only(condition: Array, values: Array) -> Array:
-    return np.where(condition, values, values.dtype.type(-1))
+    kept = values.copy()
+    kept[~condition] = -1
+    return kept
 
 
 def _blocks(
@@ -226,6 +227,8 @@ def _blocks(
 def _tensor_sets(
     launches: Launches, captured: CapturedOps, chain: Array, op: Array
 ) -> tuple[Array, Lists]:
+    if not len(launches.nodes.records.tensors):  # as at level 0
+        return op, captured.tensors
     codes, first = intern_rows(chain)
     sets = Lists.concat([launches.nodes.tensors.tensors(chain[first]), captured.tensors])
     return np.where(op >= 0, op + np.int32(len(first)), _only(chain >= 0, codes)), sets

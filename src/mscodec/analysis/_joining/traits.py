@@ -64,15 +64,18 @@ def gather_traits(
     # Each block numbers its own kinds, and those few are then numbered together.
     blocks = [slice(at, at + _BLOCK_ROWS) for at in range(0, max(len(ran), 1), _BLOCK_ROWS)]
     found = reader.run(*(partial(number, rows) for rows in blocks))
-    traits = {name: np.concatenate([own[name] for own in found]) for name in found[0]}
-    common, first = intern_rows(*traits.values())
-    for rows, own in zip(blocks, found, strict=True):
-        kind[rows], common = take(common, kind[rows]), common[len(own["device"]) :]
+    traits = found[0]
+    if len(found) > 1:
+        traits = {name: np.concatenate([own[name] for own in found]) for name in traits}
+        common, first = intern_rows(*traits.values())
+        for rows, own in zip(blocks, found, strict=True):
+            kind[rows], common = take(common, kind[rows]), common[len(own["device"]) :]
+        traits = {name: take(column, first) for name, column in traits.items()}
 
-    flags = ("is_outer", "node_has_contexts", "is_transfer")
-    absent = {name: nowhere(len(first)) for name in Traits.__annotations__}
-    absent |= {name: np.zeros(len(first), bool) for name in flags}
-    return kind, Traits(**absent | {name: take(column, first) for name, column in traits.items()})
+    count, flags = len(traits["device"]), ("is_outer", "node_has_contexts", "is_transfer")
+    absent = {name: nowhere(count) for name in Traits.__annotations__}
+    absent |= {name: np.zeros(count, bool) for name in flags}
+    return kind, Traits(**absent | traits)
 
 
 def _trait_finder(

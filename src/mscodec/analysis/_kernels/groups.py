@@ -16,10 +16,10 @@ from mscodec.analysis._kernels.pipes import Pipes
 from mscodec.analysis._kernels.samples import Samples
 from mscodec.analysis._kernels.shapes import dims_of, input_shapes, shape_codes
 from mscodec.analysis._tasks import (
-    counters_of,
     executions_of,
     kinds_of,
     operator_kinds,
+    pipe_counters,
     selected_executions,
     selected_tasks,
 )
@@ -99,7 +99,7 @@ class Kernels:
 
     def limiting_pipes(self) -> list[tuple[str, float] | None]:
         """For each group, that pipe's name and ratio."""
-        names, (places, ratios) = list(self.pipes), self.pipes.limiting(len(self))
+        names, (places, ratios) = self.pipes.names, self.pipes.limiting()
         pairs = zip(places.tolist(), ratios.tolist(), strict=True)
         return [(names[place], ratio) if place >= 0 else None for place, ratio in pairs]
 
@@ -147,10 +147,10 @@ def kernels_of(analysis: Analysis, grouping: Grouping, *, with_pipes: bool = Tru
     groups = np.zeros(len(kinds), np.int32)
     groups[used] = codes
     group, ns = take(groups, kind), take(tasks.end - tasks.start, rows)
-    pipes = Pipes()
+    pipes = Pipes.none(len(first))
     if with_pipes:
         executions = take(selected_executions(analysis), rows)
-        pipes = Pipes.count(counters_of(analysis), executions, group, ns, len(first))
+        pipes = Pipes.count(pipe_counters(analysis), executions, group, ns, len(first))
     texts, (name, op_type, task_type) = own_texts(strings, np.array([key[first] for key in keys]))
     sets, durations = sets[used[first]], Samples.grouped(group, ns, len(first))
     return Kernels(texts, name, op_type, task_type, sets >= 0, shapes.take(sets), durations, pipes)
@@ -186,7 +186,7 @@ def side_by_side(parts: Sequence[Kernels]) -> Kernels:
     has_shapes = np.concatenate([part.has_shapes for part in parts])
     shapes = Lists.concat([part.shapes for part in parts])
     durations = Lists.concat([part.durations for part in parts])
-    pipes = Pipes.concat([(part.pipes, len(part)) for part in parts])
+    pipes = Pipes.concat([part.pipes for part in parts])
     samples = Samples(durations.offsets, durations.values)
     return Kernels(strings.texts, name, op_type, task_type, has_shapes, shapes, samples, pipes)
 

@@ -3,79 +3,79 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec._columns import Array, Numbers
+from mscodec._columns import Array
 from mscodec.analysis._counters.columns import Counters
 
 _CHUNK = 1 << 15
 #: A busiest pipe outside these ratios limits nothing, or its counters are nonsense.
 _PLAUSIBLE = (0.01, 1.5)
+# The sums over the runs that counted a pipe: of their time, and of two figures weighted by it.
+# The load is the ratio, scaled down where the pipe's side of a MIX kernel ended before the other.
+_TIME, _RATIO, _LOAD = range(3)
 
 
-class Pipe(NamedTuple):
-    """Sums over each group's runs that counted this pipe. All are weighted by the runs' time."""
+@dataclass
+class Pipes:
+    #: Such as `aic_mac`.
+    names: list[str]
+    #: By pipe, kind of sum and group.
+    sums: Array
 
-    time: Array
-    ratio: Array
-    #: The ratio, scaled down where the pipe's side of a MIX kernel ended before the other.
-    load: Array
-
-
-class Pipes(dict[str, Pipe]):
-    """By name, such as `aic_mac`."""
+    @classmethod
+    def none(cls, size: int) -> Pipes:
+        return cls([], np.zeros((0, 3, size)))
 
     @classmethod
     def count(cls, counters: Counters, rows: Array, group: Array, ns: Array, size: int) -> Pipes:
         """Of the executions `rows`, which lasted `ns` and are each in one of `size` groups."""
-        pipes, chunk = cls(), max(_CHUNK, size)
-        for at in range(0, len(rows), chunk):
+        sums: dict[str, Array] = {}
+        for at in range(0, len(rows), chunk := max(_CHUNK, size)):
             own, weight = group[at : at + chunk].astype(np.intp), ns[at : at + chunk]
             for some, is_known, share, ratios in counters.pipes(rows[at : at + chunk]):
                 groups, weights = own[some], np.maximum(weight[some], 1.0) * is_known
                 time = np.bincount(groups, weights, size)
                 for name, ratio in ratios.items():
-                    busy = ratio * weights
-                    load = total = np.bincount(groups, busy, size)
+                    ratio *= weights
+                    load = total = np.bincount(groups, ratio, size)
                     if share is not None:
-                        load = np.bincount(groups, busy * share, size)
-                    pipes._add(name, Pipe(time, total, load))
-        return pipes
+                        load = np.bincount(groups, ratio * share, size)
+                    new = np.array([time, total, load])
+                    sums[name] = sums[name] + new if name in sums else new
+        return cls(list(sums), np.array(list(sums.values()))) if sums else cls.none(size)
 
     @classmethod
-    def concat(cls, parts: Sequence[tuple[Pipes, int]]) -> Pipes:
-        """Each part comes with its number of groups."""
-        pipes = cls()
-        for name in dict.fromkeys(name for part, _ in parts for name in part):
-            sums = [part.get(name, np.zeros((3, size))) for part, size in parts]
-            pipes[name] = Pipe(*np.concatenate(sums, axis=1))
-        return pipes
+    def concat(cls, parts: Sequence[Pipes]) -> Pipes:
+        names = list(dict.fromkeys(name for part in parts for name in part.names))
+        padded = [np.zeros((len(names), *part.sums.shape[1:])) for part in parts]
+        for part, sums in zip(parts, padded, strict=True):
+            sums[list(map(names.index, part.names))] = part.sums
+        return cls(names, np.concatenate(padded, axis=2))
 
     def pooled(self, group: Array, size: int) -> Pipes:
         """`group` has the new group of each old one."""
-        return Pipes({n: Pipe(*(np.bincount(group, s, size) for s in p)) for n, p in self.items()})
-
-    def _add(self, name: str, pipe: Pipe) -> None:
-        self[name] = Pipe(*map(np.add, self[name], pipe)) if name in self else pipe
+        sums = [np.bincount(group, sums, size) for pipe in self.sums for sums in pipe]
+        return Pipes(self.names, np.array(sums).reshape(len(self.names), 3, size))
 
     def take(self, rows: Array) -> Pipes:
-        return Pipes({name: Pipe(*(sums[rows] for sums in pipe)) for name, pipe in self.items()})
+        return Pipes(self.names, self.sums[:, :, rows])
 
-    def ratios(self) -> dict[str, Numbers]:
-        return {
-            name: Numbers(pipe.ratio / np.maximum(pipe.time, 1), pipe.time > 0)
-            for name, pipe in self.items()
-        }
+    def ratios(self) -> tuple[Array, Array]:
+        """By pipe and group: the ratio, and whether it is known."""
+        return self._mean(_RATIO), self.sums[:, _TIME] > 0
 
-    def limiting(self, size: int) -> tuple[Array, Array]:
-        """For each group, the place of its busiest pipe among these or -1, and its ratio."""
-        if not self:
+    def limiting(self) -> tuple[Array, Array]:
+        """For each group, the place of its busiest pipe in `names` or -1, and its ratio."""
+        size = self.sums.shape[2]
+        if not self.names:
             return np.full(size, -1, np.int32), np.zeros(size)
-        time, ratio, load = np.array(list(self.values())).swapaxes(0, 1)
-        time = np.maximum(time, 1)
-        place = (load / time).argmax(axis=0)
-        top = (ratio / time)[place, np.arange(size)]
+        place = self._mean(_LOAD).argmax(axis=0)
+        top = self._mean(_RATIO)[place, np.arange(size)]
         is_plausible = (top >= _PLAUSIBLE[0]) & (top <= _PLAUSIBLE[1])
         return np.where(is_plausible, place, -1).astype(np.int32), top
+
+    def _mean(self, kind: int) -> Array:
+        return np.asarray(self.sums[:, kind] / np.maximum(self.sums[:, _TIME], 1))

@@ -76,4 +76,4 @@ class Samples(Lists):
 
 def whole(ns: Array) -> Array:
     """Rounded to whole nanoseconds."""
-    return np.asarray(np.rint(ns).clip(-(2.0**62), 2.0**62).astype(np.int64))
+    return np.asarray(np.rint(np.maximum(np.minimum(ns, 2.0**62), -(2.0**62))).astype(np.int64))

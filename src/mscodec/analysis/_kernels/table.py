@@ -60,23 +60,23 @@ def _of_capture(
     kernels = kernels_of(analysis, grouping)
     kernels = kernels.take(kernels.longest_first())
     runs, count = kernels.durations, kernels.durations.lengths
-    least, low, median, high, most, *chosen = runs.percentiles([0, 25, 50, 75, 100, *percents])
-    total, spread = runs.total, (high - low) / np.maximum(median, 1)
-    pipe, ratio = kernels.pipes.limiting(len(kernels))
-    times = {"mean": total / count, "median": median, "min": least, "max": most}
-    for percent, ns in zip(percents, chosen, strict=True):
-        times[f"p{percent:.15g}".replace(".", "_")] = ns
+    figures = runs.percentiles([25, 75, 50, 0, 100, *percents])
+    total, (low, high, median) = runs.total, figures[:3]
+    names = ["mean", "median", "min", "max", *(f"p{p:.15g}".replace(".", "_") for p in percents)]
+    *times, deviation = whole(np.array([total / count, *figures[2:], runs.deviation]))
+    pipes, (pipe, ratio) = kernels.pipes, kernels.pipes.limiting()
+    ratios = map(arrow.numbers, *pipes.ratios())
     columns = {
         **key_columns(kernels),
         "count": arrow.numbers(count.astype(np.int64)),
         "total_ns": arrow.numbers(total),
         "share": arrow.numbers(total / max(total.sum(), 1)),
-        **{f"{name}_ns": arrow.numbers(whole(ns)) for name, ns in times.items()},
-        "std_ns": arrow.numbers(whole(runs.deviation), count > 1),
-        "spread": arrow.numbers(spread, (count > 1) & (median > 0)),
-        "limiting_pipe": arrow.coded(list(kernels.pipes), pipe),
+        **{f"{name}_ns": arrow.numbers(ns) for name, ns in zip(names, times, strict=True)},
+        "std_ns": arrow.numbers(deviation, count > 1),
+        "spread": arrow.numbers((high - low) / np.maximum(median, 1), (count > 1) & (median > 0)),
+        "limiting_pipe": arrow.coded(pipes.names, pipe),
         "limiting_ratio": arrow.numbers(ratio, pipe >= 0),
-        **{f"{name}_ratio": arrow.numbers(*n[:2]) for name, n in kernels.pipes.ratios().items()},
+        **{f"{name}_ratio": column for name, column in zip(pipes.names, ratios, strict=True)},
     }
     table = arrow.table(analysis.name, analysis.capture.rank, columns)
     return table, contents_of(analysis), bool(len(kernels) or kernel_kinds(analysis).any())

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Array, Strings
+from mscodec._columns import Array, Strings, nowhere
 from mscodec._lazy import cached_property
 from mscodec._parallel import limited_threads, parallel_map, thread_count
 from mscodec.analysis._reading.records import RecordInterner
@@ -61,6 +62,7 @@ class Reader:
     def __init__(self, capture: Capture, devices: Sequence[int] | None = None) -> None:
         self.capture = capture
         self.chosen_devices = devices
+        self._streams: dict[tuple[Kind, int | None], list[Stream]] = {}
         self.devices = [d for d in capture.devices if devices is None or d in devices]
         has_wide_logs = any(stream._holds(WideStarsLog) for stream in capture.streams)
         self.chip = chip_of(WIDE_PLATFORMS[0] if has_wide_logs else capture.platform)
@@ -104,7 +106,11 @@ class Reader:
 
     def is_timed(self, device: Array) -> Array:
         """Whether durations are known on each of these devices."""
-        return np.isin(device, [d for d in self.devices if self.times[d].has_rate])
+        is_timed = np.zeros(len(device), bool)
+        for number in self.devices:
+            if self.times[number].has_rate:
+                is_timed |= device == number
+        return is_timed
 
     def type_name(self, level: int, kind: int) -> str:
         if not self.capture.type_names and (level, kind) not in type_names.BUILT_IN:
@@ -139,7 +145,10 @@ class Reader:
         return results
 
     def streams(self, kind: Kind, device: int | None = None) -> list[Stream]:
-        return [s for s in self.capture.streams if s.device == device and holds(s, kind)]
+        if (found := self._streams.get((kind, device))) is None:
+            found = [s for s in self.capture.streams if s.device == device and holds(s, kind)]
+            self._streams[kind, device] = found
+        return found.copy()
 
     @cached_property
     def kinds(self) -> set[Kind]:
@@ -191,7 +200,7 @@ class Reader:
                 batches.append(cls.to_columns(view, names))
                 batches[-1]["aging"] = np.full(len(batches[-1][names[0]]), bool(stream.aging))
         if not batches:
-            return {**cls.to_columns(b"", names), "aging": np.zeros(0, bool)}
+            return dict(_no_columns(cls, tuple(names)))
         if len(batches) == 1:
             return batches[0]
         return {name: np.concatenate([b.pop(name) for b in batches]) for name in list(batches[0])}
@@ -210,7 +219,11 @@ class Reader:
         block with that block's `plain` columns.
         """
         streams, size = self.streams(cls), cls.record_size
-        interner = _interner(cls, fields)
+        if not streams:
+            nothing = _no_columns(cls, tuple(plain))
+            columns = {name: nothing[name] for name in plain}
+            return Interned(nowhere(0), columns, np.empty(0, cls.dtype), nothing["aging"])
+        interner = RecordInterner(*_masks(cls, tuple(fields)))
         room = sum(map(self.expected_bytes, streams)) // size
         codes, filled = np.empty(room, np.int32), 0
         columns = {name: np.empty(room, cls.dtype[name]) for name in plain}
@@ -247,11 +260,17 @@ def _grown(column: Array, least: int) -> Array:
     return np.concatenate([column, np.empty(least, column.dtype)])
 
 
-def _interner(cls: Any, names: Sequence[str]) -> RecordInterner:
+@cache
+def _no_columns(cls: type[Record], names: tuple[str, ...]) -> dict[str, Array]:
+    return {**cls.to_columns(b"", names), "aging": np.zeros(0, bool)}
+
+
+@cache
+def _masks(cls: Any, names: tuple[str, ...]) -> tuple[list[bytes], int]:
     """Only the used items of an array field are compared, so each length has its own mask."""
     fields = [getattr(cls, name) for name in names]
     masks, count_offset = [sum(bit_span(field.counter or field) for field in fields)], 0
     if array := next((field for field in fields if field.counter), None):
         masks = [masks[0] | bit_span(array, n * array.size) for n in range(array.capacity + 1)]
         count_offset = array.counter.offset
-    return RecordInterner([m.to_bytes(cls.record_size, "little") for m in masks], count_offset)
+    return [mask.to_bytes(cls.record_size, "little") for mask in masks], count_offset

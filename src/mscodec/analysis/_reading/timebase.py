@@ -42,7 +42,8 @@ class Timebase:
         if clock is None or not self.is_anchored:
             clock = Clock(clock.frequency if clock else Fraction(1000), 0, 0)
         self.clock = clock
-        self._most_ticks = np.uint64(min(int(_FAR * clock.frequency / 1000), 2**64 - 1))
+        above, below = clock.frequency.as_integer_ratio()
+        self._most_ticks = np.uint64(min(_FAR * above // (1000 * below), 2**64 - 1))
         begin_ns = folder.start_ns if folder and self.is_anchored else None
         #: When collection began, or before any time if that is not known.
         self.begin_ns = -_FAR if begin_ns is None else max(-_FAR, min(begin_ns, _FAR))

@@ -8,6 +8,7 @@ import os
 import re
 import stat
 from fractions import Fraction
+from functools import lru_cache
 from io import FileIO
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,9 @@ from mscodec.capture import _limits
 from mscodec.capture._shortages import raise_if_shortage
 
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30})?([eE][-+]?[0-9]{1,2})?")
+_DIGITS = re.compile(r" ?[0-9]{1,30}")
 _MARKER = re.compile(r"filesize:\s*([0-9]{1,19})\s")
+_JSON = json.JSONDecoder(strict=False)
 # No counter runs below 20 MHz, so a count under that of the clock beside it has lost digits.
 _SLOWEST_TICK_NS = 50
 
@@ -28,10 +31,18 @@ class UnreadableError(Exception):
 def number(value: Any) -> Fraction | None:
     """A number that may be written as a string, exactly."""
     text = "" if isinstance(value, list | dict) else str(value).strip()
-    return Fraction(text) if _DECIMAL.fullmatch(text) else None
+    return _fraction(text) if _DECIMAL.fullmatch(text) else None
+
+
+@lru_cache(maxsize=64)
+def _fraction(text: str) -> Fraction:
+    return Fraction(text)
 
 
 def integer(value: Any) -> int | None:
+    text = str(value) if type(value) is int and 0 <= value < 2**64 else value
+    if isinstance(text, str) and _DIGITS.fullmatch(text):  # as nearly all are; a Fraction is slow
+        return int(text)
     exact = number(value)
     return int(exact) if exact is not None and exact.denominator == 1 else None
 
@@ -40,12 +51,12 @@ def first_entry(value: Any) -> dict[str, Any]:
     return value[0] if isinstance(value, list) and value and isinstance(value[0], dict) else {}
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path | str) -> dict[str, Any]:
     """The object in a file; empty if the file is absent."""
     if (text := _read_text(path)) is None:
         return {}
     try:
-        value = json.loads(text, strict=False)
+        value = _JSON.decode(text)
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"it is not JSON ({error})") from None
     if not isinstance(value, dict):
@@ -53,7 +64,7 @@ def read_json(path: Path) -> dict[str, Any]:
     return value
 
 
-def read_start_log(path: Path) -> dict[str, int]:
+def read_start_log(path: Path | str) -> dict[str, int]:
     """The `name: number` lines of a start log; none if the file is absent."""
     if (text := _read_text(path)) is None:
         return {}
@@ -71,7 +82,7 @@ def read_start_log(path: Path) -> dict[str, int]:
     return values
 
 
-def stated_size(path: Path) -> int | None:
+def stated_size(path: Path | str) -> int | None:
     """The size of a file according to its `.done` marker."""
     try:
         match = _MARKER.match(_read_text(f"{path}.done") or "")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from fractions import Fraction
 from pathlib import Path
@@ -38,11 +39,17 @@ class FolderMetadata:
         others = [p for p in self._folder.glob(f"{name}.*") if re.fullmatch(r"\.[0-9]+", p.suffix)]
         return others[0] if len(others) == 1 and others[0].stem == name else usual
 
+    def _location(self, name: str) -> Path | str:
+        """As `path_of`. Paths are slow to make, and a capture has a dozen of these files."""
+        is_plain = self._device is None or name == "sample.json"
+        usual = f"{self._folder}{os.sep}{name}{'' if is_plain else f'.{self._device}'}"
+        return usual if is_plain or os.access(usual, os.F_OK) else self.path_of(name)
+
     def content(self, name: str) -> dict[str, Any]:
         if name not in self._contents:
             read = read_start_log if name.endswith(".log") else read_json
             try:
-                self._contents[name] = read(self.path_of(name))
+                self._contents[name] = read(self._location(name))
             except (UnreadableError, PermissionError) as error:
                 self.faults[name], self._contents[name] = str(error), {}
         return self._contents[name]

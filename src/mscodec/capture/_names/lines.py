@@ -8,6 +8,7 @@ from typing import Any
 
 from mscodec._codec import hash_name
 from mscodec.capture import _limits
+from mscodec.capture._names.plain import plain_type_names
 from mscodec.errors import FieldError
 
 _NAME = re.compile(r"^\ufeff?([0-9]{1,20}):(.*)$", re.MULTILINE)
@@ -42,6 +43,14 @@ def parse_lines(data: bytes, hashed: bool) -> list[tuple[Any, str]]:
         return [(key, name) for digits, name in _NAME.findall(text) if (key := int(digits)) < 2**64]
     found = (((int(level), int(kind)), name) for level, kind, name in _TYPE_NAME.findall(text))
     return [(key, name) for key, name in found if key[0] < 2**16 and key[1] < 2**32]
+
+
+def parse_all(data: bytes, hashed: bool) -> Iterable[tuple[Any, str]] | dict[Any, str] | None:
+    """The same for whole lines, or None if any of them needs a closer look."""
+    if not hashed:
+        return plain_type_names(data)
+    found = parse_lines(data, hashed)
+    return found if len(found) == data.count(b"\n") else None
 
 
 def format_line(key: int | tuple[int, int], name: bytes) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mscodec.capture import _limits
-from mscodec.capture._names.lines import decode_name, is_hash_of, lines, parse_lines
+from mscodec.capture._names.lines import decode_name, is_hash_of, lines, parse_all, parse_lines
 from mscodec.capture._recovery.losses import LossAccount
 from mscodec.capture._streams.slice_reader import SliceReader
 from mscodec.capture._streams.slices import Slice
@@ -99,11 +99,10 @@ class NameReader:
 
     def _take_all(self, block: bytes, piece: Slice) -> bool:
         """Take a whole block at once. False if a line in it needs a closer look."""
-        block = block.replace(b"\r\n", b"\n")
+        block = block.replace(b"\r\n", b"\n") if b"\r" in block else block
         if _is_short(piece) or any(odd in block for odd in _ODD):
             return False
-        found = parse_lines(block, self._hashed)
-        if len(found) != block.count(b"\n"):
+        if (found := parse_all(block, self._hashed)) is None:
             return False
         self._entries.update(found)
         return True
