@@ -43,6 +43,14 @@ CALLS = {
     ),
     "find_captures": ({"path": SAMPLE}, {"path": PATH}),
     "profile.summary": ({}, {"top": [None, *NUMBER], "name": TEXT, "by_type": FLAG}),
+    "profile.kernel_stats": (
+        {},
+        {
+            **dict.fromkeys(("name", "exclude"), (3, b"a", [3])),
+            **{"warmup": [None, -1, *NUMBER[:3]], "by_type": FLAG},
+            "percentiles": [None, 50, "50", ["50"], [101]],
+        },
+    ),
     "write_csv": (
         {"folder": "out"},
         {"profile": PROFILE, "folder": PATH, "sub_tasks": FLAG, "force": FLAG},

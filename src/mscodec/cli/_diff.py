@@ -61,7 +61,8 @@ def command(
     limit = math.inf if fail_above is None else fail_above
     threshold = min(threshold, limit)
     comparison = compared(before, after, threshold, name or None, exclude, warmup, by_type)
-    if comparison.why_empty and fail_above is not None:  # such a gate would pass for ever
+    # A gate that compares nothing would pass for ever.
+    if comparison.why_empty and (fail_above is not None or comparison.is_unselected):
         raise UsageError(f"nothing can be compared: {comparison.why_empty}")
     failures = int((comparison.slowdowns > limit).sum())
     if as_json:
@@ -81,23 +82,30 @@ def command(
         click.get_current_context().exit(1)
 
 
-def _report(comparison: Comparison, threshold: float, top: int) -> None:
-    table = comparison.table
-    verdicts, notes = (Counter(_plain(table[column])) for column in ("verdict", "note"))
-    changes = [
-        f"{n:,} {verdict}" for verdict, n in verdicts.items() if verdict not in ("same", None)
-    ]
-    untested = notes["too few runs to tell"]
+def _headline(comparison: Comparison, threshold: float) -> None:
     if comparison.why_empty:
         click.echo("Nothing can be compared.")
-    elif changes:
-        click.echo(f"{', '.join(changes)}; {verdicts['same']:,} the same.")
-    elif table["p_value"].null_count == len(table):
-        click.echo("Too few runs to tell.")
+        return
+    table = comparison.table
+    verdicts = Counter(_plain(table["verdict"]))
+    same, undecided = verdicts.pop("same", 0), verdicts.pop(None, 0)
+    if verdicts:
+        changes = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
+        click.echo(f"{changes}; {same:,} the same.")
+    elif comparison.is_tested:
+        click.echo(f"No change is above {threshold:g}% and beyond the noise.")
     else:
-        click.echo(f"No change above {threshold:g}% and beyond the noise.")
-    if untested and (changes or table["p_value"].null_count < len(table)):
-        click.echo(f"For {untested:,} of {len(table):,} rows there are too few runs to tell.")
+        click.echo("Too few runs to tell.")
+    if untested := _plain(table["note"]).count("too few runs to tell"):
+        moved = f"; {undecided:,} moved by more than {threshold:g}%" * bool(undecided)
+        click.echo(
+            f"There are too few runs to tell for {untested:,} of {len(table):,} rows{moved}."
+        )
+
+
+def _report(comparison: Comparison, threshold: float, top: int) -> None:
+    table = comparison.table
+    _headline(comparison, threshold)
     for note in comparison.notes:
         click.echo(f"{note.text[0].upper()}{note.text[1:]}.")
     if not len(table):

@@ -34,6 +34,10 @@ class Comparison(NamedTuple):
     slowdowns: Array
     #: Why nothing at all was compared, if that is so.
     why_empty: str | None
+    #: Whether the selection left nothing of a run.
+    is_unselected: bool
+    #: Whether any kernel, collective or step had enough runs for the test.
+    is_tested: bool
 
 
 def compare(before: Ranks, after: Ranks, grouping: Grouping, percent: float) -> Comparison:
@@ -52,6 +56,8 @@ def compare(before: Ranks, after: Ranks, grouping: Grouping, percent: float) -> 
         [*map(Note, lacks), *_notes(sides, pairs)],
         np.where(judged.verdict == SLOWER, 100 * judged.size, 0)[order],
         why_empty,
+        any(side.why_empty for side in sides.values()),
+        bool((judged.is_tested & ~pairs.is_per_kernel).any()),
     )
 
 
