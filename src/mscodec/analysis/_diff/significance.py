@@ -37,8 +37,8 @@ def mann_whitney(first: Samples, second: Samples) -> Tested:
     pairs = list(zip(m[example].tolist(), n[example].tolist(), strict=True))
     least = np.array([_least_p(*pair) for pair in pairs])[sizes]
 
-    p, is_exact = np.ones(len(m)), m * n <= MOST_EXACT
-    tails = [_lower_tail(*sorted(pair)) if math.prod(pair) <= MOST_EXACT else [] for pair in pairs]
+    p, is_exact, none = np.ones(len(m)), m * n <= MOST_EXACT, np.zeros(0)
+    tails = [_lower_tail(*sorted(mn)) if math.prod(mn) <= MOST_EXACT else none for mn in pairs]
     starts = np.cumsum([0, *map(len, tails)])[sizes]
     u = np.ceil(m * n / 2 - np.abs(excess)).astype(np.int64)  # a tie counts against a change
     p[is_exact] = 2 * np.concatenate(tails)[(starts + u)[is_exact]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -76,9 +77,9 @@ def _collectives(analysis: Analysis, grouping: Grouping) -> Timings:
 def _series(
     analysis: Analysis, kind: int, name: str, device: int, ns: Array, whole: Array, weight: Array
 ) -> Timings:
-    same = (np.full(len(ns), v, np.int32) for v in (kind, analysis.reader.strings.code(name), -1))
-    turn = np.arange(len(ns), dtype=np.int32)
-    return Timings(*same, np.full(len(ns), device), turn, ns, whole, weight)
+    same = partial(np.full, len(ns), dtype=np.int32)
+    code, turn = analysis.reader.strings.code(name), np.arange(len(ns), dtype=np.int32)
+    return Timings(same(kind), same(code), same(-1), same(device), turn, ns, whole, weight)
 
 
 def _steps(analysis: Analysis) -> Iterator[Timings]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mscodec._columns import Array, Lists, chain_records, intern_rows, offsets_of
+from mscodec._columns import Array, Lists, chain_records, intern_rows, nowhere, offsets_of
 from mscodec.records import TensorType
 
 #: Eight stored dims, of which all after the first 0 are 0 too.
@@ -25,6 +25,8 @@ def input_shapes(sets: Lists) -> Lists:
 
 def shape_codes(shapes: Lists) -> Array:
     """A number for each list of shapes, equal for equal lists."""
+    if not len(shapes.values):
+        return nowhere(len(shapes))
     codes, first = intern_rows(*shapes.values.view(np.uint64).reshape(-1, 4).T)
     ticks, names = np.zeros(len(codes), np.uint64), np.zeros(len(first), np.uint64)
     return chain_records(len(shapes), shapes.owners, ticks, codes, names)[0]

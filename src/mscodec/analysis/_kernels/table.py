@@ -44,11 +44,12 @@ def why_no_kernels(grouping: Grouping, any_ran: bool) -> str:
 
 
 def _percents(percentiles: Iterable[float]) -> list[float]:
-    percents = []
+    percents: list[float] = []
+    percent: object
     for percent in _arguments.several("percentiles", percentiles, "numbers from 0 to 100"):
         if not isinstance(percent, Real):
             raise _arguments.wrong_type("percentiles", "numbers from 0 to 100", percent)
-        if not 0 <= percent <= 100:
+        if percent < 0 or not percent <= 100:
             raise UsageError(f"percentiles must be from 0 to 100, not {percent}")
         percents.append(float(percent))
     return percents

@@ -101,7 +101,9 @@ def _read_text(path: Path | str) -> str | None:
                 f"it is larger than the limit of {_limits.METADATA_BYTES:,} bytes"
             )
         with FileIO(path) as file:
-            data = file.readall() if status.st_size else b""  # a file of /proc may have no end
+            data = file.read(status.st_size)  # a file of /proc has size 0, and may have no end
+            if len(data) < status.st_size:
+                data += file.readall()
     except OSError as error:
         if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
             return None
