@@ -9,6 +9,7 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._gaps.launches import launched
 from mscodec.analysis._kernels.groups import Grouping, Kernels, kernels_of, pooled
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._selection import Contents
@@ -98,11 +99,11 @@ class _Run:
         ]
         owners = {id(row): capture for capture in captures for row in capture["devices"]}
         kernels, found = pooled([report.kernels for report in reports]), findings(members)
-        calls = self._host_calls.longest()
+        calls, ops = self._host_calls.longest(), self._host_ops.longest()
         return {
             "name": name,
             "captures": [capture["capture"] for capture in captures],
-            "verdict": verdict(captures, members, found, kernels, [] if pattern else calls),
+            "verdict": verdict(captures, members, found, kernels, [] if pattern else calls or ops),
             "stragglers": [
                 {
                     "capture": owners[id(finding.member.row)]["capture"],
@@ -116,7 +117,7 @@ class _Run:
             ],
             "kernels": longest_kernels(kernels, name, self._top, pattern),
             "host_calls": calls,
-            "host_ops": self._host_ops.longest(),
+            "host_ops": ops,
             "torch_ops": self._torch_ops[: self._top],
         }
 
@@ -133,8 +134,9 @@ def _report(
     reader = analysis.reader
     executions_of(analysis)  # first, as it has threads of its own
     is_compared = not is_alone or len(reader.devices) > 1
-    (devices, members), kernels, calls = reader.run(
+    (devices, members), _, kernels, calls = reader.run(
         partial(_devices, analysis, is_compared),
+        partial(launched, analysis),  # which the first needs only later
         partial(kernels_of, analysis, Grouping("type" if by_type else "shapes")),
         partial(call_rows, analysis, pattern),
     )
