@@ -4,9 +4,10 @@ BIN := $(VENV)/bin
 NATIVE := $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
 LIBRARY := $(wildcard src/mscodec/runner/library/*) src/mscodec/include/mscodec.h
 # The tests at the top level check the docs and the layout, and hardly any native code.
-# Those that open a browser check files that the others check too, and it cannot run under ASan.
-NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py))) \
-	--ignore tests/export/test_timeline_perfetto.py
+# Those that run other people's programs check files that the others check too, so they run once.
+NO_CLIENTS := --ignore tests/export/test_timeline_perfetto.py \
+	--ignore tests/database/test_msprof_analyze.py
+NATIVE_TESTS ?= $(sort $(dir $(wildcard tests/*/test_*.py))) $(NO_CLIENTS)
 FUZZ_TARGETS ?= decoder salvage dictionaries capture load samples archive framework
 # The tests of one file share fixtures, so each file stays with one worker. `WORKERS=` uses none.
 WORKERS ?= -n auto --maxprocesses 4 --dist loadfile

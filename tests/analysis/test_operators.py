@@ -46,7 +46,7 @@ def test_an_operator_with_all_its_details(scene):
         **{"context": None, "name": "mm", "op_type": "MatMul", "task_type": "AI_CORE"},
         **{"start_ns": EPOCH + 200, "duration_ns": 100, "kernel_name": "mm_v2", "model_id": 3},
         **{"state": "dynamic", "blocks": 24, "mix_blocks": 48, "hf32": True},
-        "attributes": "transpose:1",
+        **{"attributes": "transpose:1", "launch_delay_ns": 200 - 105},
         **dict.fromkeys(("step", "torch_op_id", "torch_op")),
         "input_shapes": [*map(list, shapes[:-1]), [2]],
         "input_data_types": ["FLOAT"] * 14,

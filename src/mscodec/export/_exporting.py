@@ -95,7 +95,9 @@ def export(
     by_place = {}
     # The files of a capture may have a folder of their own.
     patterns = [format.pattern(Target(p.name, p.path, top, is_tree)) for p in ranks.parts]
-    _refuse_shared_places([part.name for part in ranks.parts], patterns)
+    _refuse_shared_places(
+        {p.name: own for p, own in zip(ranks.parts, patterns, strict=True) if not p.is_lost}
+    )
     own = [folder if pattern.name[0] != "*" else folder / pattern.parent for pattern in patterns]
     refuse_to_write_into(profile, folder)
     refuse_to_write_into(profile, *own, but_beside=format.joins_capture)
@@ -122,9 +124,9 @@ def export(
     return [o._replace(files=[folder / p.relative_to(top) for p in o.files]) for o in outcomes]
 
 
-def _refuse_shared_places(names: list[str], patterns: list[Path]) -> None:
+def _refuse_shared_places(patterns: dict[str, Path]) -> None:
     first: dict[Path, str] = {}
-    for name, pattern in zip(names, patterns, strict=True):
+    for name, pattern in patterns.items():
         if (other := first.setdefault(pattern, name)) != name:
             raise UsageError(f"{other} and {name} would both be written to {pattern}: rename one")
 

@@ -15,7 +15,7 @@ class Scene:
     """The drawings of one capture, without the events that have no valid time."""
 
     def __init__(self, analysis: Analysis, drawings: Iterable[Drawing]) -> None:
-        self.reader, self._torch_time = analysis.reader, torch_time(analysis)
+        self.reader, self._analysis = analysis.reader, analysis
         self.drawings: list[Drawing] = []
         #: By `Process.clock`: the first time on that clock.
         self._first: dict[tuple[int | None, bool], int] = {}
@@ -39,7 +39,7 @@ class Scene:
         return -(origin if self.is_anchored(process) else self._first.get(process.clock, 0))
 
     def _time_of(self, device: int | None, is_torch: bool) -> Timebase:
-        return self._torch_time if is_torch else self.reader.time_of(device)
+        return torch_time(self._analysis) if is_torch else self.reader.time_of(device)
 
     def _is_timed(self, process: Process) -> bool:
         time, host = self._time_of(*process.clock), "PyTorch" if process.is_torch else "the host"
