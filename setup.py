@@ -17,7 +17,7 @@ from setuptools.modified import newer_group
 
 SOURCES = Path("src")
 # The last flag wins, so those of the environment override ours.
-FLAGS = ["-O3", "-g0", *shlex.split(os.environ.get("CFLAGS", ""))]
+FLAGS = ["-O3", "-g0", "-fno-math-errno", *shlex.split(os.environ.get("CFLAGS", ""))]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,

@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from mscodec._columns.arrays import Array, offsets_of
 from mscodec._columns.gather import take
-from mscodec._columns.interning import intern_rows
 from mscodec._columns.strings import Strings
 from mscodec._columns.values import Names, Numbers
 from mscodec._text import as_utf8
@@ -51,22 +50,18 @@ def numbers(values: Array, valid: Array | None = None) -> Any:
 
 def names(strings: Strings, codes: Array, arrange: Callable[[Array], Any]) -> Any:
     """The texts of `codes`, dictionary-encoded. `arrange` makes the array of their indices."""
-    return _named(strings.texts, codes, arrange)
-
-
-def _named(texts: list[str], codes: Array, arrange: Callable[[Array], Any]) -> Any:
-    is_known = _unless_all(codes >= 0)
-    known = codes if is_known is None else codes[is_known]
-    indices, first = intern_rows(known)
-    if is_known is not None:
-        indices, some = np.zeros(len(codes), np.int32), indices
-        indices[is_known] = some
-    return _coded(arrange(indices), list(map(texts.__getitem__, known[first].tolist())))
+    indices, used = strings.in_use(codes)
+    data, offsets = strings.texts.joined(used)
+    indices = arrange(np.maximum(indices, 0))
+    if not data.isascii():
+        return _coded(indices, list(map(strings.texts.__getitem__, used.tolist())))
+    return _dictionary(indices, data, offsets_of(np.diff(offsets)))
 
 
 def coded(texts: list[str], codes: Array) -> Any:
     """The same for places in a list of texts, or -1."""
-    return _named(texts, codes, partial(numbers, valid=codes >= 0))
+    strings = Strings()
+    return names(strings, take(strings.codes(texts), codes), partial(numbers, valid=codes >= 0))
 
 
 def lists(offsets: Array, values: Any, valid: Array | None = None) -> Any:
@@ -102,12 +97,12 @@ def _gathered(values: Array, valid: Array | None, rows: Array | None) -> Any:
 
 
 def _coded(indices: Any, values: list[str]) -> Any:
-    if (joined := "".join(values)).isascii():
-        data, lengths = joined.encode(), map(len, values)
-    else:
-        encoded = list(map(as_utf8, values))
-        data, lengths = b"".join(encoded), map(len, encoded)
-    offsets = offsets_of(np.fromiter(lengths, np.int32, len(values)))
+    encoded = list(map(as_utf8, values))
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int32, len(values)))
+    return _dictionary(indices, b"".join(encoded), offsets)
+
+
+def _dictionary(indices: Any, data: bytes, offsets: Array) -> Any:
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    texts = pa.Array.from_buffers(pa.string(), len(values), buffers)
+    texts = pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
     return pa.DictionaryArray.from_arrays(indices, texts, safe=False)

@@ -130,17 +130,19 @@ cdef inline int32_t row_code(
     return add_code(table, at, hash)
 
 
-def chain_records(Py_ssize_t owner_count, owners, ticks, codes, names):
-    """Join lists that continue over records of one tick and name. An owner keeps its last list.
+def chain_records(
+    Py_ssize_t owner_count, owners, codes, Py_ssize_t code_count, ticks=None, names=None
+):
+    """Join an owner's records into a list. One of another tick or name starts its list anew.
 
     Returns each owner's chain, and for each chain its last record's code and the chain before
-    that. A chain below `len(names)` is the single record of that code.
+    that. A chain below `code_count` is the single record of that code.
     """
-    cdef Py_ssize_t i, count = len(owners), code_count = len(names)
+    cdef Py_ssize_t i, count = len(owners)
     cdef const int32_t* owner = <int32_t*>items(owners, 4, count)
-    cdef const uint64_t* tick = <uint64_t*>items(ticks, 8, count)
+    cdef const uint64_t* tick = NULL if ticks is None else <uint64_t*>items(ticks, 8, count)
     cdef const int32_t* code = <int32_t*>items(codes, 4, count)
-    cdef const uint64_t* name = <uint64_t*>items(names, 8, code_count)
+    cdef const uint64_t* name = <uint64_t*>items(names, 8, count) if tick else NULL
     chains, latest = np.full(owner_count, -1, np.int32), np.empty(owner_count, np.int32)
     links = np.empty((2, code_count + count), np.int32)
     links[0, :code_count], links[1, :code_count] = np.arange(code_count), -1
@@ -158,7 +160,7 @@ def chain_records(Py_ssize_t owner_count, owners, ticks, codes, names):
                 o = owner[i]
                 if <size_t>o >= <size_t>owner_count:
                     continue
-                if chain[o] < 0 or tick[last[o]] != tick[i] or name[code[last[o]]] != name[code[i]]:
+                if chain[o] < 0 or tick and (tick[last[o]] != tick[i] or name[last[o]] != name[i]):
                     chain[o] = code[i]
                 else:
                     map_reserve(&known)

@@ -26,6 +26,7 @@ from mscodec.analysis._diff.api import compared
 from mscodec.analysis._host.calls import is_event_call
 from mscodec.analysis._host.profile import HostData, host_data
 from mscodec.analysis._host.spans import spans_of
+from mscodec.analysis._host.tensors import Side
 from mscodec.analysis._kernels.shapes import shapes_text
 from mscodec.analysis._markers.device import occurrences_of
 from mscodec.analysis._markers.host import host_markers
@@ -48,6 +49,7 @@ from mscodec.analysis._tasks import (
     selected_executions,
     selected_operators,
     selected_tasks,
+    tensor_sets_of,
     tensors_of,
 )
 from mscodec.analysis._torch.memory import WORKSPACE, allocator_records

@@ -70,7 +70,7 @@ def operator_kinds(analysis: Analysis) -> Array:
     """Which kinds are operators. Kernels that only communicate count as communication ops."""
     kinds, strings = kinds_of(analysis), analysis.reader.strings
     on_cores = strings.among(kinds.task_type, "COMMUNICATION")
-    on_cores[on_cores] = strings.test(kinds.op_name[on_cores], lambda n: n.endswith("AivKernel"))
+    on_cores[on_cores] = strings.end_with(kinds.op_name[on_cores], "AivKernel")
     computes = ~strings.among(kinds.task_type, *_NOT_OPERATORS)
     return np.asarray(kinds.is_described & (on_cores | computes))
 
@@ -100,10 +100,15 @@ def launching_calls(analysis: Analysis, track: Array) -> Array:
     return take(executions_of(analysis).launches.call, track)
 
 
+def tensor_sets_of(analysis: Analysis, executions: Array) -> Array:
+    """For these rows of all executions, the number of their set of tensors, or -1."""
+    return take(executions_of(analysis).tensor_sets.number, executions)
+
+
 @result
 def tensors_of(analysis: Analysis) -> tuple[Side, Side]:
-    """The inputs and the outputs, by `Kinds.tensors`."""
-    return split_sides(executions_of(analysis).tensor_sets, analysis.reader.strings)
+    """The inputs and the outputs, by the number of a set."""
+    return split_sides(executions_of(analysis).tensor_sets.raw(), analysis.reader.strings)
 
 
 @result

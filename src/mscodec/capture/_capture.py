@@ -326,6 +326,12 @@ class Capture:
                 entries |= NameReader(stream).read(stream._slices)
         return MappingProxyType(entries)
 
+    def _name_blocks(self) -> Iterator[Any]:
+        """`names` as `HashedNames`."""
+        for stream in self._listed[0]:
+            if stream.tag == "hash_dic":
+                yield from NameReader(stream).read_blocks(stream._slices)
+
     def _streams_of(
         self,
         cls: type[Record],

@@ -52,7 +52,7 @@ def _is_host_only(analysis: Analysis) -> bool:
     reader, tracks = analysis.reader, executions_of(analysis).launches.tracks
     if any(log_streams(reader, device) for device in reader.devices):
         return False
-    return bool(reader.strings.test(tracks.host_type, lambda t: t.startswith("PROFIL")).all())
+    return bool(reader.strings.start_with(tracks.host_type, "PROFIL").all())
 
 
 def _missing_ops(capture: Capture) -> Iterator[Finding]:

@@ -38,10 +38,7 @@ class _Infos:
     records: Interned
 
     def column(self, name: str, rows: Array) -> Array:
-        if name == "timestamp":
-            return take(self.records.tick, rows)
-        values = np.ascontiguousarray(self.records.distinct[name])
-        return take(values, take(self.records.code, rows))
+        return self.records.column(name, rows)
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
@@ -52,7 +49,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         return analysis.reader.interned(cls, ("thread_id", *fields))
 
     basics = _Infos(NodeBasicInfo, Level.NODE, read.basics)
-    tensors = _Infos(TensorInfo, Level.NODE, read.tensors)
+    tensors = _Infos(TensorInfo, Level.NODE, read.tensors.records)
     by_level = {
         Level.NODE: launches.nodes.spans,
         Level.COMMUNICATION: launches.transfers.spans,

@@ -101,7 +101,7 @@ class _Expansion:
             & ~strings.among(kinds.op_name, "hcomAicpuInit")
             & (
                 (take(streams.of_kernels, kinds.stream, 0) != 0)
-                | strings.test(kinds.op_name, lambda name: name.endswith("AicpuKernel"))
+                | strings.end_with(kinds.op_name, "AicpuKernel")
             )
         )
         self.kernels = kernels = ran.take(take(is_kernel, ran.kind, False))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Intervals, take
+from mscodec._columns import Array, Intervals, take
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.expansion import expanded_streams
 from mscodec.analysis._communication.ops import CommunicationOps
@@ -45,12 +45,18 @@ def overlap_of(analysis: Analysis) -> dict[int, Overlap]:
     return {d: overlap_on(analysis, d, *work).within(own) for d, own in windows.items() if own}
 
 
+def is_named_as_communication(analysis: Analysis) -> Array:
+    """By kind. Such kernels carry out a collective."""
+    names, strings = kinds_of(analysis).op_name, analysis.reader.strings
+    return np.asarray(strings.end_with(names, "AicpuKernel") | strings.end_with(names, "AivKernel"))
+
+
 def overlap_on(analysis: Analysis, device: int, tasks: Tasks, ops: CommunicationOps) -> Overlap:
     kinds = kinds_of(analysis)
     streams, strings = expanded_streams(analysis), analysis.reader.strings
     here = kinds.device == device
     computes = here & kinds.is_described & (take(streams.of_kernels, kinds.stream, 0) == 0)
-    computes &= ~strings.test(kinds.op_name, lambda n: n.endswith(("AicpuKernel", "AivKernel")))
+    computes &= ~is_named_as_communication(analysis)
     rows = take(computes, tasks.kind, False)
     computing = Intervals.merged(tasks.start[rows], tasks.end[rows])
     communication = Intervals.merged(ops.start[ops.device == device], ops.end[ops.device == device])

@@ -42,7 +42,7 @@ class Pairs:
 
 def match(before: Side, after: Side) -> Pairs:
     rows = side_by_side([before.rows, after.rows])
-    strings = Strings({})
+    strings = Strings()
     strings.codes(rows.texts)
     kind = np.concatenate([before.kind, after.kind])
     is_after = np.arange(len(rows)) >= len(before.rows)

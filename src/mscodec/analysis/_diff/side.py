@@ -67,7 +67,7 @@ def _measure(analysis: Analysis, grouping: Grouping) -> _Measured:
 
 def side_of(ranks: Ranks, grouping: Grouping) -> Side:
     by_place = dict(sorted(ranks.each("comparing", partial(_measure, grouping=grouping))))
-    captures, strings = list(by_place.values()), Strings({})
+    captures, strings = list(by_place.values()), Strings()
     seen: Counter[tuple[int | None, int]] = Counter()
     repeat = []
     for capture in captures:
@@ -77,7 +77,7 @@ def side_of(ranks: Ranks, grouping: Grouping) -> Side:
         codes, own = strings.codes(capture.texts), capture.timings
         own.name, own.op_type = take(codes, own.name), take(codes, own.op_type)
     timings = Timings.concat([capture.timings for capture in captures])
-    others, kind, weight, wholes = _by_turn(strings.texts, timings, np.concatenate(repeat))
+    others, kind, weight, wholes = _by_turn(list(strings.texts), timings, np.concatenate(repeat))
     rows = side_by_side([*(capture.kernels for capture in captures), others])
     runs = rows.durations.lengths[: len(rows) - len(others)]
     return Side(

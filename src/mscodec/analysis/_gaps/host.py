@@ -53,7 +53,7 @@ def running_calls(analysis: Analysis, gaps: Gaps) -> Running:
     # The program's own calls come before those that they make to launch, and those before a step.
     level, strings = spans.calls["level"], analysis.reader.strings
     is_inner = np.isin(level, (Level.NODE, Level.COMMUNICATION, Level.RUNTIME))
-    is_inner |= strings.test(spans.names, lambda name: name.startswith("aclrtLaunchKernel"))
+    is_inner |= strings.start_with(spans.names, "aclrtLaunchKernel")
     ranks = np.where(level == Level.MODEL, 2, is_inner).astype(np.int32)
     calls = _Spans(spans.begin, spans.end, spans.code, spans.calls["thread_id"], ranks)
     row, overlap, totals = _cover(len(gaps), windows, calls)
@@ -75,7 +75,7 @@ def running_ops(analysis: Analysis, gaps: Gaps) -> Running:
     high = np.where(thread != launcher, np.clip(asked, low, high), high)
     threads = np.where(ops.is_step, -1, ops.kinds.thread_id.astype(np.int64))
     # Below an operator lies an op with the name of CANN's call.
-    ranks = analysis.reader.strings.test(ops.kinds.name, lambda n: n.startswith("acl"))
+    ranks = analysis.reader.strings.start_with(ops.kinds.name, "acl")
     spans = _Spans(as_ticks(ops.start), as_ticks(ops.end), ops.kind, threads, ranks.astype("i4"))
 
     def on(thread: Array, keep: Array) -> tuple[Array, Array, Array]:

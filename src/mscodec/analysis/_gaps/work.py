@@ -9,6 +9,7 @@ import numpy as np
 from mscodec._columns import Array, Columns, Intervals, put, take, where
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._communication.expansion import expanded_streams
+from mscodec.analysis._communication.overlap import is_named_as_communication
 from mscodec.analysis._communication.selected import all_communication
 from mscodec.analysis._gaps.sweeps import merge
 from mscodec.analysis._kernels.groups import kernel_kinds
@@ -39,9 +40,9 @@ class _Work(Columns):
 @result
 def computing_kinds(analysis: Analysis) -> Array:
     """The kernels, without those that carry out communication."""
-    kinds, strings = kinds_of(analysis), analysis.reader.strings
+    kinds = kinds_of(analysis)
     communicates = take(expanded_streams(analysis).of_kernels, kinds.stream, 0) != 0
-    communicates |= strings.test(kinds.op_name, lambda n: n.endswith(("AicpuKernel", "AivKernel")))
+    communicates |= is_named_as_communication(analysis)
     return np.asarray(kernel_kinds(analysis) & ~communicates)
 
 

@@ -16,7 +16,6 @@ from mscodec.records import (
     Level,
     NodeBasicInfo,
     Record,
-    TensorInfo,
 )
 
 #: The fields that host and AI CPU records of a communication task share.
@@ -26,7 +25,6 @@ DETAILS = (
 )
 _INFO_FIELDS: dict[type[Record], tuple[str, ...]] = {
     NodeBasicInfo: ("op_name", "task_type", "op_type", "block_dim", "op_flag"),
-    TensorInfo: ("op_name", "tensors"),
     AttrInfo: ("op_name", "hash_id"),
     ContextIdInfo: ("level", "op_name", "context_ids"),
     HcclInfo: ("group_name", "plane_id", "ctx_id", *DETAILS),

@@ -8,14 +8,14 @@ import numpy as np
 
 from mscodec._columns import Array, KeyIndex, Lists, nowhere, packed, put, take, where
 from mscodec.analysis._host.spans import LevelSpans
-from mscodec.analysis._host.tensors import TensorChains
+from mscodec.analysis._host.tensors import TensorChains, TensorRecords
 from mscodec.analysis._reading.reader import Interned, Reader
 from mscodec.records import Level
 
 
 class NodeRecords(NamedTuple):
     basics: Interned
-    tensors: Interned
+    tensors: TensorRecords
     attributes: Interned
     contexts: Interned
 
@@ -54,7 +54,8 @@ class Nodes:
             self._index_contexts(context_owners, last_context)
 
         slots = len(self.basic)
-        tensor_slots = self._slots(spans.around(records.tensors, outermost=True), records.tensors)
+        described = records.tensors.records
+        tensor_slots = self._slots(spans.around(described, outermost=True), described)
         self.tensors = TensorChains(
             records.tensors, tensor_slots, slots if len(tensor_slots) else 0
         )
@@ -79,7 +80,7 @@ class Nodes:
         self.basic = np.concatenate([self.basic, basics.code[rows]])
 
     def _operator_keys(self, owners: Array, records: Interned, rows: Array) -> Array:
-        return packed(owners, self._strings.names(records.distinct["op_name"][records.code[rows]]))
+        return packed(owners, self._strings.names(records.column("op_name", rows)))
 
     def _slots(self, owners: Array, records: Interned) -> Array:
         if not self._is_fused.any():

@@ -6,23 +6,45 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Array, Lists, Strings, chain_records, offsets_of, take, where
-from mscodec.analysis._reading.reader import Interned
-from mscodec.records import DataType, TensorType, format_name
+from mscodec._columns import Array, Lists, Strings, chain_records, nowhere, offsets_of, where
+from mscodec.analysis._host.tensor_lists import TensorLists, shapes_of
+from mscodec.analysis._reading.reader import Interned, Reader
+from mscodec.records import DataType, TensorInfo, TensorType, format_name
 
 # numpy moves plain bytes far faster than structs.
 RAW_TENSOR = np.dtype("V44")
 
 
+class TensorRecords(NamedTuple):
+    #: Interned by thread alone; `op_name` is plain.
+    records: Interned
+    #: By record, its code in `lists`.
+    list: Array
+    lists: TensorLists
+
+
+def read_tensors(reader: Reader) -> TensorRecords:
+    lists, codes = TensorLists(), [nowhere(0)]
+    records = reader.interned(
+        TensorInfo,
+        ("thread_id",),
+        ("timestamp", "op_name"),
+        on_block=lambda view, _: codes.append(lists.feed(view)),
+    )
+    return TensorRecords(records, np.concatenate(codes), lists)
+
+
 class TensorChains:
     """Each owner's tensors. A record holds five, so an owner has a chain of records."""
 
-    def __init__(self, records: Interned, owners: Array, owner_count: int) -> None:
-        self._records = records.distinct
-        names = np.ascontiguousarray(records.distinct["op_name"])
+    def __init__(self, read: TensorRecords, owners: Array, owner_count: int) -> None:
+        self._lists, records = read.lists, read.records
         self.chain, self._code, self._before = chain_records(
-            owner_count, owners, records.tick, records.code, names
+            owner_count, owners, read.list, len(read.lists), records.tick, records.column("op_name")
         )
+
+    def __len__(self) -> int:
+        return len(self._code)
 
     def tensors(self, chains: Array) -> Lists:
         """The raw tensors of these chains."""
@@ -35,8 +57,8 @@ class TensorChains:
             link = self._before[link]
         owner, code = np.concatenate(owners[::-1]), np.concatenate(codes[::-1])
         order = np.argsort(owner, kind="stable")
-        slots = self._records["tensors"].view(RAW_TENSOR)
-        pieces = Lists.from_slots(slots, self._records["tensor_num"]).take(code[order])
+        lengths, words = self._lists.tensors(code[order])
+        pieces = Lists.of(lengths, words.view(RAW_TENSOR).reshape(-1))
         first_piece = np.searchsorted(owner[order], np.arange(len(chains) + 1))
         return Lists(pieces.offsets[first_piece], pieces.values)
 
@@ -57,9 +79,7 @@ def split_sides(sets: Lists, strings: Strings) -> tuple[Side, Side]:
     for side in (TensorType.INPUT, TensorType.OUTPUT):
         is_own = words[:, 0] == side
         rows, offsets = where(is_own), offsets_of(is_own)[sets.offsets]
-        dims = words[rows, 3:]
-        rank = np.where(dims.all(axis=1), 8, (dims == 0).argmax(axis=1))
-        data_type = strings.labels(DataType.label_of, take(words[:, 2], rows))
-        formats = strings.labels(format_name, take(words[:, 1], rows))
-        sides.append(Side(offsets, Lists.from_slots(dims, rank), data_type, formats))
+        data_type = strings.labels(DataType.label_of, words[:, 2][rows])
+        formats = strings.labels(format_name, words[:, 1][rows])
+        sides.append(Side(offsets, Lists(*shapes_of(words, rows)), data_type, formats))
     return sides[0], sides[1]

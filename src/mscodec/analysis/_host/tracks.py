@@ -31,7 +31,7 @@ class Tracks:
         self.host_type = reader.strings.labels(
             lambda kind: reader.type_name(Level.RUNTIME, kind), known["task_type"]
         )
-        self.of_kernel = reader.strings.test(self.host_type, lambda n: n.startswith("KERNEL"))
+        self.of_kernel = reader.strings.start_with(self.host_type, "KERNEL")
         # A DPU has bits above the twelfth set, so its tracks match no device.
         self._device = known["device_id"].astype(np.int32)
         self._is_flip = reader.strings.among(self.host_type, "FLIP_TASK")

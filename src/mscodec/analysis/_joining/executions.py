@@ -8,21 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, Lists, intern_rows, rank_in_group, take, where
+from mscodec._columns import Array, Columns, intern_rows, rank_in_group, take, where
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._device.tasks import DeviceLogs, read_device
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches, read_infos
 from mscodec.analysis._host.nodes import NodeRecords
 from mscodec.analysis._host.spans import Spans, spans_of
+from mscodec.analysis._host.tensors import read_tensors
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._joining.join import Joined, join
 from mscodec.analysis._joining.kinds import Kinds, describe
+from mscodec.analysis._joining.tensor_sets import TensorSets
 from mscodec.analysis._joining.traits import gather_traits
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._reading.timebase import SKEW_NS
 from mscodec.capture._internal import counted
-from mscodec.records import AttrInfo, ContextIdInfo, HcclInfo, NodeBasicInfo, TensorInfo
+from mscodec.records import AttrInfo, ContextIdInfo, HcclInfo, NodeBasicInfo
 
 _OTHER_INFOS = (HcclInfo, NodeBasicInfo, AttrInfo, ContextIdInfo)
 _NO_DEVICE = -1
@@ -47,7 +49,7 @@ class Executions(NamedTuple):
     #: All of them, also those that were over before collection began.
     tasks: Tasks
     kinds: Kinds
-    tensor_sets: Lists
+    tensor_sets: TensorSets
     launches: Launches
     #: By device, the begins and ends that have no partner.
     unpaired: dict[int, Array]
@@ -92,7 +94,7 @@ def find_executions(analysis: Analysis) -> Executions:
     reader, devices = analysis.reader, analysis.reader.devices
     reader.prepare()
     tensors, spans, *logs, tracks, infos, basics, attributes, contexts = reader.run(
-        partial(read_infos, reader, TensorInfo),
+        partial(read_tensors, reader),
         partial(_read_spans, analysis),
         *(partial(read_device, reader, device) for device in devices),
         partial(Tracks, reader),
@@ -108,11 +110,12 @@ def find_executions(analysis: Analysis) -> Executions:
     if other := _with_other_packing(reader, ran, unmatched_tracks, tracks):
         ran, unmatched_tracks, unpaired = other
     captured_ops = CapturedOps(reader)
-    kind, traits = gather_traits(reader, ran, launches, captured_ops)
-    (kinds, tensor_sets), start, end = reader.run(
+    kind, chain, traits = gather_traits(reader, ran, launches, captured_ops)
+    kinds, start, end = reader.run(
         partial(describe, reader, traits, launches, captured_ops),
         *(partial(reader.times.ns, ran.device, ticks) for ticks in (ran.begin, ran.end)),
     )
+    tensor_sets = TensorSets(launches.nodes.tensors, captured_ops, kinds, kind, chain)
     track = ran.track
     if ((traits.track >= 0) & ~kinds.has_host).any():  # a sub-task that its launch does not list
         track = np.where(take(kinds.has_host, kind, False), track, np.int32(-1))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, Lists, intern_rows, take
+from mscodec._columns import Array, Columns, take
 from mscodec.analysis._device.tasks import device_type_name
 from mscodec.analysis._host.graphs import CapturedOps
 from mscodec.analysis._host.launches import Launches
@@ -71,8 +71,9 @@ class Kinds(Columns):
     mix_blocks: Array
     hf32: Array
     attributes: Array
-    #: The number of its set of tensors.
-    tensors: Array
+    #: Whether its tensors are those of its launch; else its row of `CapturedOps`, or -1.
+    has_own_tensors: Array
+    captured_op: Array
 
     @property
     def name(self) -> Array:
@@ -81,10 +82,7 @@ class Kinds(Columns):
         return np.where(self.kernel_name >= 0, self.kernel_name, name)
 
 
-def describe(
-    reader: Reader, traits: Traits, launches: Launches, captured: CapturedOps
-) -> tuple[Kinds, Lists]:
-    """The kinds, and the sets of raw tensors that they refer to."""
+def describe(reader: Reader, traits: Traits, launches: Launches, captured: CapturedOps) -> Kinds:
     strings, calls, nodes = reader.strings, launches.spans.calls, launches.nodes
     track, basics = launches.tracks.records.distinct, nodes.records.basics
     host_type = take(launches.tracks.host_type, traits.track)
@@ -101,7 +99,7 @@ def describe(
     in_operator = (
         (traits.node >= 0)
         & ~strings.among(take(launches.spans.type_names, traits.node), "step_info")
-        & ~strings.test(strings.names(node_item), lambda name: name.startswith("Lccl"))
+        & ~strings.start_with(strings.names(node_item), "Lccl")
         & (launched_as_kernel | strings.among(host_type, "STARS_COMMON") | is_graph & ~in_transfer)
     )
     bare_type = np.full(len(traits), -1, np.int64)
@@ -162,9 +160,7 @@ def describe(
     blocks, mix_blocks, grid, block = _blocks(
         reader, traits, track, host_type, in_operator | is_bare, block_dim
     )
-    chain = _only(is_detailed & (op < 0), traits.tensors)
-    tensors, sets = _tensor_sets(launches, captured, chain, _only(is_detailed, op))
-    kinds = Kinds(
+    return Kinds(
         device=traits.device,
         stream=traits.stream,
         device_type=device_type,
@@ -191,9 +187,9 @@ def describe(
         mix_blocks=mix_blocks,
         hf32=_only(is_detailed, (field("op_flag") != 0).astype(np.int8)),
         attributes=_only(is_detailed, strings.names(captured.column("attr_id", op, attributes))),
-        tensors=tensors,
+        has_own_tensors=is_detailed & (op < 0),
+        captured_op=_only(is_detailed, op),
     )
-    return kinds, sets
 
 
 def _only(condition: Array, values: Array) -> Array:
@@ -222,13 +218,3 @@ def _blocks(
             axes = (simt[name][axis] for axis in "xyz")
             result[has_ext & is_simt] = reader.strings.labels("{},{},{}".format, *axes)
     return blocks, blocks * ratio, dims[0], dims[1]
-
-
-def _tensor_sets(
-    launches: Launches, captured: CapturedOps, chain: Array, op: Array
-) -> tuple[Array, Lists]:
-    if not len(launches.nodes.records.tensors):  # as at level 0
-        return op, captured.tensors
-    codes, first = intern_rows(chain)
-    sets = Lists.concat([launches.nodes.tensors.tensors(chain[first]), captured.tensors])
-    return np.where(op >= 0, op + np.int32(len(first)), _only(chain >= 0, codes)), sets

@@ -31,7 +31,6 @@ class Traits(Columns):
     track: Array
     node: Array
     basic: Array
-    tensors: Array
     attributes: Array
     transfer: Array
     model: Array
@@ -50,13 +49,17 @@ class Traits(Columns):
 
 def gather_traits(
     reader: Reader, ran: Joined, launches: Launches, captured_ops: CapturedOps
-) -> tuple[Array, Traits]:
-    """The kind of each execution, and the traits of each kind."""
+) -> tuple[Array, Array, Traits]:
+    """The kind of each execution and its chain of tensors, and the traits of each kind.
+
+    Tensors are no trait: in a server they would make a kind of every fifth execution.
+    """
     traits_of = _trait_finder(reader, ran, launches, captured_ops)
-    kind = np.empty(len(ran), np.int32)
+    kind, chain = (np.empty(len(ran), np.int32) for _ in range(2))
 
     def number(rows: slice) -> dict[str, Array]:
-        traits = traits_of(rows)
+        traits, slot = traits_of(rows)
+        chain[rows] = take(launches.nodes.tensors.chain, slot)
         kind[rows], first = intern_rows(*traits.values())
         traits["device"] = ran.device[rows]
         return {name: take(column, first) for name, column in traits.items()}
@@ -75,25 +78,21 @@ def gather_traits(
     count, flags = len(traits["device"]), ("is_outer", "node_has_contexts", "is_transfer")
     absent = {name: nowhere(count) for name in Traits.__annotations__}
     absent |= {name: np.zeros(count, bool) for name in flags}
-    return kind, Traits(**absent | traits)
+    return kind, chain, Traits(**absent | traits)
 
 
 def _trait_finder(
     reader: Reader, everything: Joined, launches: Launches, captured_ops: CapturedOps
-) -> Callable[[slice], dict[str, Array]]:
-    """A function that gives the traits of some rows, except traits that no execution has."""
+) -> Callable[[slice], tuple[dict[str, Array], Array]]:
+    """A function that gives some rows' traits, except those that none has, and their slots."""
     nodes, transfers, tracks = launches.nodes, launches.transfers, launches.tracks
     has_sub_tasks, has_lists = everything.context.max(initial=-1) >= 0, nodes.has_contexts.any()
     block_dims = _device_block_dims(reader, everything)
     model_ids, ops = captured_ops.by_track(reader, tracks)
     captured = {"captured_model_id": model_ids, "captured_op": ops}
-    attached = {
-        "basic": nodes.basic,
-        "tensors": nodes.tensors.chain,
-        "attributes": nodes.attributes,
-    }
+    attached = {"basic": nodes.basic, "attributes": nodes.attributes}
 
-    def traits_of(rows: slice) -> dict[str, Array]:
+    def traits_of(rows: slice) -> tuple[dict[str, Array], Array]:
         ran = everything[rows]
         slot = node = take(launches.node, ran.track)
         traits = {
@@ -119,7 +118,7 @@ def _trait_finder(
         traits |= {name: take(codes, ran.track) for name, codes in captured.items() if len(codes)}
         if block_dims is not None:
             traits["block_dim"] = block_dims[rows]
-        return traits
+        return traits, slot
 
     return traits_of
 

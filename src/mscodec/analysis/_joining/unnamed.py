@@ -9,10 +9,11 @@ from mscodec.analysis._reading.reader import Reader
 
 
 def report_unnamed(reader: Reader, owners: str, *hashes: Array) -> None:
-    names = reader.capture.names
-    keys = distinct(np.concatenate(hashes)).tolist()
-    if unnamed := [key for key in keys if key not in names and key not in NO_NAMES]:
-        cause = "hash_dic" if names else "hash_dic is missing or empty, so the capture"
+    keys = np.concatenate(hashes)
+    keys = keys[reader.strings.known_names(keys) < 0]
+    if unnamed := [key for key in distinct(keys).tolist() if key not in NO_NAMES]:
+        has_names = reader.strings.has_dictionary
+        cause = "hash_dic" if has_names else "hash_dic is missing or empty, so the capture"
         reader.report(
             "unnamed_hash",
             f"{cause} lacks {len(unnamed):,} of the names of {owners}, as for {unnamed[0]}",

@@ -22,6 +22,7 @@ from mscodec.analysis._tasks import (
     pipe_counters,
     selected_executions,
     selected_tasks,
+    tensor_sets_of,
 )
 
 
@@ -126,33 +127,36 @@ def kernels_of(analysis: Analysis, grouping: Grouping, *, with_pipes: bool = Tru
     """The selected kernels, in no particular order."""
     kinds, tasks, strings = kinds_of(analysis), selected_tasks(analysis), analysis.reader.strings
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
-    shapes = input_shapes(executions_of(analysis).tensor_sets)
-    shape = take(shape_codes(shapes), kinds.tensors, -2)
+    shapes = input_shapes(executions_of(analysis).tensor_sets.raw())
     counted = kernel_kinds(analysis) & is_wanted(strings, grouping, name, kinds.op_type)
 
     rows = where(take(counted, tasks.kind, False))
-    kind = take(tasks.kind, rows)
+    kind, executions = take(tasks.kind, rows), take(selected_executions(analysis), rows)
+    sets = tensor_sets_of(analysis, executions)
+    shape = take(shape_codes(shapes), sets, -2)
     if grouping.warmup:
-        series = intern_rows(name, shape, kinds.display_type, kinds.device)[0]
-        is_warm = rank_in_group(take(series, kind)) >= min(grouping.warmup, len(rows))
-        rows, kind = rows[is_warm], kind[is_warm]
+        series = intern_rows(
+            take(intern_rows(name, kinds.display_type, kinds.device)[0], kind), shape
+        )
+        is_warm = rank_in_group(series[0]) >= min(grouping.warmup, len(rows))
+        rows, kind, executions, sets, shape = (
+            c[is_warm] for c in (rows, kind, executions, sets, shape)
+        )
     if grouping.by == "type":
         name = np.where(kinds.op_type >= 0, kinds.op_type, name)
-    sets = kinds.tensors if grouping.by == "shapes" else np.full(len(kinds), -1, np.int32)
+    if grouping.by != "shapes":
+        sets[:] = shape[:] = -1
 
-    # Only kinds that have runs left make groups.
-    used = where(np.bincount(kind, minlength=len(kinds)) > 0)
-    keys = name[used], kinds.op_type[used], kinds.display_type[used]
-    codes, first = intern_rows(*keys, np.where(sets >= 0, shape, -2)[used])
-    groups = np.zeros(len(kinds), np.int32)
-    groups[used] = codes
-    group, ns = take(groups, kind), take(tasks.end - tasks.start, rows)
+    keys = name, kinds.op_type, kinds.display_type
+    group, first = intern_rows(take(intern_rows(*keys)[0], kind), shape)
+    ns = take(tasks.end - tasks.start, rows)
     pipes = Pipes.none(len(first))
     if with_pipes:
-        executions = take(selected_executions(analysis), rows)
         pipes = Pipes.count(pipe_counters(analysis), executions, group, ns, len(first))
-    texts, (name, op_type, task_type) = own_texts(strings, np.array([key[first] for key in keys]))
-    sets, durations = sets[used[first]], Samples.grouped(group, ns, len(first))
+    texts, (name, op_type, task_type) = own_texts(
+        strings, np.array([key[kind[first]] for key in keys])
+    )
+    sets, durations = sets[first], Samples.grouped(group, ns, len(first))
     return Kernels(texts, name, op_type, task_type, sets >= 0, shapes.take(sets), durations, pipes)
 
 
@@ -177,7 +181,7 @@ def side_by_side(parts: Sequence[Kernels]) -> Kernels:
     """The rows of all, one part after the other, with one list of texts."""
     if len(parts) == 1:
         return parts[0]
-    strings = Strings({})
+    strings = Strings()
     codes = [strings.codes(part.texts) for part in parts]
     name, op_type, task_type = (
         np.concatenate([take(own, getattr(p, column)) for own, p in zip(codes, parts, strict=True)])
@@ -188,7 +192,9 @@ def side_by_side(parts: Sequence[Kernels]) -> Kernels:
     durations = Lists.concat([part.durations for part in parts])
     pipes = Pipes.concat([part.pipes for part in parts])
     samples = Samples(durations.offsets, durations.values)
-    return Kernels(strings.texts, name, op_type, task_type, has_shapes, shapes, samples, pipes)
+    return Kernels(
+        list(strings.texts), name, op_type, task_type, has_shapes, shapes, samples, pipes
+    )
 
 
 def pooled(parts: Sequence[Kernels]) -> Kernels:

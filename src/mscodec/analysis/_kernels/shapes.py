@@ -28,8 +28,7 @@ def shape_codes(shapes: Lists) -> Array:
     if not len(shapes.values):
         return nowhere(len(shapes))
     codes, first = intern_rows(*shapes.values.view(np.uint64).reshape(-1, 4).T)
-    ticks, names = np.zeros(len(codes), np.uint64), np.zeros(len(first), np.uint64)
-    return chain_records(len(shapes), shapes.owners, ticks, codes, names)[0]
+    return chain_records(len(shapes), shapes.owners, codes, len(first))[0]
 
 
 def dims_of(shapes: Lists) -> Lists:

@@ -44,7 +44,7 @@ class IncompleteLaunches:
         spans, strings = self._launches.spans, self._reader.strings
         is_launch = strings.among(spans.type_names, "launch")
         names = strings.names(spans.calls["item_id"][is_launch])
-        is_launch[is_launch] = ~strings.test(names, lambda name: name.startswith("Lccl"))
+        is_launch[is_launch] = ~strings.start_with(names, "Lccl")
         return take(is_launch, self._nodes.spans.code, False)
 
     def lacks_track(self) -> Array:

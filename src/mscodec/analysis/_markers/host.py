@@ -67,7 +67,7 @@ def host_markers(analysis: Analysis) -> HostMarkers:
     is_mstx = ~is_stamp & (known["event_type"] != codes.EXTENDED_MARK)
     # The other calls may leave the domain and the number of the piece unset. So of an extended
     # mark, only a domain with a name counts, and only the pieces of one moment are joined.
-    is_named = reader.strings.labels(analysis.capture.names.get, known["domain"]) >= 0
+    is_named = reader.strings.known_names(known["domain"]) >= 0
     has_domain = is_mstx | ~is_stamp & is_named
     marker, pieces, first = _group_pieces(
         reader,
@@ -121,10 +121,7 @@ def _group_pieces(
 def _join_messages(reader: Reader, texts: Array, marker: Array, code: Array, count: int) -> Array:
     """Each marker's message, as a code of `Strings`. Equal messages are decoded only once."""
     piece, pieces = _distinct_texts(texts)
-    alike = np.zeros(len(pieces), np.uint64)
-    chain, last, before = chain_records(
-        count, marker, np.zeros(len(marker), np.uint64), piece[code], alike
-    )
+    chain, last, before = chain_records(count, marker, piece[code], len(pieces))
     last_piece, chain_before = last.tolist(), before.tolist()
 
     def message(link: int) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mscodec._columns import Array, Strings, nowhere
+from mscodec._columns import Array, Strings, nowhere, take
 from mscodec._lazy import cached_property
 from mscodec._parallel import limited_threads, parallel_map, thread_count
 from mscodec.analysis._reading.records import RecordInterner
@@ -17,6 +17,7 @@ from mscodec.analysis._reading.timebase import ClockName, Timebase, Timebases
 from mscodec.capture import Capture, Problem, Stream
 from mscodec.capture._internal import integer
 from mscodec.records import (
+    Api,
     Level,
     NodeBasicInfo,
     Record,
@@ -52,6 +53,12 @@ class Interned:
     def __len__(self) -> int:
         return len(self.code)
 
+    def column(self, name: str, rows: Array | None = None) -> Array:
+        """A field of some records, or of all."""
+        if name in self.plain:
+            return self.plain[name] if rows is None else take(self.plain[name], rows)
+        return take(self.distinct[name], self.code if rows is None else take(self.code, rows))
+
 
 class Reader:
     """Reads all of the chosen devices. A subclass reads only what a window of time needs."""
@@ -67,7 +74,7 @@ class Reader:
         has_wide_logs = any(stream._holds(WideStarsLog) for stream in capture.streams)
         self.chip = chip_of(WIDE_PLATFORMS[0] if has_wide_logs else capture.platform)
         self.is_wide = self.chip.is_wide
-        self.strings = Strings(capture.names)
+        self.strings = Strings(capture._name_blocks())
         self._type_names = {**_USUAL_TYPE_NAMES, **capture.type_names}
         self.host_time = Timebase(capture.host)
         self.times = Timebases({d: Timebase(folder) for d, folder in capture.devices.items()})
@@ -215,8 +222,7 @@ class Reader:
     ) -> Interned:
         """The host's records of a class. Those that agree in `fields` share a code.
 
-        With `on_block`, all records of its streams are read as that class, and it is shown each
-        block with that block's `plain` columns.
+        `on_block` is shown each block with its `plain` columns. Events are read as `Api` too.
         """
         streams, size = self.streams(cls), cls.record_size
         if not streams:
@@ -229,7 +235,7 @@ class Reader:
         columns = {name: np.empty(room, cls.dtype[name]) for name in plain}
         offsets = {name: getattr(cls, name).offset for name in plain}
         for stream in streams:
-            for view in self.views(stream, None if on_block else cls):
+            for view in self.views(stream, None if cls is Api else cls):
                 rows = slice(filled, filled := filled + len(view) // size)
                 if filled > len(codes):
                     codes = _grown(codes, filled)

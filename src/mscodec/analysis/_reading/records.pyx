@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from mscodec._bytes cimport load, load32, load64, store, store64
 from mscodec._columns.pointers cimport LINE, items, prefetch
@@ -42,16 +43,18 @@ cdef class RecordInterner:
     cdef Codes table
     cdef Masks masks
     cdef object mask_memory
+    cdef Py_ssize_t size  # of a record. A row of the table ends with its last word under a mask.
 
     def __cinit__(self, list masks not None, Py_ssize_t count_offset=0):
         size = len(masks[0]) if masks else 0
         if size % 8 or not 0 <= count_offset <= size - 4:
             raise ValueError("a record to intern is whole words, and holds its count")
-        self.mask_memory = np.frombuffer(b"".join(masks), np.uint64).copy()
+        used = size if size <= 64 else max(len(mask.rstrip(b"\0")) + 7 & -8 for mask in masks)
+        self.mask_memory = np.frombuffer(b"".join([m[:used] for m in masks]), np.uint64).copy()
         self.masks = Masks(
-            <uint64_t*>items(self.mask_memory, size, len(masks)), len(masks) - 1, count_offset
+            <uint64_t*>items(self.mask_memory, used, len(masks)), len(masks) - 1, count_offset
         )
-        self.table.row_size = size
+        self.size, self.table.row_size = size, used
         grow_codes(&self.table)
 
     def __dealloc__(self):
@@ -62,7 +65,8 @@ cdef class RecordInterner:
 
         Records that were fed with different flags never share a code.
         """
-        cdef Py_ssize_t i, at = 0, count = len(codes), size = self.table.row_size
+        cdef Py_ssize_t i, at = 0, count = len(codes), size = self.size
+        cdef Py_ssize_t words = self.table.row_size // 8
         cdef const uint8_t* data = <uint8_t*>items(block, size, count)
         cdef int32_t* out = <int32_t*>items(codes, 4, count)
         cdef FieldCopy plain[MOST_COLUMNS]
@@ -77,13 +81,11 @@ cdef class RecordInterner:
                 batch = min(BATCH, count - at)
                 # With the usual sizes as constants, the compiler can unroll the loops.
                 if size == 40:
-                    code_batch(&self.table, self.masks, data, batch, 5, flag, out + at)
+                    code_batch(&self.table, self.masks, data, batch, 40, 5, flag, out + at)
                 elif size == 64:
-                    code_batch(&self.table, self.masks, data, batch, 8, flag, out + at)
-                elif size == 256:
-                    code_batch(&self.table, self.masks, data, batch, 32, flag, out + at)
+                    code_batch(&self.table, self.masks, data, batch, 64, 8, flag, out + at)
                 else:
-                    code_batch(&self.table, self.masks, data, batch, size // 8, flag, out + at)
+                    code_batch(&self.table, self.masks, data, batch, size, words, flag, out + at)
                 for i in range(plain_count):
                     copy_field(plain[i], at, data, batch, size)
                 data, at = data + batch * size, at + batch
@@ -96,7 +98,12 @@ cdef class RecordInterner:
         for i in range(<Py_ssize_t>self.table.mask + 1):
             if self.table.slots[i].code >= 0:
                 flag[self.table.slots[i].code] = self.table.slots[i].hash >> 31
-        return (<char*>self.table.rows)[:count * self.table.row_size], flags
+        records = np.zeros(count * self.size, np.uint8)
+        cdef uint8_t* out = <uint8_t*>items(records, self.size, count)
+        cdef size_t used = self.table.row_size
+        for i in range(count):
+            memcpy(out + i * self.size, <uint8_t*>self.table.rows + i * used, used)
+        return records.data, flags
 
 
 cdef inline void copy_field(
@@ -114,8 +121,8 @@ cdef inline void copy_field(
 
 
 cdef inline int code_batch(
-    Codes* table, Masks masks, const uint8_t* data, Py_ssize_t count, Py_ssize_t words,
-    uint32_t flag, int32_t* out
+    Codes* table, Masks masks, const uint8_t* data, Py_ssize_t count, Py_ssize_t size,
+    Py_ssize_t words, uint32_t flag, int32_t* out
 ) except -1 nogil:
     """Hashing all first lets the processor fetch the rows before they are compared."""
     cdef const uint64_t* mask[BATCH]
@@ -123,7 +130,7 @@ cdef inline int code_batch(
     cdef const uint8_t* record
     cdef Py_ssize_t i, j, guess
     for i in range(count):
-        record = data + 8 * words * i
+        record = data + size * i
         mask[i] = masks.words + words * min(load32(record + masks.count_offset), masks.last)
         hashes[i] = hash_of(record, mask[i], words) >> 1 | flag << 31
         prefetch(&table.slots[hashes[i] & table.mask])
@@ -133,7 +140,7 @@ cdef inline int code_batch(
             for j in range((8 * words + LINE - 1) // LINE):
                 prefetch(table.rows + guess * words + j * (LINE // 8))
         if i >= 0:
-            out[i] = code_of(table, data + 8 * words * i, mask[i], words, hashes[i])
+            out[i] = code_of(table, data + size * i, mask[i], words, hashes[i])
     return 0
 
 

@@ -41,7 +41,7 @@ def _level(analysis: Analysis, calls: Any) -> Names:
 
 def _item_name(analysis: Analysis, calls: Any) -> Names:
     items = spans_of(analysis).calls["item_id"]
-    return Names(analysis.reader.strings.labels(analysis.capture.names.get, items), calls.code)
+    return Names(analysis.reader.strings.known_names(items), calls.code)
 
 
 def _totals_by_name(analysis: Analysis) -> Columns:

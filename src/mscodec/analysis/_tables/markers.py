@@ -108,8 +108,9 @@ def _mark_id(analysis: Analysis, rows: Any) -> Numbers:
 
 def vendor_domains(analysis: Analysis) -> Array:
     """By row of `HostMarkers`, the code of the domain as the vendor's files name it."""
-    markers, names = host_markers(analysis), analysis.capture.names
-    domains = analysis.reader.strings.labels(lambda key: names.get(key, "invalid"), markers.domain)
+    markers, strings = host_markers(analysis), analysis.reader.strings
+    domains = strings.known_names(markers.domain)
+    domains[domains < 0] = strings.code("invalid")
     return np.where(markers.is_stamp, np.int32(-1), domains)
 
 

@@ -80,8 +80,8 @@ def _named_or(field: str, text: str) -> c.Make:
 
 
 def _known_name(analysis: Analysis, rows: Any) -> Names:
-    names = analysis.capture.names
-    return Names(analysis.reader.strings.labels(lambda key: names.get(key, ""), rows.node_id))
+    codes = analysis.reader.strings.known_names(rows.node_id)
+    return Names(np.where(codes < 0, analysis.reader.strings.codes([""]), codes))
 
 
 def _lifetime(analysis: Analysis, rows: Any) -> Numbers:

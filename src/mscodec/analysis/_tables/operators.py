@@ -22,6 +22,7 @@ from mscodec.analysis._tasks import (
     kinds_of,
     operator_kinds,
     selected_operators,
+    tensor_sets_of,
     tensors_of,
 )
 
@@ -31,15 +32,14 @@ def _rows(analysis: Analysis) -> Columns:
     tasks, kinds = executions.tasks, executions.kinds
     tasks = tasks if len(rows) == len(tasks) else tasks.take(rows)
     counters_of(analysis)  # which may find problems
-    device, sets = take(kinds.device, tasks.kind), take(kinds.tensors, tasks.kind)
+    device, sets = take(kinds.device, tasks.kind), tensor_sets_of(analysis, rows)
     return Columns(**vars(tasks), device=device, execution=rows, tensors=sets)
 
 
 @result
 def _tensor_offsets(analysis: Analysis) -> list[Array]:
     """Of the inputs and of the outputs. The three columns of a side share them."""
-    kind = take(executions_of(analysis).tasks.kind, selected_operators(analysis))
-    sets = take(kinds_of(analysis).tensors, kind)
+    sets = tensor_sets_of(analysis, selected_operators(analysis))
     return [take_offsets(side.offsets, sets) for side in tensors_of(analysis)]
 
 

@@ -1,21 +1,20 @@
 """Finds the sound records of a framed file, and numbers their distinct texts."""
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport free
-from libc.string cimport memcmp, memcpy
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
 
-from mscodec._bytes cimport load16, load32, load64
-from mscodec._columns.hashing cimport (
-    Codes,
-    add_code,
-    add_word,
-    finish,
-    free_codes,
-    grow_codes,
-    probe,
+from mscodec._bytes cimport load16, load32
+from mscodec._columns.pieces cimport (
+    Piece,
+    Pieces,
+    code_piece,
+    free_pieces,
+    hash_piece,
+    open_pieces,
+    piece_at,
 )
-from mscodec._columns.pointers cimport items, resized
+from mscodec._columns.pointers cimport items
 
 import numpy as np
 
@@ -37,20 +36,15 @@ cdef class Scanner:
     cdef Py_ssize_t tag, fixed, slot_count, limit
     cdef object slots
     cdef const int8_t* slot_of
-    cdef Codes table  # a row is the offset and the size of a text in `blob`
-    cdef uint8_t* blob
-    cdef size_t filled, capacity
+    cdef Pieces pieces
 
     def __cinit__(self, tag, fixed, slots, slot_count, limit):
         self.tag, self.fixed, self.slot_count, self.limit = tag, fixed, slot_count, limit
         self.slots, self.slot_of = slots, <int8_t*>items(slots, 1, TAGS)
-        self.table.row_size = 16
-        grow_codes(&self.table)
-        self.blob = <uint8_t*>resized(NULL, 0)
+        open_pieces(&self.pieces)
 
     def __dealloc__(self):
-        free_codes(&self.table)
-        free(self.blob)
+        free_pieces(&self.pieces)
 
     def feed(self, data, Py_ssize_t left):
         """Scans `data`, which is the first of the `left` bytes that the file still has.
@@ -89,12 +83,13 @@ cdef class Scanner:
 
     def texts(self):
         """By code. A byte that is not UTF-8 is kept as a surrogate."""
-        cdef const uint64_t* row = self.table.rows
-        cdef Py_ssize_t i
-        return [
-            (<char*>self.blob + row[2 * i])[:row[2 * i + 1]].decode("utf-8", "surrogateescape")
-            for i in range(self.table.count)
-        ]
+        cdef Piece text
+        cdef Py_ssize_t code
+        found = []
+        for code in range(self.pieces.table.count):
+            text = piece_at(&self.pieces, code)
+            found.append((<char*>text.data)[:text.size].decode("utf-8", "surrogateescape"))
+        return found
 
     cdef inline bint is_filled(self, const uint8_t* at, Py_ssize_t left) noexcept nogil:
         cdef Py_ssize_t length, count = 0
@@ -111,38 +106,11 @@ cdef class Scanner:
         self, const uint8_t* at, const uint8_t* end, int32_t* codes
     ) except -1 nogil:
         cdef int8_t slot
-        cdef size_t size
+        cdef Piece text
         while at < end:
-            slot, size = self.slot_of[load16(at)], load32(at + 2)
+            slot, text = self.slot_of[load16(at)], Piece(at + HEADER, load32(at + 2))
             if 0 <= slot < self.slot_count:
-                codes[slot] = self.code_of(at + HEADER, size)
+                codes[slot] = code_piece(&self.pieces, text, hash_piece(text))
             self.unknown_texts += slot == UNKNOWN
-            at += HEADER + size
+            at += HEADER + text.size
         return 0
-
-    cdef inline int32_t code_of(self, const uint8_t* text, size_t size) except -1 nogil:
-        cdef uint32_t hash = hash_of(text, size)
-        cdef uint32_t at = probe(&self.table, hash, hash)
-        cdef uint64_t* row
-        while self.table.slots[at].code >= 0:
-            row = self.table.rows + 2 * self.table.slots[at].code
-            if row[1] == size and not memcmp(self.blob + row[0], text, size):
-                return self.table.slots[at].code
-            at = probe(&self.table, at + 1, hash)
-        if self.filled + size > self.capacity:
-            self.blob = <uint8_t*>resized(self.blob, 2 * (self.filled + size))
-            self.capacity = 2 * (self.filled + size)
-        memcpy(self.blob + self.filled, text, size)
-        row = self.table.rows + 2 * self.table.count
-        row[0], row[1] = self.filled, size
-        self.filled += size
-        return add_code(&self.table, at, hash)
-
-
-cdef inline uint32_t hash_of(const uint8_t* text, size_t size) noexcept nogil:
-    """The last word may begin before a short text: a header and a fixed part lie there."""
-    cdef uint64_t last = load64(text + size - 8), state = size
-    cdef size_t i
-    for i in range(size // 8):
-        state = add_word(state, load64(text + 8 * i))
-    return finish(add_word(state, last if size >= 8 else last >> 8 >> 8 * (7 - size)))

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
 
 from mscodec._codec import hash_name
 from mscodec.capture import _limits
-from mscodec.capture._names.plain import plain_type_names
+from mscodec.capture._names.plain import plain_names, plain_type_names
 from mscodec.errors import FieldError
 
 _NAME = re.compile(r"^\ufeff?([0-9]{1,20}):(.*)$", re.MULTILINE)
@@ -45,12 +47,28 @@ def parse_lines(data: bytes, hashed: bool) -> list[tuple[Any, str]]:
     return [(key, name) for key, name in found if key[0] < 2**16 and key[1] < 2**32]
 
 
-def parse_all(data: bytes, hashed: bool) -> Iterable[tuple[Any, str]] | dict[Any, str] | None:
-    """The same for whole lines, or None if any of them needs a closer look."""
+class HashedNames(NamedTuple):
+    """Lines of hash_dic, with no Python object for each."""
+
+    data: bytes
+    hashes: NDArray[Any]
+    #: Where each name starts and ends in `data`.
+    bounds: NDArray[Any]
+
+    def items(self) -> Iterator[tuple[int, str]]:
+        names = (decode_name(self.data[start:end]) for start, end in self.bounds.tolist())
+        return zip(self.hashes.tolist(), names, strict=True)
+
+
+#: Some entries of either dictionary.
+Entries = HashedNames | dict[tuple[int, int], str]
+
+
+def parse_all(data: bytes, hashed: bool) -> Entries | None:
+    """The entries of whole lines, or None if any of them needs a closer look."""
     if not hashed:
         return plain_type_names(data)
-    found = parse_lines(data, hashed)
-    return found if len(found) == data.count(b"\n") else None
+    return (found := plain_names(data)) and HashedNames(data, *found)
 
 
 def format_line(key: int | tuple[int, int], name: bytes) -> bytes:

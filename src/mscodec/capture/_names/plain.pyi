@@ -1,1 +1,6 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
 def plain_type_names(data: bytes) -> dict[tuple[int, int], str] | None: ...
+def plain_names(data: bytes) -> tuple[NDArray[Any], NDArray[Any]] | None: ...

@@ -6,7 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mscodec.capture import _limits
-from mscodec.capture._names.lines import decode_name, is_hash_of, lines, parse_all, parse_lines
+from mscodec.capture._names.lines import (
+    Entries,
+    decode_name,
+    format_line,
+    is_hash_of,
+    lines,
+    parse_all,
+    parse_lines,
+)
 from mscodec.capture._recovery.losses import LossAccount
 from mscodec.capture._streams.slice_reader import SliceReader
 from mscodec.capture._streams.slices import Slice
@@ -30,10 +38,18 @@ class NameReader:
         self._tail_at: tuple[Slice, int] | None = None
         self._bad: list[tuple[Slice, int, str]] = []
         self._bad_count = 0
-        self._entries: dict[Any, str] = {}
+        self._entries: list[Entries] = []
+        #: Those that needed a closer look, and that follow `_entries`, as plain lines.
+        self._mended: list[bytes] = []
 
     def read(self, slices: Sequence[Slice], growing: bool = False) -> dict[Any, str]:
         """The entries that are new since the last call."""
+        entries: dict[Any, str] = {}
+        for block in self.read_blocks(slices, growing):
+            entries.update(block.items())
+        return entries
+
+    def read_blocks(self, slices: Sequence[Slice], growing: bool = False) -> list[Entries]:
         for piece in slices:
             if self._piece is None or piece.number > self._piece.number:
                 self._enter(piece)
@@ -51,8 +67,14 @@ class NameReader:
                 where = (piece, offset, self._bad_count)
                 self._account.report("bad_dictionary_line", reason + more, _EFFECT, *where)
             self._account.close()
-        entries, self._entries = self._entries, {}
+        self._take_mended()
+        entries, self._entries = self._entries, []
         return entries
+
+    def _take_mended(self) -> None:
+        if self._mended and (found := parse_all(b"".join(self._mended), self._hashed)):
+            self._entries.append(found)
+        self._mended = []
 
     def _enter(self, piece: Slice) -> None:
         expected = self._piece.number + 1 if self._piece else 0
@@ -104,7 +126,8 @@ class NameReader:
             return False
         if (found := parse_all(block, self._hashed)) is None:
             return False
-        self._entries.update(found)
+        self._take_mended()
+        self._entries.append(found)
         return True
 
     def _take_line(self, line: bytes, piece: Slice, offset: int) -> None:
@@ -123,7 +146,8 @@ class NameReader:
         elif may_be_damaged and not self._hash_matches(line):
             reason = "a name is damaged"
         else:
-            self._entries[entry[0]] = entry[1]
+            key, name = entry
+            self._mended.append(format_line(key, name.encode("utf-8", "surrogateescape")))
             return
         self._bad[1:] = [(piece, offset, reason)]  # the first and the latest
         self._bad_count += 1

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Names, Numbers, Strings, intern_rows
-from mscodec._text import as_utf8, cell
+from mscodec._columns import NULL, Array, Names, Numbers, Strings, distinct, take
+from mscodec._text import cell
 from mscodec.export._text.chunks import Part, Parts
-from mscodec.export._text.lines import Texts
+from mscodec.export._text.lines import Printer, Texts
 
 MISSING = b"N/A"
 #: Names of only these characters need no escaping, unless they start with a space or a dash.
 _PLAIN = (string.ascii_letters + string.digits + "_/.:; ()<>[]-").encode()
+_IS_PLAIN = np.bincount(list(_PLAIN), minlength=256) > 0
 
 
 @dataclass
@@ -42,17 +43,35 @@ def names(strings: Strings, codes: Array) -> Part:
 
 def name_texts(strings: Strings, codes: Array) -> tuple[Array, Texts]:
     """The distinct names as cells, and each row's place among them."""
-    places, first = intern_rows(codes)
-    return places, _texts([strings.texts[c] if c >= 0 else "N/A" for c in codes[first].tolist()])
+    places, used = strings.in_use(np.where(codes < 0, strings.codes(["N/A"]), codes))
+    data, offsets = strings.texts.joined(used)
+    if len(odd := _need_escaping(data, offsets)):
+        used[odd] = strings.codes(cell(strings.texts[code]).decode() for code in used[odd].tolist())
+        data, offsets = strings.texts.joined(used)
+    return places, Texts.cut(data, offsets)
 
 
-def _texts(values: list[str]) -> Texts:
-    """The names as cells. Few need escaping, so all are first tested at once."""
-    lines = as_utf8("\n".join(["", *values]))
-    others = lines.translate(None, _PLAIN)
-    if len(others) == len(values) and b"\n " not in lines and b"\n-" not in lines:
-        return Texts(lines.split(b"\n")[1:])
-    return Texts(map(cell, values))
+def _need_escaping(data: bytes, offsets: Array) -> Array:
+    """Few names do, so all are first tested at once."""
+    letters, starts = np.frombuffer(data, np.uint8), offsets[:-1][offsets[:-1] < len(data)]
+    odd = starts[(letters[starts] == ord(" ")) | (letters[starts] == ord("-"))]
+    if data.translate(None, _PLAIN):
+        odd = np.append(odd, np.flatnonzero(~_IS_PLAIN[letters]))
+    return distinct(np.searchsorted(offsets, odd, "right") - 1)
+
+
+def repeated(parts: Sequence[Part], rows: int) -> Callable[[Array], list[Part]]:
+    """Neighbouring cells that `rows` rows have by number. If they repeat, they are printed once.
+
+    Where all are texts, a row may have the number -1, and then lacks them.
+    """
+    *first, last = parts
+    if 2 * (count := len(last.values)) > rows:
+        return lambda at: [p._replace(values=take(p.values, at)) for p in parts]
+    # The last comma stays apart, as it may have to end the line.
+    bare = last._replace(suffix=last.suffix[:-1], missing=last.missing[:-1])
+    texts, missing = Printer().texts([*first, bare], count), b"".join(p.missing for p in parts)
+    return lambda at: [Part("text", at, b",", missing, texts)]
 
 
 def number(style: str, values: Array, suffix: bytes = b",") -> Part:

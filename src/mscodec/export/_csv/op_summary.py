@@ -14,11 +14,13 @@ from mscodec.analysis._internal import (
     executions_of,
     kinds_of,
     selected_operators,
+    tensor_sets_of,
     tensors_of,
 )
 from mscodec.export._csv import cells
+from mscodec.export._csv.tensors import side_cells
 from mscodec.export._text.chunks import Part
-from mscodec.export._text.lines import Printer, Texts
+from mscodec.export._text.lines import Texts
 
 _FIRST_COLUMNS = [
     *("Device_id", "Model ID", "Task ID", "Stream ID", "Op Name", "OP Type", "OP State"),
@@ -45,8 +47,13 @@ def op_summary(analysis: Analysis, is_brief: bool = False) -> cells.CsvTable:
     header = [name for name in _FIRST_COLUMNS if not is_brief or name not in _NOT_BRIEF]
     header += [*details * in_full, *["Context ID"] * has_contexts, *map(counter_header, counters)]
 
-    # All but the task id, the times and the counters is printed once for each kind and op.
-    heads, middles, tails = _fragments(analysis, ops, details, is_brief)
+    heads, middles, tails = (
+        cells.repeated(own, len(task_of_row))
+        for own in _kind_cells(analysis, ops, details, is_brief)
+    )
+    # The vendor's shapes have quotes of their own, which CSV doubles.
+    sides = [part for s in tensors_of(analysis) for part in side_cells(reader.strings, s, b'"""')]
+    tensors = cells.repeated(sides, len(task_of_row))
     devices, has_ids = np.concatenate([kinds.device, ops.device]), not is_brief
 
     def parts(rows: slice) -> list[Part]:
@@ -64,14 +71,15 @@ def op_summary(analysis: Analysis, is_brief: bool = False) -> cells.CsvTable:
         np.maximum(start[1:] - end[:-1], 0, out=wait[1:], where=follows)
         task, kind, start, end, device = (c[own] for c in (task, kind, start, end, device))
         line = [
-            cells.text(kind, heads, b""),
+            *heads(kind),
             *[cells.integer(np.where(task < 0, np.int64(NULL), take(tasks.task, task)))] * has_ids,
-            cells.text(kind, middles, b""),
+            *middles(kind),
             cells.stamp(reader.times.shown_time(device, start)),
             cells.duration(reader.times.shown_duration(device, end - start)),
             Part("micros", reader.times.shown_duration(device, wait[own]), b"000,", b"0,"),
         ]
-        line += [cells.text(kind, tails)] * in_full
+        if in_full:
+            line += tails(kind) + tensors(tensor_sets_of(analysis, task))
         line += [cells.optional(take(tasks.context, task))] * has_contexts
         return line + (_counter_cells(analysis, task) if counters else [])
 
@@ -98,56 +106,33 @@ def summary_rows(analysis: Analysis) -> tuple[Array, Array]:
     return np.insert(rows, places, -1), np.insert(nowhere(len(rows)), places, np.arange(len(ops)))
 
 
-def _fragments(
+def _kind_cells(
     analysis: Analysis, ops: CommunicationOps, details: list[str], is_brief: bool
-) -> tuple[Texts, Texts, Texts]:
-    kinds, strings, printer = kinds_of(analysis), analysis.reader.strings, Printer()
-    device, model = np.append(kinds.device, ops.device), np.append(kinds.op_model_id, ops.model_id)
-    more = not is_brief
-    heads = printer.texts([cells.integer(device), *[cells.integer(model)] * more], len(device))
+) -> tuple[list[Part], list[Part], list[Part]]:
+    """For each kind and then each op: the cells before the task id, the times and the tensors."""
+    kinds, strings, more = kinds_of(analysis), analysis.reader.strings, not is_brief
 
-    names = (kinds.op_name, kinds.op_type, *[kinds.state] * more, kinds.task_type)
-    line = [
-        *[cells.optional(kinds.stream)] * more,
-        *(cells.names(strings, codes) for codes in names),
-    ]
-    op_names = cells.names(strings, ops.name), cells.names(strings, ops.op_type)
-    middles = printer.texts(line, len(kinds))
-    middles += printer.texts(
-        [b"N/A," * more, *op_names, b"N/A," * more + b"COMMUNICATION,"], len(ops)
-    )
+    def both(of_kinds: Array, of_ops: Array | int) -> Array:
+        if not len(ops):
+            return of_kinds
+        return np.append(of_kinds, np.broadcast_to(of_ops, len(ops)))
 
-    line = [
-        cells.integer(kinds.blocks),
-        *[cells.integer(kinds.mix_blocks)] * ("Mix Block Num" in details),
+    def named(of_kinds: Array, of_ops: Array | int) -> Part:
+        return cells.names(strings, both(of_kinds, of_ops))
+
+    heads = [cells.integer(both(kinds.device, ops.device))]
+    heads += [cells.integer(both(kinds.op_model_id, ops.model_id))] * more
+    middles = [
+        *[cells.optional(both(kinds.stream, -1))] * more,
+        named(kinds.op_name, ops.name),
+        named(kinds.op_type, ops.op_type),
+        *[named(kinds.state, -1)] * more,
+        named(kinds.task_type, strings.code("COMMUNICATION")),
     ]
-    line += [cells.text(kinds.hf32, Texts([b"NO", b"YES"]))] * more
-    *line, last = line + _tensor_cells(analysis)
-    line.append(last._replace(suffix=b"", missing=cells.MISSING))  # its comma may end the line
-    tails = printer.texts(line, len(kinds))
-    tails += printer.texts([b"0" + b",N/A" * (len(details) - 1)], len(ops))
+    tails = [cells.integer(both(kinds.blocks, 0))]
+    tails += [cells.integer(both(kinds.mix_blocks, NULL))] * ("Mix Block Num" in details)
+    tails += [cells.text(both(kinds.hf32, -1), Texts([b"NO", b"YES"]))] * more
     return heads, middles, tails
-
-
-def _tensor_cells(analysis: Analysis) -> list[Part]:
-    """By kind: the shapes, data types and formats of the inputs, and then of the outputs."""
-    printer, all_sets, line = Printer(), kinds_of(analysis).tensors, []
-
-    def each(texts: Texts) -> Array:
-        return np.arange(len(texts), dtype=np.int32)
-
-    for side in tensors_of(analysis):
-        sets = np.where(take(np.diff(side.offsets), all_sets, 0) > 0, all_sets, -1)
-        dims = printer.texts([Part("unsigned", side.shape.values)], len(side.shape.values))
-        shapes = dims.joined(each(dims), side.shape.offsets, b",")
-        shapes = shapes.joined(each(shapes), side.offsets, b";")
-        # The vendor's value has quotes of its own, which CSV doubles.
-        quoted = printer.texts([b'"""', cells.text(each(shapes), shapes, b'"""')], len(shapes))
-        line.append(cells.text(sets, quoted))
-        for codes in (side.data_type, side.format):
-            places, texts = cells.name_texts(analysis.reader.strings, codes)
-            line.append(cells.text(sets, texts.joined(places, side.offsets, b";")))
-    return line
 
 
 def _counter_cells(analysis: Analysis, executions: Array) -> list[Part]:

@@ -8,7 +8,6 @@ from mscodec._columns import intern_rows, take, where
 from mscodec.analysis._internal import Analysis, kinds_of, selected_tasks
 from mscodec.export._csv import cells
 from mscodec.export._text.chunks import Part
-from mscodec.export._text.lines import Printer
 
 _HEADER = [
     *("Device_id", "kernel_name", "kernel_type", "stream_id", "task_id"),
@@ -31,14 +30,14 @@ def task_time(analysis: Analysis, *, sub_tasks: bool = True) -> cells.CsvTable:
         cells.names(reader.strings, kinds.display_type),
         cells.optional(kinds.stream),
     ]
-    heads = Printer().texts(fixed, len(kinds))
+    heads = cells.repeated(fixed, len(tasks))
 
     def parts(rows: slice) -> list[Part]:
         some, times = tasks[rows] if kept is None else tasks.take(kept[rows]), reader.times
         device = take(kinds.device, some.kind)
         lasted = times.duration_ns(device, some.end_tick - some.begin_tick)
         return [
-            cells.text(some.kind, heads, b""),
+            *heads(some.kind),
             cells.integer(some.task),
             cells.duration(times.shown_duration(device, lasted)),
             cells.stamp(times.shown_time(device, some.start)),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscodec._columns import Array, Names, Numbers, Strings, take, where
+from mscodec._columns import Array, Names, Numbers, take, where
 from mscodec.analysis._internal import (
     Analysis,
     copies_of,
@@ -18,9 +18,10 @@ from mscodec.analysis._internal import (
     selected_markers,
     selected_tasks,
     spans_of,
+    tensor_sets_of,
     tensors_of,
 )
-from mscodec.export._csv import cells
+from mscodec.export._csv.tensors import side_cells
 from mscodec.export._database.conventions import (
     ABSENT,
     INVALID,
@@ -30,8 +31,6 @@ from mscodec.export._database.conventions import (
     or_none,
 )
 from mscodec.export._database.writing import Database, Values
-from mscodec.export._text.chunks import Part
-from mscodec.export._text.lines import Printer, Texts
 from mscodec.records import CopyDirection, Level
 from mscodec.records._internal import NONE
 
@@ -98,7 +97,7 @@ def _schedules(analysis: Analysis) -> Array:
     """Which kinds are kernels that queue communication on the device."""
     kinds, strings = kinds_of(analysis), analysis.reader.strings
     on_stream = take(expanded_streams(analysis).of_kernels, kinds.stream, 0) != 0
-    by_name = strings.test(kinds.op_name, lambda name: name.endswith("AicpuKernel"))
+    by_name = strings.end_with(kinds.op_name, "AicpuKernel")
     return np.asarray(kinds.is_described & (on_stream | by_name))
 
 
@@ -110,6 +109,7 @@ def _of_kinds(analysis: Analysis, is_wanted: Array) -> Array:
 def add_descriptions(database: Database, analysis: Analysis) -> None:
     kinds, strings = kinds_of(analysis), analysis.reader.strings
     kind = take(executions_of(analysis).tasks.kind, rows := compute_executions(analysis))
+    sets = tensor_sets_of(analysis, rows)
     attributes = np.where(kinds.attributes < 0, strings.codes([""]), kinds.attributes)
     described: dict[str, Values] = {
         "name": Names(kinds.op_name, kind),
@@ -118,7 +118,7 @@ def add_descriptions(database: Database, analysis: Analysis) -> None:
         "mixBlockNum": Numbers(kinds.mix_blocks, rows=kind),
         "taskType": Names(kinds.task_type, kind),
         "opType": Names(kinds.op_type, kind),
-        **{head: Names(codes, kind) for head, codes in _tensor_texts(analysis)},
+        **{head: Names(codes, sets) for head, codes in _tensor_texts(analysis)},
         "attrInfo": Names(attributes, kind),
         "opState": Names(kinds.state, kind),
         "hf32Eligible": Names(take(strings.codes(["NO", "YES"]), kinds.hf32.astype("i4")), kind),
@@ -139,26 +139,13 @@ def add_descriptions(database: Database, analysis: Analysis) -> None:
 
 
 def _tensor_texts(analysis: Analysis) -> Iterator[tuple[str, Array]]:
-    """By kind, as in op_summary. Shapes keep their quotes."""
-    strings, all_sets = analysis.reader.strings, kinds_of(analysis).tensors
+    """By set, as in op_summary. Shapes keep their quotes."""
+    strings = analysis.reader.strings
     for name, side in zip(("input", "output"), tensors_of(analysis), strict=True):
-        sets = np.where(take(np.diff(side.offsets), all_sets, 0) > 0, all_sets, np.int32(-1))
-        for head, codes in (("Formats", side.format), ("DataTypes", side.data_type)):
-            places, texts = cells.name_texts(strings, codes)
-            yield name + head, take(_codes(strings, texts.joined(places, side.offsets, b";")), sets)
-        dims = Printer().texts([Part("unsigned", side.shape.values)], len(side.shape.values))
-        shapes = dims.joined(_each(dims), side.shape.offsets, b",")
-        shapes = shapes.joined(_each(shapes), side.offsets, b";")
-        yield f"{name}Shapes", take(_codes(strings, shapes, b'"'), sets)
-
-
-def _each(texts: Texts) -> Array:
-    return np.arange(len(texts), dtype=np.int32)
-
-
-def _codes(strings: Strings, texts: Texts, quote: bytes = b"") -> Array:
-    lines = Printer().print([quote, cells.text(_each(texts), texts, quote + b"\n")], len(texts))
-    return strings.codes(str(lines, "ascii").splitlines())
+        shapes, data_types, formats = side_cells(strings, side, b'"')
+        for head, part in (("Formats", formats), ("DataTypes", data_types), ("Shapes", shapes)):
+            assert part.texts is not None
+            yield name + head, take(strings.texts.add_pieces(*part.texts.pieces()), part.values)
 
 
 def add_copies(database: Database, analysis: Analysis) -> None:

@@ -111,7 +111,7 @@ def _connections(analysis: Analysis) -> Iterator[tuple[Array, Array]]:
     markers = host_markers(analysis)
     markers = markers.take(selected_markers(analysis).markers & ~markers.is_stamp)
     op = origins_of_calls(analysis, markers.thread_id.astype(np.int64), markers.start_tick).op
-    is_marking = reader.strings.test(ops.of_kinds("name", op), lambda n: n.startswith("mstx_"))
+    is_marking = reader.strings.start_with(ops.of_kinds("name", op), "mstx_")
     yield op[is_marking], marker_connection_ids(markers.mark_id[is_marking])
 
     queue = queue_of(analysis)

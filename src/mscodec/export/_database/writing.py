@@ -148,7 +148,7 @@ def new_database(drafts: Drafts, path: Path, strings: Strings | None = None) -> 
             opened = sqlite3.connect(f"{draft.as_uri()}?nolock=1", uri=True, isolation_level=None)
             with closing(opened) as connection:
                 connection.executescript(f"{_SETTINGS}; BEGIN")
-                database = Database(connection, strings or Strings({}))
+                database = Database(connection, strings or Strings())
                 yield database
                 database._finish()
         except sqlite3.OperationalError as error:

@@ -1,13 +1,12 @@
 """Columns to lines of text, without a Python object for each value."""
 
 cimport cython
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.math cimport fabs, floor, isfinite, llrint, log10, pow
 from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memmove
 
-from mscodec._bytes cimport store32, store64
+from mscodec._bytes cimport load32, store32, store64
 from mscodec._columns.pointers cimport LINE, aligned, items, prefetch
 from mscodec.export._text.buffer cimport Buffer
 
@@ -39,7 +38,6 @@ cdef struct Part:
     const uint8_t* blob
     const int64_t* offsets
     size_t text_count
-    Piece texts[BATCH]  # of the current rows; a missing one has no data
     # Times in a column mostly fall in one second, whose digits are kept.
     uint64_t second
     uint8_t head[CHUNK]
@@ -47,6 +45,25 @@ cdef struct Part:
 
 cdef uint32_t TRIPLES[1000]
 TRIPLES[:] = [int.from_bytes(b"%03d." % number, "little") for number in range(1000)]
+# Texts of a few bytes with their length in the highest: numbers, and by style three decimals.
+cdef uint64_t WHOLES[10000]
+cdef uint64_t DECIMALS[3][1000]
+
+
+cdef void fill_tables() noexcept:
+    cdef uint64_t number, word, size
+    cdef uint8_t digits[16]
+    for number in range(10000):
+        size = write_small(digits, number) - digits
+        WHOLES[number] = load32(digits) | size << 56
+    for number in range(1000):
+        word, size = TRIPLES[number] << 8 | c".", 4 - (number % 10 == 0) - (number % 100 == 0)
+        DECIMALS[0][number] = word | 4ULL << 56
+        DECIMALS[1][number] = word | size << 56
+        DECIMALS[2][number] = word | (size if number else 0) << 56
+
+
+fill_tables()
 
 
 @cython.final
@@ -65,6 +82,17 @@ cdef class Texts:
         for i in range(len(values)):
             end[i + 1] = end[i] + len(<bytes?>values[i])
         self.adopt(b"".join(values), offsets)
+
+    @staticmethod
+    def cut(bytes data not None, offsets):
+        """The pieces of `data` between int64 offsets."""
+        if offsets[0] or offsets[len(offsets) - 1] != len(data) or (np.diff(offsets) < 0).any():
+            raise ValueError("the offsets do not describe these bytes")
+        return Texts().adopt(data, offsets)
+
+    def pieces(self):
+        """Bytes, and where each text starts and ends in them."""
+        return self.blob, np.column_stack([self.offsets[:len(self)], self.offsets[1:]])
 
     def __len__(self):
         return len(self.offsets) - 1
@@ -171,6 +199,17 @@ cdef inline uint8_t* write_micros(uint8_t* out, Part* part, int64_t ns) noexcept
 
 
 cdef inline uint8_t* write_decimal(uint8_t* out, double value, Style style) noexcept nogil:
+    cdef uint32_t thousandths, whole
+    cdef uint64_t word
+    if 0 <= value < 9999:  # as nearly all are, and then no digit costs a branch
+        thousandths = <uint32_t>llrint(value * 1000)
+        whole = thousandths // 1000
+        word = WHOLES[whole]
+        store64(out, word)
+        out += word >> 56
+        word = DECIMALS[<int>style - <int>FIXED][thousandths - 1000 * whole]
+        store64(out, word)
+        return out + (word >> 56)
     if fabs(value) < 9e15:
         out = write_integer(out, llrint(value * 1000), True)
     else:
@@ -211,46 +250,90 @@ cdef uint8_t* write_real(uint8_t* out, double value) noexcept nogil:
     return end + 1 + (decimals == 0)
 
 
-cdef inline void look_up(Part* part, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
-    """Finds the texts of many rows at once, so that the processor fetches them in parallel."""
+cdef inline void look_up(
+    const Part* part, Py_ssize_t first, Py_ssize_t count, Piece* cells, Py_ssize_t width
+) noexcept nogil:
+    """A text and its suffix for each row. The processor fetches those of many rows in parallel."""
     cdef const int32_t* codes = <const int32_t*>part.values + first
     cdef const int64_t* bounds
     cdef Py_ssize_t i
     for i in range(count):
         if <size_t>codes[i] < part.text_count:
             bounds = part.offsets + codes[i]
-            part.texts[i] = Piece(part.blob + bounds[0], bounds[1] - bounds[0])
+            cells[0] = Piece(part.blob + bounds[0], bounds[1] - bounds[0])
             prefetch(part.blob + bounds[0])
             prefetch(part.blob + min(bounds[0] + LINE, bounds[1]))
             prefetch(part.blob + bounds[1])
         else:
-            part.texts[i].data = NULL
+            cells[0] = part.missing
+        if part.suffix.size:
+            cells[1] = part.suffix
+            cells[1].size *= <size_t>codes[i] < part.text_count
+        cells += width
 
 
-cdef inline uint8_t* write_part(uint8_t* out, Part* part, size_t row) noexcept nogil:
-    cdef int64_t number
-    if part.style == TEXT:
-        if not part.texts[row % BATCH].data:
-            return copy(out, part.missing)
-        out = copy(out, part.texts[row % BATCH])
-    elif part.style == INTEGER or part.style == MICROS:
-        number = (<const int64_t*>part.values)[row]
+cdef inline uint8_t* write_number(
+    uint8_t* out, Part* part, Style style, Py_ssize_t row
+) noexcept nogil:
+    """NULL if it is missing."""
+    cdef int64_t number = (<const int64_t*>part.values)[row]
+    if style == UNSIGNED:
+        return write_unsigned(out, <uint64_t>number)
+    if style == INTEGER or style == MICROS:
         if number == INT64_MIN:
-            return copy(out, part.missing)
-        if part.style == MICROS:
-            out = write_micros(out, part, number)
+            return NULL
+        if style == MICROS:
+            return write_micros(out, part, number)
+        return write_integer(out, number, False)
+    cdef double value
+    memcpy(&value, &number, 8)
+    if not isfinite(value):
+        return NULL
+    return write_real(out, value) if style == REAL else write_decimal(out, value, style)
+
+
+cdef inline uint8_t* write_numbers(
+    uint8_t* out, Part* part, Style style, Py_ssize_t first, Py_ssize_t count, Piece* cells,
+    Py_ssize_t width
+) noexcept nogil:
+    cdef Piece suffix = part.suffix
+    cdef uint8_t* end
+    cdef Py_ssize_t i
+    for i in range(count):
+        end = write_number(out, part, style, first + i)
+        if end:
+            end = copy(end, suffix)
+            cells[i * width], out = Piece(out, end - out), end
         else:
-            out = write_integer(out, number, False)
-    elif part.style == UNSIGNED:
-        out = write_unsigned(out, (<const uint64_t*>part.values)[row])
-    elif part.style != LITERAL:
-        if not isfinite((<const double*>part.values)[row]):
-            return copy(out, part.missing)
-        if part.style == REAL:
-            out = write_real(out, (<const double*>part.values)[row])
+            cells[i * width] = part.missing
+    return out
+
+
+cdef void make_cells(
+    Part* parts, Py_ssize_t part_count, Py_ssize_t first, Py_ssize_t count, Piece* cells,
+    Py_ssize_t width, uint8_t* scratch
+) noexcept nogil:
+    """The pieces of some rows. A column at a time, few branches are guessed wrong."""
+    cdef Part* part
+    cdef Py_ssize_t i, j
+    for j in range(part_count):
+        part = parts + j
+        if part.style == LITERAL:
+            for i in range(count):
+                cells[i * width] = part.suffix
+        elif part.style == TEXT:
+            look_up(part, first, count, cells, width)
+        elif part.style == SHORT:  # the usual ones as constants
+            scratch = write_numbers(scratch, part, SHORT, first, count, cells, width)
+        elif part.style == MICROS:
+            scratch = write_numbers(scratch, part, MICROS, first, count, cells, width)
         else:
-            out = write_decimal(out, (<const double*>part.values)[row], part.style)
-    return copy(out, part.suffix)
+            scratch = write_numbers(scratch, part, part.style, first, count, cells, width)
+        cells += cell_count(part)
+
+
+cdef inline Py_ssize_t cell_count(const Part* part) noexcept nogil:
+    return 1 + (part.style == TEXT and part.suffix.size > 0)
 
 
 @cython.final
@@ -274,30 +357,31 @@ cdef class Printer(Buffer):
 
     cdef int fill(self, parts, Py_ssize_t count, int64_t* offsets) except -1:
         self.clear()
-        cdef Py_ssize_t i, row, stop, first = 0, width = len(parts), longest = 2 * CHUNK
-        cdef Part* plan = <Part*>PyMem_Calloc(width + 1, sizeof(Part))
+        cdef Py_ssize_t i, row, rows, first = 0, part_count = len(parts), width = 0
+        cdef Py_ssize_t size, longest = 2 * CHUNK, of_numbers = CHUNK
+        plan_memory = np.zeros((part_count, sizeof(Part) // 8), np.uint64)
+        cdef Part* plan = <Part*>items(plan_memory, sizeof(Part), part_count)
         cdef list alive = []
+        for i in range(part_count):
+            size = prepare(&plan[i], parts[i], count, alive)
+            longest, width = longest + size, width + cell_count(&plan[i])
+            of_numbers += size * (plan[i].style != TEXT and plan[i].style != LITERAL)
+        alive.append(np.empty((BATCH * width, 2), np.uint64))
+        cdef Piece* cells = <Piece*>items(alive[len(alive) - 1], sizeof(Piece), BATCH * width)
+        alive.append(np.empty(BATCH * of_numbers, np.uint8))
+        cdef uint8_t* scratch = <uint8_t*>items(alive[len(alive) - 1], BATCH, of_numbers)
         cdef uint8_t* out
-        if not plan:
-            raise MemoryError
-        try:
-            for i in range(width):
-                longest += prepare(&plan[i], parts[i], count, alive)
-            with nogil:
-                while first < count:
-                    stop = min(first + BATCH, count)
-                    for i in range(width):
-                        if plan[i].style == TEXT:
-                            look_up(&plan[i], first, stop - first)
-                    out = self.room((stop - first) * longest)
-                    for row in range(first, stop):
-                        for i in range(width):
-                            out = write_part(out, &plan[i], row)
-                        if offsets:
-                            offsets[row + 1] = out - self.data
-                    self.size, first = out - self.data, stop
-        finally:
-            PyMem_Free(plan)
+        with nogil:
+            while first < count:
+                rows = min(BATCH, count - first)
+                make_cells(plan, part_count, first, rows, cells, width, scratch)
+                out = self.room(rows * longest)
+                for row in range(rows):
+                    for i in range(row * width, (row + 1) * width):
+                        out = copy(out, cells[i])
+                    if offsets:
+                        offsets[first + row + 1] = out - self.data
+                self.size, first = out - self.data, first + rows
         return 0
 
 

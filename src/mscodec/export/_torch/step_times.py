@@ -81,7 +81,7 @@ def step_windows(analysis: Analysis, device: int) -> StepWindows:
 
 def receives_of(analysis: Analysis, ops: CommunicationOps, device: int) -> Intervals:
     """Not merged."""
-    is_receive = analysis.reader.strings.test(ops.name, lambda n: n.startswith("hcom_receive"))
+    is_receive = analysis.reader.strings.start_with(ops.name, "hcom_receive")
     return Intervals(ops.start, ops.end).take(is_receive & (ops.device == device))
 
 

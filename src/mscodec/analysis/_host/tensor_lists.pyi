@@ -1,0 +1,13 @@
+from typing import Any, final
+
+from numpy.typing import NDArray
+
+_Array = NDArray[Any]
+
+@final
+class TensorLists:
+    def __len__(self) -> int: ...
+    def feed(self, block: memoryview) -> _Array: ...
+    def tensors(self, codes: _Array) -> tuple[_Array, _Array]: ...
+
+def shapes_of(words: _Array, rows: _Array) -> tuple[_Array, _Array]: ...
