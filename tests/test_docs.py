@@ -12,11 +12,12 @@ from pathlib import Path
 import click
 import pytest
 
+from mscodec import __version__
 from mscodec.cli import main
 
 from support import DATA, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 PACKAGES = sorted(f".{path.parent.name}" for path in ROOT.glob("src/mscodec/[a-z]*/__init__.py"))
 BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 OPTIONAL_IMPORT = re.compile(r"^import (pandas|polars)\b", re.MULTILINE)
@@ -71,6 +72,15 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
+def test_the_index_has_every_page():
+    index = (ROOT / "README.md").read_text().partition("## Documentation")[2]
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in index] == []
+
+
+def test_the_changelog_begins_with_this_version():
+    assert re.findall(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.M)[0] == __version__
+
+
 def test_the_page_of_columns_is_up_to_date():
     page = runpy.run_path(str(ROOT / "docs" / "columns.py"))["page"]()
     assert (ROOT / "docs" / "columns.md").read_text() == page + "\n", "run `make docs`"
@@ -87,5 +97,6 @@ def test_the_reference_names_all_that_is_public(package):
 def test_every_option_is_explained(name):
     text = "".join(page.read_text() for page in PAGES)
     command = main.get_command(click.Context(main), name)
-    options = [option.opts for option in command.params if isinstance(option, click.Option)]
-    assert [forms for forms in options if not any(f"`{form}" in text for form in forms)] == []
+    options = [option for option in command.params if isinstance(option, click.Option)]
+    assert [o.opts for o in options if not any(f"`{form}" in text for form in o.opts)] == []
+    assert [option.opts for option in options if not option.help] == []

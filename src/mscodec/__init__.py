@@ -89,7 +89,7 @@ if TYPE_CHECKING:
     from mscodec.reporting import ModelTaskType, Reporter
     from mscodec.runtime import CannRuntime, FakeRuntime, Runtime
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 #: Names are imported on first use. These have a package of their own; the rest are records.
 _LAZY = {

@@ -36,10 +36,19 @@ class Percent(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 
 @click.command("diff")
 @click.option("--fail-above", type=Percent(), help="Exit with 1 on a slowdown of more than this.")
-@click.option("--threshold", type=Percent(), default=5, help="Ignore less.  [default: 5]")
-@click.option("--warmup", type=click.IntRange(0), default=0, help="Skip each kernel's first runs.")
-@click.option("--name", metavar="TEXT", multiple=True, help="Only rows so named; * is a wildcard.")
-@click.option("--exclude", metavar="TEXT", multiple=True, help="No rows so named.")
+@click.option(
+    "--threshold", type=Percent(), default=5, help="The least change that counts.  [default: 5]"
+)
+@click.option(
+    "--warmup", type=click.IntRange(0), default=0, help="Skip so many first runs of each kernel."
+)
+@click.option(
+    "--name",
+    metavar="TEXT",
+    multiple=True,
+    help="Only rows whose name or type holds this; * is a wildcard. Repeatable.",
+)
+@click.option("--exclude", metavar="TEXT", multiple=True, help="Leave out such rows. Repeatable.")
 @click.option("--by-type", is_flag=True, help="Compare operator types, not names and shapes.")
 @click.option("--top", type=click.IntRange(1), help="How many rows.  [default: 15; in JSON all]")
 @_options.as_json
@@ -57,7 +66,11 @@ def command(
     top: int | None,
     as_json: bool,
 ) -> None:
-    """Show what got slower or faster: kernels, communication, steps and idle time."""
+    """Show what got slower or faster between two runs.
+
+    Compares kernels, communication, steps and idle time. BEFORE and AFTER are each a capture, a
+    folder above several, or an archive. A change counts if it is beyond the noise of both.
+    """
     limit = math.inf if fail_above is None else fail_above
     threshold = min(threshold, limit)
     comparison = compared(before, after, threshold, name or None, exclude, warmup, by_type)

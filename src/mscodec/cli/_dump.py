@@ -16,9 +16,15 @@ _ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 
 @click.command("dump")
 @_options.path
-@click.option("--tag", "tags", multiple=True, help="Of a capture, only streams with this tag.")
+@click.option(
+    "--tag", "tags", multiple=True, help="Of a capture, only streams with this tag. Repeatable."
+)
 @click.option("--as", "name", metavar="NAME", help="The original name of a renamed slice.")
-@click.option("--platform", type=int, help="The chip of a slice that is outside its capture.")
+@click.option(
+    "--platform",
+    type=int,
+    help="The platform_version of a slice outside its capture: 5 for a 910B, 15 for a 950.",
+)
 @click.option("-f", "--follow", is_flag=True, help="Of a capture, go on as it is being written.")
 @click.option(
     "--timeout",
@@ -36,7 +42,10 @@ def command(
     timeout: float | None,
     strict: bool,
 ) -> None:
-    """Print the records of a slice file, a capture or its archive as JSON Lines."""
+    """Print records as JSON Lines.
+
+    PATH is a slice file, a file of FRAMEWORK, one capture, or its archive.
+    """
     if timeout is not None and not follow:
         raise click.UsageError("--timeout is for --follow")
     if path.is_dir() or (not name and path.name.lower().endswith(_ARCHIVES)):

@@ -14,14 +14,32 @@ from mscodec.export._internal import FORMATS, export
 
 
 @click.command("export")
-@click.option("-o", "--output", required=True, metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--format", "kind", type=click.Choice(list(FORMATS)), default="csv")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="The folder for the files.",
+)
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(list(FORMATS)),
+    default="csv",
+    show_default=True,
+    help="csv: the vendor's tables. parquet: the typed tables. torch: torch_npu's output. "
+    "db: the databases of MindStudio Insight and msprof-analyze.",
+)
 @click.option("--no-sub-tasks", is_flag=True, help="Leave FFTS+ graphs out of task_time.csv.")
 @click.option("--force", is_flag=True, help="Also redo the ranks that are finished and unchanged.")
 @scheduler
 @with_profile
 def command(profile: Profile, output: Path, kind: str, no_sub_tasks: bool, force: bool) -> None:
-    """Write the vendor's CSVs or databases, Parquet or torch_npu's output, and list the files."""
+    """Write the tables as CSV, Parquet, SQLite or torch_npu's files.
+
+    PATH is a capture, a folder above several, or an archive. The files are listed.
+    """
     say_once = cache(lambda: say(f"waiting for another export to finish with {output}"))
     outcomes = export(profile, output, FORMATS[kind], force, not no_sub_tasks, say_once)
     files = [path for outcome in outcomes for path in outcome.files]

@@ -41,10 +41,17 @@ class Numbers(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 _SELECTING = (
     click.option("--step", type=Numbers(), multiple=True, help="Only these steps: 3, 2-5 or 1,4."),
     click.option(
-        "--range", metavar="NAME", multiple=True, help="Only these marked ranges; * is any text."
+        "--range", metavar="NAME", multiple=True, help="Only these mstx ranges; * is a wildcard."
     ),
-    click.option("--from", "start", metavar="TIME", help="From the capture's start: 1.5s, 200ms."),
-    click.option("--to", "end", metavar="TIME", help="Likewise. Both also take Unix nanoseconds."),
+    click.option(
+        "--from", "start", metavar="TIME", help="Only from this long after the start: 1.5s, 200ms."
+    ),
+    click.option(
+        "--to",
+        "end",
+        metavar="TIME",
+        help="Only up to then. A bare number is Unix nanoseconds, also for --from.",
+    ),
     click.option("--device", type=Numbers(), multiple=True, help="Only these devices."),
     click.option("--rank", type=Numbers(), multiple=True, help="Only these ranks."),
     _options.jobs,

@@ -21,7 +21,11 @@ _ROWS, _FEWER_ROWS, _DEVICES, _STEPS, _MODULES = 5, 3, 8, 4, 3
 
 @click.command("summary")
 @click.option("--top", type=click.IntRange(1), help="How many rows each table may have.")
-@click.option("--name", metavar="TEXT", help="Only kernels and calls so named; * is a wildcard.")
+@click.option(
+    "--name",
+    metavar="TEXT",
+    help="Only kernels and calls whose name or type holds this; * is a wildcard.",
+)
 @click.option("--by-type", is_flag=True, help="Add up the kernels of each operator type.")
 @_options.as_json
 @scheduler
@@ -29,7 +33,11 @@ _ROWS, _FEWER_ROWS, _DEVICES, _STEPS, _MODULES = 5, 3, 8, 4, 3
 def command(
     profile: Profile, top: int | None, name: str | None, by_type: bool, as_json: bool
 ) -> None:
-    """Say what bounds the run, and where the time went. Of ranks, which is late and why."""
+    """Say what bounds the run, and where the time went.
+
+    PATH is a capture, a folder above several, or an archive. Of several ranks, it also says which
+    is late and why.
+    """
     summary = profile.summary(top or 10, name, by_type=by_type)
     if as_json:
         print_json(summary)
