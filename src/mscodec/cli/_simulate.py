@@ -18,7 +18,10 @@ _COUNT = click.IntRange(min=1)
 @click.option("--steps", type=_COUNT, help="Training steps; by default they follow from --tasks.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Equal seeds give equal bytes.")
 def command(folder: Path, tasks: int, ranks: int | None, steps: int | None, seed: int) -> None:
-    """Write a made-up training run from the fake NPU; print its folder."""
+    """Write a made-up training run from the fake NPU.
+
+    The folder of each capture is printed.
+    """
     with _progress.task("simulating", tasks) as advance:
         captures = simulate(
             folder, tasks=tasks, ranks=ranks, steps=steps, seed=seed, progress=advance
