@@ -11,6 +11,7 @@ import pkgutil
 from pathlib import Path
 
 import mscodec
+from benchmarks.captures import NoSharedFolder
 from benchmarks.harness import Report, machine
 
 
@@ -24,7 +25,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(suites))
     parser.add_argument("--quick", action="store_true", help="tiny sizes: shows only that it runs")
-    parser.add_argument("--check", action="store_true", help="exit with 1 if a target is missed")
+    parser.add_argument(
+        "--check", action="store_true", help="exit with 1 unless all targets are met"
+    )
     for suite in suites.values():
         getattr(suite, "add_options", lambda parser: None)(parser)
     options = parser.parse_args()
@@ -36,9 +39,12 @@ def main() -> int:
     print(machine())
     report = Report(judge=not options.quick)
     for name in options.suites or suites:
-        suites[name].run(report, options)
+        try:
+            suites[name].run(report, options)
+        except NoSharedFolder as reason:
+            report.skip(f"{name}, from here on: {reason}")
     print(f"\n{report.verdict()}")
-    return int(options.check and bool(report.missed))
+    return int(options.check and bool(report.missed or report.skipped))
 
 
 if __name__ == "__main__":

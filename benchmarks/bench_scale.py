@@ -2,6 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
 
 from benchmarks import captures
 from benchmarks.harness import Report, best_times, seconds
@@ -25,7 +28,7 @@ def run(report: Report, options: Namespace) -> None:
     sizes += [10_000_000] * options.large
     rounds = 1 if options.quick else 7
     growth(report, sizes, rounds)
-    window(report, sizes[-1], judged=options.large)
+    window(report, captures.generated(sizes[-1]), options.large)
     ranks(report, *((500, 8) if options.quick else (100_000, 64)), rounds)
     importing(report, 3 * rounds)
 
@@ -47,22 +50,21 @@ def growth(report: Report, sizes: list[int], rounds: int) -> None:
             )
 
 
-def window(report: Report, tasks: int, judged: bool) -> None:
-    """Judged at 10 million tasks, where the interpreter's own memory no longer counts."""
-    report.heading(f"A 1% window of {tasks:,} tasks, as a whole process")
-    path = captures.generated(tasks)
+def window(report: Report, path: Path, memory_is_judged: bool = False) -> None:
+    """Memory is judged at 10 million tasks, where the interpreter's own no longer counts."""
     (capture,) = load(path).captures.values()
     length = capture.end_ns - capture.start_ns
     start = capture.start_ns + length // 2
-    whole, its_peak = captures.run_python("-c", LOAD.format({}), path)
-    part, peak = captures.run_python(
-        "-c", LOAD.format({"start": start, "end": start + length // 100}), path
+    selections = [{}, {"start": start, "end": start + length // 100}]
+    runs = [[captures.run_python("-c", LOAD.format(s), path) for s in selections] for _ in range(5)]
+    (whole, its_peak), (part, peak) = np.min(runs, axis=0)
+    report.heading(f"A 1% window of {path.name} against the full load, as whole processes")
+    detail, most = (
+        f"{peak / 1e6:,.0f} MB : {its_peak / 1e6:,.0f} MB",
+        0.1 if memory_is_judged else None,
     )
-    detail = f"{peak / 1e6:,.0f} MB : {its_peak / 1e6:,.0f} MB"
-    report.ratio(
-        "memory, against the full load", peak / its_peak, detail, at_most=0.1 if judged else None
-    )
-    report.ratio("time, against the full load", part / whole, f"{seconds(part)} : {seconds(whole)}")
+    report.ratio("memory", peak / its_peak, detail, at_most=most)
+    report.ratio("time", part / whole, f"{seconds(part)} : {seconds(whole)}", at_most=0.8)
 
 
 def ranks(report: Report, small: int, many: int, rounds: int) -> None:

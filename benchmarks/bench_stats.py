@@ -35,10 +35,7 @@ def large(report: Report, tasks: int, rounds: int) -> None:
 
 
 def small(report: Report, calls: int) -> None:
-    path = captures.SHARED / "captures" / "910b-2026-torch"
-    if not path.exists():
-        report.heading("A real capture: skipped, as the folder of real captures is absent")
-        return
+    path = captures.real("910b-2026-torch")
     theirs = {name: (len(ns), statistics.median(ns)) for name, ns in kernel_durations(path).items()}
     rows = load(path).kernel_stats().to_pylist()
     assert {row["name"]: (row["count"], row["median_ns"]) for row in rows} == theirs

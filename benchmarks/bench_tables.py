@@ -64,10 +64,7 @@ def read_csvs(folder: Path) -> list[list[dict[str, str]]]:
 
 
 def small(report: Report, calls: int) -> None:
-    path = captures.SHARED / "captures" / "910b-2026-torch"
-    if not path.exists():
-        report.heading("A real capture: skipped, as the folder of real captures is absent")
-        return
+    path = captures.real("910b-2026-torch")
     report.heading(f"The real capture {path.name}, in a warm process")
     statements = {"ours": "load(path).operators", "csv": "read_csvs(path / 'expected')"}
     times = best_times(statements, {"load": load, "read_csvs": read_csvs, "path": path}, calls, 15)

@@ -10,9 +10,6 @@ from benchmarks.harness import Report, seconds
 
 
 def run(report: Report, options: Namespace) -> None:
-    if not captures.TORCH_GENERATOR.exists():
-        report.heading("PyTorch: skipped, as the folder with its generator is absent")
-        return
     ops, rounds = (10_000, 1) if options.quick else (1_000_000, 5)
     small, large = captures.of_torch(ops // 10), captures.of_torch(ops)
     alone, output = _prof_folder_alone(large), captures.WORK / "export"

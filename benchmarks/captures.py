@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 import mscodec as ms
+from benchmarks.serving import NAMES, write
 from mscodec import records
 from mscodec.capture import CaptureSettings
 
@@ -46,17 +47,35 @@ print(json.dumps([status, time.perf_counter() - start, usage.ru_maxrss]))
 """
 
 
+class NoSharedFolder(Exception):
+    """A capture comes from a generator that is not part of the project."""
+
+
+def serving(tasks: int, names: int = NAMES, shapes: int | None = None) -> Path:
+    """A folder with the headline capture. By default every fifth task brings new shapes."""
+    shapes = shapes or tasks // 5
+    return _written(f"serving-{tasks}-{names}-{shapes}", lambda to: write(to, tasks, names, shapes))
+
+
 def generated(tasks: int, hccl: bool = False) -> Path:
-    """A folder with one capture, from the independent generator if it is here, else simulated."""
-    if not GENERATOR.exists():
-        return simulated(tasks)
+    """A folder with one capture that has no counters, from the independent generator."""
     arguments = ["--tasks", tasks, *["--hccl"] * hccl]
-    return _made(f"generated-{tasks}{'-hccl' * hccl}", [GENERATOR], arguments)
+    return _made(f"generated-{tasks}{'-hccl' * hccl}", [_shared(GENERATOR)], arguments)
 
 
 def of_torch(ops: int) -> Path:
     """A folder with one `*_ascend_pt` folder, from the independent generator."""
-    return _made(f"torch-{ops}", [TORCH_GENERATOR], ["--ops", ops, "--shapes", "--hccl"])
+    return _made(f"torch-{ops}", [_shared(TORCH_GENERATOR)], ["--ops", ops, "--shapes", "--hccl"])
+
+
+def real(name: str) -> Path:
+    return _shared(SHARED / "captures" / name)
+
+
+def _shared(path: Path) -> Path:
+    if not path.exists():
+        raise NoSharedFolder(f"it needs {path.name} of the shared folder: set MSCODEC_SHARED")
+    return path
 
 
 def simulated(tasks: int, ranks: int = 1) -> Path:
@@ -113,11 +132,18 @@ def with_counters(tasks: int, platform: int) -> Path:
 
 
 def _made(name: str, program: list[object], arguments: list[object]) -> Path:
+    def run(folder: Path) -> None:
+        command = map(str, [sys.executable, *program, folder, *arguments])
+        subprocess.run(list(command), check=True, capture_output=True)
+
+    return _written(name, run)
+
+
+def _written(name: str, write: Callable[[Path], object]) -> Path:
     folder, unfinished = WORK / name, WORK / f"{name}.unfinished"
     if not folder.exists():
         shutil.rmtree(unfinished, ignore_errors=True)
-        command = map(str, [sys.executable, *program, unfinished, *arguments])
-        subprocess.run(list(command), check=True, capture_output=True)
+        write(unfinished)
         unfinished.rename(folder)
         os.sync()  # or the disk would still be busy with it during the measurement
     return folder

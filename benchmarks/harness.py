@@ -52,7 +52,12 @@ class Report:
         self.judge = judge
         self.targets = 0
         self.missed: list[str] = []
+        self.skipped: list[str] = []
         self._heading = ""
+
+    def skip(self, what: str) -> None:
+        self.skipped.append(what)
+        print(f"\nSkipped: {what}", flush=True)
 
     def heading(self, text: str) -> None:
         self._heading = text
@@ -87,7 +92,8 @@ class Report:
                 )
 
     def verdict(self) -> str:
-        if not self.judge:
-            return "A quick pass: the sizes are too small to judge the targets."
         lines = [f"{self.targets - len(self.missed)} of {self.targets} targets met."]
-        return "\n".join(lines + [f"  missed: {label}" for label in self.missed])
+        if not self.judge:
+            lines = ["A quick pass: the sizes are too small to judge the targets."]
+        lines += [f"  missed: {label}" for label in self.missed]
+        return "\n".join(lines + [f"  skipped: {what}" for what in self.skipped])

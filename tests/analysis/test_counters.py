@@ -132,6 +132,17 @@ def test_metric_sets(tmp_path, metrics):
     assert (on_vector["aicore_time_ns"], on_vector["aiv_time_ns"]) == (0, round(CYCLES / 30))
 
 
+def test_counts_of_more_than_32_bits_come_after_smaller_ones(tmp_path):
+    scene, cycles = counted_scene(tmp_path), [2**32 - 1] * 7000 + [2**40]  # in another block
+    for task, count in enumerate(cycles):
+        scene.launch(100 * task + 1, "op", task, block_dim=1)
+        scene.run(100 * task + 50, 100 * task + 90, task)
+        reading(scene, 100 * task + 80, task, [count // 2], cycles=count, ffts_type=1)
+    operators = scene.load().operators
+    assert rows(operators, "aiv_total_cycles") == cycles
+    assert rows(operators, "aiv_vec_ratio") == pytest.approx([0.5] * len(cycles))
+
+
 def test_a_lowered_frequency_lengthens_the_side_time(tmp_path):
     scene = counted_scene(tmp_path)
     history = [

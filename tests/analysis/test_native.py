@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mscodec._columns import put, take, take_items, take_offsets, task_keys
+import mscodec as ms
+from mscodec._columns import Strings, put, take, take_items, take_offsets, task_keys
 from mscodec._columns.interning import intern_rows
 from mscodec._columns.intervals import Intervals
 from mscodec._columns.search import KeyIndex, SpanIndex, sort_by
+from mscodec.analysis._host.tensor_lists import TensorLists
 from mscodec.analysis._reading.records import RecordInterner
 
 many = settings(max_examples=150)
@@ -129,3 +131,49 @@ def test_intervals_are_sets_of_time(ours, theirs):
     assert as_points(a | b) == points(ours) | points(theirs)
     assert as_points(a - b) == points(ours) - points(theirs)
     assert a.total == len(points(ours))
+
+
+@many
+@given(
+    st.lists(st.none() | st.text("ab\0é\udcff", max_size=20), max_size=600),
+    st.text("ab", max_size=2),
+)
+def test_equal_texts_have_equal_codes(texts, edge):
+    strings, known = Strings(), list(dict.fromkeys(text for text in texts if text is not None))
+    codes = strings.codes(texts)
+    assert codes.tolist() == [-1 if text is None else known.index(text) for text in texts]
+    assert list(strings.texts) == known
+    assert strings.among(codes, edge).tolist() == [text == edge for text in texts]
+    for ours, plain in ((strings.start_with, str.startswith), (strings.end_with, str.endswith)):
+        assert ours(codes, edge).tolist() == [t is not None and plain(t, edge) for t in texts]
+    places, used = strings.in_use(codes[::-1])
+    assert used.tolist() == [code for code in dict.fromkeys(codes[::-1].tolist()) if code >= 0]
+    assert take(used, places).tolist() == codes[::-1].tolist()
+
+
+tensor_words = st.lists(st.sampled_from([0, 1, 1, 1, 2**32 - 1]), min_size=11, max_size=11)
+
+
+@many
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 5), st.lists(tensor_words, min_size=5, max_size=5)), max_size=40
+    )
+)
+def test_lists_of_tensors_are_equal_whatever_their_unused_slots_hold(records):
+    block = np.zeros(len(records), ms.TensorInfo.dtype)
+    expected = []
+    for record, (count, slots) in zip(block, records, strict=True):
+        record["tensor_num"] = count
+        record["tensors"] = [(*words[:3], words[3:]) for words in slots]
+        ends = ([*words, 0].index(0, 3) for words in slots[:count])
+        expected.append(
+            [words[:end] + [0] * (11 - end) for words, end in zip(slots, ends, strict=False)]
+        )
+    lists = TensorLists()
+    codes = lists.feed(memoryview(block.tobytes() * 2))
+    distinct = [own for place, own in enumerate(expected) if own not in expected[:place]]
+    assert codes.tolist() == list(map(distinct.index, expected)) * 2
+    lengths, words = lists.tensors(codes[: len(records)])
+    assert lengths.tolist() == list(map(len, expected))
+    assert words.tolist() == [tensor for own in expected for tensor in own]

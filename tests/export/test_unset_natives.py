@@ -7,7 +7,8 @@ PROGRAM = """
 import contextlib, itertools
 import numpy as np
 from mscodec._columns import gather
-from mscodec._columns import interning
+from mscodec._columns import interning, pool
+from mscodec.analysis._host import tensor_lists
 from mscodec.analysis._device import logs
 from mscodec.analysis._reading import records
 from mscodec._columns import search
@@ -29,7 +30,10 @@ things = [
     search.SpanIndex(longs, longs, ints, 1), logs.LogPairer("stars", False),
     records.RecordInterner([bytes(8)]),
 ]
-for module in (gather, interning, logs, records, search, _buffer, _lines, _nesting, _packets):
+for module in (
+    *(gather, interning, logs, pool, records, search, tensor_lists),
+    *(_buffer, _lines, _nesting, _packets),
+):
     for thing in vars(module).values():
         if getattr(thing, "__module__", None) == module.__name__ and "__pyx" not in thing.__name__:
             misuse(thing)

@@ -20,9 +20,14 @@ cdef enum:
 cdef void gather(
     const Word* values, size_t size, const int32_t* rows, Py_ssize_t count, Word fill, Word* out
 ) noexcept nogil:
+    """With no branch, as rows that are missing at random would have it guessed wrong."""
     cdef Py_ssize_t i
+    cdef size_t mask
+    if not size:
+        values = &fill
     for i in range(count):
-        out[i] = values[rows[i]] if <size_t>rows[i] < size else fill
+        mask = -<size_t>(<size_t>rows[i] < size)
+        out[i] = fill ^ ((values[<size_t>rows[i] & mask] ^ fill) & <Word>mask)
 
 
 cdef void gather_any(

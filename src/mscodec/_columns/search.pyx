@@ -4,10 +4,14 @@ cimport cython
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from mscodec._columns.pointers cimport aligned, items
+from mscodec._columns.pointers cimport aligned, items, prefetch
 from mscodec._columns.hashing cimport finish
 
 import numpy as np
+
+cdef enum:
+    MANY_KEYS = 1 << 16  # more do not stay in the cache, so they are fetched ahead
+    AHEAD = 16
 
 
 cdef inline Py_ssize_t first_not_below(
@@ -327,8 +331,12 @@ cdef class KeyIndex:
         cdef const int32_t* link = <int32_t*>items(self.links, 4, size)
         cdef int32_t* out = <int32_t*>items(result, 4, count)
         cdef int32_t row
+        cdef Py_ssize_t fetched = count - 2 * AHEAD if size > MANY_KEYS else 0
         with nogil:
             for i in range(count):
+                if i < fetched:
+                    prefetch(&head[bucket(wanted[i + 2 * AHEAD]) & self.mask])
+                    prefetch(&key[max(head[bucket(wanted[i + AHEAD]) & self.mask], 0)])
                 row = head[bucket(wanted[i]) & self.mask]
                 while row >= 0 and key[row] != wanted[i]:
                     row = link[row]

@@ -45,6 +45,11 @@ class _Read(NamedTuple):
     is_main: Array | bool
 
 
+def _either(condition: Array | bool, one: Array, other: Array) -> Array:
+    """`np.where` for integers. That takes ten times as long if the condition has no pattern."""
+    return np.asarray(other + (one - other) * condition)
+
+
 class _DeviceCounters:
     def __init__(self, reader: Reader, device: int, counted: Counted, tasks: int) -> None:
         self.readings, self.values, self.ticks = counted
@@ -64,8 +69,9 @@ class _DeviceCounters:
         if self.ticks is None:  # the other side is a sum of block records, if it has any blocks
             has_other |= (blocks > 0) & (mix_blocks == 0)
         is_main = readings.on_vector == (side.prefix == "aiv_") if side.prefix else True
-        places = np.where(is_main, readings.main, readings.other)
-        return _Read(places, take(self.values[0], places, 0), has_other | is_main, is_main)
+        places = _either(is_main, readings.main, readings.other)
+        cycles = take(self.values[0], places, 0).astype(np.uint64, copy=False)
+        return _Read(places, cycles, has_other | is_main, is_main)
 
     def _mhz(self, readings: Readings) -> Any:
         nominal = np.float64(self.sides[0].mhz)
@@ -74,7 +80,7 @@ class _DeviceCounters:
     def _time(self, side: Side, read: _Read, blocks: Array, mix_blocks: Array, mhz: Any) -> Values:
         """How long the side ran, in microseconds."""
         if self.ticks is None:
-            used = np.where(read.is_main, blocks, mix_blocks)
+            used = _either(read.is_main, blocks, mix_blocks)
             rounds = np.ceil(used / side.cores) if side.cores > 0 else 0
             micros = divide(read.cycles.astype(np.float64) * rounds, mhz * used)
             is_timed = (blocks > 0) & (mhz > 0) & (side.cores > 0)
@@ -98,13 +104,13 @@ class _DeviceCounters:
             longer = np.maximum(cube.values, vector.values) * (cube.is_known & vector.is_known)
             shares = [np.where(longer > 0, divide(t.values, longer), 1) for t in (cube, vector)]
         for side, read, share in zip(self.sides, reads, shares, strict=True):
-            counts = (take(values, read.places, 0) for values in self.values[1:])
+            counts = (take(values, read.places, 0).astype(float) for values in self.values[1:])
             yield read.is_known, share, side.pipe_ratios(counts, read.cycles)
 
     def compute(
         self, rows: Array, blocks: Array, mix_blocks: Array, duration_ns: Array, for_csv: bool
     ) -> dict[CounterName, Values]:
-        readings = self.readings.take(self.reading_of[rows])
+        readings = self.readings.take(take(self.reading_of, rows))
         mhz = self._mhz(readings)
         result: dict[CounterName, Values] = {}
         for side in self.sides:
@@ -161,11 +167,11 @@ class Counters:
         result: dict[CounterName, Values] = {}
         present = np.zeros(len(rows), bool)
         for device in self._devices:
-            own = where(take(device.reading_of, rows) >= 0)
-            present[own] = True
-            at = rows[own]
-            kind, duration = self._tasks.kind[at], self._tasks.end[at] - self._tasks.start[at]
-            blocks = self._kinds.blocks[kind], self._kinds.mix_blocks[kind]
+            own = where(is_own := take(device.reading_of, rows) >= 0)
+            present |= is_own
+            at, tasks = take(rows, own), self._tasks
+            kind, duration = take(tasks.kind, at), take(tasks.end, at) - take(tasks.start, at)
+            blocks = take(self._kinds.blocks, kind), take(self._kinds.mix_blocks, kind)
             fill_rows(result, len(rows), own, device.compute(at, *blocks, duration, for_csv))
         return result, present
 

@@ -10,10 +10,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Array, Numbers
+from mscodec._columns import Array, Numbers, take
 from mscodec.analysis._reading.reader import Reader
 from mscodec.capture._internal import integer, number
 from mscodec.records._internal import LACKS, Metric, Unit, plain_counts
+
+_NOTHING_OR_INFINITY = np.array([0, np.inf])
 
 
 class CounterName(NamedTuple):
@@ -45,7 +47,7 @@ class Side(NamedTuple):
         """`counts` has an array for each event. A side with a prefix shows only its own units."""
         events, count = dict(zip(self.events, counts, strict=False)), len(cycles.values)
         nothing, ran = np.zeros(count), cycles.values > 0
-        divisor = np.where(ran, cycles.values, np.inf)  # no cycles give 0
+        divisor = _or_infinite(cycles.values)
         for metric in self.metrics:
             name, unit, weights, timed, per, in_csv = metric
             if LACKS[self.prefix](f"{name}_ratio" if unit == "ratio" else name):
@@ -55,7 +57,7 @@ class Side(NamedTuple):
             )
             total = reduce(iadd, terms)
             was_counted = all(event in events for event in (*weights, per) if event is not None)
-            is_known = cycles.is_known & was_counted
+            is_known = cycles.is_known if was_counted else np.zeros(count, bool)
             if unit == "ratio":
                 ratio = np.divide(total, divisor, out=total)
                 if timed and time:
@@ -74,7 +76,7 @@ class Side(NamedTuple):
     def pipe_ratios(self, counts: Iterable[Array], cycles: Array) -> dict[str, Array]:
         """By the name of each pipe that was counted, the part of `cycles` in which it was busy."""
         events = dict(zip(self.events, counts, strict=False))
-        divisor = np.where(cycles > 0, cycles, np.inf)
+        divisor = _or_infinite(cycles)
         return {
             self.prefix + name: reduce(add, map(events.__getitem__, weights)) / divisor
             for name, _, weights, timed, *_ in self.metrics
@@ -146,4 +148,9 @@ def side_by_side(blocks: list[Array]) -> Array:
 
 def divide(above: Array, below: Array) -> Array:
     """0 where `below` is."""
-    return np.asarray(np.divide(above, below, out=np.zeros(len(above)), where=below != 0))
+    return np.asarray(above / _or_infinite(below))
+
+
+def _or_infinite(divisor: Array) -> Array:
+    """Infinite in the place of 0, so that the quotient is 0."""
+    return np.asarray(divisor + take(_NOTHING_OR_INFINITY, divisor == 0))

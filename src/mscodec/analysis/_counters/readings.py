@@ -121,19 +121,21 @@ def _report_overflows(reader: Reader, tasks: Tasks, kinds: Kinds, rows: Array) -
 
 
 class _Counts:
-    """Gathers readings with a row for each counter. Joining blocks would need twice the memory."""
+    """Gathers readings with a row for each counter, in 32 bits until a count needs more."""
 
     def __init__(self, expected: int) -> None:
-        self._room = np.empty((9, expected), np.uint64)
+        self._room: Array = np.empty((9, expected), np.uint32)
         self.values = self._room[:, :0]
 
-    def append(self, readings: Array) -> None:
-        start = self.values.shape[1]
-        if (end := start + len(readings)) > self._room.shape[1]:
-            self._room = np.empty((9, 2 * end), np.uint64)
+    def append(self, cycles: Array, counters: Array) -> None:
+        start, (end, kind) = self.values.shape[1], (self._room.shape[1], self._room.dtype)
+        if max(cycles.max(initial=0), counters.max(initial=0)) >= 2**32:
+            kind = np.dtype(np.uint64)
+        if (stop := start + len(cycles)) > end or kind != self._room.dtype:
+            self._room = np.empty((9, end if stop <= end else 2 * stop), kind)
             self._room[:, :start] = self.values
-        self._room[:, start:end] = readings.T
-        self.values = self._room[:, :end]
+        self._room[0, start:stop], self._room[1:, start:stop] = cycles, counters.T
+        self.values = self._room[:, :stop]
 
 
 def _read_ffts(
@@ -159,30 +161,35 @@ def _read_ffts(
             context = np.where(is_plus | is_block, read["context_id"].astype(np.int32), -1)
             key = packed(stream_id << 16 | task_id.view(np.int32), context)
             task = runs.find(key, read["end_time"], read["end_time"])
-            values = np.column_stack([read["total_cycles"], read["counters"]])
+            values = read["total_cycles"], read["counters"]
             if len(sums):
                 blocks = where(is_block & (task >= 0))
                 slot = 2 * task[blocks] + read["core_kind"][blocks]
                 turn = summed[slot] + rank_in_group(intern_rows(slot)[0])
                 is_used = turn < mix_blocks[task[blocks]]
                 np.add.at(summed, slot, 1)
-                np.add.at(sums.reshape(-1, 9), slot[is_used], values[blocks[is_used]])
+                used = np.column_stack([column[blocks[is_used]] for column in values])
+                np.add.at(sums.reshape(-1, 9), slot[is_used], used)
             kept = (read["function"] == _OF_TASK) & (task >= 0)
             kind = np.where(is_plus, read["sub_task_type"].astype(np.int32), -1)
             is_cube = (read["ffts_type"] == 0) | (kind == _AIC) | (kind == _MIX_AIC)
             is_mix = (kind == _MIX_AIC) | (kind == _MIX_AIV)
-            found.append(tuple(c[kept] for c in (task, read["end_time"], ~is_cube, is_mix)))
-            counts.append(values[kept])
+            own_rows = slice(None) if kept.all() else kept
+            found.append(tuple(c[own_rows] for c in (task, read["end_time"], ~is_cube, is_mix)))
+            counts.append(*(column[own_rows] for column in values))
     if not found:
         return _readings(rows[:0], own.end_tick[:0]), np.zeros((9, 0), np.uint64)
+    del runs, keys
     task, tick, on_vector, is_mix = map(np.concatenate, zip(*found, strict=True))
+    del found
     main, other = np.arange(len(task), dtype=np.int32), nowhere(len(task))
     if len(sums):
         slot = 2 * task + np.where(on_vector, _CUBE, _VECTOR)
         mixed = where(is_mix & (summed[slot] > 0) & (mix_blocks[task] > 0))
         other[mixed] = len(task) + np.arange(len(mixed))
-        counts.append(sums.reshape(-1, 9)[slot[mixed]])
-    return Readings(rows[task], tick, on_vector, is_mix, main, other), counts.values
+        added = sums.reshape(-1, 9)[slot[mixed]]
+        counts.append(added[:, 0], added[:, 1:])
+    return Readings(take(rows, task), tick, on_vector, is_mix, main, other), counts.values
 
 
 def _read_ai_core(

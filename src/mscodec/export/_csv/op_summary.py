@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from mscodec._columns import NULL, Array, nowhere, take
@@ -43,7 +46,10 @@ def op_summary(analysis: Analysis, is_brief: bool = False) -> cells.CsvTable:
     details = ["Block Num", *["Mix Block Num"] * has_contexts, *["HF32 Eligible"] * (not is_brief)]
     details += _TENSOR_COLUMNS
     has_counters = in_full and not is_brief
-    counters = list(counters_of(analysis).at(nowhere(0), for_csv=True)[0]) if has_counters else []
+    counters, tensors = reader.run(
+        lambda: list(counters_of(analysis).at(nowhere(0), for_csv=True)[0]) if has_counters else [],
+        partial(_tensor_cells, analysis, len(task_of_row)),
+    )
     header = [name for name in _FIRST_COLUMNS if not is_brief or name not in _NOT_BRIEF]
     header += [*details * in_full, *["Context ID"] * has_contexts, *map(counter_header, counters)]
 
@@ -51,9 +57,6 @@ def op_summary(analysis: Analysis, is_brief: bool = False) -> cells.CsvTable:
         cells.repeated(own, len(task_of_row))
         for own in _kind_cells(analysis, ops, details, is_brief)
     )
-    # The vendor's shapes have quotes of their own, which CSV doubles.
-    sides = [part for s in tensors_of(analysis) for part in side_cells(reader.strings, s, b'"""')]
-    tensors = cells.repeated(sides, len(task_of_row))
     devices, has_ids = np.concatenate([kinds.device, ops.device]), not is_brief
 
     def parts(rows: slice) -> list[Part]:
@@ -133,6 +136,12 @@ def _kind_cells(
     tails += [cells.integer(both(kinds.mix_blocks, NULL))] * ("Mix Block Num" in details)
     tails += [cells.text(both(kinds.hf32, -1), Texts([b"NO", b"YES"]))] * more
     return heads, middles, tails
+
+
+def _tensor_cells(analysis: Analysis, rows: int) -> Callable[[Array], list[Part]]:
+    """By set. The vendor's shapes have quotes of their own, which CSV doubles."""
+    sides = (side_cells(analysis.reader.strings, side, b'"""') for side in tensors_of(analysis))
+    return cells.repeated([part for side in sides for part in side], rows)
 
 
 def _counter_cells(analysis: Analysis, executions: Array) -> list[Part]:

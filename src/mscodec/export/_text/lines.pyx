@@ -34,6 +34,7 @@ cdef struct Piece:
 cdef struct Part:
     Style style
     const void* values
+    Py_ssize_t rows
     Piece suffix, missing
     const uint8_t* blob
     const int64_t* offsets
@@ -257,6 +258,8 @@ cdef inline void look_up(
     cdef const int32_t* codes = <const int32_t*>part.values + first
     cdef const int64_t* bounds
     cdef Py_ssize_t i
+    for i in range(BATCH, min(2 * BATCH, part.rows - first)):
+        prefetch(part.offsets + min(<size_t>codes[i], part.text_count))
     for i in range(count):
         if <size_t>codes[i] < part.text_count:
             bounds = part.offsets + codes[i]
@@ -403,7 +406,7 @@ cdef Py_ssize_t prepare(Part* part, spec, Py_ssize_t count, list alive) except -
     dtype = {TEXT: "i4", INTEGER: "i8", MICROS: "i8", UNSIGNED: "u8"}.get(part.style, "f8")
     values = aligned(np.ascontiguousarray(values, dtype))
     alive.append(values)
-    part.values = items(values, values.itemsize, count)
+    part.values, part.rows = items(values, values.itemsize, count), count
     if part.style != TEXT:
         return LONGEST_NUMBER + len(suffix) + len(missing)
     texts = spec[4]
