@@ -49,7 +49,8 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         return analysis.reader.interned(cls, ("thread_id", *fields))
 
     basics = _Infos(NodeBasicInfo, Level.NODE, read.basics)
-    tensors = _Infos(TensorInfo, Level.NODE, read.tensors.records)
+    described = analysis.reader.interned(TensorInfo, ("thread_id",), ("timestamp", "op_name"))
+    tensors = _Infos(TensorInfo, Level.NODE, described)
     by_level = {
         Level.NODE: launches.nodes.spans,
         Level.COMMUNICATION: launches.transfers.spans,

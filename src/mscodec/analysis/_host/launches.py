@@ -7,6 +7,7 @@ import numpy as np
 from mscodec._columns import Array, KeyIndex, nowhere, packed, put, take, where
 from mscodec.analysis._host.nodes import NodeRecords, Nodes
 from mscodec.analysis._host.spans import LevelSpans, Spans
+from mscodec.analysis._host.tensors import TensorRecords
 from mscodec.analysis._host.tracks import Tracks
 from mscodec.analysis._reading.reader import Interned, Reader
 from mscodec.records import (
@@ -79,10 +80,16 @@ class Launches:
     """
 
     def __init__(
-        self, reader: Reader, spans: Spans, tracks: Tracks, records: NodeRecords, infos: Interned
+        self,
+        reader: Reader,
+        spans: Spans,
+        tracks: Tracks,
+        records: NodeRecords,
+        tensors: TensorRecords,
+        infos: Interned,
     ) -> None:
         self.spans, self.tracks = spans, tracks
-        self.nodes = Nodes(reader, spans.nodes, records)
+        self.nodes = Nodes(reader, spans.nodes, records, tensors)
         self.transfers = Transfers(spans.level(Level.COMMUNICATION), infos, records.contexts)
         self.models = spans.level(Level.MODEL)
         self.node, self.transfer, self.model = (

@@ -15,7 +15,6 @@ from mscodec.records import Level
 
 class NodeRecords(NamedTuple):
     basics: Interned
-    tensors: TensorRecords
     attributes: Interned
     contexts: Interned
 
@@ -27,7 +26,9 @@ class Nodes:
     several operators at once: each then has a slot of its own, found through its context ids.
     """
 
-    def __init__(self, reader: Reader, spans: LevelSpans, records: NodeRecords) -> None:
+    def __init__(
+        self, reader: Reader, spans: LevelSpans, records: NodeRecords, tensors: TensorRecords
+    ) -> None:
         self.spans, self.records, self._strings = spans, records, reader.strings
         basics, count = records.basics, len(spans)
         owners = spans.around(basics)
@@ -54,11 +55,8 @@ class Nodes:
             self._index_contexts(context_owners, last_context)
 
         slots = len(self.basic)
-        described = records.tensors.records
-        tensor_slots = self._slots(spans.around(described, outermost=True), described)
-        self.tensors = TensorChains(
-            records.tensors, tensor_slots, slots if len(tensor_slots) else 0
-        )
+        tensor_slots = self._slots(spans.around(tensors.records, outermost=True), tensors.records)
+        self.tensors = TensorChains(tensors, tensor_slots, slots if len(tensor_slots) else 0)
         attributes = records.attributes
         attribute_slots = self._slots(spans.around(attributes, outermost=True), attributes)
         self.attributes = put(slots if len(attributes) else 0, attribute_slots, attributes.code)

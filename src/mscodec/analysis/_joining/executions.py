@@ -101,12 +101,12 @@ def find_executions(analysis: Analysis) -> Executions:
         *(partial(read_infos, reader, cls) for cls in _OTHER_INFOS),
     )
     unpaired = {device: own.unpaired for device, own in zip(devices, logs, strict=True)}
-    records = NodeRecords(basics, tensors, attributes, contexts)
+    records = NodeRecords(basics, attributes, contexts)
     launches, (ran, unmatched_tracks) = reader.run(
-        partial(Launches, reader, spans, tracks, records, infos),
+        partial(Launches, reader, spans, tracks, records, tensors, infos),
         partial(_join_devices, reader, dict(zip(devices, logs, strict=True)), tracks),
     )
-    del logs
+    del logs, tensors
     if other := _with_other_packing(reader, ran, unmatched_tracks, tracks):
         ran, unmatched_tracks, unpaired = other
     captured_ops = CapturedOps(reader)

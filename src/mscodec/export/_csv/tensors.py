@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, Strings
+from mscodec._columns import Array, Strings, intern_rows
 from mscodec.analysis._internal import Side
 from mscodec.export._csv import cells
 from mscodec.export._text.chunks import Part
@@ -15,8 +15,9 @@ def side_cells(strings: Strings, side: Side, quote: bytes) -> tuple[Part, Part, 
     """By set: the shapes within `quote`s, the data types and the formats."""
     printer, sets = Printer(), np.arange(len(side.offsets) - 1, dtype=np.int32)
     sets[side.offsets[1:] == side.offsets[:-1]] = -1
-    dims = printer.texts([Part("unsigned", side.shape.values)], len(side.shape.values))
-    shapes = dims.joined(_each(dims), side.shape.offsets, b",")
+    places, first = intern_rows(side.shape.values)
+    dims = printer.texts([Part("unsigned", side.shape.values[first])], len(first))
+    shapes = dims.joined(places, side.shape.offsets, b",")
     shapes = shapes.joined(_each(shapes), side.offsets, b";")
     quoted = printer.texts([quote, cells.text(_each(shapes), shapes, quote)], len(shapes))
 

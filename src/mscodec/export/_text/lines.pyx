@@ -1,10 +1,11 @@
 """Columns to lines of text, without a Python object for each value."""
 
 cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.math cimport fabs, floor, isfinite, llrint, log10, pow
 from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdio cimport snprintf
-from libc.string cimport memcpy, memmove
+from libc.string cimport memcpy, memmove, memset
 
 from mscodec._bytes cimport load32, store32, store64
 from mscodec._columns.pointers cimport LINE, aligned, items, prefetch
@@ -105,8 +106,14 @@ cdef class Texts:
         )
 
     cdef Texts adopt(self, bytes blob, offsets):
-        self.blob, self.offsets = blob + bytes(CHUNK), offsets
-        self.longest = np.diff(offsets).max(initial=0)
+        return self.take_over(blob + bytes(CHUNK), offsets)
+
+    cdef Texts take_over(self, bytes padded, offsets):
+        cdef Py_ssize_t i, count = len(offsets) - 1
+        cdef const int64_t* end = <int64_t*>items(offsets, 8, count + 1)
+        self.blob, self.offsets, self.longest = padded, offsets, 0
+        for i in range(count):
+            self.longest = max(self.longest, end[i + 1] - end[i])
         return self
 
     def joined(self, codes, offsets, bytes separator not None):
@@ -115,23 +122,29 @@ cdef class Texts:
         cdef const int32_t* bounds = <int32_t*>items(offsets, 4, lists + 1)
         cdef const int32_t* code = <int32_t*>items(codes, 4, count)
         cdef const int64_t* own = <int64_t*>items(self.offsets, 8, len(self.offsets))
-        if count and codes.min() < 0 or bounds[lists] > count:
-            raise ValueError("these are not lists of these texts")
-        total = int(np.diff(self.offsets)[codes].sum()) + count * len(separator)
-        blob, ends = bytearray(total + CHUNK), np.zeros(lists + 1, np.int64)
+        cdef Piece between = Piece(separator, len(separator))
+        cdef size_t known = len(self)
+        ends = np.zeros(lists + 1, np.int64)
         cdef int64_t* end = <int64_t*>items(ends, 8, lists + 1)
-        cdef uint8_t* start = blob
-        cdef uint8_t* out = start
-        cdef const uint8_t* data = self.blob
         for i in range(lists):
+            size = between.size * max(bounds[i + 1] - bounds[i] - 1, 0)
             for j in range(bounds[i], bounds[i + 1]):
-                if j > bounds[i]:
-                    memcpy(out, <char*>separator, len(separator))
-                    out += len(separator)
-                size = own[code[j] + 1] - own[code[j]]
-                out = copy(out, Piece(data + own[code[j]], size))
-            end[i + 1] = out - start
-        return Texts().adopt(bytes(blob[:out - start]), ends)
+                if not 0 <= j < count or <size_t>code[j] >= known:
+                    raise ValueError("these are not lists of these texts")
+                size += own[code[j] + 1] - own[code[j]]
+            end[i + 1] = end[i] + size
+        cdef bytes blob = PyBytes_FromStringAndSize(NULL, end[lists] + CHUNK)
+        cdef uint8_t* out = blob
+        cdef const uint8_t* data = self.blob
+        with nogil:
+            for i in range(lists):
+                for j in range(bounds[i], bounds[i + 1]):
+                    if j > bounds[i]:
+                        memcpy(out, between.data, between.size)
+                        out += between.size
+                    out = copy(out, Piece(data + own[code[j]], own[code[j] + 1] - own[code[j]]))
+            memset(out, 0, CHUNK)
+        return Texts().take_over(blob, ends)
 
 
 cdef inline uint8_t* copy(uint8_t* out, Piece piece) noexcept nogil:
@@ -356,7 +369,8 @@ cdef class Printer(Buffer):
         """A text for each row."""
         offsets = np.zeros(count + 1, np.int64)
         self.fill(parts, count, <int64_t*>items(offsets, 8, count + 1))
-        return Texts().adopt(bytes(self), offsets)
+        memset(self.room(CHUNK), 0, CHUNK)
+        return Texts().take_over((<char*>self.data)[:self.size + CHUNK], offsets)
 
     cdef int fill(self, parts, Py_ssize_t count, int64_t* offsets) except -1:
         self.clear()
