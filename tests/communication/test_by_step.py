@@ -138,3 +138,21 @@ def test_the_torch_format_has_the_json_files_from_level_1(home, tmp_path, level,
     info.write_text(info.read_text().replace("Level1", level))
     write_torch(ms.load(home), tmp_path / "out")
     assert len(list((tmp_path / "out").glob(f"*/{OUTPUT}/communication*.json"))) == count
+
+
+def test_a_step_whose_window_overlaps_another_stands_alone_with_the_same_times(tmp_path):
+    steps(job := Job(tmp_path / "in"), 3)
+    job.kernel(100, 1000, 13_000)
+    add_op(job, 200, "first_", copy(13_000, 3000))
+    job.kernel(10_100, 13_100, 17_000)
+    add_op(job, 10_200, "second_", copy(16_000, 2000))
+    home, times = job.save(), "SELECT * FROM StepTraceTime"
+    whole = query(torch_files(ms.load(home), tmp_path / "out")["analysis.db"], times)
+    assert len(whole) == 3
+    for step, row in enumerate(whole, 1):
+        files = torch_files(ms.load(home, step=step), tmp_path / "out")
+        assert query(files["analysis.db"], times) == [row]
+        if step < 3:
+            labels = query(files["analysis.db"], "SELECT step FROM CommAnalyzerTime")
+            assert labels == [(f"step{step}",)]
+            assert list(read_json(files["communication.json"])) == [f"step{step}"]

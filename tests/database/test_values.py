@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from communication.reference import Task, add_op
 from database.reading import column, query, tables, written
 from scenes import EPOCH, NONE, Scene, tick
 
@@ -208,3 +209,14 @@ def test_columns_become_rows_however_they_are_bound(tmp_path, count):
     assert column(path, "SELECT * FROM FIXED") == [5] * count
     assert tables(path) == {"T", "FIXED", "STRING_IDS"}
     assert set(column(path, "SELECT value FROM STRING_IDS")) == set(texts)
+
+
+def test_a_size_that_is_not_set_gives_no_bandwidth(tmp_path):
+    scene, unset = Scene(tmp_path / "in"), 2**64 - 1
+    sizes = enumerate([unset, 0, 200], 1)
+    add_op(scene, 100, "op_", [Task("Memcpy", 1000 * n, 1000 * n + 100, size) for n, size in sizes])
+    series = [Task("Payload", 5000, 5100, 100), Task("Payload", 5100, 5200, unset)]
+    add_op(scene, 200, "send_", [*series, Task("a", 5200, 5300), Task("b", 5300, 5400)])
+    path = written(profile := scene.load(), tmp_path / "out")
+    assert profile.communication_tasks["bandwidth"].to_pylist() == [None, 0, 2, None, None, 0, 0]
+    assert column(path, "SELECT bandwidth FROM COMMUNICATION_TASK_INFO") == [0, 0, 2e9, 0, 0, 0, 0]

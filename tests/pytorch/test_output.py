@@ -92,7 +92,7 @@ def test_what_cannot_be_rebuilt_stays(tmp_path, part, format):
     lose(home, part)
     result = cli("export", home, "-o", tmp_path, "--format", format, "--force")
     assert contents(output) == before
-    assert "keeps its" in result.stderr
+    assert result.exit_code == 0 and "keeps its" in result.stderr
     assert ("trace_view.json" if format == "torch" else "profiler.db") in result.stderr
 
 

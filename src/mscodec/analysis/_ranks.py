@@ -120,6 +120,12 @@ def _stop(futures: Iterable[Future[Any]]) -> None:
     wait([future for future in futures if not future.cancel()])
 
 
+def _named(name: str, problem: Problem) -> str:
+    """With the capture's name in front, unless the message starts with its path."""
+    has_path = problem.kind == "failed_capture" and f"/{name} holds no " in f"/{problem.message}"
+    return str(problem) if has_path else f"{printable(name)}: {problem}"
+
+
 class Ranks:
     """A single capture keeps its analysis. With several, each is freed when its work is done."""
 
@@ -216,8 +222,7 @@ class Ranks:
             self._has_warned |= is_first
             self._problems[name].update(dict.fromkeys(problems))
         if is_first:
-            text = f"{printable(name)}: {problems[0]} (`problems` lists any more)"
-            warn(text, CaptureWarning)
+            warn(f"{_named(name, problems[0])} (`problems` lists any more)", CaptureWarning)
 
     def _fail(self, part: Part, error: CaptureError) -> None:
         """Notes that a capture is left out. Raises if it is the only one, or if strict."""
@@ -225,7 +230,7 @@ class Ranks:
             raise error
         problem = left_out(str(error))
         if part.strict:
-            raise DamageError(f"{printable(part.name)}: {problem}", problem) from error
+            raise DamageError(_named(part.name, problem), problem) from error
         self._note(part.name, (problem,))
 
     def _refuse_if_none(self, succeeded: int) -> None:

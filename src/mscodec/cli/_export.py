@@ -43,8 +43,10 @@ def command(profile: Profile, output: Path, kind: str, no_sub_tasks: bool, force
     say_once = cache(lambda: say(f"waiting for another export to finish with {output}"))
     outcomes = export(profile, output, FORMATS[kind], force, not no_sub_tasks, say_once)
     files = [path for outcome in outcomes for path in outcome.files]
-    if not files:
+    if files:
+        click.echo("\n".join(printable(str(path)) for path in files))
+    elif not any(outcome.has_kept for outcome in outcomes):
         raise CaptureError("no table has any row, so nothing was written")
-    click.echo("\n".join(printable(str(path)) for path in files))
     if skipped := sum(outcome.was_skipped for outcome in outcomes):
-        say(f"skipped {skipped} of {len(outcomes)} captures, which are finished and unchanged")
+        count = len(profile._ranks.parts)  # one that is left out has no outcome
+        say(f"skipped {skipped} of {count} captures, which are finished and unchanged")

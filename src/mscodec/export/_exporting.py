@@ -12,6 +12,7 @@ from typing import NamedTuple
 from mscodec import _arguments
 from mscodec.analysis import Profile
 from mscodec.analysis._internal import Analysis, Contents, contents_of
+from mscodec.capture._internal import home_of
 from mscodec.errors import UsageError
 from mscodec.export._csv import CSV
 from mscodec.export._database import DATABASE
@@ -73,6 +74,8 @@ class Outcome(NamedTuple):
     drafts: dict[Path, Path]
     #: All files that this export replaces or removes.
     replaced: list[Path]
+    #: Whether earlier files stay, with a warning, in the place of new ones.
+    has_kept: bool = False
 
 
 def _files(outcomes: list[Outcome]) -> list[Path]:
@@ -94,7 +97,7 @@ def export(
     options, top = Options(is_tree, _arguments.flag("sub_tasks", sub_tasks)), folder.absolute()
     by_place = {}
     # The files of a capture may have a folder of their own.
-    patterns = [format.pattern(Target(p.name, p.path, top, is_tree)) for p in ranks.parts]
+    patterns = [format.pattern(Target(p.name, p.path, top, is_tree, [])) for p in ranks.parts]
     _refuse_shared_places(
         {p.name: own for p, own in zip(ranks.parts, patterns, strict=True) if not p.is_lost}
     )
@@ -142,24 +145,37 @@ class _Job:
     force: bool
 
     def __call__(self, analysis: Analysis) -> Outcome:
-        target = Target(analysis.name, analysis.capture.path, self.folder, self.options.is_tree)
-        leftovers = self.format.leftovers(analysis, target) if self.format.leftovers else []
+        source = analysis.capture.path
+        target = Target(analysis.name, source, self.folder, self.options.is_tree, [])
         receipt = None
         if self.options.is_tree:
             from mscodec.export._folder.receipts import Receipt
 
             receipt = Receipt(analysis, self.folder, self.format.name, self.options)
-            if not self.force and (files := receipt.finished_files(leftovers)) is not None:
+            files = (
+                None if self.force else receipt.finished_files(self._leftovers(analysis, target))
+            )
+            if files is not None:
                 return Outcome(files, True, Contents((), (), has_rows=True), {}, [])
+        contents = contents_of(analysis)
+        if not contents.has_rows and self._is_in_place(target):  # those may be the vendor's files
+            return Outcome([], False, contents, {}, [])
         paths = {name: self.folder / p for name, p in self.format.files(analysis, target).items()}
         replaced = [receipt.path, *paths.values()] if receipt else list(paths.values())
-        replaced += [path for path in dict.fromkeys(leftovers) if paths and path not in replaced]
-        contents = contents_of(analysis)
+        if paths:
+            replaced = list(dict.fromkeys(replaced + self._leftovers(analysis, target)))
         if not contents.has_rows:  # the export may yet be refused, and must then change nothing
             return Outcome([], False, contents, {}, replaced)
         drafts = replace(self.no_drafts, files={})
         self.format.write(analysis, paths, drafts, self.options)
         files = [path for path in paths.values() if path in drafts.files]
-        if receipt:
+        if receipt and not target.kept:  # else deleting those would not have them written anew
             receipt.write(files, drafts)
-        return Outcome(files, False, contents, drafts.files, replaced)
+        return Outcome(files, False, contents, drafts.files, replaced, bool(target.kept))
+
+    def _leftovers(self, analysis: Analysis, target: Target) -> list[Path]:
+        return self.format.leftovers(analysis, target) if self.format.leftovers else []
+
+    def _is_in_place(self, target: Target) -> bool:
+        place = Path(os.path.realpath(self.folder / self.format.pattern(target)))
+        return place.is_relative_to(os.path.realpath(home_of(target.source) or target.source))

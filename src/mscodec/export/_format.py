@@ -25,6 +25,8 @@ class Target(NamedTuple):
     source: Path
     folder: Path
     is_tree: bool
+    #: Earlier files that stay, as they could not be made again. `Format.files` adds them.
+    kept: list[Path]
 
 
 class Format(NamedTuple):

@@ -44,7 +44,7 @@ class CommunicationTasks(Columns):
     is_fused: Array
     #: The row in the details, or -1.
     detail: Array
-    #: In GB/s.
+    #: In GB/s; 0 if its size or its time is not known.
     bandwidth: Array
 
 
@@ -222,6 +222,12 @@ def closing_reach(strings: Strings, names: Array) -> Array:
     return np.where(strings.test(names, _is_one_way), np.uint8(1), np.uint8(3))
 
 
+def stated_sizes(details: dict[str, Array], rows: Array) -> Array:
+    """In bytes: 0 for a task with no record, and NaN where the record leaves it unset."""
+    stated = details["data_size"]
+    return take(np.where(stated != np.iinfo(stated.dtype).max, stated, np.nan), rows, 0)
+
+
 def set_bandwidths(communication: Communication, strings: Strings) -> None:
     """Bandwidth is bytes over duration.
 
@@ -229,8 +235,9 @@ def set_bandwidths(communication: Communication, strings: Strings) -> None:
     the task that confirms it.
     """
     tasks, details = communication.tasks, communication.details
-    size = take(details["data_size"], tasks.detail, 0).astype(np.float64)
-    np.divide(size, tasks.end - tasks.start, out=tasks.bandwidth, where=tasks.end > tasks.start)
+    size = stated_sizes(details, tasks.detail)
+    is_known = (tasks.end > tasks.start) & ~np.isnan(size)
+    np.divide(size, tasks.end - tasks.start, out=tasks.bandwidth, where=is_known)
     is_payload = take(details["rdma_type"] == 1, tasks.detail, False)
     if not is_payload.any():
         return
@@ -245,4 +252,4 @@ def set_bandwidths(communication: Communication, strings: Strings) -> None:
     lasted = tasks.end[order[np.where(is_closed, closing, starts)]] - tasks.start[order[starts]]
     rate = np.add.reduceat(size[order], starts) / np.maximum(lasted, 1)
     timed = (is_closed & (lasted > 0))[series]
-    tasks.bandwidth[order[timed]] = rate[series[timed]]
+    tasks.bandwidth[order[timed]] = np.nan_to_num(rate)[series[timed]]

@@ -8,7 +8,7 @@ import numpy as np
 
 from mscodec._columns import Array, Columns, intern_rows, put, sort_by, sortable, take, where
 from mscodec.analysis._analysis import Analysis, result
-from mscodec.analysis._communication.ops import closing_reach
+from mscodec.analysis._communication.ops import closing_reach, stated_sizes
 from mscodec.analysis._communication.selected import (
     all_communication,
     communication_ops,
@@ -115,9 +115,7 @@ class _Planes:
 
     def walk(self, may_start: Array) -> tuple[Array, Array, Transfers]:
         """The row with which each row ends, the rows that start a transfer, and the transfers."""
-        stated = self._details["data_size"]
-        is_set = stated != np.iinfo(stated.dtype).max
-        sizes = take(np.where(is_set, stated, np.nan), self.detail, 0)
+        sizes = stated_sizes(self._details, self.detail)
         last, sizes = walk(self._offsets, self._reach, self.is_payload, may_start, sizes)
         rows = where((last >= 0) & (self.is_copy | self.is_payload))
         local, remote = self.told("local_rank", 0, rows), self.told("remote_rank", 0, rows)

@@ -63,7 +63,8 @@ def _task_name(analysis: Analysis, tasks: Any) -> Names:
 
 def _bandwidth(analysis: Analysis, tasks: Any) -> Numbers:
     is_timed = analysis.reader.is_timed(tasks.device) & (tasks.detail >= 0)
-    return Numbers(tasks.bandwidth, is_timed & ((tasks.end > tasks.start) | (tasks.bandwidth > 0)))
+    is_empty = (tasks.end > tasks.start) & (tasks.data_size == 0)
+    return Numbers(tasks.bandwidth, is_timed & (is_empty | (tasks.bandwidth > 0)))
 
 
 def _op_time(attribute: str) -> c.Make:

@@ -12,13 +12,19 @@ from mscodec.analysis._internal import (
     EVER,
     Analysis,
     Overlap,
-    communication_ops,
     executions_of,
     step_ranges,
 )
-from mscodec.export._database.tasks import compute_executions
+from mscodec.export._database.tasks import compute_kinds
 from mscodec.export._database.writing import Database
-from mscodec.export._torch.step_times import StepWindows, receives_of, step_figures, whole_time
+from mscodec.export._torch.step_times import (
+    StepWindows,
+    counted_work,
+    counts_all_work,
+    receives_of,
+    step_figures,
+    whole_time,
+)
 
 _FIGURES = (
     *("computing", "communication_not_overlapped", "overlapped", "communication", "free"),
@@ -68,9 +74,10 @@ def add_step_table(database: Database, rows: list[StepRow]) -> None:
 
 def _rows(analysis: Analysis, device: int) -> Iterator[StepRow]:
     """Windows can overlap, and what starts in two counts in both."""
-    executions, ops = executions_of(analysis), communication_ops(analysis)
-    kernels = executions.tasks.take(compute_executions(analysis))
-    kernels = kernels.take(take(executions.kinds.device, kernels.kind) == device)
+    executions, (rows, ops) = executions_of(analysis), counted_work(analysis)
+    is_own = compute_kinds(analysis) & (executions.kinds.device == device)
+    kernels = executions.tasks.take(rows[take(is_own, executions.tasks.kind[rows], False)])
+    ops = ops.take(np.argsort(ops.start, kind="stable"))
     work = (
         Intervals(kernels.start, kernels.end).take(np.argsort(kernels.start, kind="stable")),
         Intervals(ops.start, ops.end).take(ops.device == device),
@@ -81,7 +88,7 @@ def _rows(analysis: Analysis, device: int) -> Iterator[StepRow]:
     is_chosen = selection.has_steps(windows.number) | (windows.number == NULL)
     for row in np.flatnonzero(is_chosen).tolist():
         own = [part[slice(*np.searchsorted(part.start, bounds[row]))] for part in work]
-        if any(map(len, own)) or not selection.cuts_time:
+        if any(map(len, own)) or not selection.cuts_time or counts_all_work(analysis):
             number = int(windows.number[row])
             figures = _figures(windows.host_start[row : row + 1], *own)
             yield StepRow(device, None if number == NULL else str(number), figures)

@@ -16,7 +16,14 @@ from mscodec._columns import (
     take,
     where,
 )
-from mscodec.analysis._internal import Analysis, communication_ops, sums, traffic_of
+from mscodec.analysis._internal import (
+    Analysis,
+    communication_ops,
+    launching_steps,
+    op_executions,
+    sums,
+    traffic_of,
+)
 from mscodec.export._communication.figures import Links, Sheet, ops_by_device, ratio
 from mscodec.export._torch.folder import level_of
 from mscodec.export._torch.step_times import StepWindows
@@ -61,6 +68,10 @@ class StepSheet(Sheet):
         for row in reversed(range(len(firsts))):  # windows can overlap, and the first wins
             window[firsts[row] : lasts[row]] = row
         is_shown = analysis.selection.has_steps(windows.number) | (windows.number == NULL)
+        if not is_shown.all():  # an op that a chosen step launched brings no other step along
+            launching = take(launching_steps(analysis), op_executions(analysis)[rows])
+            is_astray = ~take(is_shown, window, True) & take(is_shown, launching, False)
+            window[is_astray] = launching[is_astray]
         is_shown[window[window >= 0]] = True
         shown, step = where(is_shown), nowhere(len(is_shown))
         step[shown], first = intern_rows(windows.number[shown])

@@ -7,30 +7,32 @@ from collections.abc import Mapping
 from mscodec.analysis._internal import TABLES, Analysis
 from mscodec.export._database import collectives, counters, devices, host, session, tasks
 from mscodec.export._database.conventions import ABSENT
+from mscodec.export._database.rows import rows_of
 from mscodec.export._database.writing import Database
 
 
 def add_cann_tables(
     database: Database,
     analysis: Analysis,
-    rank: int | None,
     api_types: Mapping[int, str] | None = None,
     meta_data: Mapping[str, str] | None = None,
 ) -> None:
     """`database` has the analysis' strings. The last two add to ENUM_API_TYPE and META_DATA."""
-    tasks.add_tasks(database, analysis)
-    tasks.add_descriptions(database, analysis)
-    tasks.add_copies(database, analysis)
-    collectives.add_ops(database, analysis)
-    collectives.add_tasks(database, analysis)
-    host.add_calls(database, analysis)
+    rows = rows_of(analysis)
+    tasks.add_tasks(database, analysis, rows.executions)
+    tasks.add_descriptions(database, analysis, rows.executions)
+    tasks.add_copies(database, analysis, rows.executions)
+    collectives.add_ops(database, analysis, rows.ops)
+    collectives.add_tasks(database, analysis, rows.executions)
+    host.add_calls(database, analysis, rows.calls)
     host.add_markers(database, analysis)
     host.add_operator_memory(database, analysis)
     devices.add_overlap(database, analysis)
     devices.add_frequency(database, analysis)
-    counters.add_counters(database, analysis)  # late, to reuse the memory that the others freed
+    # Late, to reuse the memory that the others freed.
+    counters.add_counters(database, analysis, rows.executions)
     add_declared_tables(database, analysis)
-    session.add_session(database, analysis, rank, meta_data or {})
+    session.add_session(database, analysis, meta_data or {})
     session.add_enumerations(database, api_types or {})
 
 

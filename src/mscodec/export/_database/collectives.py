@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Array, Names, Numbers, take
+from mscodec._columns import Array, Names, Numbers, put, take, where
 from mscodec.analysis._internal import (
     Analysis,
     all_communication,
-    are_selected,
-    communication_ops,
-    communication_rows,
-    communication_tasks,
+    executions_of,
     op_connection_ids,
 )
 from mscodec.export._database.conventions import (
@@ -25,15 +22,15 @@ from mscodec.export._database.writing import Database, Values
 from mscodec.records._internal import NONE
 
 
-def add_ops(database: Database, analysis: Analysis) -> None:
-    ops = communication_ops(analysis)
+def add_ops(database: Database, analysis: Analysis, rows: Array) -> None:
+    ops = all_communication(analysis).ops.take(rows)
     columns: dict[str, Values] = {
         "opName": Names(ops.name),
         "startNs": device_times(analysis, ops.device, ops.start),
         "endNs": device_times(analysis, ops.device, ops.end),
         "connectionId": op_connection_ids(analysis, ops),
         "groupName": _group_names(analysis, ops.group, ops.is_fused),
-        "opId INTEGER PRIMARY KEY": communication_rows(analysis),
+        "opId INTEGER PRIMARY KEY": rows,
         "relay": ops.relay,
         "retry": ops.retry,
         "dataType": _enumerated(ops.data_type),
@@ -46,9 +43,11 @@ def add_ops(database: Database, analysis: Analysis) -> None:
     database.add("COMMUNICATION_OP", columns, ABSENT)
 
 
-def add_tasks(database: Database, analysis: Analysis) -> None:
-    tasks, (_, ops, details) = communication_tasks(analysis), all_communication(analysis)
-    tasks = tasks.take(are_selected(analysis, tasks.execution))
+def add_tasks(database: Database, analysis: Analysis, executions: Array) -> None:
+    tasks, ops, details = all_communication(analysis)
+    is_written = put(len(executions_of(analysis).tasks), executions)[tasks.execution] >= 0
+    rows = where(is_written & (tasks.start >= analysis.reader.times.begin_ns(tasks.device)))
+    tasks = tasks.take(rows[np.argsort(tasks.execution[rows], kind="stable")])
 
     def told(name: str) -> Array:
         """-1 for a task with no record."""

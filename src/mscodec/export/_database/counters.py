@@ -6,7 +6,7 @@ import numpy as np
 
 from mscodec import _progress
 from mscodec._columns import Array
-from mscodec.analysis._internal import Analysis, CounterName, counters_of, selected_executions
+from mscodec.analysis._internal import Analysis, CounterName, counters_of
 from mscodec.export._database.writing import Database, Values
 
 _BLOCK_ROWS = 1 << 15
@@ -14,10 +14,10 @@ _LEFT_OUT = ("cube_utilization", "memory_bound")
 _FACTORS = {"us": 1000, "GB/s": 2**30}
 
 
-def add_counters(database: Database, analysis: Analysis) -> None:
+def add_counters(database: Database, analysis: Analysis, selected: Array) -> None:
     if not analysis.reader.is_stars:
         return
-    counters, selected = counters_of(analysis), selected_executions(analysis)
+    counters = counters_of(analysis)
     with _progress.task("writing", len(selected)) as advance:
         for start in range(0, len(selected), _BLOCK_ROWS):
             rows = selected[start : start + _BLOCK_ROWS]

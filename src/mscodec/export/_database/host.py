@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import Names, Numbers, take, where
+from mscodec._columns import Array, Names, Numbers, take, where
 from mscodec.analysis._internal import (
     TABLES,
     Analysis,
     host_markers,
-    selected_calls,
     selected_markers,
     spans_of,
     vendor_domains,
@@ -27,8 +26,8 @@ from mscodec.records._internal import NONE
 _BLOCK_ROWS = 1 << 20
 
 
-def add_calls(database: Database, analysis: Analysis) -> None:
-    spans, reader, selected = spans_of(analysis), analysis.reader, where(selected_calls(analysis))
+def add_calls(database: Database, analysis: Analysis, selected: Array) -> None:
+    spans, reader = spans_of(analysis), analysis.reader
     levels = np.ascontiguousarray(spans.calls["level"])
     tids = global_tids(analysis, spans.calls["thread_id"])
     for start in range(0, len(selected), _BLOCK_ROWS):

@@ -9,6 +9,7 @@ import numpy as np
 from mscodec import records as r
 from mscodec._columns import take, where
 from mscodec.analysis._internal import Analysis, selected_calls, selected_tasks, spans_of
+from mscodec.capture._internal import integer
 from mscodec.export._database.conventions import ABSENT, INVALID, UNRECORDED
 from mscodec.export._database.writing import Database
 from mscodec.records._internal import NONE, VendorEnum, chip_of, marker_codes
@@ -19,20 +20,32 @@ _OVERLAPS = ("COMPUTE", "COMMUNICATION", "COMM_NOT_OVERLAP_COMP", "FREE")
 _UNENDED_NS = 30 * 60 * 10**9
 
 
-def add_session(
-    database: Database, analysis: Analysis, rank: int | None, meta_data: Mapping[str, str]
-) -> None:
+def add_session(database: Database, analysis: Analysis, meta_data: Mapping[str, str]) -> None:
     meta_data = {**meta_data, **{f"SCHEMA_VERSION{part}": n for part, n in _VERSION.items()}}
     database.add("META_DATA", {"name TEXT": [*meta_data], "value TEXT": [*meta_data.values()]})
     start, end = _extent(analysis)
     database.add("SESSION_TIME_INFO", {"startTimeNs": start, "endTimeNs": end})
     host = {"hostUid TEXT": host_uid(analysis), "hostName TEXT": _stated(analysis, "hostname", "")}
     database.add("HOST_INFO", host)
-    devices = np.array(analysis.reader.devices or [-1])
+    ranks = device_ranks(analysis)
+    devices = np.array([*ranks])
     chip = chip_of(analysis.capture.platform).name if analysis.reader.devices else None
     name = "UNKNOWN" if chip is None else "Ascend910A" if chip == "910" else f"Ascend{chip}"
     database.add("NPU_INFO", {"id": devices, "name TEXT": name})
-    database.add("RANK_DEVICE_MAP", {"rankId": -1 if rank is None else rank, "deviceId": devices})
+    database.add("RANK_DEVICE_MAP", {"rankId": np.array([*ranks.values()]), "deviceId": devices})
+
+
+def device_ranks(analysis: Analysis) -> dict[int, int]:
+    """By chosen device: the capture's rank, unless it has no rank file and its devices differ.
+
+    -1 is no device, or no rank.
+    """
+    capture, devices = analysis.capture, analysis.reader.devices or [-1]
+    stated = {d: integer(folder.info.get("rank_id")) for d, folder in capture.devices.items()}
+    own = {d: rank for d, rank in stated.items() if rank is not None and 0 <= rank < 2**31}
+    if capture._filed_rank is None and len(set(own.values())) > 1:
+        return {device: own.get(device, -1) for device in devices}
+    return dict.fromkeys(devices, -1 if capture.rank is None else capture.rank)
 
 
 def host_uid(analysis: Analysis) -> str:

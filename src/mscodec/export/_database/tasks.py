@@ -14,10 +14,7 @@ from mscodec.analysis._internal import (
     expanded_streams,
     kinds_of,
     occurrences_of,
-    selected_executions,
     selected_markers,
-    selected_tasks,
-    spans_of,
     tensor_sets_of,
     tensors_of,
 )
@@ -30,19 +27,25 @@ from mscodec.export._database.conventions import (
     marker_connection_ids,
     or_none,
 )
+from mscodec.export._database.rows import connection_ids
 from mscodec.export._database.writing import Database, Values
-from mscodec.records import CopyDirection, Level
+from mscodec.records import CopyDirection
 from mscodec.records._internal import NONE
 
 
-def add_tasks(database: Database, analysis: Analysis) -> None:
+def add_tasks(database: Database, analysis: Analysis, executions: Array) -> None:
     database.add_index("TaskIndex", "TASK", "startNs", "globalTaskId")
-    database.add("TASK", _executions(analysis), ABSENT)
+    database.add("TASK", _executions(analysis, executions), ABSENT)
     database.add("TASK", _device_markers(analysis))
 
 
-def _executions(analysis: Analysis) -> dict[str, Values]:
-    tasks, kinds, strings = selected_tasks(analysis), kinds_of(analysis), analysis.reader.strings
+def _executions(analysis: Analysis, rows: Array) -> dict[str, Values]:
+    tasks, kinds, strings = (
+        executions_of(analysis).tasks,
+        kinds_of(analysis),
+        analysis.reader.strings,
+    )
+    tasks = tasks if len(rows) == len(tasks) else tasks.take(rows)
     device = take(kinds.device, tasks.kind)
     is_unnamed = strings.test(kinds.device_type, str.isdecimal)
     device_type = np.where(is_unnamed, strings.codes(["Other"]), kinds.device_type)
@@ -52,7 +55,7 @@ def _executions(analysis: Analysis) -> dict[str, Values]:
         "endNs": device_times(analysis, device, tasks.end),
         "deviceId": device,
         "connectionId": connection_ids(analysis, tasks.track),
-        "globalTaskId": selected_executions(analysis),
+        "globalTaskId": rows,
         "globalPid": global_pid(analysis),
         "taskType": Names(np.where(by_host, kinds.host_type, device_type), tasks.kind),
         "contextId": or_none(tasks.context),
@@ -60,13 +63,6 @@ def _executions(analysis: Analysis) -> dict[str, Values]:
         "taskId": tasks.task,
         "modelId": Numbers(kinds.model_id, rows=tasks.kind),
     }
-
-
-def connection_ids(analysis: Analysis, tracks: Array) -> Array:
-    """Of the tasks of these tracks, or -1. In the vendor's files a runtime call holds no task."""
-    spans, calls = spans_of(analysis), take(executions_of(analysis).launches.call, tracks)
-    calls[take(spans.calls["level"] == Level.RUNTIME, take(spans.code, calls), False)] = -1
-    return analysis.reader.connection_ids(calls)
 
 
 def _device_markers(analysis: Analysis) -> dict[str, Values]:
@@ -88,9 +84,9 @@ def _device_markers(analysis: Analysis) -> dict[str, Values]:
     }
 
 
-def compute_executions(analysis: Analysis) -> Array:
-    """Those of COMPUTE_TASK_INFO, as rows among all executions."""
-    return _of_kinds(analysis, kinds_of(analysis).is_described & ~_schedules(analysis))
+def compute_kinds(analysis: Analysis) -> Array:
+    """Which kinds are those of COMPUTE_TASK_INFO."""
+    return np.asarray(kinds_of(analysis).is_described & ~_schedules(analysis))
 
 
 def _schedules(analysis: Analysis) -> Array:
@@ -101,14 +97,15 @@ def _schedules(analysis: Analysis) -> Array:
     return np.asarray(kinds.is_described & (on_stream | by_name))
 
 
-def _of_kinds(analysis: Analysis, is_wanted: Array) -> Array:
-    rows = where(take(is_wanted, selected_tasks(analysis).kind, False))
-    return take(selected_executions(analysis), rows)
+def _of_kinds(analysis: Analysis, executions: Array, is_wanted: Array) -> Array:
+    kind = take(executions_of(analysis).tasks.kind, executions)
+    return take(executions, where(take(is_wanted, kind, False)))
 
 
-def add_descriptions(database: Database, analysis: Analysis) -> None:
+def add_descriptions(database: Database, analysis: Analysis, executions: Array) -> None:
     kinds, strings = kinds_of(analysis), analysis.reader.strings
-    kind = take(executions_of(analysis).tasks.kind, rows := compute_executions(analysis))
+    rows = _of_kinds(analysis, executions, compute_kinds(analysis))
+    kind = take(executions_of(analysis).tasks.kind, rows)
     sets = tensor_sets_of(analysis, rows)
     attributes = np.where(kinds.attributes < 0, strings.codes([""]), kinds.attributes)
     described: dict[str, Values] = {
@@ -127,7 +124,7 @@ def add_descriptions(database: Database, analysis: Analysis) -> None:
     }
     database.add("COMPUTE_TASK_INFO", described, ABSENT)
 
-    rows = _of_kinds(analysis, _schedules(analysis))
+    rows = _of_kinds(analysis, executions, _schedules(analysis))
     kind = take(executions_of(analysis).tasks.kind, rows)
     scheduling: dict[str, Values] = {
         "name": Names(kinds.op_name, kind),
@@ -148,11 +145,13 @@ def _tensor_texts(analysis: Analysis) -> Iterator[tuple[str, Array]]:
             yield name + head, take(strings.texts.add_pieces(*part.texts.pieces()), part.values)
 
 
-def add_copies(database: Database, analysis: Analysis) -> None:
+def add_copies(database: Database, analysis: Analysis, executions: Array) -> None:
     if not (copies := copies_of(analysis)):
         return
     strings = analysis.reader.strings
-    rows = _of_kinds(analysis, strings.among(kinds_of(analysis).host_type, "MEMCPY_ASYNC"))
+    rows = _of_kinds(
+        analysis, executions, strings.among(kinds_of(analysis).host_type, "MEMCPY_ASYNC")
+    )
     size, direction = (take(c, take(executions_of(analysis).tasks.track, rows)) for c in copies)
     operation = np.full(len(rows), INVALID)
     for known in CopyDirection:

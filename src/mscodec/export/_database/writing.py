@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from mscodec import _progress
-from mscodec._columns import Array, Names, Numbers, Strings, where
+from mscodec._columns import Array, Names, Numbers, Strings, intern_rows, where
 from mscodec._text import as_utf8
 from mscodec.errors import OutputError
 from mscodec.export._folder.drafts import Drafts
@@ -89,7 +89,9 @@ class Database:
         if isinstance(column, Names):
             codes = np.where(column.codes < 0, np.int32(absent), column.codes)
             if is_text:
-                return np.array([_text(self.strings.text(code)) for code in codes.tolist()], object)
+                rows, first = intern_rows(codes)
+                texts = [_text(self.strings.text(code)) for code in codes[first].tolist()]
+                return np.asarray(np.array(texts, object)[rows])
             column = Numbers(codes, codes >= 0)
             self._use(codes[column.valid])
         values, valid = column.values, column.valid

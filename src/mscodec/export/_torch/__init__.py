@@ -17,10 +17,16 @@ from mscodec.export._csv import content_of, csv_forms
 from mscodec.export._csv.cells import CsvTable
 from mscodec.export._csv.writing import write_tables
 from mscodec.export._folder.drafts import Drafts
+from mscodec.export._folder.earlier import EarlierOutput
 from mscodec.export._format import Format, Options, Target
 from mscodec.export._torch import memory, operators
-from mscodec.export._torch.earlier import EarlierOutput
-from mscodec.export._torch.folder import level_of, output_folder, small_files, write_small_files
+from mscodec.export._torch.folder import (
+    info_files,
+    level_of,
+    output_folder,
+    small_files,
+    write_small_files,
+)
 from mscodec.export._torch.step_times import step_trace_time
 
 _DONE, _TRACE = "analyse.done", "trace_view.json"
@@ -53,7 +59,9 @@ def _files(analysis: Analysis, target: Target) -> dict[str, Path]:
     names = [name for name, can in _sources(analysis).items() if can]
     if analysis.capture.folders and level_of(analysis) >= 1:
         names += communication_files(analysis, output, *JSON_FILES)
-    names = EarlierOutput(analysis, target.folder / output, _CANN_ONLY).replaceable(names)
+    names = EarlierOutput(analysis, target.folder / output, _CANN_ONLY).replaceable(
+        names, target.kept
+    )
     # The first is put in place last.
     return {name: output / name for name in (_DONE, *names)} | small_files(analysis, target)
 
@@ -100,4 +108,4 @@ def _write(analysis: Analysis, paths: dict[str, Path], drafts: Drafts, options: 
         pass
 
 
-TORCH = Format("torch", _pattern, _files, _write)
+TORCH = Format("torch", _pattern, _files, _write, leftovers=info_files)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from mscodec.export._format import Target
 
 SUFFIX = "_ascend_pt"
 _INFO, _METADATA = "profiler_info", "profiler_metadata"
+_INFO_NAME = re.compile(rf"{_INFO}(_[0-9]+)?\.json")
 
 
 def rank_folder(target: Target) -> Path:
@@ -33,6 +35,11 @@ def output_folder(target: Target) -> Path:
     return rank_folder(target) / TORCH_OUTPUT
 
 
+def has_raw_data(target: Target) -> bool:
+    """Whether the folder that the export writes to is a capture's own."""
+    return any(map(is_half, (target.folder / rank_folder(target)).glob("*")))
+
+
 def is_same(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
@@ -48,10 +55,16 @@ def level_of(analysis: Analysis) -> int:
 def small_files(analysis: Analysis, target: Target) -> dict[str, Path]:
     """None in a capture's own folder, where they are raw data."""
     folder, rank = rank_folder(target), analysis.capture.rank
-    if any(map(is_half, (target.folder / folder).glob("*"))):
+    if has_raw_data(target):
         return {}
     info = f"{_INFO}.json" if rank is None else f"{_INFO}_{rank}.json"
     return {_INFO: folder / info, _METADATA: folder / f"{_METADATA}.json"}
+
+
+def info_files(analysis: Analysis, target: Target) -> list[Path]:
+    """Those of earlier exports. The clients would take the rank from any of them."""
+    found = [] if has_raw_data(target) else (target.folder / rank_folder(target)).glob(f"{_INFO}*")
+    return [path for path in found if _INFO_NAME.fullmatch(path.name)]
 
 
 def write_small_files(analysis: Analysis, paths: dict[str, Path], drafts: Drafts) -> None:

@@ -19,6 +19,7 @@ from mscodec.analysis._internal import (
     ops_of,
     overlap_of,
     overlap_on,
+    selected_executions,
     step_ranges,
     task_origins,
     work_of,
@@ -118,14 +119,26 @@ def step_trace_time(analysis: Analysis) -> CsvTable:
     return cells.table_of(columns | dict(zip(_FIGURES, map(cells.micros, figures), strict=True)))
 
 
-def _overlaps(analysis: Analysis) -> tuple[dict[int, Overlap], CommunicationOps]:
+def counts_all_work(analysis: Analysis) -> bool:
     """A step's figures draw on its neighbours' work, so choosing steps only chooses rows."""
-    reader, selection = analysis.reader, analysis.selection
-    if selection.bounds != EVER or selection.ranges is not None or not len(step_ranges(analysis)):
+    selection = analysis.selection
+    return selection.bounds == EVER and selection.ranges is None and len(step_ranges(analysis)) > 0
+
+
+def counted_work(analysis: Analysis) -> tuple[Array, CommunicationOps]:
+    """The executions and the ops that the steps' figures are made of."""
+    if not counts_all_work(analysis):
+        return selected_executions(analysis), communication_ops(analysis)
+    reader, ops = analysis.reader, all_communication(analysis).ops
+    is_shown = ops.has_master & (ops.start >= reader.times.begin_ns(ops.device))
+    return where(executions_of(analysis).shown(reader)), ops.take(is_shown)
+
+
+def _overlaps(analysis: Analysis) -> tuple[dict[int, Overlap], CommunicationOps]:
+    if not counts_all_work(analysis):
         return overlap_of(analysis), communication_ops(analysis)
-    executions, ops = executions_of(analysis), all_communication(analysis).ops
-    tasks = executions.tasks.take(executions.shown(reader))
-    ops = ops.take(ops.has_master & (ops.start >= reader.times.begin_ns(ops.device)))
+    reader, (rows, ops) = analysis.reader, counted_work(analysis)
+    tasks = executions_of(analysis).tasks.take(rows)
     return {device: overlap_on(analysis, device, tasks, ops) for device in reader.devices}, ops
 
 
