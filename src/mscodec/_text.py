@@ -36,3 +36,9 @@ def _escaped(char: str) -> str:
     if 0xDC80 <= ord(char) <= 0xDCFF:  # a byte that was not UTF-8
         return f"\\x{ord(char) - 0xDC00:02x}"
     return char.encode("unicode_escape").decode()
+
+
+def with_name(prefix: str, problem: object) -> str:
+    """`prefix`, a capture's name and a colon, is left out if the text starts with that path."""
+    has_path = f"/{prefix.removesuffix(': ')} holds no capture" in f"/{problem}"
+    return str(problem) if has_path else f"{prefix}{problem}"

@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 from mscodec import _arguments, _progress
 from mscodec._locks import new_lock
 from mscodec._parallel import limited_threads, thread_count
-from mscodec._text import printable
+from mscodec._text import printable, with_name
 from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents, Selection
@@ -121,9 +121,7 @@ def _stop(futures: Iterable[Future[Any]]) -> None:
 
 
 def _named(name: str, problem: Problem) -> str:
-    """With the capture's name in front, unless the message starts with its path."""
-    has_path = problem.kind == "failed_capture" and f"/{name} holds no " in f"/{problem.message}"
-    return str(problem) if has_path else f"{printable(name)}: {problem}"
+    return with_name(f"{printable(name)}: ", problem)
 
 
 class Ranks:

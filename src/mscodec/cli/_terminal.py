@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from mscodec._text import printable
+from mscodec._text import printable, with_name
 
 _MAX_PROBLEMS = 10
 
@@ -22,7 +22,7 @@ def say(message: str) -> None:
 
 def print_warnings(problems: Sequence[object], prefix: str = "") -> None:
     for problem in problems[:_MAX_PROBLEMS]:
-        say(f"warning: {prefix}{problem}")
+        say(f"warning: {with_name(prefix, problem)}")
     if len(problems) > _MAX_PROBLEMS:
         say(f"warning: {prefix}and {len(problems) - _MAX_PROBLEMS} more problems")
 
