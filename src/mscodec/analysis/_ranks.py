@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 from mscodec import _arguments, _progress
 from mscodec._locks import new_lock
 from mscodec._parallel import limited_threads, thread_count
-from mscodec._text import printable
+from mscodec._text import printable, with_name
 from mscodec._warning import warn
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._selection import Contents, Selection
@@ -120,6 +120,10 @@ def _stop(futures: Iterable[Future[Any]]) -> None:
     wait([future for future in futures if not future.cancel()])
 
 
+def _named(name: str, problem: Problem) -> str:
+    return with_name(f"{printable(name)}: ", problem)
+
+
 class Ranks:
     """A single capture keeps its analysis. With several, each is freed when its work is done."""
 
@@ -216,8 +220,7 @@ class Ranks:
             self._has_warned |= is_first
             self._problems[name].update(dict.fromkeys(problems))
         if is_first:
-            text = f"{printable(name)}: {problems[0]} (`problems` lists any more)"
-            warn(text, CaptureWarning)
+            warn(f"{_named(name, problems[0])} (`problems` lists any more)", CaptureWarning)
 
     def _fail(self, part: Part, error: CaptureError) -> None:
         """Notes that a capture is left out. Raises if it is the only one, or if strict."""
@@ -225,7 +228,7 @@ class Ranks:
             raise error
         problem = left_out(str(error))
         if part.strict:
-            raise DamageError(f"{printable(part.name)}: {problem}", problem) from error
+            raise DamageError(_named(part.name, problem), problem) from error
         self._note(part.name, (problem,))
 
     def _refuse_if_none(self, succeeded: int) -> None:
