@@ -105,8 +105,12 @@ class Selection:
         ranges = dict.fromkeys(name for capture in captures for name in capture.ranges)
         if self.devices is not None and not any(device in self.devices for device in devices):
             reason = f"it holds no such device; the devices are {listed(devices)}"
+        elif self.steps is not None and not steps:
+            reason = "it holds no steps"
         elif self.steps is not None and not any(step in self.steps for step in steps):
             reason = f"it holds no such step; the steps are {listed(steps)}"
+        elif self.ranges is not None and not ranges:
+            reason = "it holds no marked ranges"
         elif self.ranges is not None and not any(map(self.range_matcher(), ranges)):
             reason = f"it holds no such range; the ranges are {_listed_names(list(ranges))}"
         else:
@@ -150,7 +154,7 @@ def _listed_names(names: Sequence[str]) -> str:
         f"'{printable(name[:_LISTED_LENGTH])}{'*' * (len(name) > _LISTED_LENGTH)}'"
         for name in names[:LISTED_NAMES]
     ]
-    return ", ".join(shown) + " and more" * (len(names) > len(shown)) or "none"
+    return ", ".join(shown) + " and more" * (len(names) > len(shown))
 
 
 def _names(value: str | Iterable[str] | None) -> Sequence[str] | None:

@@ -9,18 +9,19 @@ from mscodec._text import printable
 from mscodec.analysis import Profile
 from mscodec.cli import _options
 from mscodec.cli import _summary_tables as tables
+from mscodec.cli._labels import shortened
 from mscodec.cli._selecting import scheduler, with_profile
+from mscodec.cli._summary_screen import HEIGHT, WIDTH, fit
 from mscodec.cli._terminal import date, duration, print_json
 
 if TYPE_CHECKING:
     from mscodec.analysis._internal import summary_types as types
 
-_WIDTH = 100
 _ROWS, _FEWER_ROWS, _DEVICES, _STEPS, _MODULES = 5, 3, 8, 4, 3
 
 
 @click.command("summary")
-@click.option("--top", type=click.IntRange(1), help="How many rows each table may have.")
+@click.option("--top", type=click.IntRange(1), help="Rows for each table, instead of one screen.")
 @click.option(
     "--name",
     metavar="TEXT",
@@ -44,29 +45,36 @@ def command(
         return
     captures, runs = summary["captures"], summary["runs"]
     labels = tables.device_labels(captures)
-    _heading(captures)
-    click.echo()
+    lines = [*_heading(captures), ""]
     for line in summary["verdict"]:
-        click.echo(textwrap.fill(line, _WIDTH, subsequent_indent="  ", break_on_hyphens=False))
+        lines += textwrap.wrap(line, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    if name and not (summary["kernels"] or summary["host_ops"] or summary["torch_ops"]):
+        lines += ["", f"No kernel matches {printable(name)}."]
+    click.echo("\n".join(lines))
 
     # Several captures need room for their own rows, and several runs share each table.
     rows = top or (_ROWS if len(labels) <= 1 else _FEWER_ROWS)
     each = top or max(rows // len(runs), 1)
     shown = runs[: top or _DEVICES]
-    if name and not (summary["kernels"] or summary["host_ops"] or summary["torch_ops"]):
-        click.echo(f"\nNo kernel matches {printable(name)}.")
-    tables.kernels(shown, top or max(2 * rows // len(runs), 1))
-    tables.torch_ops(shown, each)
-    tables.devices(summary, labels, top or _DEVICES)
-    tables.waits(summary["collectives"], labels, rows)
-    tables.links(shown, captures)
-    tables.steps(captures, labels, top or _STEPS)
-    tables.memory(captures, labels, top or _MODULES * (len(labels) == 1))
-    tables.host_ops(shown, each)
-    tables.host_calls(shown, top or min(each, _FEWER_ROWS))
+    sections = [
+        tables.kernels(shown, top or max(2 * rows // len(runs), 1)),
+        tables.torch_ops(shown, each),
+        tables.devices(summary, labels, top or _DEVICES),
+        tables.waits(summary["collectives"], labels, rows),
+        tables.links(shown, captures),
+        tables.steps(summary, labels, top or _STEPS),
+        tables.memory(captures, labels, top or _MODULES * (len(labels) == 1)),
+        tables.host_ops(shown, each),
+        tables.host_calls(shown, top or min(each, _FEWER_ROWS)),
+    ]
+    if top is None:
+        fit(sections, HEIGHT - len(lines))
+    for section in sections:
+        if section.size:
+            section.show()
 
 
-def _heading(captures: list[types.CaptureSummary]) -> None:
+def _heading(captures: list[types.CaptureSummary]) -> list[str]:
     first, lengths = captures[0], [c["duration_ns"] for c in captures if c["duration_ns"]]
     chips = sorted({f"Ascend {c['chip']}" if c["chip"] else "unknown chip" for c in captures})
     details = [
@@ -74,7 +82,7 @@ def _heading(captures: list[types.CaptureSummary]) -> None:
         duration(max(lengths)) if lengths else "no end time",
         f"{sum(capture['tasks'] for capture in captures):,} tasks",
         date(first["start_ns"]),
-        *["level 0 (no shapes)"] * all(capture["level"] == 0 for capture in captures),
+        *["level 0 (no kernel shapes)"] * all(capture["level"] == 0 for capture in captures),
     ]
     title = printable(first["capture"]) if len(captures) == 1 else f"{len(captures)} captures"
-    click.echo(f"{title}\n{', '.join(details)}")
+    return [*shortened([title], WIDTH), *textwrap.wrap(", ".join(details), WIDTH)]

@@ -2,90 +2,87 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-import click
-
-from mscodec.cli._labels import distinct_parts, shortened
-from mscodec.cli._terminal import bar, duration, print_table, size
+from mscodec.cli._labels import distinct_parts, narrowed, shortened
+from mscodec.cli._summary_screen import WIDTH, Row, Section, width_of
+from mscodec.cli._terminal import bar, duration, size
 
 if TYPE_CHECKING:
     from mscodec.analysis._internal import summary_types as types
 
 #: By capture and device.
 Labels = dict[tuple[str, int], str]
-Row = tuple[str, ...]
 _Named = TypeVar("_Named", "types.TorchOp", "types.HostOp", "types.HostCall")
 
-_SHAPES_WIDTH = 22
+_SHAPES_WIDTH, _RUN_WIDTH = 20, 16
 _SCOPES = {"process": "this process", "device": "all processes"}
-
-
-def _section(headers: tuple[str, ...], rows: Sequence[tuple[str, ...]], left: int = 1) -> None:
-    if rows:
-        click.echo()
-        print_table(headers, rows, left)
 
 
 def _times(*times: int | None) -> list[str]:
     return ["" if ns is None else duration(ns) for ns in times]
 
 
-def _by_run(
-    runs: list[types.Run], headers: tuple[str, ...], rows: list[list[Row]], left: int = 1
-) -> None:
+def _by_run(runs: list[types.Run], headers: Row, rows: list[list[Row]], left: int = 1) -> Section:
     """`rows` has a list for each run. With several, a column says which."""
+    names = [name for name, own in zip(_run_names(runs), rows, strict=True) for _ in own]
+    every = [row for own in rows for row in own]
     if len(runs) == 1:
-        _section(headers, rows[0], left)
-        return
-    names = shortened([run["name"] for run in runs], 24)
-    named = [(name, *row) for name, own in zip(names, rows, strict=True) for row in own]
-    _section(("run", *headers), named, left + 1)
+        return Section(headers, every, names, len(every), left)
+    named = [(name, *row) for name, row in zip(names, every, strict=True)]
+    return Section(("run", *headers), named, names, len(every), left + 1)
 
 
-def _first_rows(
-    headers: tuple[str, ...], rows: list[Row], runs: list[str | None], top: int
-) -> None:
-    """The runs take turns. `runs` has that of each row, or None for one that must be shown."""
-    turns: defaultdict[str | None, Iterator[int]] = defaultdict(count)
-    order = sorted((-1 if run is None else next(turns[run]), at) for at, run in enumerate(runs))
-    _section(headers, [rows[at] for at in sorted(at for _, at in order[:top])])
-    if len(rows) > top:
-        click.echo(f"and {len(rows) - top:,} more, which --top shows")
+def _run_names(runs: list[types.Run]) -> list[str]:
+    return narrowed([run["name"] for run in runs], _RUN_WIDTH)
 
 
-def kernels(runs: list[types.Run], top: int) -> None:
-    shown = [run["kernels"][:top] for run in runs]
+def kernels(runs: list[types.Run], top: int) -> Section:
+    shown = [run["kernels_by_shapes"][:top] for run in runs]
     every = [row for own in shown for row in own]
     longest = max((row["share"] for row in every), default=0) or 1
     has_pipes = any(row["limiting_pipe"] for row in every)
     has_bars = not has_pipes and not any(row["is_split"] for row in every)
-    width = (44 if has_pipes else 48) - 12 * (len(runs) > 1)
 
-    def rows(own: list[types.Kernel]) -> Iterator[Row]:
-        shapes = [_shapes(row, _SHAPES_WIDTH) for row in own]
-        names = [row["name"] or f"(unnamed {row['task_type']})" for row in own]
-        alone, beside = shortened(names, width), shortened(names, width - _SHAPES_WIDTH)
-        for place, (shape, row) in enumerate(zip(shapes, own, strict=True)):
-            pipe, ratio = row["limiting_pipe"], row["limiting_ratio"]
-            last = f"{pipe} {ratio:.0%}" if pipe else ""
-            yield (
-                beside[place] + shape if shape else alone[place],
-                f"{row['count']:,}",
-                *_times(row["total_ns"], row["median_ns"]),
-                f"{row['share']:.1%}",
-                bar(row["share"] / longest, 10) if has_bars else last,
-            )
+    def figures(row: types.Kernel) -> Row:
+        pipe, ratio = row["limiting_pipe"], row["limiting_ratio"]
+        last = f"{pipe} {ratio:.0%}" if pipe else ""
+        return (
+            f"{row['count']:,}",
+            *_times(row["total_ns"], row["median_ns"]),
+            f"{row['share']:.1%}",
+            bar(row["share"] / longest, 10) if has_bars else last,
+        )
 
-    headers = ("kernel", "count", "total", "median", "share", "limiting pipe" * has_pipes)
-    _by_run(runs, headers, [list(rows(own)) for own in shown])
+    headers = ("count", "total", "median", "share", "limiting pipe" * has_pipes)
+    room = WIDTH - 2 - width_of([headers, *map(figures, every)])
+    room -= width_of([(name,) for name in ("run", *_run_names(runs))]) + 2 if runs[1:] else 0
+    rows = [
+        [(name, *figures(row)) for name, row in zip(_kernel_names(own, room), own, strict=True)]
+        for own in shown
+    ]
+    return replace(_by_run(runs, ("kernel", *headers), rows), weight=2)
 
 
-def _shapes(row: types.Kernel, width: int) -> str:
-    """Only where they tell the rows of one name apart."""
+def _kernel_names(rows: list[types.KernelByShapes], width: int) -> list[str]:
+    """With the task type, the operator type or the shapes where they tell rows apart."""
+    names = [row["name"] or f"(unnamed {row['task_type']})" for row in rows]
+    task_types = Counter(name for name, _ in {(r["name"], r["task_type"]) for r in rows})
+    op_types = Counter(key[:2] for key in {(r["name"], r["task_type"], r["op_type"]) for r in rows})
+    notes = [
+        f" ({row['task_type']})" * bool(row["name"] and task_types[row["name"]] > 1)
+        + f" ({row['op_type'] or 'no type'})" * (op_types[row["name"], row["task_type"]] > 1)
+        + _shapes(row, min(_SHAPES_WIDTH, max(width // 3, 8)))
+        for row in rows
+    ]
+    cut = {n: narrowed(names, max(width - n, 15)) for n in set(map(len, notes))}
+    return [cut[len(note)][place] + note for place, note in enumerate(notes)]
+
+
+def _shapes(row: types.KernelByShapes, width: int) -> str:
     if not row["is_split"]:
         return ""
     shapes, others = row["shapes"] or "no shapes", (row["shape_count"] or 1) - 1
@@ -109,36 +106,49 @@ def device_labels(captures: list[types.CaptureSummary]) -> Labels:
     return labels
 
 
-def devices(summary: types.Summary, labels: Labels, top: int) -> None:
+def _late(summary: types.Summary) -> set[tuple[str, int | None]]:
+    """The device that each run's verdict names."""
+    return {(s["capture"], s["device"]) for run in summary["runs"] for s in run["stragglers"][:1]}
+
+
+def devices(summary: types.Summary, labels: Labels, top: int) -> Section:
     found = [(c, d) for c in summary["captures"] for d in c["devices"] if d["span_ns"] is not None]
-    late = {(s["capture"], s["device"]) for run in summary["runs"] for s in run["stragglers"]}
+    late = _late(summary)
     runs = [None if (c["capture"], d["device"]) in late else c["run"] for c, d in found]
-    waits_for_host = any(100 * (d["idle_host_ns"] or 0) > (d["span_ns"] or 0) for _, d in found)
+    waits_for_host = any(100 * (d["idle_host_ns"] or 0) > (d["judged_ns"] or 0) for _, d in found)
     communicates = any(device["communication_ns"] for _, device in found)
     compared = bool(summary["collectives"])
 
-    def figures(device: types.Device) -> Iterator[str]:
-        def share(ns: int | None) -> str:
-            return f"{duration(ns)} {(ns or 0) / (device['span_ns'] or 1):4.0%}"
+    def figures(device: types.Device, has_room: bool) -> Iterator[str]:
+        whole, host = device["judged_ns"] or 1, device["idle_host_ns"]
+        others = device["idle_wait_ns"], device["idle_pause_ns"], device["idle_unknown_ns"]
+        idle = sum(ns or 0 for ns in (host, *others))
 
-        yield from (share(device["busy_ns"]), share(device["idle_ns"]))
+        def share(ns: int | None, with_time: bool = True) -> str:
+            return f"{duration(ns)} " * with_time + f"{(ns or 0) / whole:4.0%}"
+
+        yield from (share(whole - idle, has_room), share(idle))
         if waits_for_host:
-            yield duration(device["idle_host_ns"])
+            yield duration(host)
         if communicates:
-            yield from map(share, (device["communication_ns"], device["exposed_communication_ns"]))
+            yield share(device["communication_ns"], has_room)
+            yield share(device["exposed_communication_ns"])
         if compared:
             yield f"{device['arrived_last']:,}"
 
-    headers = ["", "busy", "idle", *["of it host"] * waits_for_host]
-    headers += ["communication", "of it exposed"] * communicates
-    rows = [(labels[c["capture"], device["device"]], *figures(device)) for c, device in found]
-    _first_rows((*headers, *["arrived last"] * compared), rows, runs, top)
+    def rows(has_room: bool) -> list[Row]:
+        return [(labels[c["capture"], d["device"]], *figures(d, has_room)) for c, d in found]
+
+    headers: Row = ("", "busy", "idle", *["of it host"] * waits_for_host)
+    headers += ("communication", "of it exposed") * communicates + ("arrived last",) * compared
+    has_room = len(found) <= top and width_of([headers, *rows(True)]) <= WIDTH
+    return Section(headers, rows(has_room), runs, top, is_whole=True, weight=2)
 
 
-def waits(collectives: list[types.Collective], labels: Labels, top: int) -> None:
+def waits(collectives: list[types.Collective], labels: Labels, top: int) -> Section:
     longest = sorted(collectives, key=lambda row: -row["spread_ns"])[:top]
     groups = shortened([row["group"] or "" for row in longest], 30)
-    rows = [
+    rows: list[Row] = [
         (
             row["name"],
             group,
@@ -147,10 +157,11 @@ def waits(collectives: list[types.Collective], labels: Labels, top: int) -> None
         )
         for row, group in zip(longest, groups, strict=True)
     ]
-    _section(("longest waits", "group", "last to arrive", "after the first"), rows, left=3)
+    headers = ("longest waits", "group", "last to arrive", "after the first")
+    return Section(headers, rows, [""] * len(rows), top, left=3)
 
 
-def links(runs: list[types.Run], captures: list[types.CaptureSummary]) -> None:
+def links(runs: list[types.Run], captures: list[types.CaptureSummary]) -> Section:
     by_run: dict[str, dict[str, list[types.Link]]] = {run["name"]: {} for run in runs}
     for capture in captures:
         for link in capture["links"] if capture["run"] in by_run else ():
@@ -161,11 +172,16 @@ def links(runs: list[types.Run], captures: list[types.CaptureSummary]) -> None:
         rate = moved / sum(link["bytes"] / link["bandwidth_gb_s"] for link in own)
         return name, f"{times:,}", size(moved), f"{rate:.2f} GB/s"
 
-    rows = [[row(*item) for item in by_type.items()] for by_type in by_run.values()]
-    _by_run(runs, ("link", "transfers", "moved", "bandwidth"), rows)
+    def most_first(by_type: dict[str, list[types.Link]]) -> list[Row]:
+        order = sorted(by_type, key=lambda name: -sum(link["bytes"] for link in by_type[name]))
+        return [row(name, by_type[name]) for name in order]
+
+    rows = list(map(most_first, by_run.values()))
+    return replace(_by_run(runs, ("link", "transfers", "moved", "bandwidth"), rows), is_whole=True)
 
 
-def steps(captures: list[types.CaptureSummary], labels: Labels, top: int) -> None:
+def steps(summary: types.Summary, labels: Labels, top: int) -> Section:
+    captures, late = summary["captures"], _late(summary)
     rows = [
         (
             _steps_label(capture, row, labels, len(captures) > 1),
@@ -177,8 +193,13 @@ def steps(captures: list[types.CaptureSummary], labels: Labels, top: int) -> Non
         for capture in captures
         for row in capture["steps"]
     ]
-    runs: list[str | None] = [capture["run"] for capture in captures for _ in capture["steps"]]
-    _first_rows(("steps", "count", "median", "fastest", "slowest", "FP to BP"), rows, runs, top)
+    runs = [
+        None if (capture["capture"], row["device"]) in late else capture["run"]
+        for capture in captures
+        for row in capture["steps"]
+    ]
+    headers = ("steps", "count", "median", "fastest", "slowest", "FP to BP")
+    return Section(headers, rows, runs, top, is_whole=True)
 
 
 def _steps_label(
@@ -192,10 +213,11 @@ def _steps_label(
     return f"{owner}, " + ("PyTorch" if row["model_id"] is None else f"model {row['model_id']}")
 
 
-def memory(captures: list[types.CaptureSummary], labels: Labels, modules: int) -> None:
+def memory(captures: list[types.CaptureSummary], labels: Labels, modules: int) -> Section:
     """Times count from the start of collection, as those of --start do."""
     origin = min((c["start_ns"] for c in captures if c["start_ns"] is not None), default=None)
-    rows = []
+    rows: list[Row] = []
+    runs = []
     for capture in captures:
         shown: Counter[int] = Counter()
         for peak in capture["memory"]:
@@ -206,10 +228,11 @@ def memory(captures: list[types.CaptureSummary], labels: Labels, modules: int) -
                 user = f"module {peak['module']}" if peak["module"] else scope
                 when = None if time is None or origin is None else time - origin
                 rows.append((f"{owner}, {user}", size(peak["peak_bytes"]), duration(when)))
-    _section(("memory", "peak", "at"), rows)
+                runs.append(capture["run"])
+    return Section(("memory", "peak", "at"), rows, runs, len(rows), is_whole=True, weight=2)
 
 
-def torch_ops(runs: list[types.Run], top: int) -> None:
+def torch_ops(runs: list[types.Run], top: int) -> Section:
     rows = [
         [
             (name, f"{row['count']:,}", *_times(row["device_ns"], row["host_ns"]))
@@ -217,20 +240,20 @@ def torch_ops(runs: list[types.Run], top: int) -> None:
         ]
         for run in runs
     ]
-    _by_run(runs, ("PyTorch op", "count", "on the device", "on the host"), rows)
+    return _by_run(runs, ("PyTorch op", "count", "on the device", "on the host"), rows)
 
 
-def host_ops(runs: list[types.Run], top: int) -> None:
+def host_ops(runs: list[types.Run], top: int) -> Section:
     rows = [[(n, *_durations(row)) for n, row in _named(run["host_ops"][:top])] for run in runs]
-    _by_run(runs, ("host op", "count", "total", "mean", "max"), rows)
+    return _by_run(runs, ("host op", "count", "total", "mean", "max"), rows)
 
 
-def host_calls(runs: list[types.Run], top: int) -> None:
+def host_calls(runs: list[types.Run], top: int) -> Section:
     rows = [
         [(name, row["level"], *_durations(row)) for name, row in _named(run["host_calls"][:top])]
         for run in runs
     ]
-    _by_run(runs, ("host call", "level", "count", "total", "mean", "max"), rows, left=2)
+    return _by_run(runs, ("host call", "level", "count", "total", "mean", "max"), rows, left=2)
 
 
 def _named(rows: list[_Named]) -> Iterator[tuple[str, _Named]]:

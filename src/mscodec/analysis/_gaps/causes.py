@@ -8,9 +8,7 @@ from mscodec._columns import NULL, Array, Intervals, last_before, sort_by, sorta
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._gaps.launches import device_rows, latencies, launched
 from mscodec.analysis._gaps.work import activity_of
-from mscodec.analysis._selection import EVER, outside_of
 from mscodec.analysis._tasks import executions_of, of_kinds
-from mscodec.analysis._windows import windows_of
 
 CAUSES = ("host", "wait", "pause", "unknown")
 HOST, WAIT, PAUSE, UNKNOWN = range(len(CAUSES))
@@ -41,16 +39,6 @@ def gaps_of(analysis: Analysis) -> dict[int, Gaps]:
         )
         for device, (busy, _, _) in activity_of(analysis).items()
     }
-
-
-def selected_gaps(analysis: Analysis, device: int) -> Gaps:
-    """Those that lie wholly in the selection: the work beyond its edges may not have been read."""
-    gaps, windows = gaps_of(analysis)[device], windows_of(analysis)[device]
-    if windows == [EVER]:
-        return gaps
-    outside = outside_of(windows) if windows else Intervals(*np.array([EVER]).T)
-    beyond = take(outside.start, np.searchsorted(outside.end, gaps.start, "right"), EVER[1])
-    return gaps.take(gaps.end <= beyond)
 
 
 def explained(

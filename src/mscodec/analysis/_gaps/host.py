@@ -20,8 +20,9 @@ from mscodec.records import Level
 
 
 class Running(NamedTuple):
-    #: By gap: the row of a call or an op, or -1, and for how many ns of the gap it ran.
+    #: By gap: the row of a call or an op, or -1; its kind; and for how many ns of the gap it ran.
     row: Array
+    kind: Array
     overlap: Array
     #: For each kind of call or op: its name, its rank, and for how many ns of these gaps it ran.
     names: Array
@@ -58,13 +59,15 @@ def running_calls(analysis: Analysis, gaps: Gaps) -> Running:
     calls = _Spans(spans.begin, spans.end, spans.code, spans.calls["thread_id"], ranks)
     row, overlap, totals = _cover(len(gaps), windows, calls)
     duration = analysis.reader.host_time.duration_ns
-    return Running(row, duration(overlap), spans.names, ranks, duration(totals))
+    kind = take(spans.code, row)
+    return Running(row, kind, duration(overlap), spans.names, ranks, duration(totals))
 
 
 def running_ops(analysis: Analysis, gaps: Gaps) -> Running:
     """PyTorch's ops on the thread that asked for the task, or else on the main thread."""
     if not has_ops(analysis):
-        return Running(nowhere(len(gaps)), np.zeros(len(gaps), np.int64), *[nowhere(0)] * 3)
+        none = nowhere(len(gaps))
+        return Running(none, none, np.zeros(len(gaps), np.int64), *[nowhere(0)] * 3)
     ops, origins = ops_of(analysis), task_origins(analysis)
     gap, launcher, low, high = _windows(analysis, gaps)
     low, high = (on_torch_clock(analysis, ticks) for ticks in (low, high))
@@ -89,7 +92,8 @@ def running_ops(analysis: Analysis, gaps: Gaps) -> Running:
         other, more, others = on(np.full(len(gap), main), is_open)
         row, overlap = np.where(more > overlap, other, row), np.maximum(more, overlap)
         totals += others
-    return Running(row, overlap.view(np.int64), ops.kinds.name, spans.rank, totals.view(np.int64))
+    overlap, totals = overlap.view(np.int64), totals.view(np.int64)
+    return Running(row, take(ops.kind, row), overlap, ops.kinds.name, spans.rank, totals)
 
 
 def _windows(analysis: Analysis, gaps: Gaps) -> _Windows:

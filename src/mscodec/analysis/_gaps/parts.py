@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Columns, Intervals, nowhere, take
+from mscodec._columns import Array, Columns, Intervals, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._device.steps import Step
-from mscodec.analysis._gaps.causes import CAUSES, HOST, explained, gaps_of, knows_launches
-from mscodec.analysis._gaps.launches import device_rows
+from mscodec.analysis._gaps.causes import CAUSES, Gaps, gaps_of
+from mscodec.analysis._gaps.selected import edges_of
 from mscodec.analysis._gaps.work import activity_of
-from mscodec.analysis._tasks import executions_of
 
 
 class Parts(Columns):
@@ -28,10 +27,9 @@ class Parts(Columns):
     unknown: Array
 
 
-def parts_of(analysis: Analysis, device: int, windows: Intervals) -> Parts:
-    """Of each window; they may overlap, but must lie between the first work and the last."""
+def parts_of(analysis: Analysis, device: int, windows: Intervals, gaps: Gaps) -> Parts:
+    """Of each window; they may overlap, and `gaps` must hold all their idle time."""
     busy, computing, communication = activity_of(analysis)[device]
-    gaps = gaps_of(analysis)[device]
     working, computes = time_in(busy, windows), time_in(computing, windows)
     exposed = time_in(communication - computing, windows)
     overlapped = time_in(communication, windows) - exposed
@@ -57,27 +55,9 @@ def time_in(intervals: Intervals, windows: Intervals, counted: Array | None = No
 
 
 def step_parts(analysis: Analysis, device: int, steps: list[Step]) -> Parts:
-    """The idle time at a step's two ends is judged by that step alone, as a selection has no more.
-
-    After its last work a step waits for the mark that ends it, or for PyTorch.
-    """
     start, end = np.array([(step.start, step.end) for step in steps], np.int64).T.copy()
-    end, busy = np.maximum(start, end), activity_of(analysis)[device].busy
-    first = np.searchsorted(busy.end, start, "right").astype(np.int32)
-    last = np.searchsorted(busy.start, end).astype(np.int32) - 1
-    is_empty = first > last
-    first[is_empty] = last[is_empty] = -1
-    begun, done = np.clip([take(busy.start, first, NULL), take(busy.end, last, NULL)], start, end)
-    parts = parts_of(analysis, device, Intervals(begun, done))
-
-    rows, none = device_rows(analysis, device), nowhere(len(steps))
-    starts = executions_of(analysis).tasks.start[rows]
-    before, until = np.searchsorted(starts, [done, end + 1])
-    mark = np.where(until > before, rows.start + until - 1, -1).astype(np.int32)
-    head = explained(analysis, device, start, begun, none, take(busy.first, first))
-    tail = explained(analysis, device, done, end, none, mark)
-    if knows_launches(analysis, device):
-        tail.cause[[step.is_torch for step in steps]] = HOST
+    inner, head, tail = edges_of(analysis, device, Intervals(start, np.maximum(start, end)))
+    parts = parts_of(analysis, device, inner, gaps_of(analysis)[device])
     for gaps in (head, tail):
         for cause, name in enumerate(CAUSES):
             vars(parts)[name] += (gaps.end - gaps.start) * (gaps.cause == cause)

@@ -58,7 +58,7 @@ def summarize(
             take(~kinds_of(analysis).is_outer, selected_tasks(analysis).kind, False).sum()
         ),
         "kernel_ns": int(kernels.durations.values.sum()),
-        "kernels": longest_kernels(kernels, "", top, pattern),
+        "kernels": longest_kernels(kernels, top, pattern),
         "devices": devices,
         "links": _links(analysis),
         "steps": _steps(analysis),

@@ -1,4 +1,4 @@
-"""The kernels that took most time. Shapes share a row only if they take about as long."""
+"""The kernels that took most time, by name or by name and shapes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from mscodec._columns import Array, intern_rows, put, where
 from mscodec.analysis._kernels.groups import Kernels, matcher
 from mscodec.analysis._kernels.samples import Samples, whole
 from mscodec.analysis._kernels.shapes import shapes_text
-from mscodec.analysis._summary.types import Kernel
+from mscodec.analysis._summary.types import Kernel, KernelByShapes
 
 
 class OperatorType(NamedTuple):
@@ -20,9 +20,33 @@ class OperatorType(NamedTuple):
     share: float
 
 
-def longest_kernels(kernels: Kernels, run: str, top: int, pattern: str | None) -> list[Kernel]:
-    """`pattern` keeps those whose name or type holds it. Shares are still of all."""
-    band, first, is_split = _bands(kernels)
+def longest_kernels(kernels: Kernels, top: int, pattern: str | None) -> list[Kernel]:
+    """A row for each name and type.
+
+    `pattern` keeps those whose name or type holds it. Shares are still of all.
+    """
+    return _longest(kernels, *_names(kernels), top, pattern)[0]
+
+
+def longest_by_shapes(kernels: Kernels, top: int, pattern: str | None) -> list[KernelByShapes]:
+    """Shapes share a row only if their medians are less than a factor of two apart."""
+    name, first = _names(kernels)
+    median, least = np.maximum(kernels.durations.median, 1), np.full(len(first), np.inf)
+    np.minimum.at(least, name, median)
+    band, first = intern_rows(name, np.log2(median / least[name]).astype(np.int32))
+    rows, chosen = _longest(kernels, band, first, top, pattern)
+    bands = np.bincount(name[first])[name[first[chosen]]].tolist()
+    return [{**row, "is_split": count > 1} for row, count in zip(rows, bands, strict=True)]
+
+
+def _names(kernels: Kernels) -> tuple[Array, Array]:
+    return intern_rows(kernels.name, kernels.op_type, kernels.task_type)
+
+
+def _longest(
+    kernels: Kernels, band: Array, first: Array, top: int, pattern: str | None
+) -> tuple[list[Kernel], Array]:
+    """`band` puts the groups together. Gives the rows, and the band of each."""
     by_shapes, totals = kernels.durations.total, np.zeros(len(first), np.int64)
     np.add.at(totals, band, by_shapes)
     wanted = where(_is_wanted(kernels, pattern)[first])
@@ -41,10 +65,10 @@ def longest_kernels(kernels: Kernels, run: str, top: int, pattern: str | None) -
     shown = replace(
         own.take(put(len(chosen), row)), durations=runs, pipes=own.pipes.pooled(row, len(chosen))
     )
-    columns = zip(
+    rows = zip(
         *map(shown.texts_of, (shown.name, shown.op_type, shown.task_type)),
         *(c.tolist() for c in (runs.lengths, runs.total, runs.values[runs.offsets[1:] - 1])),
-        *(c.tolist() for c in (whole(runs.median), np.bincount(row), is_split[chosen])),
+        *(c.tolist() for c in (whole(runs.median), np.bincount(row))),
         shown.shape_lists(),
         shown.limiting_pipes(),
         strict=True,
@@ -65,13 +89,9 @@ def longest_kernels(kernels: Kernels, run: str, top: int, pattern: str | None) -
             "limiting_ratio": None if pipe is None else pipe[1],
             "shapes": None if shapes is None else shapes_text(shapes),
             "shape_count": None if shapes is None else shape_count,
-            "is_split": split,
-            "run": run,
         }
-        for (
-            name, op_type, task_type, count, total, most, median, shape_count, split, shapes, pipe
-        ) in columns
-    ]  # fmt: skip
+        for name, op_type, task_type, count, total, most, median, shape_count, shapes, pipe in rows
+    ], chosen
 
 
 def longest_type(kernels: Kernels) -> OperatorType | None:
@@ -83,18 +103,6 @@ def longest_type(kernels: Kernels) -> OperatorType | None:
     code = int(by_type.argmax())
     count = int(kernels.durations.lengths[kernels.op_type == code].sum())
     return OperatorType(kernels.texts[code], count, float(by_type[code] / totals.sum()))
-
-
-def _bands(kernels: Kernels) -> tuple[Array, Array, Array]:
-    """The band of each group; and of each band its first group, and whether its name has others.
-
-    Within a band the medians are less than a factor of two apart.
-    """
-    name, first = intern_rows(kernels.name, kernels.op_type, kernels.task_type)
-    median, least = np.maximum(kernels.durations.median, 1), np.full(len(first), np.inf)
-    np.minimum.at(least, name, median)
-    band, first = intern_rows(name, np.log2(median / least[name]).astype(np.int32))
-    return band, first, np.bincount(name[first])[name[first]] > 1
 
 
 def _is_wanted(kernels: Kernels, pattern: str | None) -> Array:

@@ -10,19 +10,13 @@ from itertools import count
 from statistics import median_low
 from typing import NamedTuple
 
-import numpy as np
-
-from mscodec._columns import Intervals, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import communication_ops
 from mscodec.analysis._communication.transfers import traffic_of
-from mscodec.analysis._gaps.causes import HOST, gaps_of, knows_launches
-from mscodec.analysis._gaps.parts import time_in
-from mscodec.analysis._gaps.work import activity_of, computing_kinds
-from mscodec.analysis._summary.devices import HostWork, host_work, longest_host_gap, span_of
+from mscodec.analysis._summary.devices import HostGaps, host_gaps, span_of
 from mscodec.analysis._summary.links import Links, SlowLink, links_of, slowest_links
+from mscodec.analysis._summary.pace import Pace, from_one_point, noise_ns, pace_of
 from mscodec.analysis._summary.types import Device
-from mscodec.analysis._tasks import kinds_of, selected_tasks
 
 #: A difference between ranks counts from this share of their time,
 _OF_THE_SPAN = 0.01
@@ -30,16 +24,9 @@ _OF_THE_SPAN = 0.01
 _OF_THE_USUAL = 0.03
 #: With no reason to confirm it, a rank is called late only from this share of the time.
 _UNEXPLAINED = 0.05
-
-
-class Pace(NamedTuple):
-    """Of a device, up to its last collective: the same point of the program on every rank."""
-
-    kernel_ns: int
-    kernels: int
-    host_ns: int | None
-    #: The Unix time of its first work.
-    begun_ns: int | None
+#: A host that stalled only once makes its rank late from this share of the time.
+_ONE_STALL = 0.1
+_PACE = ("kernel_ns", "kernels", "host_ns", "steady_host_ns", "begun_ns")
 
 
 class Member(NamedTuple):
@@ -47,8 +34,9 @@ class Member(NamedTuple):
 
     label: str
     row: Device
-    host_work: dict[HostWork, int]
-    longest_host_gap_ns: int
+    #: The `Parts` of its judged time.
+    parts: dict[str, int]
+    host_gaps: HostGaps
     #: The time of its communication ops, and how much of that they waited for peers.
     ops_ns: int
     waiting_ns: int
@@ -71,38 +59,26 @@ class Finding(NamedTuple):
     is_late: bool = True
 
 
-def member_of(analysis: Analysis, row: Device, is_compared: bool) -> Member | None:
+def member_of(
+    analysis: Analysis, row: Device, parts: dict[str, int], is_compared: bool
+) -> Member | None:
     """Its label is for the caller to give."""
     if row["span_ns"] is None or (span := span_of(analysis, device := row["device"])) is None:
         return None
     ops = communication_ops(analysis)
     is_own = ops.device == device
-    arrivals = ops.start[is_own & (ops.collective_index >= 0) & is_compared]
     # Alone, and with its communication hidden behind kernels, it is not worth the work.
-    is_exposed = (row["exposed_communication_ns"] or 0) >= _UNEXPLAINED * row["span_ns"]
+    is_exposed = parts["exposed"] >= _UNEXPLAINED * (row["judged_ns"] or 0)
     looks_closer = is_own.any() and (is_compared or is_exposed)
     return Member(
         "",
         row,
-        host_work(analysis, device),
-        longest_host_gap(analysis, device),
+        parts,
+        host_gaps(analysis, device),
         int((ops.end - ops.start)[is_own].sum()),
         int(traffic_of(analysis).times.wait[is_own].sum()) if looks_closer else 0,
         links_of(analysis, device) if looks_closer else None,
-        _pace(analysis, device, span, int(arrivals.max())) if len(arrivals) else None,
-    )
-
-
-def _pace(analysis: Analysis, device: int, span: Intervals, until: int) -> Pace:
-    begun, gaps, tasks = int(span.start[0]), gaps_of(analysis)[device], selected_tasks(analysis)
-    span = span.within(begun, until)
-    computes = computing_kinds(analysis) & (kinds_of(analysis).device == device)
-    host_ns = int(time_in(gaps, span, gaps.cause == HOST).sum())
-    return Pace(
-        int(time_in(activity_of(analysis)[device].computing, span).sum()),
-        int(np.count_nonzero(take(computes, tasks.kind, False) & (tasks.start < until))),
-        host_ns if knows_launches(analysis, device) else None,
-        begun if analysis.reader.times[device].is_anchored else None,
+        pace_of(analysis, device, span) if is_compared else None,
     )
 
 
@@ -111,7 +87,7 @@ def findings(members: Sequence[Member]) -> list[Finding]:
     found = []
     figures, places = _Figures([member for member in members if member.pace]), count()
     for member, link in zip(members, slowest_links([m.links for m in members]), strict=True):
-        is_costly = link and link.excess_ns >= _OF_THE_SPAN * (member.row["span_ns"] or 0)
+        is_costly = link and link.excess_ns >= _OF_THE_SPAN * (member.row["judged_ns"] or 0)
         finding = None
         if link and is_costly:
             finding = Finding(member, "link", link.excess_ns, link=link, is_late=False)
@@ -128,15 +104,17 @@ class _Figures:
 
     def __init__(self, peers: Sequence[Member]) -> None:
         self.peers = peers
-        self.span_ns = median_low([member.row["span_ns"] or 0 for member in peers] or [0])
+        self.span_ns = median_low([member.row["judged_ns"] or 0 for member in peers] or [0])
+        paces = from_one_point([member.pace for member in peers if member.pace])
+        self.noise_ns = noise_ns(paces)
         self._values = [
             {
-                **(member.pace._asdict() if member.pace else {}),
+                **{name: getattr(pace, name) for name in _PACE},
                 "ops_ns": member.ops_ns,
                 "waiting_ns": member.waiting_ns,
-                "exposed_ns": member.row["exposed_communication_ns"],
+                "exposed_ns": member.parts["exposed"],
             }
-            for member in peers
+            for member, pace in zip(peers, paces, strict=True)
         ]
         self._sorted = {
             name: sorted(own[name] for own in self._values if own[name] is not None)
@@ -174,7 +152,7 @@ def _against_peers(figures: _Figures, place: int, link: Finding | None) -> Findi
         reasons.append(link._replace(is_late=waited >= least))
     if reasons:
         return max(reasons, key=lambda reason: reason.excess_ns)
-    if min(waited, cost) < _UNEXPLAINED * figures.span_ns:
+    if min(waited, cost) < max(_UNEXPLAINED * figures.span_ns, figures.noise_ns):
         return None
     if (later := figures.excess(place, "begun_ns")[0]) >= cost / 2:
         return Finding(member, "start", later)
@@ -184,5 +162,10 @@ def _against_peers(figures: _Figures, place: int, link: Finding | None) -> Findi
 def _own_reasons(figures: _Figures, place: int) -> Iterator[Finding]:
     member, (more, usual) = figures.peers[place], figures.excess(place, "kernels")
     counts = (usual + more, usual) if abs(more) > _OF_THE_USUAL * usual else None
-    yield Finding(member, "kernels", *figures.excess(place, "kernel_ns"), counts)
-    yield Finding(member, "host", *figures.excess(place, "host_ns"))
+    kernels = Finding(member, "kernels", *figures.excess(place, "kernel_ns"), counts)
+    if kernels.excess_ns > figures.noise_ns:
+        yield kernels
+    host = Finding(member, "host", *figures.excess(place, "host_ns"))
+    is_steady = figures.excess(place, "steady_host_ns")[0] >= host.excess_ns / 3
+    if is_steady or host.excess_ns >= _ONE_STALL * figures.span_ns:
+        yield host

@@ -32,8 +32,10 @@ class _Rates(Columns):
 class Links(NamedTuple):
     """Of one device."""
 
-    #: For each link: its group, and the rank there at the other end.
+    #: For each link: its group, and the rank within that at the other end.
     ends: list[tuple[str | None, int]]
+    #: The same of its own ends.
+    places: set[tuple[str | None, int]]
     rates: _Rates
 
 
@@ -52,13 +54,14 @@ def links_of(analysis: Analysis, device: int) -> Links:
     moved = moved.take((ops.device[moved.op] == device) & is_timed & ~moved.is_local)
     group, strings = ops.group[moved.op], analysis.reader.strings
     link, first = intern_rows(group, moved.remote_rank)
-    names = map(strings.name, group[first].tolist())
+    names = list(map(strings.name, group[first].tolist()))
     ends = list(zip(names, moved.remote_rank[first].tolist(), strict=True))
+    places = set(zip(names, moved.local_rank[first].tolist(), strict=True))
     size_class = (np.log2(moved.size) * _CLASSES_PER_DOUBLING).astype(np.int32)
     keys = link, moved.link_type, moved.is_rdma, size_class
     row, first = intern_rows(*keys)
     sums = [np.bincount(row, column) for column in (moved.size, moved.duration)]
-    return Links(ends, _Rates(*[key[first] for key in keys] + sums))
+    return Links(ends, places, _Rates(*[key[first] for key in keys] + sums))
 
 
 def slowest_links(devices: Sequence[Links | None]) -> list[SlowLink | None]:

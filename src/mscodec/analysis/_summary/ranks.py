@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import asdict
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar, cast
@@ -16,7 +16,7 @@ from mscodec.analysis._selection import Contents
 from mscodec.analysis._summary.arrivals import Arrived, Meetings, arrivals_of
 from mscodec.analysis._summary.capture import call_rows, summarize
 from mscodec.analysis._summary.devices import device_summary
-from mscodec.analysis._summary.kernels import longest_kernels
+from mscodec.analysis._summary.kernels import longest_by_shapes, longest_kernels
 from mscodec.analysis._summary.late import Member, findings, member_of
 from mscodec.analysis._summary.runs import find_runs, run_names
 from mscodec.analysis._summary.torch import added_up
@@ -35,6 +35,8 @@ from mscodec.analysis._tables.table import contents_of
 from mscodec.analysis._tasks import executions_of
 
 _Row = TypeVar("_Row", HostCall, HostOp)
+#: The verdict looks at so many, whatever `top` is.
+_JUDGED_KERNELS = 10
 
 
 class _Report(NamedTuple):
@@ -52,7 +54,6 @@ class _Sums(Generic[_Row]):
         self._totals: dict[object, _Row] = {}
 
     def add(self, rows: list[_Row]) -> None:
-        """Only the longest `rows` stay in that list."""
         for row in rows:
             if (total := self._totals.get(key := self._key(row))) is None:
                 self._totals[key] = copy(row)
@@ -61,11 +62,24 @@ class _Sums(Generic[_Row]):
             total["total_ns"] += row["total_ns"]
             total["mean_ns"] = total["total_ns"] // total["count"]
             total["max_ns"] = max(total["max_ns"], row["max_ns"])
-        del rows[self._top :]
 
     def longest(self) -> list[_Row]:
         rows = sorted(self._totals.values(), key=lambda row: (-row["total_ns"], row["name"] or ""))
         return rows[: self._top]
+
+
+class _HostLists:
+    """The host's calls and ops over several captures."""
+
+    def __init__(self, top: int) -> None:
+        self.calls = _Sums[HostCall](lambda row: (row["name"], row["level"]), top)
+        self.ops = _Sums[HostOp](lambda row: row["name"], top)
+        self.torch_ops: list[TorchOp] = []
+
+    def add(self, summary: CaptureSummary) -> None:
+        self.calls.add(summary["host_calls"])
+        self.ops.add(summary["host_ops"])
+        self.torch_ops = added_up([self.torch_ops, summary["torch_ops"]])
 
 
 class _Run:
@@ -74,24 +88,17 @@ class _Run:
     def __init__(self, top: int) -> None:
         self._top = top
         self.reports: dict[int, _Report] = {}
-        self._host_calls = _Sums[HostCall](lambda row: (row["name"], row["level"]), top)
-        self._host_ops = _Sums[HostOp](lambda row: row["name"], top)
-        self._torch_ops: list[TorchOp] = []
+        self._host = _HostLists(top)
 
     def add(self, place: int, report: _Report) -> None:
-        self.reports[place], summary = report, report.summary
-        self._host_calls.add(summary["host_calls"])
-        self._host_ops.add(summary["host_ops"])
-        self._torch_ops = added_up([self._torch_ops, summary["torch_ops"]])
-        del summary["torch_ops"][self._top :]
+        self.reports[place] = report
+        self._host.add(report.summary)
 
     def result(self, name: str, pattern: str | None) -> Run:
         reports = [self.reports[place] for place in sorted(self.reports)]
         captures = [report.summary for report in reports]
         for capture in captures:
             capture["run"] = name
-            for kernel in capture["kernels"]:
-                kernel["run"] = name
         members = [
             member._replace(label=_label(report.summary, member, len(reports) == 1))
             for report in reports
@@ -99,11 +106,16 @@ class _Run:
         ]
         owners = {id(row): capture for capture in captures for row in capture["devices"]}
         kernels, found = pooled([report.kernels for report in reports]), findings(members)
-        calls, ops = self._host_calls.longest(), self._host_ops.longest()
+        calls, ops = self._host.calls.longest(), self._host.ops.longest()
+        longest = longest_by_shapes(kernels, max(self._top, _JUDGED_KERNELS), None)
+        by_shapes = longest_by_shapes(kernels, self._top, pattern) if pattern else longest
+        busiest = [] if pattern else calls or ops
         return {
             "name": name,
             "captures": [capture["capture"] for capture in captures],
-            "verdict": verdict(captures, members, found, kernels, [] if pattern else calls or ops),
+            "verdict": verdict(
+                captures, members, found, kernels, longest[:_JUDGED_KERNELS], busiest
+            ),
             "stragglers": [
                 {
                     "capture": owners[id(finding.member.row)]["capture"],
@@ -115,10 +127,15 @@ class _Run:
                 }
                 for finding in found
             ],
-            "kernels": longest_kernels(kernels, name, self._top, pattern),
+            "kernels": (
+                longest_kernels(kernels, self._top, pattern)
+                if captures[1:]
+                else deepcopy(captures[0]["kernels"])
+            ),
+            "kernels_by_shapes": by_shapes[: self._top],
             "host_calls": calls,
             "host_ops": ops,
-            "torch_ops": self._torch_ops[: self._top],
+            "torch_ops": self._host.torch_ops[: self._top],
         }
 
 
@@ -145,21 +162,24 @@ def _report(
 
 
 def _devices(analysis: Analysis, is_compared: bool) -> tuple[list[Device], list[Member]]:
-    rows = [device_summary(analysis, device) for device in analysis.reader.devices]
-    return rows, [member for row in rows if (member := member_of(analysis, row, is_compared))]
+    found = [device_summary(analysis, device) for device in analysis.reader.devices]
+    members = [member_of(analysis, row, parts, is_compared) for row, parts in found]
+    return [row for row, _ in found], [member for member in members if member]
 
 
 def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summary:
     numbers = {place: run for run, places in enumerate(find_runs(ranks.parts)) for place in places}
     captures: dict[int, CaptureSummary] = {}
     by_number: dict[int, _Run] = {}
-    contents, meetings = [], Meetings()
+    contents, meetings, host = [], Meetings(), _HostLists(top)
     work = partial(_report, top=top, pattern=pattern, by_type=by_type, is_alone=len(numbers) == 1)
     for place, (report, selected, arrived) in ranks.each("summing up", work):
         by_number.setdefault(numbers[place], _Run(top)).add(place, report)
+        host.add(summary := report.summary)
+        del summary["host_calls"][top:], summary["host_ops"][top:], summary["torch_ops"][top:]
         if arrived:
             meetings.add(place, numbers[place], arrived)
-        captures[place] = report.summary
+        captures[place] = summary
         contents.append(selected)
     ranks.refuse_empty(contents)
     problems, collectives = ranks.problems(), meetings.settle(captures)
@@ -169,14 +189,17 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summa
     names = run_names([[ranks.parts[p].name for p in sorted(run.reports)] for run in found])
     runs = [run.result(name, pattern) for run, name in zip(found, names, strict=True)]
     every = [captures[place] for place in sorted(captures)]
+    kernels = [report.kernels for run in found for _, report in sorted(run.reports.items())]
     return {
         "verdict": of_several(runs, every) if runs[1:] else list(runs[0]["verdict"]),
         "runs": runs,
         "captures": every,
         "failed": [part.name for place, part in enumerate(ranks.parts) if place not in captures],
-        "kernels": [row for run in runs for row in run["kernels"]],
-        "host_calls": [row for run in runs for row in run["host_calls"]],
-        "host_ops": [row for run in runs for row in run["host_ops"]],
-        "torch_ops": [row for run in runs for row in run["torch_ops"]],
+        "kernels": longest_kernels(pooled(kernels), top, pattern)
+        if runs[1:]
+        else deepcopy(runs[0]["kernels"]),
+        "host_calls": host.calls.longest(),
+        "host_ops": host.ops.longest(),
+        "torch_ops": host.torch_ops[:top],
         "collectives": collectives,
     }

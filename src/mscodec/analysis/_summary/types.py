@@ -25,9 +25,11 @@ class Kernel(Durations):
     #: The input shapes that took most of its time, such as `8x128, 128`, and how many it had.
     shapes: str | None
     shape_count: int | None
+
+
+class KernelByShapes(Kernel):
     #: Whether its name has other rows, for shapes that take far more or less time.
     is_split: bool
-    run: str
 
 
 class HostCall(Durations):
@@ -57,10 +59,13 @@ class Device(TypedDict):
     span_ns: int | None
     busy_ns: int | None
     idle_ns: int | None
-    computing_ns: int | None
     communication_ns: int | None
     exposed_communication_ns: int | None
-    #: `idle_ns` by cause. Without the times of launches, those of the host and of pauses are None.
+    #: The time that the verdict and the next five are of: `span_ns`, and with it the idle ends of
+    #: selected steps and ranges, and the time between steps that follow one another.
+    judged_ns: int | None
+    computing_ns: int | None
+    #: Idle time by cause. Without the times of launches, those of the host and of pauses are None.
     idle_host_ns: int | None
     idle_wait_ns: int | None
     idle_pause_ns: int | None
@@ -164,6 +169,7 @@ class Run(TypedDict):
     verdict: list[str]
     stragglers: list[Straggler]
     kernels: list[Kernel]
+    kernels_by_shapes: list[KernelByShapes]
     host_calls: list[HostCall]
     host_ops: list[HostOp]
     torch_ops: list[TorchOp]
@@ -175,7 +181,7 @@ class Summary(TypedDict):
     captures: list[CaptureSummary]
     #: The names of the captures that cannot be read.
     failed: list[str]
-    #: This and the next three are the lists of `runs`, one after the other.
+    #: This and the next three add up all captures, also those of different runs.
     kernels: list[Kernel]
     host_calls: list[HostCall]
     host_ops: list[HostOp]

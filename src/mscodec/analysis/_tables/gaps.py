@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Columns, Names, Numbers, nowhere, optional, put, take
+from mscodec._columns import NULL, Columns, Names, Numbers, nowhere, optional, put, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import all_communication
-from mscodec.analysis._gaps.causes import CAUSES, Gaps, gaps_of, knows_launches, selected_gaps
+from mscodec.analysis._device.steps import Step
+from mscodec.analysis._gaps.causes import CAUSES, Gaps, gaps_of, knows_launches
 from mscodec.analysis._gaps.host import running_calls, running_ops
 from mscodec.analysis._gaps.parts import Parts, step_parts
+from mscodec.analysis._gaps.selected import judged_of
 from mscodec.analysis._host.spans import spans_of
-from mscodec.analysis._steps import task_steps
+from mscodec.analysis._steps import steps_of, task_steps
 from mscodec.analysis._tables import columns as c
 from mscodec.analysis._tables.steps import STEP_COLUMNS, step_rows
 from mscodec.analysis._tables.table import Column, Table
@@ -26,7 +29,7 @@ from mscodec.analysis._windows import selected_steps
 def _gap_rows(analysis: Analysis) -> Columns:
     never = np.zeros(0, np.int64)
     none = Gaps(never, never, nowhere(0), nowhere(0), np.zeros(0, np.int8), never)
-    rows, found = [], {device: selected_gaps(analysis, device) for device in gaps_of(analysis)}
+    rows, found = [], {device: judged.gaps for device, judged in judged_of(analysis).items()}
     for device, gaps in (found or {0: none}).items():
         calls, ops = running_calls(analysis, gaps), running_ops(analysis, gaps)
         running = {"call": calls.row, "call_ns": calls.overlap, "op": ops.row, "op_ns": ops.overlap}
@@ -43,8 +46,9 @@ def _neighbour(side: str, place: str) -> tuple[Column, ...]:
     def stream(analysis: Analysis, gaps: Any) -> Numbers:
         return optional(of_kinds(analysis, getattr(gaps, side), "stream"))
 
-    def task(analysis: Analysis, gaps: Any) -> Array:
-        return take(executions_of(analysis).tasks.task, getattr(gaps, side), 0)
+    def task(analysis: Analysis, gaps: Any) -> Numbers:
+        execution = getattr(gaps, side)
+        return Numbers(take(executions_of(analysis).tasks.task, execution, 0), execution >= 0)
 
     return (
         Column(f"{side}_name", f"The name of the task or communication op {place} it", name),
@@ -119,7 +123,23 @@ def _step_rows(analysis: Analysis) -> Columns:
             hidden = () if knows_launches(analysis, device) else ("host", "pause")
             for name in found.keys() - hidden:
                 parts[name][own] = found[name]
-    return Columns(**vars(rows), **parts)
+    between = _between_steps(analysis)
+    since = np.array([between.get(_identity(step), NULL) for step in steps], np.int64)
+    return Columns(**vars(rows), **parts, since_previous=since)
+
+
+def _identity(step: Step) -> tuple[int, ...]:
+    return step.device, step.is_torch, step.model_id, step.start, step.number
+
+
+def _between_steps(analysis: Analysis) -> dict[tuple[int, ...], int]:
+    """For each step, the time since the one before of its device and model, selected or not."""
+    timed = [step for step in steps_of(analysis) if step.device in gaps_of(analysis)]
+    return {
+        _identity(step): max(step.start - previous.end, 0)
+        for previous, step in pairwise(sorted(timed, key=_identity))
+        if _identity(previous)[:3] == _identity(step)[:3]
+    }
 
 
 def _part(name: str) -> c.Make:
@@ -139,6 +159,11 @@ Table(
         *(
             Column(f"idle_{cause}_ns", f"Gaps with the cause `{cause}`", _part(cause))
             for cause in CAUSES
+        ),
+        Column(
+            "since_previous_ns",
+            "No part of it: the time since the step before ended, as for loading data",
+            _part("since_previous"),
         ),
     ],
     time="start_ns",
