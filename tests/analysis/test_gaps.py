@@ -269,13 +269,70 @@ def test_a_step_alone_has_the_rows_that_it_has_in_the_whole(tmp_path, source):
     for step in whole.step_times.to_pylist():
         part, low = ms.load(path, step=step["step"]), step["start_ns"]
         assert part.step_times.to_pylist() == [step]
-        assert part.gaps.to_pylist() == [
-            gap
-            for gap in whole.gaps.to_pylist()
-            if low <= gap["start_ns"] <= low + step["duration_ns"] - gap["duration_ns"]
+        gaps, high = part.gaps.to_pylist(), low + step["duration_ns"]
+        assert [g for g in gaps if low < g["start_ns"] < high - g["duration_ns"]] == [
+            g for g in whole.gaps.to_pylist() if low < g["start_ns"] < high - g["duration_ns"]
         ]
+        (device,) = part.summary()["captures"][0]["devices"]
+        assert device["judged_ns"] == step["duration_ns"]
+        for name in IDLE:
+            in_gaps = sum(g["duration_ns"] for g in gaps if name == f"idle_{g['cause']}_ns")
+            assert device[name] == in_gaps == step[name]
         delays = [set(rows(p.tasks, "start_ns", "launch_delay_ns")) for p in (part, whole)]
         assert delays[0] <= delays[1]
+
+
+def loading():
+    """Before each of six steps the host loads data for 3 ms."""
+    npu = ms.FakeRuntime()
+    for step in range(1, 7):
+        npu.advance(3000 * US)
+        with ms.Reporter(npu).step(1, step):
+            for _ in range(10):
+                kernel(npu, "add")
+        npu.synchronize()
+    return npu
+
+
+@pytest.mark.parametrize(
+    ("steps", "loads"), [(None, 5), (range(2, 6), 3), ([2, 3, 5], 1), ([2, 4], 0), (3, 0)]
+)
+def test_the_time_between_steps_counts_where_both_are_selected(steps, loads):
+    profile = ms.load(loading(), step=steps)
+    summary = profile.summary()
+    (device,) = summary["captures"][0]["devices"]
+    gaps = rows(profile.gaps, "cause", "duration_ns")
+    assert [cause for cause, ns in gaps if ns > 2900 * US] == ["host"] * loads
+    assert device["idle_host_ns"] == sum(ns for cause, ns in gaps if cause == "host")
+    assert summary["verdict"][0].startswith("Bound by the host") == (loads > 0)
+    if steps is not None:  # the released figures leave that time out
+        assert device["span_ns"] <= sum(rows(profile.steps, "duration_ns"))
+        assert device["busy_ns"] == 1000 * US * len(profile.steps)
+    for step, ns in rows(profile.step_times, "step", "since_previous_ns"):
+        assert ns is None if step == 1 else ns == pytest.approx(3000 * US, rel=0.01)
+
+
+def test_the_idle_ends_of_a_step_have_no_work_beyond_them():
+    gaps = ms.load(loading(), step=3).gaps.to_pylist()
+    assert [gaps[0][f"previous_{key}"] for key in ("name", "stream", "task")] == [None] * 3
+    assert gaps[0]["next_name"] == gaps[-1]["previous_name"] == "add"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_gaps_hold_the_idle_time_of_any_selection(seed):
+    (npu, work), rng = random_run(seed), random.Random(seed)
+    for steps in (None, 1, [1, 2], [1, 3]):
+        low, high = sorted(rng.sample(range(work[0][2], work[-1][3]), 2))
+        for cut in ({}, {"start": low}, {"end": high}, {"start": low, "end": high}):
+            profile = ms.load(npu, step=steps, device=0, **cut)
+            try:
+                (device,) = profile.summary()["captures"][0]["devices"]
+            except ms.UsageError:  # the step is not in that time
+                continue
+            gaps = rows(profile.gaps, "start_ns", "duration_ns")
+            assert all(start + ns <= later for (start, ns), (later, _) in pairwise(gaps))
+            if device["span_ns"]:
+                assert sum(map(device.get, IDLE)) == sum(ns for _, ns in gaps) >= device["idle_ns"]
 
 
 @pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")

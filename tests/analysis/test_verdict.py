@@ -12,6 +12,7 @@ from scenes import Scene
 
 import mscodec as ms
 from mscodec.capture import CaptureSettings
+from mscodec.records import ModelTaskType
 from mscodec.reporting import simulate
 from mscodec.runtime import Group
 
@@ -91,7 +92,7 @@ def test_a_slow_link_is_named(tmp_path):
     assert summary["runs"][0]["stragglers"][0]["excess_ns"] == pytest.approx(6 * 300 * US, rel=0.01)
     first = summary["verdict"][0]
     assert [reason for reason, word in WORDS.items() if word in first] == ["link"]
-    assert "rank 2, by a slow link: it sent to rank 3 of pair2 at 5.24 GB/s, against 20.97" in first
+    assert "rank 2, by a slow link: it sent to rank 3 in pair2 at 5.24 GB/s, against 20.97" in first
 
 
 @pytest.mark.parametrize(("count", "expected"), [(1 << 20, [(None, "link")]), (1 << 10, [])])
@@ -226,7 +227,14 @@ def tuned(folder, scale=1, **settings):
 
 def test_shapes_far_apart_get_rows_of_their_own(tmp_path):
     truth = tuned(tmp_path)
-    found = ms.load(tmp_path).summary()["kernels"]
+    summary = ms.load(tmp_path).summary()
+    (run,), (capture,) = summary["runs"], summary["captures"]
+    for own in (summary, run, capture):
+        total = sum(map(sum, truth.values()))
+        assert [(k["name"], k["count"], k["total_ns"]) for k in own["kernels"]] == [
+            ("matmul", 15, total)
+        ]
+    found = run["kernels_by_shapes"]
     assert [(k["shapes"], k["shape_count"], k["count"], k["median_ns"]) for k in found] == [
         ("256x128", 1, 5, median(truth[256])),
         ("9x128", 2, 10, median(truth[8] + truth[9])),
@@ -241,9 +249,10 @@ def test_shapes_far_apart_get_rows_of_their_own(tmp_path):
 def test_two_runs_are_kept_apart(tmp_path, later):
     truths = {"after": tuned(tmp_path / "after", 2, **later), "before": tuned(tmp_path / "before")}
     summary = json.loads(cli("summary", tmp_path, "--json", "--top", 1).stdout)
-    assert [(k["run"], k["median_ns"]) for k in summary["kernels"]] == [
-        (name, median(truth[256])) for name, truth in truths.items()
-    ]
+    assert [
+        (r["name"], k["median_ns"]) for r in summary["runs"] for k in r["kernels_by_shapes"]
+    ] == [(name, median(truth[256])) for name, truth in truths.items()]
+    assert [row["count"] for key in ("kernels", "host_calls") for row in summary[key]] == [30, 30]
     assert [line.split()[0] for line in summary["verdict"]] == ["2", "after:", "before:"]
     assert summary["runs"][1]["verdict"] == ms.load(tmp_path / "before").summary()["verdict"]
 
@@ -256,7 +265,7 @@ def test_ranks_compare_only_within_their_run(tmp_path, layout):
     summary = ms.load(tmp_path / "both").summary()
     assert stragglers(summary) == [(1, "kernels"), (1, "host")]
     assert {row["ranks"] for row in summary["collectives"]} == {2}
-    assert [row["count"] for row in summary["kernels"]] == [96, 96]
+    assert [row["count"] for run in summary["runs"] for row in run["kernels"]] == [96, 96]
 
 
 def test_runs_with_collectives_and_no_rank_are_kept_apart(tmp_path):
@@ -267,14 +276,14 @@ def test_runs_with_collectives_and_no_rank_are_kept_apart(tmp_path):
     assert summary["collectives"] == []
 
 
-def test_different_chips_are_never_pooled(tmp_path):
+def test_different_chips_are_different_runs(tmp_path):
     for rank, chip in enumerate(("910B", "950")):
         npu = ms.FakeRuntime(chip=chip, settings=CaptureSettings(rank=rank))
         kernel(npu, "add", 10 * US)
         npu.save(tmp_path / chip)
     summary = ms.load(tmp_path).summary()
     assert "different chips (910B, 950)" in summary["verdict"][0]
-    assert [row["count"] for row in summary["kernels"]] == [1, 1]
+    assert [row["count"] for run in summary["runs"] for row in run["kernels"]] == [1, 1]
 
 
 @pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
@@ -284,7 +293,7 @@ def test_different_chips_are_never_pooled(tmp_path):
         ("nothing", "No kernel ran"),
         ("one kernel", "Only one kernel ran, for 10.0 us"),
         ("no length", "No kernel took any time"),
-        ("level 0", "level 0 has no shapes"),
+        ("level 0", "level 0 has no kernel shapes"),
         ("no anchor", "no launch can be timed"),
         ("no rate", "clock is unknown"),
     ],
@@ -310,10 +319,108 @@ def test_the_text_opens_with_the_verdict_of_the_json():
     assert cli("summary", SAMPLE).stdout.splitlines()[3:6] == verdict
 
 
-def test_many_ranks_take_no_more_room_than_eight_and_the_late_one_is_shown(tmp_path):
-    lines = cli("summary", train(tmp_path, "kernels", 11, 12)).stdout.splitlines()
+def test_many_ranks_fit_a_screen_and_the_late_one_is_shown(tmp_path):
+    lines = cli("summary", steps(tmp_path, 32, slower=1.15, rank=29)).stdout.splitlines()
     shown = [line.split()[1] for line in lines if line.count("%") == 4]
-    assert shown == [*"0123456", "11"] and "and 4 more, which --top shows" in lines
+    assert shown == [*map(str, range(len(shown) - 1)), "29"]
+    assert any(line.startswith(f"devices ({len(shown)} of 32)") for line in lines)
+    assert any(line.startswith("rank 29, model 1") for line in lines)
+    assert len(lines) <= 35 and max(map(len, lines)) <= 100
+
+
+def steps(folder, size, count=3, noise=0.02, seed=0, slower=1, rank=1, every=10, stall_ns=0):
+    """Steps of ten kernels, with a collective after `every`. Only a step's last is waited for."""
+    rng = random.Random(seed)
+    npus = [ms.FakeRuntime(settings=CaptureSettings(rank=number)) for number in range(size)]
+    world = Group("world", npus)
+    for step in range(count):
+        npus[0].advance(stall_ns * (step == 1))
+        for npu in npus:
+            ms.Reporter(npu).step_begin(1, step)
+        for layer in range(1, 11):
+            usual = [100 * US * (slower if number == rank else 1) for number in range(size)]
+            done = [
+                kernel(npu, f"layer{layer}", ns * rng.gauss(1, noise))
+                for npu, ns in zip(npus, usual, strict=True)
+            ]
+            if layer % every == 0:
+                parts = world.run("AllReduce", 8, after=done, duration_ns=30 * US)
+        for npu, part in zip(npus, parts, strict=True):
+            npu.wait(part.last)
+            ms.Reporter(npu).step_end(1, step)
+            npu.synchronize()
+    for number, npu in enumerate(npus):
+        npu.save(folder / f"rank_{number}")
+    return folder
+
+
+@pytest.mark.parametrize(("size", "count", "noise"), [(8, 3, 0.15), (4, 1, 0.1)])
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_makes_no_rank_late(tmp_path, size, count, noise, seed):
+    assert stragglers(ms.load(steps(tmp_path, size, count, noise, seed)).summary()) == []
+
+
+@pytest.mark.parametrize(("slower", "noise"), [(1.05, 0.02), (1.15, 0.1)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_slower_rank_is_found_in_noise(tmp_path, slower, noise, seed):
+    summary = ms.load(steps(tmp_path, 4, 4, noise, seed, slower)).summary()
+    assert stragglers(summary) == [(1, "kernels")]
+
+
+@pytest.mark.parametrize(("stall_us", "expected"), [(400, []), (4000, [(0, "host")])])
+def test_one_stall_makes_a_rank_late_only_if_it_is_long(tmp_path, stall_us, expected):
+    summary = ms.load(steps(tmp_path, 3, 8, stall_ns=stall_us * US)).summary()
+    assert stragglers(summary) == expected
+
+
+@pytest.mark.parametrize("every", [1, 10])
+@pytest.mark.parametrize(("slower", "expected"), [(1, []), (1.15, [(1, "kernels")])])
+def test_the_edges_of_a_stretch_of_time_make_no_difference(tmp_path, every, slower, expected):
+    steps(tmp_path, 3, 6, slower=slower, every=every)
+    for start in range(1000, 2300, 130):
+        summary = ms.load(tmp_path, start=f"{start}us", end=f"{start + 3000}us").summary()
+        assert stragglers(summary) == expected
+        assert "other kernels" not in summary["verdict"][0]
+
+
+def test_more_kernels_are_found_in_a_stretch_of_time(tmp_path):
+    summary = ms.load(train(tmp_path, "work"), start="1ms", end="12ms").summary()
+    assert stragglers(summary) == [(2, "kernels")] and "other kernels" in summary["verdict"][0]
+
+
+@pytest.mark.parametrize(("saved", "peer"), [(4, "rank 3"), (3, "member 1")])
+def test_a_links_peer_is_not_called_by_its_place_in_the_group(tmp_path, saved, peer):
+    npus = [ms.FakeRuntime(settings=CaptureSettings(rank=number)) for number in range(4)]
+    Group("fast", npus[:2]).run("AllReduce", 1 << 20, duration_ns=100 * US)
+    Group("slow", npus[2:]).run("AllReduce", 1 << 20, duration_ns=400 * US)
+    for number, npu in enumerate(npus[:saved]):
+        npu.save(tmp_path / str(number))
+    assert f"rank 2 sent to {peer} in slow" in ms.load(tmp_path).summary()["verdict"][0]
+
+
+@pytest.mark.parametrize(("stream", "top"), [(1, "AI_CORE"), (0, "AI_CPU")])
+def test_the_ai_cpu_beside_a_kernel_of_its_name_is_not_the_top_kernel(tmp_path, stream, top):
+    npu = ms.FakeRuntime()
+    for kind, on, ns in (("AI_CPU", stream, 110 * US), ("AI_CORE", 0, 100 * US)):
+        with ms.Reporter(npu).launch("relu", "Relu", task_type=ModelTaskType[kind]):
+            npu.launch(duration_ns=ns, stream=on)
+    shown = cli("summary", npu.save(tmp_path)).stdout
+    assert f"Top kernel: relu ({top})" in shown
+    assert "\nrelu (AI_CPU) " in shown and "\nrelu (AI_CORE) " in shown
+
+
+def test_the_call_in_the_verdict_is_one_that_gaps_names(tmp_path):
+    """Each short call lies in a longer one, so the short ones fill most of the gap and no row."""
+    scene = Scene(tmp_path)
+    for task, time in enumerate((10 * US, 100 * US)):
+        scene.launch(time, "add", task)
+        scene.run(time + 5, time + 10 * US, task)
+    scene.call("outer", 20 * US, 99 * US)
+    for time in range(21, 90, 10):
+        scene.call("inner", time * US, (time + 9) * US)
+    profile = scene.load()
+    assert profile.gaps["host_call"].to_pylist() == ["outer"]
+    assert profile.summary()["verdict"][0].endswith("during outer.")
 
 
 @pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
@@ -325,7 +432,7 @@ def test_many_ranks_take_no_more_room_than_eight_and_the_late_one_is_shown(tmp_p
             ("910b-2026-torch", False, r"Bound by the host: .* 69% of the time.* aclnnMatmul\."),
             ("910b-2026-level1", False, r"Bound by kernels: .* 99\.5%"),
             ("910b-2026-l2-cache", True, r"Bound by kernels.* 13% .* aclrtSynchronizeStream"),
-            ("910b-2026-torch-npu-only", True, r"No single bound: kernels 60%, the host 36%"),
+            ("910b-2026-torch-npu-only", True, r"Bound by kernels and the host.* 60%.* 36%"),
             ("310b-2024-host-only", False, "No kernel"),
         ]
         for case in shared_captures(name, more)

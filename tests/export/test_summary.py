@@ -16,7 +16,7 @@ from mscodec.cli import _bars
 from mscodec.records import RuntimeTaskType
 from mscodec.reporting import Profiler
 
-from support import SAMPLE, cli, shared_captures
+from support import DATA, SAMPLE, cli, shared_captures
 
 
 def summary(*options):
@@ -77,6 +77,35 @@ def test_it_fits_a_screen():
     assert max(map(len, lines)) <= 100
     assert lines[1].startswith("Ascend 910B, 8.839 ms, 300 tasks")
     assert any(line.split()[:5] == ["device", "0,", "model", "1", "5"] for line in lines)
+
+
+@pytest.mark.parametrize(
+    "folder", [*shared_captures("made-*"), *shared_captures("made-*", more=True)]
+)
+def test_every_kind_of_capture_fits_a_screen(folder):
+    lines = cli("summary", folder).stdout.splitlines()
+    assert 0 < len(lines) <= 35 and max(map(len, lines)) <= 100
+
+
+def test_two_runs_fit_a_screen_and_top_lifts_that(tmp_path):
+    for name in ("before", "after"):
+        cli("simulate", tmp_path / name, "--tasks", 200, "--ranks", 4)
+    lines = cli("summary", tmp_path).stdout.splitlines()
+    assert len(lines) <= 35 and max(map(len, lines)) <= 100
+    assert cli("summary", tmp_path, "--top", 8).stdout.count(", model 1") == 8
+
+
+def test_a_column_with_no_figure_is_left_out():
+    shown = cli("summary", DATA / "made-torch").stdout
+    assert "slowest\n" in shown and "FP to BP" not in shown
+
+
+def test_what_a_capture_has_none_of_is_said():
+    assert "it holds no marked ranges" in cli("summary", SAMPLE, "--range", "x").stderr
+    npu = ms.FakeRuntime()
+    npu.launch(duration_ns=1000)
+    with pytest.raises(ms.UsageError, match="it holds no steps"):
+        ms.load(npu, step=1).summary()
 
 
 def test_names_are_shown_as_text(tmp_path):
@@ -158,7 +187,7 @@ def test_long_names_that_differ_in_the_middle_stay_apart(tmp_path):
         scene.launch(100 * task + 100, name, task)
         scene.run(100 * task + 150, 100 * task + 160, task)
     shown = cli("summary", scene.save()).stdout
-    assert all(name in shown for name in names) and "b" * 90 not in shown
+    assert "a1z" in shown and "a2z" in shown and max(map(len, shown.splitlines())) <= 100
 
 
 @pytest.mark.parametrize(
@@ -166,7 +195,10 @@ def test_long_names_that_differ_in_the_middle_stay_apart(tmp_path):
     [
         (["run/a/PROF_1", "run/b/PROF_1"], ["a", "b"]),
         (["a/PROF_1", "a/PROF_2", "b/PROF_1"], ["a/PROF_1", "a/PROF_2", "b"]),
-        ([f"{'x' * 40}{n}{'y' * 40}/P" for n in "12"], [f"{'x' * 40}{n}{'y' * 40}" for n in "12"]),
+        (
+            [f"{'x' * 40}{n}{'y' * 40}/P" for n in "12"],
+            [f"{'x' * 9}...xxx{n}yyyyy...{'y' * 9}" for n in "12"],
+        ),
     ],
 )
 def test_captures_are_labelled_by_what_tells_them_apart(tmp_path, paths, labels):

@@ -43,9 +43,8 @@ class Section:
         rows = [self.rows[at] for at in sorted(at for _, at in order[: self.size])]
         names = list(self.headers)
         if self.is_whole and self.size < len(self.rows):
-            names[self.left - 1] = (
-                f"{names[self.left - 1] or 'devices'} ({self.size:,} of {len(self.rows):,})"
-            )
+            name = names[self.left - 1] or "devices"
+            names[self.left - 1] = f"{name} ({self.size:,} of {len(self.rows):,})"
         columns = [list(map(printable, c)) for c in zip(names, *rows, strict=True)]
         columns = columns[: self.left] + [c for c in columns[self.left :] if any(c[1:])]
         for column in sorted(columns[: self.left], key=_widest, reverse=True):

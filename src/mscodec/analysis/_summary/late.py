@@ -121,6 +121,9 @@ class _Figures:
             for name in (self._values[0] if peers else ())
         }
 
+    def own(self, place: int, name: str) -> int:
+        return int(self._values[place][name])
+
     def excess(self, place: int, name: str) -> tuple[int, int]:
         """How much more than the others, and what they have. The lower median counts."""
         own, every = self._values[place][name], self._sorted[name]
@@ -143,10 +146,12 @@ def _against_peers(figures: _Figures, place: int, link: Finding | None) -> Findi
     waited = max(figures.shortfall(place, name) for name in ("ops_ns", "waiting_ns"))
     is_late = max(waited, member.row["kept_waiting_ns"]) >= least
     cost = figures.shortfall(place, "exposed_ns")
+    # A reason must explain a third of the cost, in the part of the time that is compared.
+    enough = cost / 3 * min(figures.own(place, "kernel_ns") / (member.row["computing_ns"] or 1), 1)
     reasons = [
         reason
         for reason in _own_reasons(figures, place)
-        if is_late and reason.excess_ns >= max(least, cost / 3, _OF_THE_USUAL * reason.usual_ns)
+        if is_late and reason.excess_ns >= max(least, enough, _OF_THE_USUAL * reason.usual_ns)
     ]
     if link:
         reasons.append(link._replace(is_late=waited >= least))

@@ -21,10 +21,14 @@ from mscodec.analysis._tasks import kinds_of, selected_tasks
 
 #: The noise is measured on so many kernels of each rank.
 _SAMPLE = 2000
+#: Ranks may be so many collectives apart when a selection begins.
+_LEADING = 64
 #: Of equal ranks, at most about one run in so many has one beyond the margin.
 _RUNS_PER_MISTAKE = 100
 #: The standard deviation of normal noise, in median absolute deviations.
 _DEVIATIONS = 1.4826
+#: A value counts for so much in that estimate, against 1 in the usual one.
+_EFFICIENCY = 0.37
 
 
 class Pace(NamedTuple):
@@ -41,7 +45,9 @@ class Pace(NamedTuple):
     squares: float
     #: Its last kernels: a key that the same kernel has on every rank, and the duration.
     sample: tuple[Array, Array]
-    #: Where the selection begins at a time: the durations of those before its first collective.
+    #: Only where the selection begins at a time: how many kernels it had done at each of its first
+    #: collectives, and the durations of its first kernels.
+    done: Array
     lead: Array
 
 
@@ -54,13 +60,16 @@ def pace_of(analysis: Analysis, device: int, span: Intervals) -> Pace | None:
     if not len(arrivals):
         return None
     until, computes = int(arrivals.max()), computing_kinds(analysis) & (kinds.device == device)
-    rows = where(take(computes, tasks.kind, False) & (tasks.start >= low) & (tasks.start < until))
-    start = take(tasks.start, rows)
-    ns = take(tasks.end, rows) - start
+    rows = where(take(computes, tasks.kind, False) & (tasks.start >= low) & (tasks.end <= until))
+    end = take(tasks.end, rows)
+    ns = end - take(tasks.start, rows)
     gaps = judged_of(analysis)[device].gaps
     host = (gaps.end - gaps.start)[(gaps.cause == HOST) & (gaps.start < until)]
     knows_host = knows_launches(analysis, device)
-    last = rows[::-1][:_SAMPLE]
+    last, is_cut = rows[::-1][:_SAMPLE], analysis.selection.start is not None
+    done = (
+        np.searchsorted(np.sort(end), np.sort(arrivals)[:_LEADING], "right") if is_cut else rows[:0]
+    )
     return Pace(
         int(ns.sum()),
         len(rows),
@@ -69,7 +78,8 @@ def pace_of(analysis: Analysis, device: int, span: Intervals) -> Pace | None:
         int(span.start[0]) if analysis.reader.times[device].is_anchored else None,
         float(np.square(ns, dtype=np.float64).sum()),
         (_keys(analysis, kinds.name[tasks.kind[last]]), ns[::-1][:_SAMPLE].copy()),
-        ns[(start < arrivals.min()) & (analysis.selection.start is not None)],
+        done.copy(),
+        ns[: done.max(initial=0)].copy(),
     )
 
 
@@ -83,8 +93,15 @@ def _keys(analysis: Analysis, names: Array) -> Array:
 
 def from_one_point(paces: Sequence[Pace]) -> list[Pace]:
     """A time cuts each rank at another kernel. Leave out those that not all ranks have."""
-    shortest = min((len(pace.lead) for pace in paces), default=0)
-    extras = [pace.lead[: len(pace.lead) - shortest] for pace in paces]
+    if not (count := min((len(pace.done) for pace in paces), default=0)):
+        return list(paces)
+    done = np.array([pace.done[:count] for pace in paces])
+    # The first collective that each reached after a whole kernel is one point of their program.
+    extra = done[:, min(np.count_nonzero(done.min(axis=0) == 0), count - 1)]
+    totals = np.array([pace.kernels for pace in paces])
+    if np.ptp(totals - extra) <= 1:  # a queued collective begins beside one kernel or the next
+        extra = totals
+    extras = [pace.lead[:n] for pace, n in zip(paces, extra - extra.min(), strict=True)]
     return [
         pace._replace(kernel_ns=pace.kernel_ns - int(ns.sum()), kernels=pace.kernels - len(ns))
         for pace, ns in zip(paces, extras, strict=True)
@@ -98,7 +115,11 @@ def noise_ns(paces: Sequence[Pace]) -> float:
         return 0
     of_one = median(known) * sqrt(median(pace.squares for pace in paces))
     of_the_median = min(1, pi / 2 / (len(paces) - 1))  # its variance, in those of one rank
-    return of_one * sqrt((1 + of_the_median) * 2 * log(_RUNS_PER_MISTAKE * len(paces)))
+    deviations = sqrt(2 * log(_RUNS_PER_MISTAKE * len(paces)))
+    # As with Student's t: few kernels may show less noise than there is.
+    measured = sum(len(pace.sample[0]) for pace in paces[1:])
+    deviations *= 1 + deviations**2 / (4 * _EFFICIENCY * max(measured, 1))
+    return deviations * of_one * sqrt(1 + of_the_median)
 
 
 def _spread(one: Pace, other: Pace) -> float | None:

@@ -73,7 +73,7 @@ def _op_name(analysis: Analysis, gaps: Any) -> Names:
 
 Table(
     "gaps",
-    "One row for each stretch between a device's first work and its last in which it does none.",
+    "One row for each stretch of a device's [judged time](slow-steps.md) in which it does no work.",
     _gap_rows,
     [
         c.DEVICE,
