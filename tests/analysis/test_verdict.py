@@ -12,7 +12,7 @@ from scenes import Scene
 
 import mscodec as ms
 from mscodec.capture import CaptureSettings
-from mscodec.records import ModelTaskType
+from mscodec.records import TaskType
 from mscodec.reporting import simulate
 from mscodec.runtime import Group
 
@@ -401,9 +401,9 @@ def test_a_links_peer_is_not_called_by_its_place_in_the_group(tmp_path, saved, p
 @pytest.mark.parametrize(("stream", "top"), [(1, "AI_CORE"), (0, "AI_CPU")])
 def test_the_ai_cpu_beside_a_kernel_of_its_name_is_not_the_top_kernel(tmp_path, stream, top):
     npu = ms.FakeRuntime()
-    for kind, on, ns in (("AI_CPU", stream, 110 * US), ("AI_CORE", 0, 100 * US)):
-        with ms.Reporter(npu).launch("relu", "Relu", task_type=ModelTaskType[kind]):
-            npu.launch(duration_ns=ns, stream=on)
+    for kind, on, us in ((TaskType.AI_CPU, stream, 110), (TaskType.AI_CORE, 0, 100)):
+        with ms.Reporter(npu).launch("relu", "Relu", core_type=kind):
+            npu.launch(duration_ns=us * US, stream=on)
     shown = cli("summary", npu.save(tmp_path)).stdout
     assert f"Top kernel: relu ({top})" in shown
     assert "\nrelu (AI_CPU) " in shown and "\nrelu (AI_CORE) " in shown

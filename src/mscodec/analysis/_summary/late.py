@@ -5,6 +5,7 @@ Ranks are compared by durations, which do not depend on how well their hosts' cl
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 from statistics import median_low
@@ -67,14 +68,15 @@ def member_of(
         return None
     ops = communication_ops(analysis)
     is_own = ops.device == device
-    # Alone, and with its communication hidden behind kernels, it is not worth the work.
+    # Alone, and with little time lost to communication or to the host, it is not worth the work.
     is_exposed = parts["exposed"] >= _UNEXPLAINED * (row["judged_ns"] or 0)
     looks_closer = is_own.any() and (is_compared or is_exposed)
+    asks_host = is_compared or parts["host"] >= _UNEXPLAINED * (row["judged_ns"] or 0)
     return Member(
         "",
         row,
         parts,
-        host_gaps(analysis, device),
+        host_gaps(analysis, device) if asks_host else HostGaps(Counter(), Counter(), 0),
         int((ops.end - ops.start)[is_own].sum()),
         int(traffic_of(analysis).times.wait[is_own].sum()) if looks_closer else 0,
         links_of(analysis, device) if looks_closer else None,

@@ -22,7 +22,6 @@ from mscodec.analysis._summary.runs import find_runs, run_names
 from mscodec.analysis._summary.torch import added_up
 from mscodec.analysis._summary.types import (
     CaptureSummary,
-    Device,
     HostCall,
     HostOp,
     Problem,
@@ -151,20 +150,18 @@ def _report(
     reader = analysis.reader
     executions_of(analysis)  # first, as it has threads of its own
     is_compared = not is_alone or len(reader.devices) > 1
-    (devices, members), _, kernels, calls = reader.run(
-        partial(_devices, analysis, is_compared),
+    devices, _, kernels, calls = reader.run(
+        lambda: [device_summary(analysis, device) for device in reader.devices],
         partial(launched, analysis),  # which the first needs only later
         partial(kernels_of, analysis, Grouping("type" if by_type else "shapes")),
         partial(call_rows, analysis, pattern),
     )
-    report = _Report(summarize(analysis, devices, kernels, calls, top, pattern), kernels, members)
+    summary, *members = reader.run(
+        partial(summarize, analysis, [row for row, _ in devices], kernels, calls, top, pattern),
+        *(partial(member_of, analysis, row, parts, is_compared) for row, parts in devices),
+    )
+    report = _Report(summary, kernels, [member for member in members if member])
     return report, contents_of(analysis), arrivals_of(analysis) if is_compared else None
-
-
-def _devices(analysis: Analysis, is_compared: bool) -> tuple[list[Device], list[Member]]:
-    found = [device_summary(analysis, device) for device in analysis.reader.devices]
-    members = [member_of(analysis, row, parts, is_compared) for row, parts in found]
-    return [row for row, _ in found], [member for member in members if member]
 
 
 def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summary:
