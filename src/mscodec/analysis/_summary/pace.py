@@ -97,7 +97,7 @@ def from_one_point(paces: Sequence[Pace]) -> list[Pace]:
         return list(paces)
     done = np.array([pace.done[:count] for pace in paces])
     # The first collective that each reached after a whole kernel is one point of their program.
-    extra = done[:, min(np.count_nonzero(done.min(axis=0) == 0), count - 1)]
+    extra = done[:, min(int((done.min(axis=0) == 0).sum()), count - 1)]
     totals = np.array([pace.kernels for pace in paces])
     if np.ptp(totals - extra) <= 1:  # a queued collective begins beside one kernel or the next
         extra = totals
