@@ -109,7 +109,9 @@ def _tar_members(file: Any) -> Generator[_Member]:
         while info := archive.next():
             opener = partial(archive.extractfile, info) if info.isfile() else None
             size = info.size + info.offset_data - info.offset  # long headers count as well
+            source.is_at_header = False  # a member's bytes are read in blocks of Python's choosing
             yield _Member(info.name, size, opener, info.isdir())
+            source.is_at_header = True
             archive.members.clear()  # type: ignore[attr-defined]
         # tarfile takes a damaged header for the end, and gzip checks its sum only at the end.
         file.seek(archive.offset)
@@ -119,13 +121,14 @@ def _tar_members(file: Any) -> Generator[_Member]:
 
 
 class _SmallReads:
-    """A file that refuses large reads. tarfile reads a name at once, whatever its stated size."""
+    """A file that refuses large headers. tarfile reads a name at once, whatever its stated size."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self.seek, self.tell, self.seekable = file, file.seek, file.tell, file.seekable
+        self.is_at_header = True
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= _limits.ARCHIVE_HEADER_BYTES:
+        if self.is_at_header and not 0 <= size <= _limits.ARCHIVE_HEADER_BYTES:
             raise ValueError(
                 f"a header is past the limit of {_limits.ARCHIVE_HEADER_BYTES:,} bytes"
             )

@@ -49,4 +49,4 @@ def sizes(size: Array, unit: int) -> Part:
 
 def or_null(column: Numbers) -> Array:
     values, valid, *_ = column.gathered()
-    return values if valid is None else np.where(valid, values, NULL)
+    return values if valid is None else np.where(valid, values.astype(np.int64), NULL)
