@@ -1,7 +1,22 @@
 # Transposer: records to columns and back, a block at a time so that the block stays in cache.
 
+cdef extern from *:
+    """
+    #include <sys/mman.h>
+    /* One call in place of a fault for each page. It is only a hint, so failing does no harm. */
+    static void will_write(uint8_t* start, size_t size) {
+    #ifdef MADV_POPULATE_WRITE
+        size_t before = (uintptr_t)start % 4096;
+        if (size >= 1 << 20) madvise(start - before, before + size, MADV_POPULATE_WRITE);
+    #endif
+    }
+    """
+    void will_write(uint8_t* start, size_t size) nogil
+    void prefetch "__builtin_prefetch"(const void* address) nogil
+
 cdef enum:
-    BLOCK_BYTES = 8192
+    BLOCK_BYTES = 4096
+    LINE = 64  # bytes in a line of the cache
 
 cdef struct Column:
     uint8_t* data
@@ -141,19 +156,30 @@ cdef class Transposer:
         cdef Column column
         cdef uint64_t seen, spare = 0
         cdef bint sound = True
+        cdef Py_ssize_t ahead, lines = BLOCK_BYTES // LINE // max(self.column_count, 1) + 1
         first, last = max(first, 0), min(last, self.rows)
         with nogil:
+            for i in range(self.column_count if first < last else 0):
+                column = self.columns[i]
+                will_write(column.data + first * column.size, (last - first) * column.size)
             while sound and first < last:
                 count, block = min(self.block_rows, last - first), self.records + first * stride
+                ahead = (first + count) * stride
                 sound = block_is_sound(&self.layout.framing, block, count)
                 for i in range(self.column_count):
+                    # The next block arrives bit by bit, while this one is copied.
+                    for row in range(min(lines, (last * stride - ahead) // LINE)):
+                        prefetch(self.records + ahead)
+                        ahead += LINE
                     column = self.columns[i]
                     out = column.data + first * column.size
                     copy_strided(
                         out, column.size, block + column.offset, stride, column.size, count
                     )
-                    if column.width:
-                        keep_bits(out, column, count)
+                    if column.width and column.size == 2:  # as a constant, which vectorises
+                        keep_bits(out, 2, column, count)
+                    elif column.width:
+                        keep_bits(out, column.size, column, count)
                 for i in range(self.spare_offsets.shape[0]):
                     seen = 0
                     for row in range(count):
@@ -189,11 +215,13 @@ cdef class Transposer:
         return sound
 
 
-cdef inline void keep_bits(uint8_t* values, Column column, Py_ssize_t count) noexcept nogil:
+cdef inline void keep_bits(
+    uint8_t* values, Py_ssize_t size, Column column, Py_ssize_t count
+) noexcept nogil:
     cdef uint64_t mask = bit_mask(column.width)
     for _ in range(count):
-        store(values, column.size, load(values, column.size) >> column.shift & mask)
-        values += column.size
+        store(values, size, load(values, size) >> column.shift & mask)
+        values += size
 
 
 cdef inline void insert_bits(

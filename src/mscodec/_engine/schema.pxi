@@ -80,20 +80,25 @@ cdef class Schema:
                 PyErr_CheckSignals()
         return records, at
 
-    def scan(self, buffer):
-        """How many sound records start `buffer`, and the offset at which they end."""
+    def scan(self, buffer, cls=None):
+        """How many sound records start `buffer`, and the offset at which they end.
+
+        With `cls`, they also end at a record of any other class.
+        """
         cdef HeldBytes held = hold_records(buffer)
+        cdef PyObject* wanted = NULL if cls is None else layout_slot(<RecordClass?>cls)[0]
         cdef Py_ssize_t size, at = 0, count = 0, batch = SCAN_BATCH * self.stride
-        cdef bint in_batches = self.stride and self.choice_count <= 1
         cdef const Choice* choice
         with nogil:
             while at < held.size:
-                if in_batches and not count % SCAN_BATCH and at + batch <= held.size:
-                    if are_all_default(self, held.data + at):
+                choice = choose(self, held.data + at, held.size - at)
+                if wanted and choice.layout != wanted:
+                    break
+                if batch and not count % SCAN_BATCH and at + batch <= held.size:
+                    if are_all_alike(self, choice, held.data + at):
                         at += batch
                         count += SCAN_BATCH
                         continue
-                choice = choose(self, held.data + at, held.size - at)
                 size = measure(choice.framing, held.data + at, held.size - at)
                 if size <= 0:
                     break
@@ -165,19 +170,23 @@ cdef inline const Choice* choose_by_key(
     return &schema.choices[schema.choice_count]
 
 
-cdef inline bint are_all_default(Schema schema, const uint8_t* batch) noexcept nogil:
-    """Whether a batch of records are all sound and of the default class: the usual case."""
-    cdef Py_ssize_t row, stride = schema.stride
-    cdef uint64_t key = schema.choices[0].key, mask = schema.key_mask
-    cdef bint chosen = schema.choices[schema.choice_count].older != NULL
+cdef inline bint are_all_alike(
+    Schema schema, const Choice* choice, const uint8_t* batch
+) noexcept nogil:
+    """Whether a batch of records are all sound and of one `choice`: the usual case."""
+    cdef Py_ssize_t row, stride = schema.stride, at = schema.key_offset
+    cdef bint is_default = choice == schema.choices + schema.choice_count
+    cdef uint64_t key = schema.choices[0].key if is_default else choice.key
+    cdef uint64_t mask = schema.key_mask & bit_mask(8 * schema.key_size)
+    if choice.older or choice > schema.choices + schema.choice_count:
+        return False
     if schema.choice_count:
-        if schema.key_size != 8 or schema.key_offset + 8 > stride:
+        if at + 8 > stride or (is_default and schema.choice_count > 1):
             return False
         for row in range(SCAN_BATCH):
-            chosen |= load(batch + row * stride + schema.key_offset, 8) & mask == key
-    return not chosen and block_is_sound(
-        schema.choices[schema.choice_count].framing, batch, SCAN_BATCH
-    )
+            if (load64(batch + row * stride + at) & mask == key) == is_default:
+                return False
+    return block_is_sound(choice.framing, batch, SCAN_BATCH)
 
 
 cdef inline object unpack_chosen(Schema schema, const uint8_t* data, Py_ssize_t size):

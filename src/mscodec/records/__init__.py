@@ -1,5 +1,7 @@
 """What the records are: one declaration each, and the enumerations of their fields."""
 
+from typing import TYPE_CHECKING
+
 from mscodec._codec import Tensor, hash_name, pack_many
 from mscodec.records import fields
 from mscodec.records._device.aicpu import (
@@ -129,7 +131,6 @@ from mscodec.records._host.runtime import (
     StreamSqInfo,
 )
 from mscodec.records._host.tensor_enums import DataType, Format, TensorType, format_name
-from mscodec.records._machinery.anatomy import TENSOR_DTYPE
 from mscodec.records._machinery.decoder import Decoder, unpack_many
 from mscodec.records._machinery.record import Record
 from mscodec.records._machinery.unpack import unpack
@@ -268,7 +269,23 @@ __all__ = [
     "unpack_many",
 ]
 
+if TYPE_CHECKING:
+    from mscodec.records._machinery.dtypes import TENSOR_DTYPE
+else:
+
+    def __getattr__(name):
+        """Records work without numpy, which takes longer to import than they do."""
+        if name != "TENSOR_DTYPE":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from mscodec.records._machinery.dtypes import TENSOR_DTYPE
+
+        return TENSOR_DTYPE
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
+
 # Pickles and reprs then name the public module, so private ones are free to move.
 for _name in __all__:
-    if isinstance(_value := globals()[_name], type) and _value is not Tensor:
+    if isinstance(_value := globals().get(_name), type) and _value is not Tensor:
         _value.__module__ = __name__

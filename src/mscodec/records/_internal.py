@@ -6,6 +6,7 @@ from mscodec.records._device.metrics import LACKS, Metric, Unit, plain_counts
 from mscodec.records._host import marker_codes, step_tags, type_names
 from mscodec.records._host.families import EVENT_FLAG, NONE
 from mscodec.records._machinery.anatomy import bit_span, is_constant
+from mscodec.records._machinery.columns import fill_columns
 from mscodec.records._machinery.declaration import VARIABLE_LIMIT
 from mscodec.records._machinery.enumeration import PlainInt, VendorEnum
 from mscodec.records._machinery.family import Family, FamilyName

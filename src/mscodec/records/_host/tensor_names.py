@@ -1,9 +1,8 @@
 """The names and dtypes that `Tensor` takes in place of numbers."""
 
+import sys
 from contextlib import suppress
 from functools import cache
-
-import numpy as np
 
 from mscodec._codec import name_tensor_values
 from mscodec.errors import FieldTypeError
@@ -46,10 +45,11 @@ def _named(enum: type[VendorEnum], part: str, name: str) -> int:
 
 
 def _data_type(value: object) -> int | None:
-    if isinstance(value, type) and issubclass(value, np.generic):
+    np = sys.modules.get("numpy")  # if nobody has imported it, this is none of its types
+    if np and isinstance(value, type) and issubclass(value, np.generic):
         with suppress(TypeError):  # an abstract type, such as np.floating
             value = np.dtype(value)
-    if isinstance(value, np.dtype):
+    if np and isinstance(value, np.dtype):
         value = "STRING" if value.kind in "SU" else value.name
     elif "dtype" in type(value).__name__.lower():  # as torch.float16, which prints so
         value = str(getattr(value, "name", value))

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from mscodec._codec import Field, RecordBase, Transposer, join_variable
 from mscodec.errors import FieldError, FieldTypeError, MalformedError
-from mscodec.records._machinery.anatomy import Anatomy, item_dtype
+from mscodec.records._machinery.anatomy import Anatomy
 from mscodec.records._machinery.column_values import checked, is_flat
 from mscodec.records._machinery.columns import NO_SPARE, Columns, in_turns
+from mscodec.records._machinery.dtypes import item_dtype
 
 
 def from_columns(anatomy: Anatomy, given: Mapping[str, Any]) -> bytes:
@@ -133,11 +134,13 @@ def _join(
     rows: int,
 ) -> bytes:
     """The flat `spare` of variable records is that of the fixed parts, and then all the slack."""
-    layout, width = anatomy.layout, len(anatomy.spare_bytes)
+    layout, width = anatomy.layout, len(anatomy.dtypes.spare_bytes)
     assert layout.length is not None
     heads = _scatter(anatomy, columns, template, None, rows)
-    lengths = np.frombuffer(heads, anatomy.dtype)[layout.length.name].astype(np.int64)
-    counts = np.frombuffer(heads, anatomy.dtype)[tail.count or ""].astype(np.int64) // tail.unit
+    lengths = np.frombuffer(heads, anatomy.dtypes.record)[layout.length.name].astype(np.int64)
+    counts = (
+        np.frombuffer(heads, anatomy.dtypes.record)[tail.count or ""].astype(np.int64) // tail.unit
+    )
     slack = layout.length_origin + lengths - layout.size - counts * tail.size
     if (slack < 0).any():
         raise _first_refusal(anatomy, heads)
@@ -172,7 +175,9 @@ def _checked_spare(anatomy: Anatomy, spare: Any, shape: tuple[int, ...]) -> NDAr
 
 
 def _spare_plan(anatomy: Anatomy, spare: Any, rows: int) -> list[tuple[Any, int, int, int]]:
-    offsets = anatomy.spare_bytes
-    spare = _checked_spare(anatomy, spare, (rows, len(offsets))) & anatomy.spare_mask[offsets]
+    offsets = anatomy.dtypes.spare_bytes
+    spare = (
+        _checked_spare(anatomy, spare, (rows, len(offsets))) & anatomy.dtypes.spare_mask[offsets]
+    )
     runs = np.split(np.arange(len(offsets)), np.flatnonzero(np.diff(offsets) > 1) + 1)
     return [(spare.take(run, axis=1), int(offsets[run[0]]), 0, 0) for run in runs if len(run)]

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from mscodec._codec import Field, pack_many
 from mscodec.errors import FieldError, FieldTypeError
-from mscodec.records._machinery.anatomy import TENSOR_DTYPE, Anatomy, item_dtype, item_shape
+from mscodec.records._machinery.anatomy import Anatomy
 from mscodec.records._machinery.columns import to_columns
+from mscodec.records._machinery.dtypes import TENSOR_DTYPE, item_dtype, item_shape
 
 
 def is_flat(values: Any) -> bool:

@@ -13,7 +13,8 @@ from mscodec._codec import Field, Transposer, flat_bytes, is_sequence, split_var
 from mscodec._parallel import parallel_map
 from mscodec.errors import TruncatedError, UsageError
 from mscodec.records._machinery import registry
-from mscodec.records._machinery.anatomy import Anatomy, item_dtype, item_shape
+from mscodec.records._machinery.anatomy import Anatomy
+from mscodec.records._machinery.dtypes import item_dtype, item_shape
 
 if TYPE_CHECKING:
     from mscodec._codec import _Bytes
@@ -34,7 +35,7 @@ def view(anatomy: Anatomy, buffer: _Bytes) -> NDArray[np.void]:
         with data:  # left in the traceback, it would keep the caller from closing an mmap
             reason = f"it needs {layout.size} bytes, but the input ends after {rest}"
             raise TruncatedError(reason, len(data) - rest, layout.name)
-    return np.frombuffer(data, anatomy.dtype)
+    return np.frombuffer(data, anatomy.dtypes.record)
 
 
 def to_columns(anatomy: Anatomy, buffer: _Bytes, names: Iterable[str] | None) -> Columns:
@@ -58,6 +59,14 @@ def to_columns(anatomy: Anatomy, buffer: _Bytes, names: Iterable[str] | None) ->
     return columns
 
 
+def fill_columns(anatomy: Anatomy, buffer: _Bytes, columns: Columns) -> None:
+    """As `to_columns` of records of a fixed size, into contiguous arrays that are there already."""
+    layout, rows = anatomy.layout, len(flat_bytes(buffer)) // anatomy.layout.size
+    plan = [(columns[f.name], f.offset, f.shift, f.width) for f in map(anatomy.field, columns)]
+    if not Transposer(layout, rows, plan, buffer, layout.template, *NO_SPARE).gather(0, rows):
+        raise registry.first_error(layout.cls._schema, buffer)
+
+
 def in_turns(step: Callable[[int, int], bool], rows: int, size: int) -> bool:
     """Whether `step` succeeds for every stretch of the rows."""
     turn = max(1, _BYTES_PER_TURN // size)
@@ -72,7 +81,7 @@ def _gather(anatomy: Anatomy, buffer: _Bytes, fields: list[Field], spare: bool) 
         return None
     columns = {f.name: np.empty((rows, *item_shape(f)), item_dtype(f)) for f in fields}
     plan = [(columns[f.name], f.offset, f.shift, f.width) for f in fields]
-    words = anatomy.spare_words if spare else NO_SPARE
+    words = anatomy.dtypes.spare_words if spare else NO_SPARE
     transposer = Transposer(layout, rows, plan, data, layout.template, *words)
     if not in_turns(transposer.gather, rows, layout.size):
         return None
@@ -85,4 +94,5 @@ def _gather(anatomy: Anatomy, buffer: _Bytes, fields: list[Field], spare: bool) 
 
 def _spare(anatomy: Anatomy, data: _Bytes) -> NDArray[np.uint8]:
     matrix = np.frombuffer(flat_bytes(data), np.uint8).reshape(-1, anatomy.layout.size)
-    return matrix.take(anatomy.spare_bytes, axis=1) & anatomy.spare_mask[anatomy.spare_bytes]
+    offsets = anatomy.dtypes.spare_bytes
+    return matrix.take(offsets, axis=1) & anatomy.dtypes.spare_mask[offsets]

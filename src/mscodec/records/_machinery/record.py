@@ -8,9 +8,6 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from mscodec._codec import RecordBase, RecordClass, Schema, split_variable
 from mscodec.errors import UsageError
 from mscodec.records._machinery import registry
@@ -19,6 +16,8 @@ from mscodec.records._machinery.declaration import Declaration
 from mscodec.records._machinery.framing import Framing
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
     from typing_extensions import Self
 
     from mscodec._codec import _Bytes
@@ -63,7 +62,7 @@ class RecordType(RecordClass):
     @property
     def dtype(cls) -> np.dtype[np.void]:
         """The numpy dtype of one record; of a variable record, of its fixed part."""
-        return cls._anatomy.dtype
+        return cls._anatomy.dtypes.record
 
     @property
     def __signature__(cls) -> inspect.Signature:
@@ -140,8 +139,7 @@ class Record(RecordBase, metaclass=RecordType):
         head, _, slack = (
             split_variable(anatomy.layout, self) if anatomy.tail else (bytes(self), b"", b"")
         )
-        data = np.frombuffer(head, np.uint8)
-        return bytes((data & anatomy.spare_mask)[anatomy.spare_bytes]) + slack
+        return anatomy.dtypes.spare(head) + slack
 
     def __replace__(self, /, **changes: Any) -> Self:
         return self.replace(**changes)
