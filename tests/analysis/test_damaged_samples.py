@@ -11,7 +11,8 @@ from export.traces import drawn
 from scenes import EPOCH
 
 import mscodec as ms
-from mscodec.analysis._samples import source
+from mscodec.analysis._samples import blocks, source
+from mscodec.capture import Stream
 from mscodec.capture._internal import LINE_FORMATS
 from mscodec.capture._streams import slice_reader
 
@@ -205,8 +206,59 @@ def test_blocks_and_threads_change_nothing(tmp_path, monkeypatch):
     data = b"".join(hbm(us, us, us % 2, us % 3) for us in range(1, 500))
     path = capture_with(tmp_path, {"hbm.data": [data[:1000], data[1000:]]})
     whole = ms.load(path, strict=True).hbm
-    monkeypatch.setattr(source, "_BLOCK_BYTES", 100)
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 100)
+    monkeypatch.setattr(blocks, "_FEW_ROWS", 1)
     assert len(whole) == 499 and ms.load(path, jobs=3).hbm == whole
+
+
+def random_streams(rng):
+    """Rounds of uneven length, with foreign records among them."""
+    times = [us for us in range(10, 1500, 10) for _ in range(rng.choice((1, 1, 2)))]
+    functions = [rng.choice((26, 28, 28, 25)) for _ in times] + [28] * 300
+    return {
+        "ddr.data": [
+            ddr(us, rng.randrange(999), event, unit, rng.choice((0xFFFF_FFFF,) * 20 + (7,)))
+            for us in times
+            for event in (0, 1)
+            for unit in (0, 1)
+        ],
+        "llc.data": [
+            llc(us, rng.sample(range(999), rng.choice((8,) * 9 + (5,))), cache)
+            for us in times
+            for cache in (0, 1)
+        ],
+        "stars_soc_profile.data": [
+            soc(i + 1, function, bytes(16) + rng.randbytes(2), i)
+            for i, function in enumerate(functions)
+        ],
+        "qos.data": [qos(us, *rng.sample(range(999), 10)) for us in times],
+    }
+
+
+@pytest.mark.parametrize("damage", [None, "swap", "blank", "overwrite"])
+@pytest.mark.parametrize("overlap", [2, 40])
+def test_reading_by_place_gives_what_reading_in_order_does(tmp_path, monkeypatch, damage, overlap):
+    rng = random.Random(overlap)
+    streams = random_streams(rng)
+    for records in streams.values() if damage else ():
+        at = rng.randrange(50, len(records))
+        size = len(records[at])
+        other = {"swap": records[at - 40], "blank": bytes(size), "overwrite": b"\xee" * size}
+        records[at] = other[damage]
+    path = capture_with(tmp_path, {name: b"".join(records) for name, records in streams.items()})
+
+    def tables():
+        profile = ms.load(path, jobs=3)
+        names = "ddr", "llc", "accelerator_levels", "on_chip_levels", "qos", "problems"
+        return [getattr(profile, name).to_pylist() for name in names]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Stream, "_is_plain_array", lambda stream, cls: False)
+        in_order = tables()
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 1000)
+    monkeypatch.setattr(blocks, "_FEW_ROWS", 1)
+    monkeypatch.setattr(source, "_OVERLAP", overlap)
+    assert all(in_order) and tables() == in_order
 
 
 def test_without_its_clock_a_sample_has_a_rate_and_no_time(tmp_path):

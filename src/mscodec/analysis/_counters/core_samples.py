@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mscodec._columns import NULL, Array, Columns, where
-from mscodec._parallel import parallel_map
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._counters.formulas import CounterName, Side, Values, memory_bound, sides_of
+from mscodec.analysis._samples.blocks import in_stretches
+from mscodec.analysis._samples.room import constant_column
 from mscodec.analysis._samples.source import LARGEST_COUNT, Source
 from mscodec.records import CoreSample, WideCoreSample
 
 #: Samples are evaluated in blocks that stay in the cache.
 _BLOCK_ROWS = 1 << 14
+_FIELDS = ("mode", "counters", "total_cycles", "core_id")
 
 
 class CoreSamples(Columns):
@@ -57,19 +59,23 @@ def _read(analysis: Analysis) -> tuple[CoreSamples, list[_Counts]]:
     for device in reader.devices:
         for stream in reader.streams(cls, device):
             source = Source(reader, device, cls, "tick" if reader.is_wide else "monotonic", stream)
-            rows: Any = source.read({"total_cycles": LARGEST_COUNT})
+            rows: Any = source.read({"total_cycles": LARGEST_COUNT}, _FIELDS)
             sides = sides_of(reader, device, rows.counters.shape[1], is_sampled=True)
             sides = [side._replace(prefix="", cores=0) for side in sides]
             last_cube = -1 if stream.tag == "aiVectorCore" else reader.chip.last_cube_core
             samples = _samples(source, rows, last_cube, sides[0].mhz, device, len(counted))
             used = rows.counters[:, : max(len(side.events) for side in sides)]
-            if used.max(initial=0) > LARGEST_COUNT:
+            if _largest(used) > LARGEST_COUNT:
                 is_absurd = (used > LARGEST_COUNT).any(axis=1)[samples.row]
                 source.report(np.count_nonzero(is_absurd), "an impossible count")
                 samples = samples.take(~is_absurd)
             parts.append(samples)
             counted.append(_Counts(device, sides, rows.counters))
     return CoreSamples.concat(parts or [_NONE]), counted
+
+
+def _largest(counts: Array) -> int:
+    return max(in_stretches(lambda i, j: int(counts[i:j].max(initial=0)), len(counts)), default=0)
 
 
 def core_samples_of(analysis: Analysis) -> CoreSamples:
@@ -91,20 +97,27 @@ def _samples(
     per_cent = 100 * 1000 / mhz if mhz and source.time.has_rate else np.nan
     cycles, no_event = rows.total_cycles.copy(), np.zeros(count, np.uint32)
     return CoreSamples(
-        device=np.full(count, device, np.int32),
+        device=constant_column(count, device, np.int32),
         core_kind=(cores.view(np.int32) > last_cube).view(np.uint8),
         core_id=rows.core_id,
         utilization=source.rates(rows, cycles, cores, no_event, per_cent, None),
         start=rows.start if source.time.is_anchored else np.full(count, NULL),
         total_cycles=rows.total_cycles,
-        part=np.full(count, part, np.uint16),
+        part=constant_column(count, part, np.uint16),
         row=rows.row,
     )
 
 
 def _evaluated(side: Side, counts: Iterable[Array], cycles: Array) -> dict[CounterName, Values]:
-    known = Values(cycles.astype(np.float64), np.ones(len(cycles), bool))
+    """Whether a column is known depends on the side alone, so that is one flag for all rows."""
+    known = Values(cycles.astype(np.float64), np.ones(1, bool))
     return dict(side.evaluate(counts, known))
+
+
+def _rows_of(counts: Array, rows: Array) -> Array:
+    """The `rows` ascend, and are seldom less than all of a range."""
+    first, stop = int(rows[0]), int(rows[-1]) + 1
+    return counts[first:stop] if stop - first == len(rows) else counts.take(rows, axis=0)
 
 
 def sampled_counters(analysis: Analysis, samples: CoreSamples) -> dict[CounterName, Values]:
@@ -113,20 +126,26 @@ def sampled_counters(analysis: Analysis, samples: CoreSamples) -> dict[CounterNa
     names = {name: None for side in sides for name in _evaluated(side, [], nothing)}
     columns = {name: Values(np.zeros(count), np.zeros(count, bool)) for name in names}
 
-    def evaluate(first: int) -> None:
-        block = samples[first : first + _BLOCK_ROWS]
+    def evaluate(first: int, stop: int) -> None:
+        block = samples[first:stop]
         for part in range(int(block.part[0]), int(block.part[-1]) + 1):
             _, (cube, vector), counts = counted[part]
             is_own = block.part == part
             is_vector = block.core_kind.view(bool) & (cube != vector)  # if alike, one pass does
             for side, is_chosen in ((cube, is_own & ~is_vector), (vector, is_own & is_vector)):
+                if not is_chosen.any():
+                    continue
                 rows = slice(None) if is_chosen.all() else is_chosen
-                own = counts.take(block.row[rows], axis=0).T
+                own = _rows_of(counts, block.row[rows]).T
                 for name, found in _evaluated(side, own, block.total_cycles[rows]).items():
                     for column, values in zip(columns[name], found, strict=True):
-                        column[first : first + _BLOCK_ROWS][rows] = values
+                        column[first:stop][rows] = values
 
-    parallel_map(evaluate, range(0, count, _BLOCK_ROWS))
+    def evaluate_stretch(first: int, stop: int) -> None:
+        for row in range(first, stop, _BLOCK_ROWS):
+            evaluate(row, min(row + _BLOCK_ROWS, stop))
+
+    in_stretches(evaluate_stretch, count)
     return columns
 
 

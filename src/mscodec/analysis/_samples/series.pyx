@@ -148,9 +148,9 @@ def add_up(counts, times, units, events, Py_ssize_t unit_count, slots, Py_ssize_
     cdef const uint32_t* unit = <uint32_t*>items(units, 4, count)
     cdef const uint32_t* event = <uint32_t*>items(events, 4, count)
     cdef const int8_t* slot = <int8_t*>items(slots, 1, known)
-    # Zeros take no memory until they are written to.
-    firsts, latest = np.zeros(count, np.int32), np.full(2 * unit_count, INT64_MIN, np.int64)
-    sums, members = np.zeros((width, count), np.uint64), np.zeros((width, count), np.int32)
+    # They take no memory until they are written to.
+    firsts, latest = np.empty(count, np.int32), np.full(2 * unit_count, INT64_MIN, np.int64)
+    sums, members = np.empty((width, count), np.uint64), np.empty((width, count), np.int32)
     cdef int32_t* first = <int32_t*>items(firsts, 4, count)
     cdef Latest* latest_of = <Latest*>items(latest, sizeof(Latest), unit_count)
     cdef Latest* own
@@ -163,8 +163,25 @@ def add_up(counts, times, units, events, Py_ssize_t unit_count, slots, Py_ssize_
             own = latest_of + unit[i]
             if own.time != time[i] or own.place < 0:
                 own.time, own.place, first[found] = time[i], found, i
+                for at in range(width):
+                    total[at * count + found] = member[at * count + found] = 0
                 found += 1
             at = slot[event[i]] * count + own.place
             total[at] += (<uint64_t*>value)[i] if is_wide else (<uint32_t*>value)[i]
             member[at] += 1
     return firsts[:found], sums[:, :found], members[:, :found]
+
+
+def spread(times, events, all_times, all_events):
+    """Fill two columns that have a row for each of the int32 `events` at each of the `times`."""
+    cdef Py_ssize_t i, j, count = len(times), width = len(events)
+    cdef const int64_t* time = <int64_t*>items(times, 8, count)
+    cdef const int32_t* event = <int32_t*>items(events, 4, width)
+    cdef int64_t* time_out = <int64_t*>items(all_times, 8, count * width)
+    cdef int32_t* event_out = <int32_t*>items(all_events, 4, count * width)
+    cdef int64_t now
+    with nogil:
+        for i in range(count):
+            now = time[i]
+            for j in range(width):
+                time_out[i * width + j], event_out[i * width + j] = now, event[j]

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import Any, SupportsInt, cast
 
 import numpy as np
 
 from mscodec._columns import NULL, Array, Columns, where
-from mscodec._parallel import parallel_map
 from mscodec.analysis._reading.reader import Kind, Reader
 from mscodec.analysis._reading.timebase import ClockName, Timebase
+from mscodec.analysis._samples.blocks import Irregular, block_rows, blocks, in_stretches
+from mscodec.analysis._samples.room import FURTHEST_NS, Room
 from mscodec.analysis._samples.series import erase_strays, is_steady, to_rates, unwrap
 from mscodec.capture import Stream
 from mscodec.capture._internal import LINE_FORMATS, counted, text_samples
+from mscodec.records import Record
 from mscodec.records._internal import second_versions
 
 #: The largest number of a stack, cache or port that is believed.
@@ -21,12 +25,10 @@ LARGEST_UNIT = 2**16 - 1
 #: A count above this is one that wrapped: nothing is that fast.
 LARGEST_COUNT = 2**56
 
-_Block = dict[str, Array]
-#: Samples have no checksum and most have no signature, so damage shows only in absurd values.
-_FURTHEST_NS = 366 * 24 * 3600 * 10**9  # from the start of collection
-_STRAY_NS = 60 * 10**9  # from the samples on both sides
-_BLOCK_BYTES = 2 << 20
-_BLOCKS_PER_TURN = 8
+#: A time this far from the samples on both sides is damaged.
+_STRAY_NS = 60 * 10**9
+#: More records than one time usually has.
+_OVERLAP = 256
 
 
 class Source:
@@ -38,7 +40,8 @@ class Source:
     def __init__(
         self, reader: Reader, device: int, kind: Kind, clock: ClockName, only: Stream | None = None
     ) -> None:
-        self.reader, self._folder = reader, reader.capture.devices.get(device)
+        self.reader, self.device = reader, device
+        self._folder = reader.capture.devices.get(device)
         if not isinstance(kind, str) and (second := second_versions.get(kind)):
             kind = second if reader.streams(second, device) else kind
         self._kind, self._streams = kind, reader.streams(kind, device) if only is None else [only]
@@ -61,51 +64,59 @@ class Source:
             message = f"{counted(count, 'sample')} with {fault}"
             self.reader.report("malformed", message, effect, count, file=file)
 
-    def read(self, limits: Mapping[str, int]) -> Columns:
-        """The fields, with the time as `start`, and how many `losses` came before each row.
+    def read(self, limits: Mapping[str, int], fields: Sequence[str] | None = None) -> Columns:
+        """The `fields` or all, with the time as `start`, and how many `losses` came before.
 
         A sample with a field above its limit is left out, as is one with an impossible time.
         """
         kind = self._kind
         size = LINE_FORMATS[kind].shortest if isinstance(kind, str) else kind.record_size
-        room = sum(stream.size // size + 1 for stream in self._streams)
-        blank = self._decode(b"")
-        # Columns take memory only where they are written to.
-        columns = {name: np.empty((room, *c.shape[1:]), c.dtype) for name, c in blank.items()}
-        del columns[self._time_field]
-        found: Any = Columns(start=np.empty(room, np.int64), losses=np.zeros(room, "i4"), **columns)
-        low, high = map(np.uint64, self.time.ticks_around_begin(_FURTHEST_NS))
-
-        def store(block: _Block, first: int, losses: int = 0) -> int:
-            rows = slice(first, first + len(block[self._time_field]))
-            for name, column in columns.items():
-                column[rows] = block[name]
-            ticks, damage = found.start[rows].view(np.uint64), []
-            ticks[:] = block[self._time_field]
-            if ticks.min(initial=low) < low or ticks.max(initial=0) > high:
-                damage.append((ticks < low) | (ticks > high))
-                ticks = np.clip(ticks, low, high)
-            for name, limit in limits.items():
-                if int(columns[name][rows].max(initial=0)) > limit:
-                    damage.append(columns[name][rows] > limit)
-            found.start[rows] = self.time.ns(ticks)
-            for is_damaged in damage:
-                found.start[rows][is_damaged] = NULL
-            if losses:
-                found.losses[rows] = losses
-            return int(rows.stop)
-
+        room = self._room(sum(s.size // size + 1 for s in self._streams), limits, fields)
         filled = erased = 0
         for stream in self._streams:
-            first, filled = filled, self._read_stream(stream, store, filled)
-            erased += self._settle(found[first:filled], blank[self._time_field].itemsize)
-        found = found[:filled]
+            first, filled = filled, self._read_stream(stream, room, filled)
+            erased += self._settle(room.rows[first:filled], room.tick_type.itemsize)
+        found = room.rows[:filled]
         if erased:
             self.report(erased, "an impossible time or value")
             found.losses += np.cumsum(found.start == NULL, dtype=np.int32)
             is_sound = found.start != NULL
             found = Columns(**{name: column[is_sound] for name, column in vars(found).items()})
         return cast(Columns, found)
+
+    def read_condensed(
+        self, limits: Mapping[str, int], fields: Sequence[str], condense: Callable[[Any], Columns]
+    ) -> tuple[Any, int]:
+        """`condense(read(limits, fields))`, and how many samples that was made from.
+
+        `condense` makes new columns, in which it joins only samples of one time. So while times
+        rise and nothing is damaged, it can take them in blocks, the first before any other.
+        """
+        cls, streams = cast("type[Record]", self._kind), self._streams
+        count = sum(stream.size for stream in streams) // cls.record_size
+        head = block_rows(cls)
+
+        def condense_stretch(first: int, stop: int) -> list[Columns]:
+            room, parts = self._room(head + _OVERLAP, limits, fields), []
+            for places, data in blocks(streams[0], cls, first, stop, _OVERLAP):
+                rows = room.rows[: room.store(data, 0)]
+                times, left = rows.start, count - places.start
+                if len(rows) < min(len(places) + _OVERLAP, left) or not is_steady(times):
+                    raise Irregular
+                # The samples of the time at which a block starts belong to the block before.
+                begin, end = times.searchsorted(times[[0, min(len(places), left - 1)]], "right")
+                if end == len(rows) < left:
+                    raise Irregular
+                parts.append(condense(rows[begin if places.start else 0 : end]))
+            return parts
+
+        if len(streams) == 1 and count > head and streams[0]._is_plain_array(cls):
+            with suppress(Irregular):
+                parts = condense_stretch(0, head)
+                rest = in_stretches(lambda i, j: condense_stretch(head + i, head + j), count - head)
+                return Columns.concat([*parts, *chain(*rest)]), count
+        rows = self.read(limits, fields)
+        return condense(rows), len(rows)
 
     def rates(
         self, rows: Any, counts: Array, units: Array, events: Array, size: float, origin: int | None
@@ -116,34 +127,20 @@ class Source:
         self.report(went_back, "a time before that of the last", "their rate is unknown")
         return rates
 
-    def _decode(self, data: Any) -> _Block:
-        if isinstance(kind := self._kind, str):
-            return LINE_FORMATS[kind].parse(data)[0]
-        if kind.dtype.names != kind.record_fields:
-            return kind.to_columns(data, kind.record_fields)
-        records = kind.view(data)  # with no bit field, this saves a copy
-        return {name: records[name] for name in kind.record_fields}
+    def _room(self, size: int, limits: Mapping[str, int], fields: Sequence[str] | None) -> Room:
+        return Room(size, self._kind, fields, limits, self._time_field, self.time)
 
-    def _read_stream(self, stream: Stream, store: Callable[..., int], filled: int) -> int:
-        """Stores each block from the row `filled` on, and returns the row after the last."""
+    def _read_stream(self, stream: Stream, room: Room, filled: int) -> int:
+        """Stores its samples from the row `filled` on, and returns the row after the last."""
         if isinstance(kind := self._kind, str):
             for block in text_samples(stream):
-                filled = store(block, filled)
-        elif not stream._is_plain_array(kind):
-            for view, losses in stream._views_and_losses(kind):
-                filled = store(self._decode(view), filled, losses)
-        else:
-            size, count = kind.record_size, stream.size // kind.record_size
-            step = max(_BLOCK_BYTES // size, 1)
-
-            def read_turn(first: int) -> None:
-                buffer = np.empty(min(step, count) * size, np.uint8).data
-                for row in range(first, min(first + _BLOCKS_PER_TURN * step, count), step):
-                    view = buffer[: stream._reader.read_into(buffer, row * size)]
-                    store(self._decode(view), filled + row)
-
-            parallel_map(read_turn, range(0, count, _BLOCKS_PER_TURN * step))
-            return filled + count
+                filled = room.store(block, filled)
+            return filled
+        if stream._is_plain_array(kind):
+            with suppress(Irregular):
+                return _read_by_place(stream, kind, room, filled)
+        for view, losses in stream._views_and_losses(kind):
+            filled = room.store(view, filled, losses)
         return filled
 
     def _settle(self, rows: Any, tick_bytes: int) -> int:
@@ -155,11 +152,23 @@ class Source:
         folder = self._folder if self.time.is_anchored else None
         begin, end = (folder.start_ns, folder.end_ns) if folder else (None, None)
         if can_wrap:
-            period = min(self.time.clock.duration_ns(2**32), _FURTHEST_NS)
+            period = min(self.time.clock.duration_ns(2**32), FURTHEST_NS)
             _undo_wraps(times, rows.losses, zero, period, end)
         if begin is None:
             begin = int(times[np.argmax(times != NULL)])
         return erase_strays(times, zero, max(begin, -(2**62)), end, _STRAY_NS)
+
+
+def _read_by_place(stream: Stream, cls: type[Record], room: Room, filled: int) -> int:
+    def read_stretch(first: int, stop: int) -> slice:
+        begin = end = filled + first
+        for _, data in blocks(stream, cls, first, stop):
+            end = room.store(data, end)
+        return slice(begin, end)
+
+    for rows in in_stretches(read_stretch, stream.size // cls.record_size):
+        filled = room.move(rows, filled)  # records of other classes leave gaps
+    return filled
 
 
 def _undo_wraps(times: Array, losses: Array, zero: int, period: int, end: int | None) -> None:
@@ -173,6 +182,6 @@ def _undo_wraps(times: Array, losses: Array, zero: int, period: int, end: int | 
         wraps = -((first + _STRAY_NS - reached) // period)
         if run is runs[-1] and losses[-1] and end is not None:
             wraps = max(wraps, (end + _STRAY_NS - last) // period)
-        added = min(max(wraps, 0), _FURTHEST_NS // period) * period
+        added = min(max(wraps, 0), FURTHEST_NS // period) * period
         run[run != NULL] += added
         reached = last + added

@@ -10,6 +10,7 @@ import numpy as np
 
 from mscodec._columns import Array, Numbers
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._samples.blocks import in_stretches
 from mscodec.analysis._samples.source import LARGEST_UNIT, Source
 from mscodec.analysis._tables.columns import Make
 from mscodec.analysis._tables.samples import VENDOR_MB_S, measured, report, sample_table
@@ -85,10 +86,14 @@ _TRANSFERS = {
 
 
 def _pcie(rows: Any, source: Source) -> Any:
+    minimums = [column for name, column in vars(rows).items() if name.endswith("_min")]
     rows.has_latency = rows.tx_latency_min != _NO_MINIMUM
-    for name, column in vars(rows).items():
-        if name.endswith("_min"):
-            column[column == _NO_MINIMUM] = 0
+
+    def clear(first: int, stop: int) -> None:
+        for column in minimums:
+            np.copyto(column[first:stop], 0, where=column[first:stop] == _NO_MINIMUM)
+
+    in_stretches(clear, len(rows))
     return rows
 
 

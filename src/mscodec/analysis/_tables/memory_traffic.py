@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from mscodec._columns import Array, Columns
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._samples.room import constant_column
 from mscodec.analysis._samples.series import add_up
 from mscodec.analysis._samples.source import LARGEST_COUNT, LARGEST_UNIT, Source
 from mscodec.analysis._tables.samples import (
@@ -23,7 +24,8 @@ from mscodec.analysis._tables.samples import (
 from mscodec.analysis._tables.table import Column, CounterForm
 from mscodec.records import DdrSample, HbmSample, LlcSample
 
-_ALL_MASTERS = 0xFFFF_FFFF
+_ALL_MASTERS = np.uint32(0xFFFF_FFFF)
+_ONE_SLOT = np.zeros(1, np.int8)
 #: The platforms that move 32 bytes at a time, and not 16.
 _WIDE_DDR = (1, 2, 3, 4)
 #: By direction: the events that count lines, hits and requests.
@@ -87,19 +89,29 @@ sample_table(
 )
 
 
-def _ddr(rows: Any, source: Source) -> Columns:
-    rows = rows.take(rows.master == _ALL_MASTERS)
-    event, nothing = np.minimum(rows.event, 1, out=rows.event), np.zeros(len(rows), np.uint32)
-    one_slot = np.zeros(1, np.int8)
-    first, (sums,), (controllers,) = add_up(rows.count, rows.start, event, nothing, 2, one_slot, 1)
-    sampled: Any = Columns(start=rows.start, losses=rows.losses, event=event).take(first)
+def _over_controllers(rows: Any) -> Columns:
+    event = np.minimum(rows.event, 1, out=rows.event)
+    others = np.bitwise_xor(rows.master, _ALL_MASTERS, out=rows.master)  # only 0 has a slot
+    first, (sums,), (members,) = add_up(rows.count, rows.start, event, others, 2, _ONE_SLOT, 1)
+    found = Columns(start=rows.start, losses=rows.losses, event=event).take(first)
+    return Columns(**vars(found), count=sums.copy(), controllers=members.copy())
+
+
+def _ddr(source: Source) -> Columns:
+    rows, _ = source.read_condensed({}, ("count", "event", "master"), _over_controllers)
     size = 32 if source.reader.capture.platform in _WIDE_DDR else 16
-    origin = source.time.clock.anchor_ns
-    bandwidth = source.rates(sampled, sums, nothing[: len(first)], sampled.event, size, origin)
+    units, origin = np.zeros(len(rows), np.uint32), source.time.clock.anchor_ns
+    bandwidth = source.rates(rows, rows.count, units, rows.event, size, origin)
+    found, controllers = (
+        Columns(start=rows.start, event=rows.event, bandwidth=bandwidth),
+        rows.controllers,
+    )
+    if (controllers == controllers[:1]).all():
+        return found
     # Of the numbers of controllers in a sample, the usual one is that of the most records.
-    is_whole = controllers >= np.bincount(controllers, controllers, minlength=1).argmax()
+    is_whole = controllers >= np.bincount(controllers, controllers).argmax()
     source.report(np.count_nonzero(~is_whole), "fewer controllers than the others")
-    return Columns(start=sampled.start, event=sampled.event, bandwidth=bandwidth).take(is_whole)
+    return found.take(is_whole)
 
 
 sample_table(
@@ -108,32 +120,46 @@ sample_table(
     DdrSample,
     [_DIRECTION, _BANDWIDTH._replace(meaning="In GB/s, since the sample before")],
     "offset",
-    derive=_ddr,
+    read=_ddr,
     csv=[report("ddr", "ddr", _HEADERS, lambda a, rows: [("Average", *_both_means(rows))])],
     counters=[_bandwidth_counter("ddr", 26, "DDR/{way}", "{way}(MB/s)")],
 )
 
 
-def _llc(rows: Any, source: Source) -> Columns:
-    if (direction := source.option("llc_profiling")) not in _LLC_EVENTS:
-        some = rows.event[:1000]
-        direction = max(_LLC_EVENTS, key=lambda d: np.isin(some, _LLC_EVENTS[d][1]).sum())
+def _over_events(direction: str, rows: Any) -> Columns:
     slots = np.full(64, -1, np.int8)
     for slot, events in enumerate(_LLC_EVENTS[direction]):
         slots[list(events)] = slot
     caches = int(rows.cache.max(initial=0)) + 1
     first, sums, members = add_up(rows.count, rows.start, rows.cache, rows.event, caches, slots, 3)
-    source.report(len(rows) - members.sum(), f"an event that is not one of the {direction} events")
     found: Any = Columns(start=rows.start, losses=rows.losses, cache=rows.cache).take(first)
-    found.event = np.full(len(first), direction == "write", np.uint32)
     lines, hits, requests = sums
-    found.bandwidth = source.rates(found, lines, found.cache, found.event, _LLC_BYTES, None)
-    found.hit_rate = hits / np.where(requests, requests, np.nan)
-    is_whole = (members[0] == members[2]) & (members[1] == 2 * members[0])
-    is_whole &= members[0] & 1 == 0  # two samples of one time count as one
-    source.report(np.count_nonzero(~is_whole), "fewer than its eight events")
-    whole: Columns = found.take(is_whole)
-    return whole
+    found.lines, found.hit_rate = lines.copy(), hits / np.where(requests, requests, np.nan)
+    found.events = members[0] + members[1] + members[2]
+    found.is_whole = (members[0] == members[2]) & (members[1] == 2 * members[0])
+    found.is_whole &= members[0] & 1 == 0  # two samples of one time count as one
+    return cast(Columns, found)
+
+
+def _llc(source: Source) -> Columns:
+    direction = source.option("llc_profiling")
+
+    def condense(rows: Any) -> Columns:
+        nonlocal direction
+        if direction not in _LLC_EVENTS:
+            some = rows.event[:1000]
+            direction = max(_LLC_EVENTS, key=lambda d: np.isin(some, _LLC_EVENTS[d][1]).sum())
+        return _over_events(direction, rows)
+
+    limits = {"cache": LARGEST_UNIT, "count": LARGEST_COUNT}
+    rows, count = source.read_condensed(limits, ("count", "event", "cache"), condense)
+    source.report(count - rows.events.sum(), f"an event that is not one of the {direction} events")
+    event = constant_column(len(rows), direction == "write", np.uint32)
+    bandwidth = source.rates(rows, rows.lines, rows.cache, event, _LLC_BYTES, None)
+    source.report(np.count_nonzero(~rows.is_whole), "fewer than its eight events")
+    return Columns(
+        start=rows.start, cache=rows.cache, event=event, bandwidth=bandwidth, hit_rate=rows.hit_rate
+    ).take(rows.is_whole)
 
 
 def _rounded_hit_rate(analysis: Analysis, rows: Any) -> Array:
@@ -165,8 +191,7 @@ sample_table(
         Column("hit_rate", "Hits for each request. Null if there was none", measured("hit_rate")),
     ],
     "offset",
-    {"cache": LARGEST_UNIT, "count": LARGEST_COUNT},
-    _llc,
+    read=_llc,
     csv=[
         report(
             "llc_read_write", "llc", ("Mode", "Task", "Hit Rate(%)", "Throughput(MB/s)"), _llc_lines

@@ -12,6 +12,7 @@ from mscodec._columns import NULL, Array, Columns, Names, Numbers, group_starts,
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._reading.reader import Kind
 from mscodec.analysis._reading.timebase import ClockName
+from mscodec.analysis._samples.room import constant_column
 from mscodec.analysis._samples.source import Source
 from mscodec.analysis._tables.columns import DEVICE, TIME, Make
 from mscodec.analysis._tables.table import TABLES, Column, Form, Table
@@ -36,18 +37,25 @@ def sample_table(
     clock: ClockName = "tick",
     limits: Mapping[str, int] | None = None,
     derive: Callable[[Any, Source], Any] = lambda rows, source: rows,
+    fields: Sequence[str] | None = None,
+    read: Callable[[Source], Any] | None = None,
     **forms: Any,
 ) -> Table:
     """A sample's `timestamp` on `clock` becomes `time_ns`. `columns` name its other fields.
 
     Of a device's samples, those with a field above its `limits` are damaged, and `derive` turns
-    the others into the table's rows, which keep the time as `start`.
+    the `fields` of the others into the table's rows, which keep the time as `start`.
+    A table may instead `read` its rows itself.
     """
+
+    def derived(source: Source) -> Any:
+        return derive(source.read(limits or {}, fields), source)
+
     if not isinstance(kind, str) and kind.record_family != "device":
         shared, build = [TIME], partial(_of_host, kind)
     else:
         shared = [DEVICE, TIME._replace(value=_time)]
-        build = partial(_of_devices, kind, clock, limits or {}, derive)
+        build = partial(_of_devices, kind, clock, read or derived)
     reads = [kind, *filter(None, [second_versions.get(kind)])]
     every = [*shared, *columns]
     return Table(
@@ -63,18 +71,15 @@ def _of_host(cls: type[Record], analysis: Analysis) -> Columns:
 def _of_devices(
     kind: Kind,
     clock: ClockName,
-    limits: Mapping[str, int],
-    derive: Callable[[Any, Source], Any],
+    read: Callable[[Source], Any],
     analysis: Analysis,
 ) -> Columns:
     parts = []
     for device in analysis.reader.devices or [-1]:  # with no device, there are still columns
         source = Source(analysis.reader, device, kind, clock)
-        parts.append(rows := derive(source.read(limits), source))
+        parts.append(rows := read(source))
         vars(rows).pop("losses", None)
-        rows.device = np.zeros(len(rows), np.int32)
-        if device:
-            rows.device[:] = device
+        rows.device = constant_column(len(rows), device, np.int32)
         if not source.time.is_anchored:
             rows.start[:] = NULL
     return Columns.concat(parts)

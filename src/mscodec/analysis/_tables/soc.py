@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from mscodec._columns import NULL, Columns, Numbers, group_starts, where
+from mscodec._columns import NULL, Columns, Names, Numbers, group_starts, where
 from mscodec.analysis._analysis import Analysis
+from mscodec.analysis._reading.reader import Reader
+from mscodec.analysis._samples.blocks import in_stretches
+from mscodec.analysis._samples.series import spread
 from mscodec.analysis._samples.source import Source
-from mscodec.analysis._tables.columns import named
 from mscodec.analysis._tables.samples import sample_table
 from mscodec.analysis._tables.table import Column, CounterForm, Form, Table
 from mscodec.analysis._windows import windows_of
@@ -25,6 +28,7 @@ _ACCELERATOR_LEVELS = {
 _ON_CHIP_LEVELS = {"l2_buffer_level": "L2 Buffer Bw Level", "mata_level": "Mata Bw Level"}
 #: The vendor draws no more.
 _SHOWN_DIES = 2
+_QOS_PLACES = len(QosSample().values)
 
 
 def _highest_levels(analysis: Analysis) -> Columns:
@@ -45,6 +49,7 @@ _ACCELERATORS: Table = sample_table(
         *(Column(name, meaning) for name, (_, meaning) in _ACCELERATOR_LEVELS.items()),
     ],
     limits=dict.fromkeys(_ACCELERATOR_LEVELS, 2**63 - 1),
+    fields=("accelerator", *_ACCELERATOR_LEVELS),
     counters=[
         CounterForm("levels", "Acc PMU", 19, name, "value", column, _highest_levels)
         for column, (name, _) in _ACCELERATOR_LEVELS.items()
@@ -56,6 +61,7 @@ sample_table(
     "One row for each sample of two bandwidths inside the chip. Levels have no unit.",
     OnChipSample,
     [Column(column, f"The vendor's `{name}`") for column, name in _ON_CHIP_LEVELS.items()],
+    fields=tuple(_ON_CHIP_LEVELS),
     counters=[
         CounterForm("levels", "Stars Soc Info", 25, name, name, column)
         for column, name in _ON_CHIP_LEVELS.items()
@@ -63,16 +69,37 @@ sample_table(
 )
 
 
+def _qos_events(reader: Reader) -> dict[int, list[str]]:
+    """By device. Without their names, all values are kept, under their places."""
+    events = {}
+    for device in reader.devices:
+        if reader.streams(QosSample, device):
+            stated = reader.capture.devices[device].sample.get("qosEvents")
+            is_named = isinstance(stated, str) and stated
+            names = (
+                str(stated).split(",", _QOS_PLACES) if is_named else map(str, range(_QOS_PLACES))
+            )
+            events[device] = [name.strip() for name in names][:_QOS_PLACES]
+    return events
+
+
+def _qos_names(reader: Reader) -> list[str]:
+    return list(dict.fromkeys(chain(*_qos_events(reader).values())))
+
+
 def _qos(rows: Any, source: Source) -> Columns:
-    """Without their names, all values are kept, under their places."""
-    places, stated = rows.values.shape[1], source.option("qosEvents")
-    names = [name.strip() for name in stated.split(",", places)[:places]] if stated else []
-    events = source.reader.strings.codes(names or map(str, range(places)))
-    return Columns(
-        start=np.repeat(rows.start, len(events)),
-        event=np.tile(events, len(rows)),
-        value=rows.values[:, : len(events)].reshape(-1),
-    )
+    """An `event` is a place in `_qos_names`, which spares the table a search for its names."""
+    own = _qos_events(source.reader).get(source.device, [])
+    events = np.array(list(map(_qos_names(source.reader).index, own)), np.int32)
+    shape = len(rows), len(events)
+    start, event = np.empty(shape, np.int64), np.empty(shape, np.int32)
+    in_stretches(lambda i, j: spread(rows.start[i:j], events, start[i:j], event[i:j]), len(rows))
+    value = rows.values[:, : len(events)]
+    return Columns(start=start.reshape(-1), event=event.reshape(-1), value=value.reshape(-1))
+
+
+def _qos_event(analysis: Analysis, rows: Any) -> Names:
+    return Names(analysis.reader.strings.codes(_qos_names(analysis.reader)), rows.event)
 
 
 sample_table(
@@ -80,7 +107,7 @@ sample_table(
     "One row for each value of a sample of the chip's quality of service.",
     QosSample,
     [
-        Column("event", "Its entry in `qosEvents` of sample.json, or its place", named("event")),
+        Column("event", "Its entry in `qosEvents` of sample.json, or its place", _qos_event),
         Column("value", "As the chip gives it"),
     ],
     derive=_qos,
