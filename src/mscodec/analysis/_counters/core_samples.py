@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mscodec._columns import NULL, Array, Columns, where
+from mscodec._parallel import parallel_map
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._counters.formulas import CounterName, Side, Values, memory_bound, sides_of
 from mscodec.analysis._samples.blocks import in_stretches
@@ -16,7 +18,7 @@ from mscodec.analysis._samples.source import LARGEST_COUNT, Source
 from mscodec.records import CoreSample, WideCoreSample
 
 #: Samples are evaluated in blocks that stay in the cache.
-_BLOCK_ROWS = 1 << 14
+_BLOCK_ROWS = 1 << 16
 _FIELDS = ("mode", "counters", "total_cycles", "core_id")
 
 
@@ -63,19 +65,17 @@ def _read(analysis: Analysis) -> tuple[CoreSamples, list[_Counts]]:
             sides = sides_of(reader, device, rows.counters.shape[1], is_sampled=True)
             sides = [side._replace(prefix="", cores=0) for side in sides]
             last_cube = -1 if stream.tag == "aiVectorCore" else reader.chip.last_cube_core
-            samples = _samples(source, rows, last_cube, sides[0].mhz, device, len(counted))
+            make = partial(_samples, source, rows, last_cube, sides[0].mhz, device, len(counted))
             used = rows.counters[:, : max(len(side.events) for side in sides)]
-            if _largest(used) > LARGEST_COUNT:
+            jobs: list[Callable[[], Any]] = [make, partial(used.max, initial=0)]
+            samples, largest = parallel_map(lambda job: job(), jobs)
+            if largest > LARGEST_COUNT:
                 is_absurd = (used > LARGEST_COUNT).any(axis=1)[samples.row]
                 source.report(np.count_nonzero(is_absurd), "an impossible count")
                 samples = samples.take(~is_absurd)
             parts.append(samples)
             counted.append(_Counts(device, sides, rows.counters))
     return CoreSamples.concat(parts or [_NONE]), counted
-
-
-def _largest(counts: Array) -> int:
-    return max(in_stretches(lambda i, j: int(counts[i:j].max(initial=0)), len(counts)), default=0)
 
 
 def core_samples_of(analysis: Analysis) -> CoreSamples:
@@ -136,7 +136,8 @@ def sampled_counters(analysis: Analysis, samples: CoreSamples) -> dict[CounterNa
                 if not is_chosen.any():
                     continue
                 rows = slice(None) if is_chosen.all() else is_chosen
-                own = _rows_of(counts, block.row[rows]).T
+                # Sound counts fit int64, which is quicker to turn into floats.
+                own = _rows_of(counts, block.row[rows]).view(np.int64).T
                 for name, found in _evaluated(side, own, block.total_cycles[rows]).items():
                     for column, values in zip(columns[name], found, strict=True):
                         column[first:stop][rows] = values

@@ -5,7 +5,7 @@ Any other time is within 2**62 of 0.
 
 from libc.math cimport NAN
 from libc.stdint cimport INT64_MIN, int8_t, int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from mscodec._columns.pointers cimport items
 
@@ -21,6 +21,9 @@ cdef struct Series:
 cdef struct Latest:
     int64_t time, place
 
+cdef struct Sum:
+    uint64_t counts, members
+
 cdef enum:
     UNSEEN = -1
     WENT_BACK = -2
@@ -33,15 +36,15 @@ cdef inline bint is_stray(
     return is_far and before - slack <= after
 
 
-def is_steady(times):
-    """Whether no time is missing, and each is at most 34 s after the one before."""
+def is_steady(times, int bits):
+    """Whether no time is missing, and each is less than 2**`bits` after the one before."""
     cdef Py_ssize_t i, count = len(times)
     cdef const uint64_t* time = <uint64_t*>items(times, 8, count)
     cdef uint64_t steps = 0
     with nogil:
         for i in range(1, count):
             steps |= time[i] - time[i - 1]
-    return not steps >> 35 and (not count or <int64_t>time[0] != INT64_MIN)
+    return not steps >> bits and (not count or <int64_t>time[0] != INT64_MIN)
 
 
 def unwrap(times, int64_t zero, int64_t period):
@@ -141,7 +144,7 @@ def add_up(counts, times, units, events, Py_ssize_t unit_count, slots, Py_ssize_
     The int8 `slots` give the sum of each event; -1, or no entry, leaves its record out. The result
     has a column for each unit and time: its first record, its sums, and how many records each has.
     """
-    cdef Py_ssize_t i, at, count = len(counts), known = len(slots), found = 0
+    cdef Py_ssize_t i, at, count = len(counts), known = len(slots), found = 0, cleared = 0
     cdef bint is_wide = counts.itemsize == 8
     cdef const void* value = items(counts, 8 if is_wide else 4, count)
     cdef const int64_t* time = <int64_t*>items(times, 8, count)
@@ -149,27 +152,28 @@ def add_up(counts, times, units, events, Py_ssize_t unit_count, slots, Py_ssize_
     cdef const uint32_t* event = <uint32_t*>items(events, 4, count)
     cdef const int8_t* slot = <int8_t*>items(slots, 1, known)
     # They take no memory until they are written to.
-    firsts, latest = np.empty(count, np.int32), np.full(2 * unit_count, INT64_MIN, np.int64)
-    sums, members = np.empty((width, count), np.uint64), np.empty((width, count), np.int32)
+    firsts, sums = np.empty(count, np.int32), np.empty((count, width, 2), np.uint64)
+    latest = np.full(2 * unit_count, INT64_MIN, np.int64)
     cdef int32_t* first = <int32_t*>items(firsts, 4, count)
     cdef Latest* latest_of = <Latest*>items(latest, sizeof(Latest), unit_count)
     cdef Latest* own
-    cdef uint64_t* total = <uint64_t*>items(sums, 8, count * width)
-    cdef int32_t* member = <int32_t*>items(members, 4, count * width)
+    cdef Sum* every = <Sum*>items(sums, sizeof(Sum), count * width)
+    cdef Sum* total
     with nogil:
         for i in range(count):
             if unit[i] >= unit_count or event[i] >= known or not 0 <= slot[event[i]] < width:
                 continue
-            own = latest_of + unit[i]
+            own, at = latest_of + unit[i], slot[event[i]]
             if own.time != time[i] or own.place < 0:
-                own.time, own.place, first[found] = time[i], found, i
-                for at in range(width):
-                    total[at * count + found] = member[at * count + found] = 0
+                own.time, own.place, first[found] = time[i], found * width, i
                 found += 1
-            at = slot[event[i]] * count + own.place
-            total[at] += (<uint64_t*>value)[i] if is_wide else (<uint32_t*>value)[i]
-            member[at] += 1
-    return firsts[:found], sums[:, :found], members[:, :found]
+                if found * width > cleared:
+                    cleared = min(found + 256, count) * width
+                    memset(every + own.place, 0, (cleared - own.place) * sizeof(Sum))
+            total = every + own.place + at
+            total.counts += (<uint64_t*>value)[i] if is_wide else (<uint32_t*>value)[i]
+            total.members += 1
+    return firsts[:found], sums[:found, :, 0].T, sums[:found, :, 1].T
 
 
 def spread(times, events, all_times, all_events):

@@ -10,10 +10,11 @@ from typing import Any, SupportsInt, cast
 import numpy as np
 
 from mscodec._columns import NULL, Array, Columns, where
+from mscodec._parallel import parallel_map
 from mscodec.analysis._reading.reader import Kind, Reader
 from mscodec.analysis._reading.timebase import ClockName, Timebase
 from mscodec.analysis._samples.blocks import Irregular, block_rows, blocks, in_stretches
-from mscodec.analysis._samples.room import FURTHEST_NS, Room
+from mscodec.analysis._samples.room import FURTHEST_NS, STEADY_BITS, Room
 from mscodec.analysis._samples.series import erase_strays, is_steady, to_rates, unwrap
 from mscodec.capture import Stream
 from mscodec.capture._internal import LINE_FORMATS, counted, text_samples
@@ -85,12 +86,13 @@ class Source:
         return cast(Columns, found)
 
     def read_condensed(
-        self, limits: Mapping[str, int], fields: Sequence[str], condense: Callable[[Any], Columns]
+        self, limits: Mapping[str, int], fields: Sequence[str], condense: Callable[[Any], Any]
     ) -> tuple[Any, int]:
         """`condense(read(limits, fields))`, and how many samples that was made from.
 
         `condense` makes new columns, in which it joins only samples of one time. So while times
         rise and nothing is damaged, it can take them in blocks, the first before any other.
+        It then gets ticks for times, so the clock must not count faster than nanoseconds.
         """
         cls, streams = cast("type[Record]", self._kind), self._streams
         count = sum(stream.size for stream in streams) // cls.record_size
@@ -99,22 +101,23 @@ class Source:
         def condense_stretch(first: int, stop: int) -> list[Columns]:
             room, parts = self._room(head + _OVERLAP, limits, fields), []
             for places, data in blocks(streams[0], cls, first, stop, _OVERLAP):
-                rows = room.rows[: room.store(data, 0)]
-                times, left = rows.start, count - places.start
-                if len(rows) < min(len(places) + _OVERLAP, left) or not is_steady(times):
+                rows, left = room.steady_rows(data), count - places.start
+                if rows is None or len(rows) < min(len(places) + _OVERLAP, left):
                     raise Irregular
                 # The samples of the time at which a block starts belong to the block before.
-                begin, end = times.searchsorted(times[[0, min(len(places), left - 1)]], "right")
+                edges = rows.start[[0, min(len(places), left - 1)]]
+                begin, end = rows.start.searchsorted(edges, "right")
                 if end == len(rows) < left:
                     raise Irregular
-                parts.append(condense(rows[begin if places.start else 0 : end]))
+                parts.append(part := condense(rows[begin if places.start else 0 : end]))
+                part.start = self.time.ns(part.start.view(np.uint64))
             return parts
 
         if len(streams) == 1 and count > head and streams[0]._is_plain_array(cls):
             with suppress(Irregular):
                 parts = condense_stretch(0, head)
                 rest = in_stretches(lambda i, j: condense_stretch(head + i, head + j), count - head)
-                return Columns.concat([*parts, *chain(*rest)]), count
+                return _joined([*parts, *chain(*rest)]), count
         rows = self.read(limits, fields)
         return condense(rows), len(rows)
 
@@ -146,7 +149,8 @@ class Source:
     def _settle(self, rows: Any, tick_bytes: int) -> int:
         """Undoes the wraps in one stream's times and erases the strays, which it counts."""
         times, can_wrap = rows.start, tick_bytes == 4
-        if is_steady(times) and not (can_wrap and rows.losses[-1:].any()):
+        steady = in_stretches(lambda i, j: is_steady(times[i : j + 1], STEADY_BITS), len(times))
+        if all(steady) and not (can_wrap and rows.losses[-1:].any()):
             return 0
         zero = int(self.time.ns(np.zeros(1, np.uint64))[0])
         folder = self._folder if self.time.is_anchored else None
@@ -157,6 +161,12 @@ class Source:
         if begin is None:
             begin = int(times[np.argmax(times != NULL)])
         return erase_strays(times, zero, max(begin, -(2**62)), end, _STRAY_NS)
+
+
+def _joined(parts: list[Columns]) -> Columns:
+    names = list(vars(parts[0]))
+    columns = parallel_map(lambda name: np.concatenate([getattr(p, name) for p in parts]), names)
+    return Columns(**dict(zip(names, columns, strict=True)))
 
 
 def _read_by_place(stream: Stream, cls: type[Record], room: Room, filled: int) -> int:

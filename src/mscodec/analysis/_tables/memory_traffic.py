@@ -94,7 +94,7 @@ def _over_controllers(rows: Any) -> Columns:
     others = np.bitwise_xor(rows.master, _ALL_MASTERS, out=rows.master)  # only 0 has a slot
     first, (sums,), (members,) = add_up(rows.count, rows.start, event, others, 2, _ONE_SLOT, 1)
     found = Columns(start=rows.start, losses=rows.losses, event=event).take(first)
-    return Columns(**vars(found), count=sums.copy(), controllers=members.copy())
+    return Columns(**vars(found), count=sums.copy(), controllers=members.astype("i4"))
 
 
 def _ddr(source: Source) -> Columns:
@@ -133,7 +133,7 @@ def _over_events(direction: str, rows: Any) -> Columns:
     caches = int(rows.cache.max(initial=0)) + 1
     first, sums, members = add_up(rows.count, rows.start, rows.cache, rows.event, caches, slots, 3)
     found: Any = Columns(start=rows.start, losses=rows.losses, cache=rows.cache).take(first)
-    lines, hits, requests = sums
+    (lines, hits, requests), members = sums, members.astype("i4", "C")
     found.lines, found.hit_rate = lines.copy(), hits / np.where(requests, requests, np.nan)
     found.events = members[0] + members[1] + members[2]
     found.is_whole = (members[0] == members[2]) & (members[1] == 2 * members[0])

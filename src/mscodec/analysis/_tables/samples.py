@@ -87,7 +87,7 @@ def _of_devices(
 
 def measured(attribute: str) -> Make:
     """A column of floats, with NaN as null."""
-    return lambda analysis, rows: Numbers(values := getattr(rows, attribute), ~np.isnan(values))
+    return lambda analysis, rows: Numbers(values := getattr(rows, attribute), values == values)
 
 
 def for_vendor(attribute: str, factor: float = 1) -> Make:

@@ -50,5 +50,5 @@ class Dtypes:
         #: The spare bits as few 8-byte words: their offsets and their masks.
         self.spare_words = np.array(offsets, np.intp), np.array(masks, np.uint64)
 
-    def spare(self, head: bytes) -> bytes:
+    def spare(self, head: bytes | bytearray) -> bytes:
         return bytes((np.frombuffer(head, np.uint8) & self.spare_mask)[self.spare_bytes])
