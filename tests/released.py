@@ -34,7 +34,7 @@ MODULES = [
     *(f"mscodec.{name}" for name in ("errors", "records", "records.fields", "capture")),
     *(
         f"mscodec.{name}"
-        for name in ("analysis", "export", "runtime", "reporting", "testing", "cli")
+        for name in ("analysis", "export", "runtime", "reporting", "testing", "runner", "cli")
     ),
 ]
 #: Users get these from the library, and never make one.

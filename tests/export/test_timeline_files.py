@@ -3,8 +3,10 @@
 import gzip
 import json
 import math
+import os
 import sys
 import zlib
+from functools import partial
 
 import numpy as np
 import pytest
@@ -140,6 +142,8 @@ def test_an_interrupted_export_leaves_nothing_new(name, existed, tmp_path, monke
         assert any(file.stat().st_size for file in tmp_path.glob(".*"))
         raise KeyboardInterrupt
 
+    # The buffer of Python 3.14 would hold all of this small file.
+    monkeypatch.setattr(os, "fdopen", partial(os.fdopen, buffering=4096))
     for writer in (_json.JsonWriter, _protobuf.ProtobufWriter):
         monkeypatch.setattr(writer, "_counter", interrupt)
     if existed:

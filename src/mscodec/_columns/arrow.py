@@ -23,9 +23,7 @@ def table(capture: str, rank: int | None, columns: Mapping[str, Any]) -> Any:
     count = len(next(iter(columns.values())))
     origin = {
         "capture": _coded(numbers(np.zeros(count, np.int32)), [capture]),
-        "rank": pa.nulls(count, pa.int64())
-        if rank is None
-        else numbers(np.full(count, rank, "i8")),
+        "rank": _nulls(count) if rank is None else numbers(np.full(count, rank, "i8")),
     }
     return pa.Table.from_arrays([*origin.values(), *columns.values()], names=[*origin, *columns])
 
@@ -73,6 +71,12 @@ def lists(offsets: Array, values: Any, valid: Array | None = None) -> Any:
 
 def structs(fields: Mapping[str, Numbers]) -> Any:
     return pa.StructArray.from_arrays([numbers(*field[:2]) for field in fields.values()], [*fields])
+
+
+def _nulls(count: int) -> Any:
+    """Of int64. `pa.nulls` would write to all their memory."""
+    zeros = pa.py_buffer(np.zeros(count, np.int64))
+    return pa.Array.from_buffers(pa.int64(), count, [zeros, zeros], count)
 
 
 def _bitmap(flags: Array | None) -> Any:

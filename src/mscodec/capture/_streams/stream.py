@@ -19,7 +19,7 @@ from mscodec.capture._streams.slice_reader import SliceReader
 from mscodec.capture._streams.slices import Slice, StreamName
 from mscodec.errors import UsageError, _ArgumentTypeError
 from mscodec.records import Record
-from mscodec.records._internal import DICTIONARY_TAGS, is_constant, schema_kept_for, stream_schema
+from mscodec.records._internal import DICTIONARY_TAGS, schema_kept_for, stream_schema
 
 _R = TypeVar("_R", bound=Record)
 
@@ -148,11 +148,12 @@ class Stream:
         return (view for view, _ in self._read_as(cls)._views_and_losses(cls))
 
     def _is_plain_array(self, cls: type[Record]) -> bool:
-        """Whether all bytes are sound records of `cls`, so that each can be read by its place."""
-        if self._record_schema().classes != (cls,) or cls._framing != Record._framing:
-            return False
+        """Whether records can be read by their place: if the schema takes all, none is lost."""
+        schema = self._record_schema()
+        framing = schema.classes[-1]._framing
         return (
-            not any(is_constant(field) or field.counter for field in cls._layout.fields)
+            schema.stride == cls.record_size
+            and not (framing.usual_field or framing.header == "power")
             and self.size % cls.record_size == 0
             and all(s.number == i and not s.excess for i, s in enumerate(self._slices))
         )
