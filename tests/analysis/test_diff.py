@@ -23,8 +23,10 @@ def changes(table):
     return {(n, s[0][0]) if s else n: verdict for n, s, verdict in found if verdict != "same"}
 
 
-def training(folder, seed, *, steps=12, ranks=2, host_ns=0, link_ns=300_000, gemm_ns=400_000):
-    """Each step waits for its input, computes, and then reduces."""
+def training(
+    folder, seed, *, steps=12, ranks=2, host_ns=0, link_ns=300_000, gemm_ns=400_000, slow=None
+):
+    """Each step waits for its input, computes, and then reduces. Rank `slow` computes slowly."""
     rng, benches = random.Random(seed), [Bench(rank=rank) for rank in range(ranks)]
     world = Group("world", [bench.npu for bench in benches])
 
@@ -37,7 +39,10 @@ def training(folder, seed, *, steps=12, ranks=2, host_ns=0, link_ns=300_000, gem
         with_steps = [bench.reporter.step(1, step) for bench in benches]
         for own in with_steps:
             own.__enter__()
-        tasks = [bench.run("gemm", noisy(gemm_ns), (64, 64)) for bench in benches]
+        tasks = [
+            bench.run("gemm", noisy(gemm_ns) * (1 + (rank == slow)), (64, 64))
+            for rank, bench in enumerate(benches)
+        ]
         parts = world.run("AllReduce", count=1024, after=tasks, duration_ns=noisy(link_ns))
         for bench, part, own in zip(benches, parts, with_steps, strict=True):
             bench.npu.wait(part.last)
@@ -54,18 +59,20 @@ def test_one_kernel_slower_at_one_shape(seed):
     table = ms.diff(before, after)
     assert changes(table) == {SLOW: "slower"}
     assert changes(ms.diff(after, before)) == {SLOW: "faster"}
-    old, new = (
-        statistics.median(
+    runs = [
+        [
             row["duration_ns"]
             for row in ms.load(npu).operators.to_pylist()
             if (row["name"], row["input_shapes"][0][0]) == SLOW
-        )
+        ]
         for npu in (before, after)
-    )
+    ]
+    old, new = map(statistics.median, runs)
     row = table.to_pylist()[0]
     assert (row["before_median_ns"], row["after_median_ns"]) == (old, new)
     assert (row["before_count"], row["after_count"]) == (20, 20)
-    assert (row["change"], row["effect_ns"]) == (pytest.approx(new / old - 1), 20 * (new - old))
+    assert row["change"] == pytest.approx(new / old - 1)
+    assert row["effect_ns"] == sum(runs[1]) - sum(runs[0])
 
 
 def noisy_tables(noise, runs, count):
@@ -247,6 +254,24 @@ def test_a_step_on_many_ranks_is_one_sample_and_repeats_are_more(tmp_path):
     once, thrice = found("0"), found()
     assert (once["gemm"], once[STEP]) == ((12, "slower"), (3, None))
     assert (thrice["gemm"], thrice[STEP]) == ((36, "slower"), (9, "slower"))
+
+
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_a_slow_rank_is_named_and_waiting_for_it_is_not_communication(tmp_path, ranks):
+    old = training(tmp_path / "old", 0, ranks=ranks)
+    new = training(tmp_path / "new", 1, ranks=ranks, slow=1)
+    for runs, verdict in (((old, new), "slower"), ((new, old), "faster")):
+        found = rows(ms.diff(*runs), "name", "rank", "after_count", "verdict")
+        changed = [row for row in found if row[-1] != "same"]
+        assert changed == [(STEP, None, 12, verdict), ("gemm", 1, 12, verdict)]
+        assert ("gemm", None, 12 * (ranks - 1), "same") in found
+
+
+def test_more_steps_are_no_change(tmp_path):
+    runs = training(tmp_path / "old", 0, steps=10), training(tmp_path / "new", 1, steps=60)
+    for warmup in (0, 4):
+        assert changes(ms.diff(*runs, warmup=warmup)) == {}
+        assert changes(ms.diff(*runs[::-1], warmup=warmup)) == {}
 
 
 def test_level_0_is_matched_by_name():

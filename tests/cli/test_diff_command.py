@@ -60,7 +60,7 @@ def test_the_change_comes_first():
         ("before a_little --fail-above 2", 1),
         ("before after --fail-above 10 --exclude soft", 0),
         ("before after --fail-above 10 --name matmul --name add", 0),
-        ("before once --fail-above 10", 0),
+        ("before once --fail-above 10", 2),
         ("before other --fail-above 10", 2),
         ("before after --fail-above 10 --name misspelt", 2),
         ("before after --fail-above 10 --warmup 20", 2),
@@ -112,6 +112,57 @@ def test_it_says_what_its_reader_must_know(before, after, words):
     assert not any(text in result.stdout for text in ("nan", "inf", "None", "\x1b"))
     notes = json.loads(cli("diff", before, after, "--json").stdout)["notes"]
     assert all(note[1:] in result.stdout for note in notes)
+
+
+def test_untested_rows_are_not_called_the_same(tmp_path):
+    for name, ns in (("quick", 1000), ("slow", 2000)):
+        bench = Bench()
+        for size in range(1, 21):
+            bench.run("gemm", ns)
+            bench.run("attention", 1000, (size,))
+        bench.npu.save(tmp_path / name)
+    lines = cli("diff", tmp_path / "quick", tmp_path / "slow").stdout.splitlines()
+    assert lines[:2] == [
+        "1 slower; 1 the same.",
+        "There are too few runs to tell for 20 of 22 rows.",
+    ]
+
+
+def test_the_headline_does_not_deny_what_the_totals_show(tmp_path):
+    for name, ns in (("old", 100_000), ("new", 300_000)):
+        bench = Bench()
+        for each in [5000] * 19 + [ns + 5000]:
+            bench.run("gemm", each)
+        bench.npu.save(tmp_path / name)
+    result = cli("diff", tmp_path / "old", tmp_path / "new")
+    assert result.stdout.startswith("Kernel time moved by +100.0%, but no row")
+
+
+@pytest.mark.parametrize("steps", [3, 4, 8])
+def test_a_slow_host_fails_the_gate_however_few_the_steps(tmp_path, steps):
+    for name, pause in (("old", 0), ("new", 30_000)):
+        bench = Bench()
+        for step in range(steps):
+            with bench.reporter.step(1, step):
+                for _ in range(20):
+                    bench.npu.advance(pause)
+                    bench.run("gemm", 10_000)
+            bench.npu.synchronize()
+        bench.npu.save(tmp_path / name)
+    result = cli("diff", tmp_path / "old", tmp_path / "new", "--fail-above", 10)
+    assert result.exit_code == 1
+    assert ("idle per kernel" in result.stdout) == (steps < 8)
+
+
+def test_a_slow_rank_is_named_though_each_kernel_ran_seldom(tmp_path):
+    kernels = {(f"k{number}", 8): 10_000 for number in range(10)}
+    for rank in range(4):
+        factors = dict.fromkeys(kernels, 2) if rank == 2 else None
+        benchmark(rank, 3, kernels=kernels, rank=rank).save(tmp_path / "old" / str(rank))
+        benchmark(rank + 9, 3, 0.03, factors, kernels, rank=rank).save(tmp_path / "new" / str(rank))
+    report = cli("diff", tmp_path / "old", tmp_path / "new", "--top", 30).stdout
+    assert report.count(" on rank 2 ") == report.count(" on rank ") == 10
+    assert "No change" not in report
 
 
 def test_damage_is_put_down_to_its_run():

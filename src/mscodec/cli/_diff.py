@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _DEFAULT_ROWS = 15
 _HEADERS = ("name", "shapes", "runs", "before", "after", "change", "effect", "")
+_UNTESTED = ("too few runs to tell", "other kernels ran")
 
 
 class Percent(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -78,6 +79,8 @@ def command(
     if comparison.why_empty and (fail_above is not None or comparison.is_unselected):
         raise UsageError(f"nothing can be compared: {comparison.why_empty}")
     failures = int((comparison.slowdowns > limit).sum())
+    if fail_above is not None and not (failures or comparison.is_tested):
+        raise UsageError("nothing can be compared: no kernel, collective or step ran often enough")
     if as_json:
         print_json(
             {
@@ -100,20 +103,25 @@ def _headline(comparison: Comparison, threshold: float) -> None:
         click.echo("Nothing can be compared.")
         return
     table = comparison.table
-    verdicts = Counter(_plain(table["verdict"]))
-    same, undecided = verdicts.pop("same", 0), verdicts.pop(None, 0)
-    if verdicts:
-        changes = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
-        click.echo(f"{changes}; {same:,} the same.")
-    elif comparison.is_tested:
-        click.echo(f"No change is above {threshold:g}% and beyond the noise.")
-    else:
+    verdicts, notes = _plain(table["verdict"]), _plain(table["note"])
+    untested = Counter(v for v, n in zip(verdicts, notes, strict=True) if n in _UNTESTED)
+    changes = Counter(verdicts) - untested
+    same, odd = changes.pop("same", 0), changes.pop(None, 0)
+    if changes:
+        text = ", ".join(f"{count:,} {verdict}" for verdict, count in changes.items())
+        click.echo(f"{text}; {same:,} the same." if same else f"{text}.")
+    elif not comparison.is_tested:
         click.echo("Too few runs to tell.")
-    if untested := _plain(table["note"]).count("too few runs to tell"):
-        moved = f"; {undecided:,} moved by more than {threshold:g}%" * bool(undecided)
-        click.echo(
-            f"There are too few runs to tell for {untested:,} of {len(table):,} rows{moved}."
-        )
+    elif abs(moved := comparison.kernel_change) > threshold / 100:
+        click.echo(f"Kernel time moved by {moved:+.1%}, but no row's change is beyond the noise.")
+    elif odd or untested[None]:
+        click.echo(f"{same:,} the same; {odd + untested[None]:,} may have changed.")
+    else:
+        click.echo(f"No change is above {threshold:g}% and beyond the noise.")
+    if few := notes.count(_UNTESTED[0]):
+        undecided = list(zip(verdicts, notes, strict=True)).count((None, _UNTESTED[0]))
+        text = f"; {undecided:,} moved by more than {threshold:g}%" * bool(undecided)
+        click.echo(f"There are too few runs to tell for {few:,} of {len(table):,} rows{text}.")
 
 
 def _report(comparison: Comparison, threshold: float, top: int) -> None:
@@ -130,6 +138,7 @@ def _report(comparison: Comparison, threshold: float, top: int) -> None:
     click.echo(f"Kernels took {old} before, and {new} after.\n")
     rows = table[:top].to_pylist()
     names = shortened([row["name"] or f"(unnamed {row['task_type']})" for row in rows], 44)
+    names = [name + _place(row) for name, row in zip(names, rows, strict=True)]
     shapes = shortened([shapes_text(row["input_shapes"]) for row in rows], 32)
     uses = Counter(zip(names, shapes, strict=True))
     cells = [
@@ -151,13 +160,19 @@ def _plain(column: Any) -> list[str | None]:
     return [None if code is None else texts[code] for code in coded.indices.to_pylist()]
 
 
+def _place(row: dict[str, Any]) -> str:
+    parts = [f"{key} {row[key]}" for key in ("rank", "device") if row[key] is not None]
+    return f" on {', '.join(parts)}" if parts else ""
+
+
 def _figures(row: dict[str, Any]) -> list[str]:
     counts = dict.fromkeys(f"{row[f'{side}_count']:,}" for side in ("before", "after"))
     medians = row["before_median_ns"], row["after_median_ns"]
+    verdict = None if row["verdict"] == "same" and row["note"] else row["verdict"]
     return [
         "/".join(counts),
         *("" if ns is None else duration(ns) for ns in medians),
         "" if row["change"] is None else f"{row['change']:+.1%}",
         "+" * (row["effect_ns"] > 0) + duration(row["effect_ns"]),
-        row["note"] or row["verdict"],
+        ", ".join(filter(None, (verdict, row["note"]))),
     ]

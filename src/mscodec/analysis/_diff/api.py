@@ -32,8 +32,8 @@ def diff(
 ) -> pa.Table:
     """What got slower or faster: kernels by name and input shapes, collectives, steps, idle time.
 
-    Each run is a `Profile`, or what `load` takes. A change counts if the median moved by more than
-    `threshold` per cent, and a Mann-Whitney test says that it is no noise. The `verdict` is
+    Each run is a `Profile`, or what `load` takes. A change counts if the median or the total time
+    moved by more than `threshold` per cent, and a test says that it is no noise. The `verdict` is
     "slower", "faster", "same", "added" or "removed", or null if there are too few runs to tell.
     The other arguments are those of `Profile.kernel_stats`.
     """

@@ -9,7 +9,8 @@ import numpy as np
 
 from mscodec._columns import Array, arrow
 from mscodec.analysis._diff.matching import Pairs, match
-from mscodec.analysis._diff.side import Side, side_of
+from mscodec.analysis._diff.places import changed_alone
+from mscodec.analysis._diff.side import Place, Side, side_of
 from mscodec.analysis._diff.timings import KERNEL, KINDS
 from mscodec.analysis._diff.verdicts import NOTES, SLOWER, VERDICTS, Judged, judge, ranked
 from mscodec.analysis._kernels.groups import Grouping
@@ -38,30 +39,41 @@ class Comparison(NamedTuple):
     is_unselected: bool
     #: Whether any kernel, collective or step had enough runs for the test.
     is_tested: bool
+    #: By what fraction the kernels' time moved, beyond what the runs' lengths explain.
+    kernel_change: float
 
 
 def compare(before: Ranks, after: Ranks, grouping: Grouping, percent: float) -> Comparison:
     sides = {"before": side_of(before, grouping), "after": side_of(after, grouping)}
-    pairs = match(*sides.values())
+    old, new = sides.values()
+    pairs = match(old, new, grouping)
+    if len(old.places) > 1 and old.places == new.places:
+        apart = changed_alone(
+            pairs, match(old, new, grouping, True), len(old.places), percent / 100
+        )
+        pairs = match(old, new, grouping, apart) if apart.any() else pairs
     judged = judge(pairs, percent / 100)
-    order = ranked(judged)
+    order = ranked(pairs, judged)
+    is_kernel = pairs.kind == KERNEL
+    moved, now = judged.effect[is_kernel].sum(), pairs.after.runs.total[is_kernel].sum()
     is_shared = (pairs.before.runs.lengths > 0) & (pairs.after.runs.lengths > 0)
     lacks = list(_lacks(sides, grouping, pairs, is_shared))
     why_empty = None
     if not (is_shared & ~pairs.is_per_kernel).any():
         why_empty = "; ".join(lacks) or "the two runs have nothing in common"
     return Comparison(
-        _table(pairs, judged, order),
+        _table(pairs, judged, order, new.places),
         {name: _described(side) for name, side in sides.items()},
         [*map(Note, lacks), *_notes(sides, pairs)],
         np.where(judged.verdict == SLOWER, 100 * judged.size, 0)[order],
         why_empty,
         any(side.why_empty for side in sides.values()),
         bool((judged.is_tested & ~pairs.is_per_kernel).any()),
+        float(moved / max(now - moved, 1)),
     )
 
 
-def _table(pairs: Pairs, judged: Judged, order: Array) -> Any:
+def _table(pairs: Pairs, judged: Judged, order: Array, places: list[Place]) -> Any:
     import pyarrow as pa
 
     columns = {
@@ -75,12 +87,16 @@ def _table(pairs: Pairs, judged: Judged, order: Array) -> Any:
         columns[f"{name}_median_ns"] = arrow.numbers(whole(half.median[order]), counts[name] > 0)
     old, new, rows = pairs.before.median[order], pairs.after.median[order], judged.take(order)
     has_change = (counts["before"] > 0) & (counts["after"] > 0) & ((old > 0) | (new == old))
+    change = np.where(rows.is_by_total, rows.size, (new - old) / np.where(old > 0, old, 1))
+    rank, device = np.array([*places, (-1, -1)], np.int64)[pairs.place[order]].T.copy()
     columns |= {
-        "change": arrow.numbers((new - old) / np.where(old > 0, old, 1), has_change),
+        "change": arrow.numbers(change, has_change | rows.is_by_total),
         "effect_ns": arrow.numbers(whole(rows.effect)),
         "p_value": arrow.numbers(rows.p, rows.is_tested),
         "verdict": arrow.coded(list(VERDICTS), rows.verdict),
         "note": arrow.coded(list(NOTES), rows.note),
+        "rank": arrow.numbers(rank, rank >= 0),
+        "device": arrow.numbers(device, device >= 0),
     }
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
 
@@ -119,7 +135,7 @@ def _notes(sides: dict[str, Side], pairs: Pairs) -> Iterator[Note]:
         text = f"{counted(pairs.left_out, 'run')} of unnamed kernels cannot be matched"
         yield Note(text, is_warning=False)
     if low := [name for name, side in sides.items() if side.is_level_0]:
-        text = "level 0 has no shapes, so all shapes of a kernel count as one"
+        text = "level 0 has no shapes, so all shapes of a kernel share a row"
         yield Note(f"{' and '.join(low)}: {text}", is_warning=False)
     for name, side in sides.items():
         if side.repeats > 1:

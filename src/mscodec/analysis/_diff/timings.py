@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from mscodec._columns import Array, Columns, Intervals, rank_in_group, take
+from mscodec._columns import Array, Columns, Intervals, intern_rows, rank_in_group, take
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import communication_ops
 from mscodec.analysis._device.steps import Step
@@ -35,8 +35,10 @@ class Timings(Columns):
     kind: Array
     name: Array
     op_type: Array
+    #: Of a collective, the name of its group of ranks.
+    group: Array
     device: Array
-    #: Its place among those of its name and device. Other devices lived through the same turn.
+    #: Its place among those of its name, group and device. Other devices lived through the same turn.
     turn: Array
     ns: Array
     #: Of a part of the time, the length of all of it.
@@ -50,7 +52,8 @@ def timings_of(analysis: Analysis, grouping: Grouping) -> tuple[list[str], Timin
     strings = analysis.reader.strings
     rows = Timings.concat([_collectives(analysis, grouping), *_steps(analysis), *_rest(analysis)])
     rows = rows.take(is_wanted(strings, grouping, rows.name))
-    texts, (rows.name, rows.op_type) = own_texts(strings, np.array([rows.name, rows.op_type]))
+    codes = np.array([rows.name, rows.op_type, rows.group])
+    texts, (rows.name, rows.op_type, rows.group) = own_texts(strings, codes)
     return texts, rows
 
 
@@ -66,11 +69,10 @@ def _collectives(analysis: Analysis, grouping: Grouping) -> Timings:
 
     sized = (ops.count, ops.data_type) if grouping.by == "shapes" else np.zeros((2, len(ops)), int)
     name = strings.labels(label, ops.op_type, *sized)
-    turn = np.zeros(len(ops), np.int32)
-    for device in analysis.reader.devices:
-        turn[ops.device == device] = rank_in_group(name[ops.device == device])
-    ns, kind = ops.end - ops.start, np.full(len(ops), COMMUNICATION)
-    rows = Timings(kind, name, ops.op_type, ops.device, turn, ns, ns, np.ones(len(ops), np.int64))
+    group = strings.names(ops.group)
+    turn = rank_in_group(intern_rows(name, group, ops.device)[0])
+    ns, kind, once = ops.end - ops.start, np.full(len(ops), COMMUNICATION), np.ones(len(ops), int)
+    rows = Timings(kind, name, ops.op_type, group, ops.device, turn, ns, ns, once)
     return rows.take(turn >= min(grouping.warmup, len(ops)))
 
 
@@ -79,7 +81,9 @@ def _series(
 ) -> Timings:
     same = partial(np.full, len(ns), dtype=np.int32)
     code, turn = analysis.reader.strings.code(name), np.arange(len(ns), dtype=np.int32)
-    return Timings(same(kind), same(code), same(-1), same(device), turn, ns, whole, weight)
+    return Timings(
+        same(kind), same(code), same(-1), same(-1), same(device), turn, ns, whole, weight
+    )
 
 
 def _steps(analysis: Analysis) -> Iterator[Timings]:

@@ -125,6 +125,24 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
 
 def kernels_of(analysis: Analysis, grouping: Grouping, *, with_pipes: bool = True) -> Kernels:
     """The selected kernels, in no particular order."""
+    return _grouped(analysis, grouping, with_pipes, is_fine=False).kernels
+
+
+class KernelRuns(NamedTuple):
+    kernels: Kernels
+    #: Of each group's first run.
+    device: Array
+    #: For each run, in the order of its device.
+    group: Array
+    ns: Array
+
+
+def kernel_runs(analysis: Analysis, grouping: Grouping) -> KernelRuns:
+    """The selected kernels, with devices and shapes apart whatever the grouping."""
+    return _grouped(analysis, grouping, with_pipes=False, is_fine=True)
+
+
+def _grouped(analysis: Analysis, grouping: Grouping, with_pipes: bool, is_fine: bool) -> KernelRuns:
     kinds, tasks, strings = kinds_of(analysis), selected_tasks(analysis), analysis.reader.strings
     name = np.where(kinds.op_name >= 0, kinds.op_name, kinds.name)
     shapes = input_shapes(executions_of(analysis).tensor_sets.raw())
@@ -144,11 +162,11 @@ def kernels_of(analysis: Analysis, grouping: Grouping, *, with_pipes: bool = Tru
         )
     if grouping.by == "type":
         name = np.where(kinds.op_type >= 0, kinds.op_type, name)
-    if grouping.by != "shapes":
+    if grouping.by != "shapes" and not is_fine:
         sets[:] = shape[:] = -1
 
     keys = name, kinds.op_type, kinds.display_type
-    group, first = intern_rows(take(intern_rows(*keys)[0], kind), shape)
+    group, first = intern_rows(take(intern_rows(*keys, kinds.device * is_fine)[0], kind), shape)
     ns = take(tasks.end - tasks.start, rows)
     pipes = Pipes.none(len(first))
     if with_pipes:
@@ -157,7 +175,8 @@ def kernels_of(analysis: Analysis, grouping: Grouping, *, with_pipes: bool = Tru
         strings, np.array([key[kind[first]] for key in keys])
     )
     sets, durations = sets[first], Samples.grouped(group, ns, len(first))
-    return Kernels(texts, name, op_type, task_type, sets >= 0, shapes.take(sets), durations, pipes)
+    found = Kernels(texts, name, op_type, task_type, sets >= 0, shapes.take(sets), durations, pipes)
+    return KernelRuns(found, kinds.device[kind[first]], group, ns)
 
 
 def is_wanted(strings: Strings, grouping: Grouping, *columns: Array) -> Array:
