@@ -1,6 +1,7 @@
 """`diff` finds what a row's median misses: a change to some of its runs, or to their number."""
 
 import random
+from itertools import pairwise
 
 import pytest
 from scenes import rows
@@ -54,12 +55,20 @@ def test_known_shapes_are_compared_whatever_their_order():
 
 
 @pytest.mark.parametrize("level", [0, 1])
-@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("order", ["size by size", "in turn"])
 def test_noise_and_length_are_no_change(order, level):
     profiles = [sweep(seed, runs, order, level) for seed, runs in enumerate([10, 10, 15, 40, 90])]
     for before in profiles:
         for after in profiles:
             assert set(ms.diff(before, after, by_type=True)["verdict"].to_pylist()) == {"same"}
+
+
+@pytest.mark.parametrize("level", [0, 1])
+def test_shapes_drawn_at_random_are_seldom_taken_for_a_change(level):
+    """The level is one comparison in a hundred."""
+    profiles = [sweep(seed, (10, 25, 5)[seed % 3], "at random", level) for seed in range(101)]
+    verdicts = [set(ms.diff(*pair)["verdict"].to_pylist()) for pair in pairwise(profiles)]
+    assert sum(bool(found & {"slower", "faster"}) for found in verdicts) <= 3
 
 
 def loop(turns, casts=1, setup=0):

@@ -28,7 +28,6 @@ from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._selection import Contents
 from mscodec.analysis._tables.table import contents_of
 
-
 #: A rank and a device; -1 for one that is unknown, or not needed to tell places apart.
 Place = tuple[int, int]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mscodec._columns import Array, group_starts, intern_rows
+from mscodec._columns import Array, group_starts, intern_rows, where
 from mscodec.analysis._kernels.samples import Samples
 
 #: Up to so many pairs of runs p is exact. The normal curve is far too cautious for few runs.
@@ -84,6 +84,13 @@ def _lower_tail(m: int, n: int) -> Array:
         rows = counts[: len(counts) // i * i].reshape(-1, i)
         np.cumsum(rows, axis=0, out=rows)  # over 1 - q**i
     return np.asarray(np.cumsum(counts[:size]) / math.comb(m + n, m))
+
+
+def two_sided(excess: Array, variance: Array) -> Array:
+    """p by the normal curve."""
+    p, rows = np.ones(len(excess)), where((excess != 0) & (variance > 0))
+    p[rows] = list(map(math.erfc, (np.abs(excess[rows]) / np.sqrt(2 * variance[rows])).tolist()))
+    return p
 
 
 def can_tell(least_p: Array, level: float) -> Array:

@@ -38,7 +38,7 @@ class Timings(Columns):
     #: Of a collective, the name of its group of ranks.
     group: Array
     device: Array
-    #: Its place among those of its name, group and device. Other devices lived through the same turn.
+    #: Its place among those of its name, group and device. Other devices had the same turn.
     turn: Array
     ns: Array
     #: Of a part of the time, the length of all of it.

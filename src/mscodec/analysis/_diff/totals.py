@@ -1,20 +1,16 @@
-"""Changes in a row's total time that its median misses: of some of its runs, or of their number."""
+"""Changes in a row's total time that its median misses, because only some of its runs changed."""
 
 from __future__ import annotations
-
-import math
 
 import numpy as np
 
 from mscodec._columns import Array, offsets_of, rank_in_group, take, where
 from mscodec.analysis._diff.matching import Half, Pairs
-from mscodec.analysis._diff.timings import KERNEL, STEP
+from mscodec.analysis._diff.significance import two_sided
 from mscodec.analysis._kernels.samples import Samples, whole
 
 #: So many of a row's largest differences may be accidents, and are cut down to the next.
 _OUTLIERS = 3
-#: A kernel that ran less often says nothing of a run's length.
-_OFTEN = 3
 
 
 def like_for_like(pairs: Pairs) -> Array:
@@ -57,26 +53,3 @@ def _shrunk(half: Half, lengths: Array) -> Array:
     edges = starts[owner] + (np.arange(len(owner)) - offsets_of(lengths)[owner]) * width
     at_edges = np.interp(np.append(edges, [len(runs)]), np.arange(len(sums)), np.cumsum(sums))
     return np.asarray(np.diff(at_edges) / width)
-
-
-def two_sided(excess: Array, variance: Array) -> Array:
-    """p by the normal curve."""
-    p, rows = np.ones(len(excess)), where((excess != 0) & (variance > 0))
-    p[rows] = list(map(math.erfc, (np.abs(excess[rows]) / np.sqrt(2 * variance[rows])).tolist()))
-    return p
-
-
-def expected_weights(pairs: Pairs) -> Array:
-    """How often each row would count in the later run, if the runs differed only in length.
-
-    The steps and the typical kernel tell the length. What also runs in setting up grows less.
-    """
-    old, new = (h.weight + pairs.skipped * (pairs.kind < STEP) for h in (pairs.before, pairs.after))
-    fewest = np.minimum(pairs.before.runs.lengths, pairs.after.runs.lengths)
-    is_kernel = (pairs.kind == KERNEL) & (fewest >= _OFTEN)
-    scales = [1.0]
-    for rows in (is_kernel if is_kernel.any() else fewest > 0, (pairs.kind == STEP) & (fewest > 0)):
-        if len(ratios := np.sort(new[rows] / old[rows])):
-            scales.append(np.clip(1, ratios[(len(ratios) - 1) // 2], ratios[len(ratios) // 2]))
-    surplus = new - np.clip(new, old * min(scales), old * max(scales))
-    return np.asarray(pairs.after.weight - surplus)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from mscodec._columns import Array, Columns, where
+from mscodec.analysis._diff.counts import count_test, expected_weights
 from mscodec.analysis._diff.matching import Pairs
 from mscodec.analysis._diff.significance import FEWEST_RUNS, can_tell, holm, mann_whitney
 from mscodec.analysis._diff.timings import EXPOSED, IDLE, KERNEL, STEP
-from mscodec.analysis._diff.totals import expected_weights, like_for_like, run_by_run, two_sided
+from mscodec.analysis._diff.totals import like_for_like, run_by_run
 from mscodec.analysis._kernels.samples import Samples, whole
 
 VERDICTS = ("slower", "faster", "added", "removed", "same")
@@ -26,8 +27,6 @@ TOO_FEW, NOISE, NO_EFFECT, OTHER_KERNELS, BY_TOTAL, MORE_OFTEN, LESS_OFTEN = ran
 #: The chance that noise alone makes any kernel or collective pass the test. Steps and their parts
 #: have as much for themselves: they are few, and would never clear the bar of a thousand kernels.
 LEVEL = 0.01
-#: A count that is off by this factor and by so many runs is pointed out, even if it may be chance.
-_ODD_FACTOR, _ODD_RUNS = 1.5, 10
 
 
 class Judged(Columns):
@@ -81,7 +80,9 @@ def judge(pairs: Pairs, threshold: float) -> Judged:
     size, p = np.where(is_by_total, total, size), np.where(is_by_total, p_total, p)
 
     expected = np.where(is_shared & is_work, expected_weights(pairs), after.weight)
-    often, p_count, is_odd = _counted(pairs, expected, is_shared & is_work)
+    often = np.maximum(after.weight, 1) / np.maximum(expected, 1)
+    p_count, is_odd = count_test(pairs, often)
+    p_count = _corrected(p_count, is_shared & is_work)
     with_count = often * (1 + np.where(is_by_total | has_changed, size, 0)) - 1
     is_by_count = (p_count <= LEVEL) & (np.abs(often - 1) > threshold)
     is_by_count &= with_count * np.sign(often - 1) > threshold
@@ -119,16 +120,6 @@ def _tested(pairs: Pairs, chosen: Array) -> tuple[Array, Array]:
         is_tested[rows] = enough = can_tell(tested.least_p, LEVEL)
         p[rows[enough]] = holm(tested.p[enough])
     return p, is_tested
-
-
-def _counted(pairs: Pairs, expected: Array, chosen: Array) -> tuple[Array, Array, Array]:
-    """Each count as a multiple of the expected one, its p as of Poisson, and whether it is odd."""
-    found = pairs.after.weight
-    surplus, often = found - expected, np.maximum(found, 1) / np.maximum(expected, 1)
-    # Ranks run the same program, so their counts are one piece of evidence.
-    p = two_sided(surplus, (found + expected) * pairs.place_count)
-    is_odd = np.maximum(often, 1 / often) >= _ODD_FACTOR
-    return often, _corrected(p, chosen), is_odd & (np.abs(surplus) >= _ODD_RUNS * pairs.place_count)
 
 
 def _effect(pairs: Pairs, expected: Array) -> Array:
