@@ -138,6 +138,17 @@ def test_the_headline_does_not_deny_what_the_totals_show(tmp_path):
     assert result.stdout.startswith("Kernel time moved by +100.0%, but no row")
 
 
+def test_a_longer_run_passes_and_is_called_so(tmp_path):
+    for name, turns in (("short", 20), ("long", 100)):
+        bench = Bench()
+        for kernel in ["gemm", "cast"] * turns:
+            bench.run(kernel, 5000)
+        bench.npu.save(tmp_path / name)
+    result = cli("diff", tmp_path / "short", tmp_path / "long", "--fail-above", 5)
+    assert result.exit_code == 0
+    assert result.stdout.startswith("The runs differ in length. For equal work, no change")
+
+
 @pytest.mark.parametrize("steps", [3, 4, 8])
 def test_a_slow_host_fails_the_gate_however_few_the_steps(tmp_path, steps):
     for name, pause in (("old", 0), ("new", 30_000)):

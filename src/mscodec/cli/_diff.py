@@ -107,6 +107,7 @@ def _headline(comparison: Comparison, threshold: float) -> None:
     untested = Counter(v for v, n in zip(verdicts, notes, strict=True) if n in _UNTESTED)
     changes = Counter(verdicts) - untested
     same, odd = changes.pop("same", 0), changes.pop(None, 0)
+    old, new = (side["kernel_ns"] for side in comparison.sides.values())
     if changes:
         text = ", ".join(f"{count:,} {verdict}" for verdict, count in changes.items())
         click.echo(f"{text}; {same:,} the same." if same else f"{text}.")
@@ -116,6 +117,8 @@ def _headline(comparison: Comparison, threshold: float) -> None:
         click.echo(f"Kernel time moved by {moved:+.1%}, but no row's change is beyond the noise.")
     elif odd or untested[None]:
         click.echo(f"{same:,} the same; {odd + untested[None]:,} may have changed.")
+    elif abs(new - old) > old * threshold / 100:
+        click.echo(f"The runs differ in length. For equal work, no change is above {threshold:g}%.")
     else:
         click.echo(f"No change is above {threshold:g}% and beyond the noise.")
     if few := notes.count(_UNTESTED[0]):

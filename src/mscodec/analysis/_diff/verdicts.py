@@ -68,9 +68,8 @@ def judge(pairs: Pairs, threshold: float) -> Judged:
     total = like_for_like(pairs)
     is_total_large = is_work & (np.abs(total) > threshold)
     is_chosen = is_work & is_tested & (has_changed | is_total_large)
-    steady, p_total = run_by_run(
-        pairs, np.where(is_chosen[pairs.of_cell], pairs.of_cell, -1), count
-    )
+    owner = np.where(is_chosen[pairs.of_cell], pairs.of_cell, -1)
+    steady, p_total = run_by_run(pairs, owner, count)
     p_total = _corrected(p_total, is_work & is_tested)
     is_slight = has_changed & is_work & (steady * np.sign(shift) < threshold / 2)
     has_changed &= ~is_slight
