@@ -25,6 +25,8 @@ class Strings:
 
     def __init__(self, dictionary: Iterable[tuple[bytes, Array, Array]] = ()) -> None:
         self.texts = TextPool()
+        #: Whether `names` has met a hash that the dictionary lacks.
+        self.has_missed = False
         hashes, codes = [np.zeros(0, np.uint64)], [np.zeros(0, np.int32)]
         for data, keys, bounds in dictionary:
             hashes.append(keys)
@@ -54,6 +56,7 @@ class Strings:
         """If the dictionary lacks a hash, its name is that hash in decimal."""
         codes = self.known_names(hashes)
         if np.count_nonzero(unknown := (codes < 0) & (hashes != 0)):
+            self.has_missed = True
             codes[unknown] = self.labels(_without_a_line, hashes[unknown])
         return codes
 

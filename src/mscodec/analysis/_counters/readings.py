@@ -144,7 +144,7 @@ def _read_ffts(
     own = tasks if len(rows) == len(tasks) else tasks.take(rows)
     keys = packed(take(kinds.stream, own.kind) << 16 | own.task.view(np.int32), own.context)
     runs = Runs(keys, own.begin_tick, own.end_tick)
-    mix_blocks = take(kinds.mix_blocks, own.kind)
+    mix_blocks = take(kinds.mix_blocks, own.kind if kinds.mix_blocks.any() else nowhere(0))
     # Block records outnumber tasks many times, so they are summed as they stream by.
     sums = np.zeros((len(own) if mix_blocks.any() else 0, 2, 9), np.uint64)
     summed = np.zeros(2 * len(sums), np.int64)

@@ -138,9 +138,11 @@ def describe(reader: Reader, traits: Traits, launches: Launches, captured: Captu
     transfer_name = take(launches.spans.names, traits.transfer)
     op_name = np.where(in_transfer, transfer_name, strings.names(name))
     op_type = np.where(by_kernel, kernel, field("op_type"))
-    transfer_item = take(calls["item_id"], traits.transfer, 0)
-    shown = name[is_described], op_type[is_typed], kernel[has_host], transfer_item[has_host]
-    report_unnamed(reader, "tasks and operators", *shown)
+    type_name, kernel_name = strings.names(op_type), strings.names(kernel)
+    if strings.has_missed:
+        transfer_item = take(calls["item_id"], traits.transfer, 0)
+        shown = name[is_described], op_type[is_typed], kernel[has_host], transfer_item[has_host]
+        report_unnamed(reader, "tasks and operators", *shown)
 
     model_id = np.where(
         traits.model >= 0,
@@ -170,7 +172,7 @@ def describe(reader: Reader, traits: Traits, launches: Launches, captured: Captu
         has_host=has_host,
         thread_id=_only(has_host, take(track["thread_id"], traits.track).astype(np.int64)),
         host_type=host_type,
-        kernel_name=_only(has_host, strings.names(kernel)),
+        kernel_name=_only(has_host, kernel_name),
         model_id=model_id,
         is_bare=is_bare,
         is_transfer=traits.is_transfer,
@@ -179,7 +181,7 @@ def describe(reader: Reader, traits: Traits, launches: Launches, captured: Captu
         block_dim=block,
         is_described=is_described,
         op_name=_only(is_described, op_name),
-        op_type=_only(is_typed, strings.names(op_type)),
+        op_type=_only(is_typed, type_name),
         task_type=op_task_type,
         op_model_id=captured.column("model_id", op, np.where(by_kernel, np.uint32(NONE), model_id)),
         state=_only(is_detailed, strings.codes(["static", "dynamic"])[aging.astype(int)]),

@@ -12,6 +12,8 @@ from mscodec.analysis._joining.kinds import Kinds
 class Runs:
     def __init__(self, keys: Array, begin: Array, end: Array) -> None:
         self._keys, self._begin, self._end = KeyIndex(keys), begin, end
+        if not self._keys.repeats:
+            return
         # Only the keys that ran several times need a search, and each search costs their number.
         last = self._keys.find(keys)
         repeated = where(np.bincount(last) > 1)
@@ -22,9 +24,10 @@ class Runs:
 
     def find(self, keys: Array, begin: Array, end: Array) -> Array:
         """The row of the last run of each key that overlaps the ticks `begin` to `end`."""
-        last = self._keys.find(keys)
-        replay = last_before(self._ticks, self._offsets, end, last, self._groups, or_at=True)
-        rows = np.where(replay >= 0, take(self._replays, replay), last)
+        rows = self._keys.find(keys)
+        if self._keys.repeats:
+            replay = last_before(self._ticks, self._offsets, end, rows, self._groups, or_at=True)
+            rows = np.where(replay >= 0, take(self._replays, replay), rows)
         overlaps = (take(self._begin, rows) <= end) & (take(self._end, rows) >= begin)
         return np.where(overlaps, rows, np.int32(-1))
 

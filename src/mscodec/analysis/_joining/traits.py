@@ -70,10 +70,12 @@ def gather_traits(
     traits = found[0]
     if len(found) > 1:
         traits = {name: np.concatenate([own[name] for own in found]) for name in traits}
-        common, first = intern_rows(*traits.values())
+        common = np.arange(len(traits["device"]), dtype=np.int32)
+        if 2 * len(common) < len(ran):  # else few repeat, and two equal kinds do no harm
+            common, first = intern_rows(*traits.values())
+            traits = {name: take(column, first) for name, column in traits.items()}
         for rows, own in zip(blocks, found, strict=True):
             kind[rows], common = take(common, kind[rows]), common[len(own["device"]) :]
-        traits = {name: take(column, first) for name, column in traits.items()}
 
     count, flags = len(traits["device"]), ("is_outer", "node_has_contexts", "is_transfer")
     absent = {name: nowhere(count) for name in Traits.__annotations__}

@@ -122,7 +122,8 @@ class NameReader:
     def _take_all(self, block: bytes, piece: Slice) -> bool:
         """Take a whole block at once. False if a line in it needs a closer look."""
         block = block.replace(b"\r\n", b"\n") if b"\r" in block else block
-        if _is_short(piece) or any(odd in block for odd in _ODD):
+        # A search for one byte is many times as fast as one for two.
+        if _is_short(piece) or any(odd[0] in block and odd in block for odd in _ODD):
             return False
         if (found := parse_all(block, self._hashed)) is None:
             return False

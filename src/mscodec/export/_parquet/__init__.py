@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Collection
 from pathlib import Path
@@ -52,7 +51,9 @@ def _stem(name: str) -> str:
     if stem[0] in "._":
         stem = f"%{ord(stem[0]):02X}{stem[1:]}"
     if len(stem) > _LONGEST_STEM:
-        stem = f"{hashlib.sha256(stem.encode()).hexdigest()[:16]}+{stem[-_LONGEST_STEM:]}"
+        from hashlib import sha256  # it would add 3 ms to every export
+
+        stem = f"{sha256(stem.encode()).hexdigest()[:16]}+{stem[-_LONGEST_STEM:]}"
     return stem
 
 
