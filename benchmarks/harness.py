@@ -42,7 +42,7 @@ def best_times(
 
 def seconds(value: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3), ("us", 1e-6)):
-        if value >= size:
+        if value >= 0.9995 * size:
             return f"{value / size:.3g} {unit}"
     return f"{value * 1e9:.3g} ns"
 

@@ -21,7 +21,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 #: A corrected wrong result is no break. At level 0, `start()` announced level 1 too; CANN does not.
 CORRECTED = {
-    "names": ["/mscodec.FakeRuntime/attributes/start: the default of switches has changed"]
+    ("release-0.1.0", "names"): [
+        "/mscodec.FakeRuntime/attributes/start: the default of switches has changed"
+    ]
 }
 
 
@@ -103,7 +105,9 @@ def test_the_comparison_tells_a_break_from_an_addition(change, is_break):
 
 @pytest.mark.parametrize("part", ["names", "commands", "results"])
 def test_nothing_is_taken_away(release, today, part):
-    assert list(breaks(pinned(release, part), today[part])) == CORRECTED.get(part, [])
+    assert list(breaks(pinned(release, part), today[part])) == CORRECTED.get(
+        (release.name, part), []
+    )
 
 
 def test_every_kind_of_problem_is_still_known(release):
