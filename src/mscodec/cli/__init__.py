@@ -85,6 +85,9 @@ def _import_without_gc(name: str) -> Any:
     if name not in sys.modules and gc.isenabled():
         gc.disable()
         try:
+            # Deep in a chain of imports, declaring the records takes 15 ms longer: Python then
+            # maps and unmaps a piece of its stack for nearly every call.
+            importlib.import_module("mscodec.records")
             importlib.import_module(name)
             gc.freeze()
         finally:

@@ -89,4 +89,5 @@ def as_given(path: Path) -> Path:
 
 
 def _copy_with(path: Path) -> Unpacked | None:
-    return next(filter(None, map(_by_folder.get, (path, *path.parents))), None)
+    folders = (path, *path.parents) if _by_folder else ()
+    return next(filter(None, map(_by_folder.get, folders)), None)

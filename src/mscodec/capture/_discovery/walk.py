@@ -40,10 +40,11 @@ def search(top: Path) -> Found:
     while waiting:
         folder = waiting.popleft()
         try:
-            if folder is top and _is_part(top.resolve()):
-                return Found([top.resolve().parent], [], {})
-            if folder is top and _is_framework(top.resolve()):
-                return search(top.resolve().parent)
+            if folder is top:
+                if _is_part(real := top.resolve()):
+                    return Found([real.parent], [], {})
+                if _is_framework(real):
+                    return search(real.parent)
             status = folder.stat()
             if (status.st_dev, status.st_ino) in seen:  # a link back, or a second way here
                 continue

@@ -50,7 +50,7 @@ def finder_for(schema: Schema, reader: SliceReader, start: int) -> tuple[Finder,
 def _common_word(head: bytes, stride: int, offset: int, usual: int) -> int:
     """The `usual` 16 bits at `offset`, unless the stream's first records agree on others."""
     pair = usual.to_bytes(2, "little")
-    if head[offset : offset + 2] == pair and usual:
+    if head[offset : offset + 2] == pair and any(head[:stride]):
         return usual
     records = [head[at : at + stride] for at in range(0, len(head) - stride + 1, stride)]
     words = [int.from_bytes(r[offset : offset + 2], "little") for r in records if any(r)]

@@ -7,7 +7,7 @@ from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint8_t, uint32_t, uint64_
 from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memmove, memset
 
-from mscodec._bytes cimport load32, store32, store64
+from mscodec._bytes cimport load32, load64, store32, store64
 from mscodec._columns.pointers cimport LINE, aligned, items, prefetch
 from mscodec.export._text.buffer cimport Buffer
 
@@ -25,6 +25,9 @@ cdef enum:
     LONGEST_NUMBER = 320
     BATCH = 32  # rows
     SECOND = 1000000000
+
+# As unsigned numbers, the bits of doubles from 0 on are in order, and all others come after them.
+cdef uint64_t BITS_OF_9999 = np.float64(9999).view(np.uint64)
 
 STYLES = ("literal", "text", "integer", "unsigned", "micros", "fixed", "short", "trim", "real")
 
@@ -212,18 +215,18 @@ cdef inline uint8_t* write_micros(uint8_t* out, Part* part, int64_t ns) noexcept
     return out + 10
 
 
-cdef inline uint8_t* write_decimal(uint8_t* out, double value, Style style) noexcept nogil:
-    cdef uint32_t thousandths, whole
-    cdef uint64_t word
-    if 0 <= value < 9999:  # as nearly all are, and then no digit costs a branch
-        thousandths = <uint32_t>llrint(value * 1000)
-        whole = thousandths // 1000
-        word = WHOLES[whole]
-        store64(out, word)
-        out += word >> 56
-        word = DECIMALS[<int>style - <int>FIXED][thousandths - 1000 * whole]
-        store64(out, word)
-        return out + (word >> 56)
+cdef inline uint8_t* write_small_decimal(uint8_t* out, double value, Style style) noexcept nogil:
+    """From 0 to 9999, as nearly all are. No digit costs a branch."""
+    cdef uint32_t thousandths = <uint32_t>llrint(value * 1000)
+    cdef uint32_t whole = thousandths // 1000
+    cdef uint64_t head = WHOLES[whole]
+    cdef uint64_t tail = DECIMALS[<int>style - <int>FIXED][thousandths - 1000 * whole]
+    store64(out, head)
+    store64(out + (head >> 56), tail)
+    return out + (head >> 56) + (tail >> 56)
+
+
+cdef uint8_t* write_decimal(uint8_t* out, double value, Style style) noexcept nogil:
     if fabs(value) < 9e15:
         out = write_integer(out, llrint(value * 1000), True)
     else:
@@ -289,10 +292,9 @@ cdef inline void look_up(
 
 
 cdef inline uint8_t* write_number(
-    uint8_t* out, Part* part, Style style, Py_ssize_t row
+    uint8_t* out, Part* part, Style style, int64_t number
 ) noexcept nogil:
     """NULL if it is missing."""
-    cdef int64_t number = (<const int64_t*>part.values)[row]
     if style == UNSIGNED:
         return write_unsigned(out, <uint64_t>number)
     if style == INTEGER or style == MICROS:
@@ -303,6 +305,8 @@ cdef inline uint8_t* write_number(
         return write_integer(out, number, False)
     cdef double value
     memcpy(&value, &number, 8)
+    if style != REAL and <uint64_t>number < BITS_OF_9999:
+        return write_small_decimal(out, value, style)
     if not isfinite(value):
         return NULL
     return write_real(out, value) if style == REAL else write_decimal(out, value, style)
@@ -312,16 +316,24 @@ cdef inline uint8_t* write_numbers(
     uint8_t* out, Part* part, Style style, Py_ssize_t first, Py_ssize_t count, Piece* cells,
     Py_ssize_t width
 ) noexcept nogil:
+    cdef const int64_t* numbers = <const int64_t*>part.values + first
     cdef Piece suffix = part.suffix
+    cdef uint64_t short_suffix = load64(suffix.data)
     cdef uint8_t* end
     cdef Py_ssize_t i
+    for i in range(BATCH, min(2 * BATCH, part.rows - first), 8):
+        prefetch(numbers + i)  # there are too many columns for the processor to follow
     for i in range(count):
-        end = write_number(out, part, style, first + i)
-        if end:
-            end = copy(end, suffix)
-            cells[i * width], out = Piece(out, end - out), end
-        else:
+        end = write_number(out, part, style, numbers[i])
+        if not end:
             cells[i * width] = part.missing
+            continue
+        if suffix.size <= 8:
+            store64(end, short_suffix)
+        else:
+            copy(end, suffix)
+        end += suffix.size
+        cells[i * width], out = Piece(out, end - out), end
     return out
 
 
