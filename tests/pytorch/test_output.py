@@ -70,6 +70,32 @@ def test_in_place_it_adds_only_the_output(tmp_path):
         write_torch(ms.load(home), home / "FRAMEWORK")
 
 
+@pytest.mark.parametrize("format", ["torch", "db"])
+def test_the_capture_itself_as_the_folder_is_its_usual_place(tmp_path, monkeypatch, format):
+    usual = exported(copy_of_home(tmp_path / "usual"), tmp_path / "usual", "--format", format)
+    monkeypatch.chdir(home := copy_of_home(tmp_path / "own"))
+    before = set(home.iterdir())
+    result = cli("export", ".", "-o", ".", "--format", format)
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert set(home.iterdir()) - before == {home / OUTPUT}
+    assert contents(home / OUTPUT) == contents(usual)
+
+
+@pytest.mark.parametrize("format", ["torch", "db"])
+def test_a_selection_says_that_it_replaces_the_files_of_the_whole(tmp_path, format):
+    home = copy_of_home(tmp_path / "job")
+
+    def warns(folder, *options):
+        result = cli("export", home, "-o", folder, "--format", format, *options)
+        assert result.exit_code == 0
+        return "replaced by those of a selection" in result.stderr
+
+    assert not warns(home.parent, "--step", 10)  # there were none
+    assert not warns(home.parent)
+    assert warns(home.parent, "--step", 10)
+    assert not any(warns(tmp_path / "elsewhere", "--step", 10) for _ in range(2))
+
+
 def lose(home, pattern):
     """A folder is deleted, and files are emptied."""
     for path in home.glob(pattern):

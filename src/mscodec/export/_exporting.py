@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from mscodec import _arguments
+from mscodec._warning import warn
 from mscodec.analysis import Profile
 from mscodec.analysis._internal import Analysis, Contents, contents_of
 from mscodec.capture._internal import home_of
@@ -134,6 +135,15 @@ def _refuse_shared_places(patterns: dict[str, Path]) -> None:
             raise UsageError(f"{other} and {name} would both be written to {pattern}: rename one")
 
 
+def _warn_of_replacing(paths: Iterable[Path]) -> None:
+    """Other tools take the files in a capture's own folder for all of it."""
+    if earlier := next(filter(Path.is_file, paths), None):
+        warn(
+            f"the files in {earlier.parent} are replaced by those of a selection. "
+            "An export without one brings back the whole"
+        )
+
+
 @dataclass(frozen=True)
 class _Job:
     """Runs on a worker, writes drafts there, and returns only the names of the files."""
@@ -166,6 +176,8 @@ class _Job:
             replaced = list(dict.fromkeys(replaced + self._leftovers(analysis, target)))
         if not contents.has_rows:  # the export may yet be refused, and must then change nothing
             return Outcome([], False, contents, {}, replaced)
+        if analysis.selection and self._is_in_place(target):
+            _warn_of_replacing(paths.values())
         drafts = replace(self.no_drafts, files={})
         self.format.write(analysis, paths, drafts, self.options)
         files = [path for path in paths.values() if path in drafts.files]

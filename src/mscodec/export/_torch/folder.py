@@ -22,6 +22,8 @@ def rank_folder(target: Target) -> Path:
     """Relative to the export's folder. Other tools know such a folder by the end of its name."""
     home = home_of(target.source)
     own = Path(os.path.abspath(home or target.source))  # noqa: PTH100
+    if home and is_same(home, target.folder):
+        return Path()
     for place in (own, own.resolve()) if home else ():
         if is_same(place.parent, target.folder):
             return Path(place.name)
