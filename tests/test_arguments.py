@@ -42,7 +42,7 @@ CALLS = {
         },
     ),
     "find_captures": ({"path": SAMPLE}, {"path": PATH}),
-    "profile.summary": ({}, {"top": [None, *NUMBER], "name": TEXT, "by_type": FLAG}),
+    "profile.summary": ({}, {"top": [None, *NUMBER], "name": (3, b"a", [3]), "by_type": FLAG}),
     "profile.kernel_stats": (
         {},
         {

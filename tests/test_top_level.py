@@ -20,3 +20,10 @@ def test_only_the_records_are_imported_at_once():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     layers = {name.split(".")[1] for name in loaded if name.startswith("mscodec.")}
     assert layers.isdisjoint({"capture", "analysis", "runtime", "reporting", "testing"})
+
+
+def test_each_package_is_an_attribute():
+    packages = ["analysis", "capture", "export", "records", "reporting", "runner", "runtime"]
+    code = "import sys, mscodec; print(*(mscodec.__getattr__(n).__name__ for n in sys.argv[1:]))"
+    found = subprocess.check_output([sys.executable, "-c", code, *packages], text=True).split()
+    assert found == [f"mscodec.{name}" for name in packages]

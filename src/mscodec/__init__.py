@@ -202,7 +202,7 @@ def get_include() -> str:
 if not TYPE_CHECKING:  # type checkers must go on refusing unknown names
 
     def __getattr__(name: str) -> object:
-        if name in (*_LAZY.values(), "records", "export", "testing"):
+        if name in (*_LAZY.values(), "records", "export", "runner", "testing"):
             return importlib.import_module(f"{__name__}.{name}")
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -167,6 +167,13 @@ def test_a_slice_away_from_home(tmp_path):
     assert [entry["record"] for entry in entries(*named, "--platform", 5)] == ["StarsLog"]
 
 
+def test_a_slice_of_a_capture_that_is_not_decoded_comes_as_bytes(sample_copy):
+    (path := sample_copy / "device_0/data/ccu0.instr.0.slice_0").write_bytes(b"\x01\xfe")
+    assert entries(path) == [{"record": "Bytes", "data": "01fe"}]
+    round_trip(path)
+    assert "--as" in cli("dump", path.rename(path.with_name("copy"))).stderr
+
+
 def test_a_lone_log_of_a_wide_chip(tmp_path):
     (path := tmp_path / "stars_soc.data.0.slice_0").write_bytes(
         struct.pack("<HHIQ16x", 0, 0x6BD3, 70_000, 5)

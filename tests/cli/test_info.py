@@ -33,6 +33,11 @@ def test_for_a_person():
     assert re.search(r"^stars_soc\.data\.0 +1 +38,400 +600$", result.stdout, re.MULTILINE)
 
 
+def test_the_dictionary_of_formats_holds_no_names(sample_copy):
+    (sample_copy / "host/data/unaging.additional.data_format_dic.slice_0").write_text("1_2:x\n")
+    assert re.search(r"data_format_dic +1 +6 +not decoded", cli("info", sample_copy).stdout)
+
+
 def test_several_captures(sample_copy, tmp_path):
     other = shutil.copytree(sample_copy, tmp_path / "rank_1" / "PROF_2")
     assert [info["path"] for info in captures(tmp_path)] == [str(sample_copy), str(other)]

@@ -51,6 +51,14 @@ def test_a_name_keeps_what_matches(pattern):
     assert [call["name"] for call in found["host_calls"]] == ["aclnnRmsNorm"]
 
 
+def test_several_names_keep_what_matches_any():
+    def types(*options):
+        return {kernel["op_type"] for kernel in summary("--top", 100, *options)["kernels"]}
+
+    assert types("--name", "RmsNorm", "--name", "AdamW") == {"RmsNorm", "ApplyAdamW"}
+    assert types("--name", "") == types()
+
+
 def test_types_add_up_as_in_the_vendors_table():
     with (SAMPLE / "expected" / "op_statistic.csv").open(newline="") as file:
         theirs = [

@@ -226,6 +226,10 @@ def test_bad_options_are_named(options):
         ms.FakeRuntime(**options)
 
 
+def test_a_chip_may_be_spelt_in_either_case(tmp_path):
+    assert ms.Capture(ms.FakeRuntime(chip="910b").save(tmp_path)).chip == "910B"
+
+
 def test_wrong_use():
     with pytest.raises(ms.UsageError, match="keep_calls=True"):
         ms.FakeRuntime().calls  # noqa: B018

@@ -188,17 +188,20 @@ class Profile:
             tables.append(problem_table(name, rank, found))
         return pa.concat_tables(tables).unify_dictionaries()
 
-    def summary(self, top: int = 10, name: str | None = None, *, by_type: bool = False) -> Summary:
+    def summary(
+        self, top: int = 10, name: str | Iterable[str] | None = None, *, by_type: bool = False
+    ) -> Summary:
         """Where the time went, as the plain values that `mscodec summary --json` prints.
 
-        `name` keeps the kernels and calls whose name holds that text; `*` is a wildcard.
+        `name` keeps the kernels and calls whose name holds such a text; `*` is a wildcard.
         With `by_type`, the kernels of one operator type count as one.
         """
+        from mscodec.analysis._kernels.groups import patterns_of
         from mscodec.analysis._summary.ranks import compare
 
         top = _arguments.integer("top", top, least=1)
-        name = None if name is None else _arguments.instance("name", name, str)
-        return compare(self._ranks, top, name, _arguments.flag("by_type", by_type))
+        names = None if name is None else patterns_of("name", name)
+        return compare(self._ranks, top, names, _arguments.flag("by_type", by_type))
 
     def kernel_stats(
         self,

@@ -21,7 +21,7 @@ _MAX_PER_KIND = 10
 @_options.as_json
 @_options.jobs
 def command(path: Path, as_json: bool, jobs: int | None) -> None:
-    """Say what is damaged, missing or wrongly written, and what to do. Exit with 1 if any is."""
+    """Say what is damaged, missing or wrongly written, and what to do. Errors exit with 1."""
     report = load(path, jobs=jobs).check()
     captures = report["captures"]
     if as_json:

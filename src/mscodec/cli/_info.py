@@ -64,6 +64,6 @@ def _show(info: dict[str, Any]) -> None:
 
 
 def _count(stream: dict[str, Any]) -> str:
-    if stream["lines"] is not None:
+    if stream["lines"] is not None and stream["tag"] != "data_format_dic":
         return f"{stream['lines']:,} names"
     return "not decoded" if stream["records"] is None else f"{stream['records']:,}"

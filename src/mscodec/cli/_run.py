@@ -60,6 +60,7 @@ def _durations(ctx: click.Context, option: click.Parameter, texts: list[str]) ->
 @click.option(
     "--chip",
     type=click.Choice(["910B", "950"], case_sensitive=False),
+    metavar="910B|950",
     default="910B",
     show_default=True,
     help="The chip to imitate.",

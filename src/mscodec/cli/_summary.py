@@ -25,21 +25,22 @@ _ROWS, _FEWER_ROWS, _DEVICES, _STEPS, _MODULES = 5, 3, 8, 4, 3
 @click.option(
     "--name",
     metavar="TEXT",
-    help="Only kernels and calls whose name or type holds this; * is a wildcard.",
+    multiple=True,
+    help="Only kernels and calls whose name or type holds this; * is a wildcard. Repeatable.",
 )
 @click.option("--by-type", is_flag=True, help="Add up the kernels of each operator type.")
 @_options.as_json
 @scheduler
 @with_profile
 def command(
-    profile: Profile, top: int | None, name: str | None, by_type: bool, as_json: bool
+    profile: Profile, top: int | None, name: tuple[str, ...], by_type: bool, as_json: bool
 ) -> None:
     """Say what bounds the run, and where the time went.
 
     PATH is a capture, a folder above several, or an archive. Of several ranks, it also says which
     is late and why.
     """
-    summary = profile.summary(top or 10, name, by_type=by_type)
+    summary = profile.summary(top or 10, name or None, by_type=by_type)
     if as_json:
         print_json(summary)
         return
@@ -49,7 +50,7 @@ def command(
     for line in summary["verdict"]:
         lines += textwrap.wrap(line, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
     if name and not (summary["kernels"] or summary["host_ops"] or summary["torch_ops"]):
-        lines += ["", f"No kernel matches {printable(name)}."]
+        lines += ["", f"No kernel matches {printable(' or '.join(name))}."]
     click.echo("\n".join(lines))
 
     # Several captures need room for their own rows, and several runs share each table.

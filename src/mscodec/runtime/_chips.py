@@ -38,11 +38,12 @@ def chip_settings(chip: ChipName | None, settings: CaptureSettings | None) -> Ca
     settings = usual if settings is None else settings
     if not isinstance(settings, CaptureSettings) or not _name_of(settings):
         raise UsageError("settings must be the CaptureSettings of platform 5, 15 or 16")
-    if chip is not None and (not isinstance(chip, str) or chip not in _SETTINGS):
+    name = _name_of(settings) if chip is None else isinstance(chip, str) and chip.upper()
+    if not name or name not in _SETTINGS:
         raise UsageError(f"chip is {' or '.join(map(repr, _SETTINGS))}; not {chip!r}")
-    if chip not in (None, _name_of(settings)) and settings.platform != usual.platform:
-        raise UsageError(f"the chip {chip} is not that of platform {settings.platform}")
-    own = _SETTINGS[chip or _name_of(settings)]
+    if name != _name_of(settings) and settings.platform != usual.platform:
+        raise UsageError(f"the chip {name} is not that of platform {settings.platform}")
+    own = _SETTINGS[name]
     return replace(
         settings, **{n: v for n, v in own.items() if getattr(settings, n) == getattr(usual, n)}
     )

@@ -25,6 +25,9 @@ from mscodec.analysis._tasks import (
     tensor_sets_of,
 )
 
+#: For names and operator types, as `matcher` reads them. None keeps all.
+Patterns = Sequence[str] | None
+
 
 class Grouping(NamedTuple):
     """Which runs count, and what tells their groups apart besides the task type."""
@@ -33,8 +36,7 @@ class Grouping(NamedTuple):
     by: Literal["shapes", "name", "type"] = "shapes"
     #: So many first runs of each name and shapes, on each device, are left out.
     warmup: int = 0
-    #: Patterns for names and operator types, as `matcher` reads them. None keeps all.
-    names: Sequence[str] | None = None
+    names: Patterns = None
     exclude: Sequence[str] = ()
 
     @classmethod
@@ -49,12 +51,12 @@ class Grouping(NamedTuple):
         return cls(
             "type" if _arguments.flag("by_type", by_type) else "shapes",
             _arguments.integer("warmup", warmup),
-            None if name is None else _patterns("name", name),
-            () if exclude is None else _patterns("exclude", exclude),
+            None if name is None else patterns_of("name", name),
+            () if exclude is None else patterns_of("exclude", exclude),
         )
 
 
-def _patterns(argument: str, value: str | Iterable[str]) -> list[str]:
+def patterns_of(argument: str, value: str | Iterable[str]) -> list[str]:
     given = [value] if isinstance(value, str) else _arguments.several(argument, value, "a text")
     return [_arguments.instance(argument, pattern, str) for pattern in given]
 
@@ -112,9 +114,9 @@ def kernel_kinds(analysis: Analysis) -> Array:
     return np.asarray((operator_kinds(analysis) | unnamed) & analysis.reader.is_timed(kinds.device))
 
 
-def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+def matcher(patterns: Patterns) -> Callable[[str], bool]:
     """Tells whether a name holds one of these texts, in any case. They may have wildcards."""
-    texts = [pattern.casefold() for pattern in patterns]
+    texts = [""] if patterns is None else [pattern.casefold() for pattern in patterns]
 
     def matches(name: str) -> bool:
         name = name.casefold()

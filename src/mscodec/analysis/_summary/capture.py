@@ -12,7 +12,7 @@ from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import all_communication, communication_tasks
 from mscodec.analysis._host.profile import host_data
 from mscodec.analysis._host.spans import spans_of
-from mscodec.analysis._kernels.groups import Kernels, matcher
+from mscodec.analysis._kernels.groups import Kernels, Patterns, matcher
 from mscodec.analysis._summary.kernels import longest_kernels
 from mscodec.analysis._summary.memory import memory_peaks
 from mscodec.analysis._summary.statistics import Totals, call_totals, totals
@@ -38,13 +38,13 @@ def summarize(
     kernels: Kernels,
     calls: list[HostCall],
     top: int,
-    pattern: str | None,
+    patterns: Patterns,
 ) -> CaptureSummary:
     """The summary of one capture, with all its calls and ops. `compare` adds the rest.
 
-    `pattern` keeps the kernels and calls whose name holds it; it may have wildcards.
+    `patterns` keep the kernels and calls whose name holds one of them.
     """
-    capture, wanted = analysis.capture, matcher([pattern or ""])
+    capture, wanted = analysis.capture, matcher(patterns)
     start, end = capture.start_ns, capture.end_ns
     return {
         "capture": analysis.name,
@@ -58,7 +58,7 @@ def summarize(
             take(~kinds_of(analysis).is_outer, selected_tasks(analysis).kind, False).sum()
         ),
         "kernel_ns": int(kernels.durations.values.sum()),
-        "kernels": longest_kernels(kernels, top, pattern),
+        "kernels": longest_kernels(kernels, top, patterns),
         "devices": devices,
         "links": _links(analysis),
         "steps": _steps(analysis),
@@ -131,8 +131,8 @@ def _steps(analysis: Analysis) -> list[Steps]:
     return rows
 
 
-def call_rows(analysis: Analysis, pattern: str | None) -> list[HostCall]:
-    spans, groups, wanted = spans_of(analysis), call_totals(analysis), matcher([pattern or ""])
+def call_rows(analysis: Analysis, patterns: Patterns) -> list[HostCall]:
+    spans, groups, wanted = spans_of(analysis), call_totals(analysis), matcher(patterns)
     rows: list[HostCall] = []
     for row in _longest_first(groups):
         call = groups.member[row]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mscodec._columns import Array, intern_rows, put, where
-from mscodec.analysis._kernels.groups import Kernels, matcher
+from mscodec.analysis._kernels.groups import Kernels, Patterns, matcher
 from mscodec.analysis._kernels.samples import Samples, whole
 from mscodec.analysis._kernels.shapes import shapes_text
 from mscodec.analysis._summary.types import Kernel, KernelByShapes
@@ -20,21 +20,21 @@ class OperatorType(NamedTuple):
     share: float
 
 
-def longest_kernels(kernels: Kernels, top: int, pattern: str | None) -> list[Kernel]:
+def longest_kernels(kernels: Kernels, top: int, patterns: Patterns) -> list[Kernel]:
     """A row for each name and type.
 
-    `pattern` keeps those whose name or type holds it. Shares are still of all.
+    `patterns` keep those whose name or type holds one. Shares are still of all.
     """
-    return _longest(kernels, *_names(kernels), top, pattern)[0]
+    return _longest(kernels, *_names(kernels), top, patterns)[0]
 
 
-def longest_by_shapes(kernels: Kernels, top: int, pattern: str | None) -> list[KernelByShapes]:
+def longest_by_shapes(kernels: Kernels, top: int, patterns: Patterns) -> list[KernelByShapes]:
     """Shapes share a row only if their medians are less than a factor of two apart."""
     name, first = _names(kernels)
     median, least = np.maximum(kernels.durations.median, 1), np.full(len(first), np.inf)
     np.minimum.at(least, name, median)
     band, first = intern_rows(name, np.log2(median / least[name]).astype(np.int32))
-    rows, chosen = _longest(kernels, band, first, top, pattern)
+    rows, chosen = _longest(kernels, band, first, top, patterns)
     bands = np.bincount(name[first])[name[first[chosen]]].tolist()
     return [{**row, "is_split": count > 1} for row, count in zip(rows, bands, strict=True)]
 
@@ -44,12 +44,12 @@ def _names(kernels: Kernels) -> tuple[Array, Array]:
 
 
 def _longest(
-    kernels: Kernels, band: Array, first: Array, top: int, pattern: str | None
+    kernels: Kernels, band: Array, first: Array, top: int, patterns: Patterns
 ) -> tuple[list[Kernel], Array]:
     """`band` puts the groups together. Gives the rows, and the band of each."""
     by_shapes, totals = kernels.durations.total, np.zeros(len(first), np.int64)
     np.add.at(totals, band, by_shapes)
-    wanted = where(_is_wanted(kernels, pattern)[first])
+    wanted = where(_is_wanted(kernels, patterns)[first])
     if len(wanted) > top:
         wanted = wanted[totals[wanted] >= np.partition(totals[wanted], -top)[-top]]
     names = kernels.texts_of(kernels.name[first[wanted]])
@@ -105,8 +105,8 @@ def longest_type(kernels: Kernels) -> OperatorType | None:
     return OperatorType(kernels.texts[code], count, float(by_type[code] / totals.sum()))
 
 
-def _is_wanted(kernels: Kernels, pattern: str | None) -> Array:
-    if pattern is None:
+def _is_wanted(kernels: Kernels, patterns: Patterns) -> Array:
+    if patterns is None:
         return np.ones(len(kernels), bool)
-    matches = np.array(list(map(matcher([pattern]), [*kernels.texts, ""])))  # -1 is no name
+    matches = np.array(list(map(matcher(patterns), [*kernels.texts, ""])))  # -1 is no name
     return np.asarray(matches[kernels.name] | matches[kernels.op_type])

@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._gaps.launches import launched
-from mscodec.analysis._kernels.groups import Grouping, Kernels, kernels_of, pooled
+from mscodec.analysis._kernels.groups import Grouping, Kernels, Patterns, kernels_of, pooled
 from mscodec.analysis._ranks import Ranks
 from mscodec.analysis._selection import Contents
 from mscodec.analysis._summary.arrivals import Arrived, Meetings, arrivals_of
@@ -93,7 +93,7 @@ class _Run:
         self.reports[place] = report
         self._host.add(report.summary)
 
-    def result(self, name: str, pattern: str | None) -> Run:
+    def result(self, name: str, patterns: Patterns) -> Run:
         reports = [self.reports[place] for place in sorted(self.reports)]
         captures = [report.summary for report in reports]
         for capture in captures:
@@ -107,8 +107,9 @@ class _Run:
         kernels, found = pooled([report.kernels for report in reports]), findings(members)
         calls, ops = self._host.calls.longest(), self._host.ops.longest()
         longest = longest_by_shapes(kernels, max(self._top, _JUDGED_KERNELS), None)
-        by_shapes = longest_by_shapes(kernels, self._top, pattern) if pattern else longest
-        busiest = [] if pattern else calls or ops
+        keeps_all = patterns is None or "" in patterns
+        by_shapes = longest if keeps_all else longest_by_shapes(kernels, self._top, patterns)
+        busiest = (calls or ops) if keeps_all else []
         return {
             "name": name,
             "captures": [capture["capture"] for capture in captures],
@@ -127,7 +128,7 @@ class _Run:
                 for finding in found
             ],
             "kernels": (
-                longest_kernels(kernels, self._top, pattern)
+                longest_kernels(kernels, self._top, patterns)
                 if captures[1:]
                 else deepcopy(captures[0]["kernels"])
             ),
@@ -145,7 +146,7 @@ def _label(capture: CaptureSummary, member: Member, is_alone: bool) -> str:
 
 
 def _report(
-    analysis: Analysis, top: int, pattern: str | None, by_type: bool, is_alone: bool
+    analysis: Analysis, top: int, patterns: Patterns, by_type: bool, is_alone: bool
 ) -> tuple[_Report, Contents, Arrived | None]:
     reader = analysis.reader
     executions_of(analysis)  # first, as it has threads of its own
@@ -154,22 +155,22 @@ def _report(
         lambda: [device_summary(analysis, device) for device in reader.devices],
         partial(launched, analysis),  # which the first needs only later
         partial(kernels_of, analysis, Grouping("type" if by_type else "shapes")),
-        partial(call_rows, analysis, pattern),
+        partial(call_rows, analysis, patterns),
     )
     summary, *members = reader.run(
-        partial(summarize, analysis, [row for row, _ in devices], kernels, calls, top, pattern),
+        partial(summarize, analysis, [row for row, _ in devices], kernels, calls, top, patterns),
         *(partial(member_of, analysis, row, parts, is_compared) for row, parts in devices),
     )
     report = _Report(summary, kernels, [member for member in members if member])
     return report, contents_of(analysis), arrivals_of(analysis) if is_compared else None
 
 
-def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summary:
+def compare(ranks: Ranks, top: int, patterns: Patterns, by_type: bool) -> Summary:
     numbers = {place: run for run, places in enumerate(find_runs(ranks.parts)) for place in places}
     captures: dict[int, CaptureSummary] = {}
     by_number: dict[int, _Run] = {}
     contents, meetings, host = [], Meetings(), _HostLists(top)
-    work = partial(_report, top=top, pattern=pattern, by_type=by_type, is_alone=len(numbers) == 1)
+    work = partial(_report, top=top, patterns=patterns, by_type=by_type, is_alone=len(numbers) == 1)
     for place, (report, selected, arrived) in ranks.each("summing up", work):
         by_number.setdefault(numbers[place], _Run(top)).add(place, report)
         host.add(summary := report.summary)
@@ -184,7 +185,7 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summa
         summary["problems"] = [cast(Problem, asdict(p)) for p in problems[summary["capture"]]]
     found = [by_number[number] for number in sorted(by_number)]
     names = run_names([[ranks.parts[p].name for p in sorted(run.reports)] for run in found])
-    runs = [run.result(name, pattern) for run, name in zip(found, names, strict=True)]
+    runs = [run.result(name, patterns) for run, name in zip(found, names, strict=True)]
     every = [captures[place] for place in sorted(captures)]
     kernels = [report.kernels for run in found for _, report in sorted(run.reports.items())]
     return {
@@ -192,7 +193,7 @@ def compare(ranks: Ranks, top: int, pattern: str | None, by_type: bool) -> Summa
         "runs": runs,
         "captures": every,
         "failed": [part.name for place, part in enumerate(ranks.parts) if place not in captures],
-        "kernels": longest_kernels(pooled(kernels), top, pattern)
+        "kernels": longest_kernels(pooled(kernels), top, patterns)
         if runs[1:]
         else deepcopy(runs[0]["kernels"]),
         "host_calls": host.calls.longest(),

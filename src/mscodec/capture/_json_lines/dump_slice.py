@@ -66,7 +66,8 @@ class SliceDump:
         self._stream = Stream(stem, [piece], self.log, platform=platform)
         if self._stream.tag in LINE_FORMATS:
             raise CaptureError(f"{path} holds lines of text, not records: any editor shows them")
-        if not self._stream.has_records and not self._stream.is_dictionary:
+        is_known = self._stream.has_records or self._stream.is_dictionary
+        if not is_known and (name or not capture or not split_slice_name(path.name)):
             raise CaptureError(
                 f"{path}: its name is not that of a file whose records mscodec knows. If it was "
                 "renamed, give the original name with --as, such as "
