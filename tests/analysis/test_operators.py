@@ -236,3 +236,13 @@ def test_kinds_are_the_same_however_the_tasks_are_cut_into_blocks(monkeypatch):
     monkeypatch.setattr(traits, "_BLOCK_ROWS", 7)
     cut = ms.load(SAMPLE)
     assert (cut.tasks, cut.operators) == expected
+
+
+def test_two_names_that_are_escaped_alike_share_one_category(scene):
+    for task, name in enumerate([b"a\xff", b"a\\xff"]):
+        time = 100 + 100 * task
+        scene.span(10000, 5, time, time + 10, scene.name(name))
+        scene.basic(time + 10, name)
+        scene.track(time + 5, task)
+        scene.run(time + 20, time + 60, task)
+    assert scene.load().operators["name"].to_pandas().tolist() == ["a\\xff"] * 2

@@ -50,10 +50,13 @@ def names(strings: Strings, codes: Array, arrange: Callable[[Array], Any]) -> An
     """The texts of `codes`, dictionary-encoded. `arrange` makes the array of their indices."""
     indices, used = strings.in_use(codes)
     data, offsets = strings.texts.joined(used)
-    indices = arrange(np.maximum(indices, 0))
-    if not data.isascii():
-        return _coded(indices, list(map(strings.texts.__getitem__, used.tolist())))
-    return _dictionary(indices, data, offsets_of(np.diff(offsets)))
+    lengths = np.diff(offsets)
+    if not data.isascii():  # once escaped, two names may be one, and pandas wants each only once
+        places: dict[bytes, int] = {}
+        own = [places.setdefault(as_utf8(strings.texts[c]), len(places)) for c in used.tolist()]
+        indices = take(np.array(own, np.int32), indices)
+        data, lengths = b"".join(places), np.fromiter(map(len, places), np.int32, len(places))
+    return _dictionary(arrange(np.maximum(indices, 0)), data, offsets_of(lengths))
 
 
 def coded(texts: list[str], codes: Array) -> Any:
