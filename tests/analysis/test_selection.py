@@ -4,6 +4,7 @@ import random
 import tracemalloc
 from datetime import timedelta
 
+import pyarrow.compute as pc
 import pytest
 from scenes import EPOCH, nameless, rows
 
@@ -25,6 +26,10 @@ def within(table, low, high):
 def assert_cut_from(full, cut, low, high):
     for name in TIMED:
         assert getattr(cut, name).to_pylist() == within(getattr(full, name), low, high), name
+    assert cut.step_times.to_pylist() == within(full.step_times, low, high)
+    is_inside = pc.field("start_ns") > low
+    is_inside &= pc.field("start_ns") + pc.field("duration_ns") < high
+    assert cut.gaps.filter(is_inside).to_pylist() == full.gaps.filter(is_inside).to_pylist()
     launchers = set(rows(cut.tasks, "connection_id"))
     shown = {row["connection_id"] for row in within(full.apis, low, high)} | launchers
     assert cut.apis.to_pylist() == [
@@ -148,6 +153,57 @@ def test_memory_follows_the_window(tmp_path):
 
     assert cli("simulate", tmp_path / "run", "--tasks", 200_000, "--steps", 100).exit_code == 0
     assert peak(step=50) < peak() / 4
+
+
+def test_a_window_judges_gaps_by_the_quickest_launch_outside_it(scene):
+    scene.launch(1000, "on a free device", 0)
+    scene.run(6000, 306_000, 0)
+    for task in range(1, 100):  # the host is a steady 200 us ahead
+        time = 298_000 + 10_000 * task
+        scene.launch(time - 200_000, "op", task)
+        scene.run(time, time + 4000, task)
+    assert rows(scene.load(start="600us", end="700us").gaps, "cause") == ["pause"] * 10
+
+
+def test_a_graph_in_a_window_counts_from_the_launch_of_its_own_run(scene):
+    scene.aging = False
+    scene.model(3, 100, 900)
+    for task in range(3):
+        scene.launch(110 + 20 * task, f"op{task}", task, 9)
+    scene.aging = True
+    for time, stream in ((10_000, 1), (1_000_000, 2)):
+        scene.model(3, time, time + 20, 1)
+        scene.track(time + 5, 1, stream, ms.records.RuntimeTaskType.MODEL_EXECUTE)
+        scene.run(time + 100, time + 150, 1, stream)
+        for task in range(3):
+            scene.run(time + 205 + 1000 * task, time + 1100 + 1000 * task, task, 9)
+    scene.launch(1_000_050, "nearer to the window than the launch", 2, 2)
+    scene.run(1_000_160, 1_000_190, 2, 2)
+    tasks = scene.load(start=EPOCH + 1_002_500).tasks
+    assert rows(tasks, "name", "launch_delay_ns") == [("op2", 2200)]
+
+
+@pytest.mark.filterwarnings("ignore::mscodec.CaptureWarning")
+def test_a_window_finds_a_flip_that_the_host_lost_before_it(scene):
+    for batch in range(4):
+        time = 10_000 * batch
+        for place, task in enumerate((1000, 30_000, 60_000)):
+            scene.launch(time + 100 * place + 1, f"op{batch}", task)
+            scene.run(time + 1000 * (place + 1), time + 1000 * (place + 1) + 10, task)
+        if batch != 0:
+            scene.host_flip(time + 900, batch + 1)
+        scene.device_flip(time + 9000, batch + 1)
+    assert rows(scene.load(start="31.5us", end="32.5us").tasks, "name", "batch") == [("op3", 3)]
+
+
+def test_diff_takes_the_idle_time_of_a_cut_step_from_all_of_it(training):
+    def idle(**selection):
+        profile = load(training, **selection)
+        found = ms.diff(profile, profile).to_pylist()
+        return [row["before_median_ns"] for row in found if row["name"].startswith("idle per step")]
+
+    start, lasted = rows(load(training).steps, "start_ns", "duration_ns")[2]
+    assert idle(start=start + lasted // 2, end=start + lasted // 2 + 1000) == idle(step=3) != []
 
 
 @pytest.mark.parametrize("launch", ["as events", "ending early", "inside its transfer"])

@@ -38,6 +38,13 @@ class Analysis:
     def reader(self) -> Reader:
         return _reader(self)
 
+    def between(self, start: int, end: int) -> Analysis:
+        """Of another stretch of time, for a result that depends on more than a window has read."""
+        selection = Selection(start=start, end=end, devices=self.selection.devices)
+        other = Analysis(self.capture, self.name, selection, self._open_reader)
+        other.reader.is_quiet = True
+        return other
+
 
 def result(build: Callable[[Analysis], _T]) -> Callable[[Analysis], _T]:
     """Makes a builder run once for each analysis. Other threads wait for that one builder only."""

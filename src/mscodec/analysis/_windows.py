@@ -134,6 +134,14 @@ def selected_steps(analysis: Analysis) -> list[Step]:
     return marked_steps(analysis) + _selected(analysis, torch_steps(analysis))
 
 
+def with_whole_steps(analysis: Analysis) -> Analysis:
+    """One that has read all of each selected step, though a stretch of time may cut some."""
+    steps, (low, high) = selected_steps(analysis), analysis.selection.bounds
+    if not analysis.reader.is_partial or all(low <= s.start and s.end <= high for s in steps):
+        return analysis
+    return analysis.between(min(s.start for s in steps), max(s.end for s in steps))
+
+
 @result
 def marked_steps(analysis: Analysis) -> list[Step]:
     """The selected steps without PyTorch's, which CANN's own files do not know."""

@@ -13,12 +13,12 @@ from mscodec.analysis._analysis import Analysis
 from mscodec.analysis._communication.selected import communication_ops
 from mscodec.analysis._device.steps import Step
 from mscodec.analysis._gaps.parts import time_in
-from mscodec.analysis._gaps.work import activity_of
+from mscodec.analysis._gaps.work import Activity, activity_of
 from mscodec.analysis._kernels.groups import Grouping, is_wanted, kernel_kinds, own_texts
 from mscodec.analysis._selection import EVER, outside_of
 from mscodec.analysis._tasks import kinds_of, selected_tasks
 from mscodec.analysis._torch.reading import torch_time
-from mscodec.analysis._windows import selected_steps, windows_of
+from mscodec.analysis._windows import selected_steps, windows_of, with_whole_steps
 from mscodec.records import HcclDataType
 
 KINDS = ("kernel", "communication", "step", "idle", "exposed")
@@ -92,6 +92,7 @@ def _steps(analysis: Analysis) -> Iterator[Timings]:
         if analysis.reader.times.get(step.device, torch_time(analysis)).has_rate:
             name = "PyTorch step" if step.is_torch else f"step of model {step.model_id}"
             series[step.device, name].append(step)
+    activities = activity_of(with_whole_steps(analysis)) if series else {}
     for (device, name), steps in series.items():
         start, end, number = np.array([(s.start, s.end, s.number % 2**62) for s in steps]).T.copy()
         once = np.ones(len(steps), np.int64)
@@ -99,7 +100,8 @@ def _steps(analysis: Analysis) -> Iterator[Timings]:
         # The wait for a step's input comes before its first mark.
         follows = np.flatnonzero(np.diff(number) == 1)
         start[follows + 1] = np.minimum(start[follows + 1], end[follows])
-        yield from _parts(analysis, device, f"per {name}", Intervals(start, end), once, [EVER])
+        times = Intervals(start, end)
+        yield from _parts(analysis, activities, device, f"per {name}", times, once, [EVER])
 
 
 def _rest(analysis: Analysis) -> Iterator[Timings]:
@@ -110,11 +112,13 @@ def _rest(analysis: Analysis) -> Iterator[Timings]:
         if windows and len(starts := tasks.start[is_own]) > 1:
             cuts = np.linspace(0, len(starts) - 1, min(_STRETCHES + 1, len(starts))).astype(int)
             stretches = Intervals(starts[cuts[:-1]], starts[cuts[1:]])
-            yield from _parts(analysis, device, PER_KERNEL, stretches, np.diff(cuts), windows)
+            activities, weight = activity_of(analysis), np.diff(cuts)
+            yield from _parts(analysis, activities, device, PER_KERNEL, stretches, weight, windows)
 
 
 def _parts(
     analysis: Analysis,
+    activities: dict[int, Activity],
     device: int,
     per: str,
     stretches: Intervals,
@@ -122,7 +126,7 @@ def _parts(
     windows: list[tuple[int, int]],
 ) -> Iterator[Timings]:
     """Idle time and exposed communication in each stretch, as far as it lies in the windows."""
-    if (activity := activity_of(analysis).get(device)) is None:
+    if (activity := activities.get(device)) is None:
         return
     busy: Intervals = activity.busy
     exposed, whole = activity.communication - activity.computing, stretches.end - stretches.start

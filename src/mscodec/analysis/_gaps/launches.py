@@ -6,16 +6,19 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
-from mscodec._columns import NULL, Array, Columns, group_starts, take, where
+from mscodec._columns import NULL, Array, Columns, Intervals, group_starts, take, where
 from mscodec.analysis._analysis import Analysis, result
 from mscodec.analysis._joining.replays import launching_tracks
+from mscodec.analysis._selection import EVER
 from mscodec.analysis._tasks import executions_of
+from mscodec.analysis._windows import windows_of
 
 #: A delay beyond this, either way, is no launch's latency plus the skew of the two clocks. Real
 #: captures have from -43 us on a 910B to 187 us on a 310B.
 _MOST_LATENCY_NS = 300_000
 #: Clocks drift, so the latency is taken anew after this long.
 _PERIOD_NS = 10**9
+_NONE = 2**62
 
 
 class Launched(Columns):
@@ -54,21 +57,48 @@ def latencies(analysis: Analysis, device: int, times: Array) -> Array:
 
     That is the delay of a task that found the device free. With no such task it is 0.
     """
-    rows = device_rows(analysis, device)
-    start, delay = executions_of(analysis).tasks.start[rows], launched(analysis).delay[rows]
-    if not len(start) or not len(times):
-        return np.zeros(len(times), np.int64)
+    if not len(times):
+        return np.zeros(0, np.int64)
+    periods = _period_of(analysis, device, times)
+    begins = periods[firsts := where(group_starts(periods))]
+    least = np.full(len(begins), _NONE)
+    for start, delay in (_delays(analysis, device), *(d[device] for d in _at_edges(analysis))):
+        bounds = (np.searchsorted(start, ns).tolist() for ns in (begins, begins + _PERIOD_NS))
+        found = [_least(delay[low:high]) for low, high in zip(*bounds, strict=True)]
+        np.minimum(least, found, out=least)
+    least[least > _MOST_LATENCY_NS] = 0
+    return np.repeat(least, np.diff(firsts, append=[len(times)]))
+
+
+def _period_of(analysis: Analysis, device: int, times: Array) -> Array:
+    """When the period of each time begins."""
     origin = analysis.reader.times[device].begin_ns % _PERIOD_NS
-    period = (times - origin) // _PERIOD_NS
-    firsts = where(group_starts(period))
-    begins = period[firsts] * _PERIOD_NS + origin
-    bounds = (np.searchsorted(start, ns).tolist() for ns in (begins, begins + _PERIOD_NS))
-    least = [_least(delay[low:high]) for low, high in zip(*bounds, strict=True)]
-    return np.repeat(np.array(least, np.int64), np.diff(firsts, append=[len(times)]))
+    return (times - origin) // _PERIOD_NS * _PERIOD_NS + origin
+
+
+def _delays(analysis: Analysis, device: int) -> tuple[Array, Array]:
+    """The start and the delay of each of its executions."""
+    rows = device_rows(analysis, device)
+    return executions_of(analysis).tasks.start[rows], launched(analysis).delay[rows]
+
+
+@result
+def _at_edges(analysis: Analysis) -> list[dict[int, tuple[Array, Array]]]:
+    """The `_delays` of the periods in which a window begins and ends: it has read only a part."""
+    reader, begins = analysis.reader, [np.zeros(0, np.int64)]
+    if not reader.is_partial or not reader.host_time.is_anchored:
+        return []
+    for device, windows in windows_of(analysis).items():
+        if windows and reader.times[device].is_anchored:
+            edges = {min(w[0] for w in windows), max(w[1] for w in windows)}.difference(EVER)
+            begins.append(_period_of(analysis, device, np.array([*edges], np.int64)))
+    periods = Intervals.merged(start := np.concatenate(begins), start + _PERIOD_NS)
+    others = map(analysis.between, periods.start.tolist(), periods.end.tolist())
+    return [{device: _delays(other, device) for device in reader.devices} for other in others]
 
 
 def _least(delays: Array) -> int:
-    least = int(delays.min(initial=2**62))
+    least = int(delays.min(initial=_NONE))
     if least < -_MOST_LATENCY_NS:
-        least = int(delays[delays >= -_MOST_LATENCY_NS].min(initial=2**62))
-    return least if least <= _MOST_LATENCY_NS else 0
+        least = int(delays[delays >= -_MOST_LATENCY_NS].min(initial=_NONE))
+    return least

@@ -139,7 +139,7 @@ def _with_other_packing(
     if min(unmatched, untracked := int((ran.track < 0).sum())) < _MANY_UNMATCHED:
         return None
     trial = copy(reader)
-    trial.is_expanded, trial.report = not reader.is_expanded, lambda *_, **__: None  # type: ignore[method-assign]
+    trial.is_expanded, trial.is_quiet = not reader.is_expanded, True
     logs = {device: read_device(trial, device) for device in reader.devices}
     if 2 * np.count_nonzero(_join_devices(trial, logs, tracks)[0].track < 0) > untracked:
         return None

@@ -65,6 +65,8 @@ class Reader:
 
     #: Whether records are left out, so that a missing record does not prove a loss.
     is_partial = False
+    #: Whether it reads records a second time, so that `report` would repeat their problems.
+    is_quiet = False
 
     def __init__(self, capture: Capture, devices: Sequence[int] | None = None) -> None:
         self.capture = capture
@@ -135,7 +137,8 @@ class Reader:
 
     def report(self, kind: str, message: str, effect: str, count: int = 1, **where: Any) -> None:
         problem = Problem(kind=kind, message=message, effect=effect, count=int(count), **where)
-        self.capture._log.add(problem)
+        if not self.is_quiet:
+            self.capture._log.add(problem)
 
     def run(self, *jobs: Callable[[], Any]) -> list[Any]:
         """The result of each job. Put the longest first: on a large capture they run at once."""

@@ -23,7 +23,7 @@ from mscodec.analysis._tables.table import Column, Table
 from mscodec.analysis._tasks import executions_of, of_kinds
 from mscodec.analysis._torch.ops import ops_of
 from mscodec.analysis._torch.reading import has_ops
-from mscodec.analysis._windows import selected_steps
+from mscodec.analysis._windows import selected_steps, with_whole_steps
 
 
 def _gap_rows(analysis: Analysis) -> Columns:
@@ -117,13 +117,14 @@ def _step_rows(analysis: Analysis) -> Columns:
     steps = selected_steps(analysis)
     rows = step_rows(steps)
     parts = {name: np.full(len(steps), NULL, np.int64) for name in Parts._names}
-    for device in gaps_of(analysis):
+    whole = with_whole_steps(analysis)
+    for device in gaps_of(whole):
         if len(own := np.flatnonzero(vars(rows)["device"] == device)):
-            found = vars(step_parts(analysis, device, [steps[row] for row in own.tolist()]))
-            hidden = () if knows_launches(analysis, device) else ("host", "pause")
+            found = vars(step_parts(whole, device, [steps[row] for row in own.tolist()]))
+            hidden = () if knows_launches(whole, device) else ("host", "pause")
             for name in found.keys() - hidden:
                 parts[name][own] = found[name]
-    between = _between_steps(analysis)
+    between = _between_steps(whole)
     since = np.array([between.get(_identity(step), NULL) for step in steps], np.int64)
     return Columns(**vars(rows), **parts, since_previous=since)
 

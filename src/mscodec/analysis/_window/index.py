@@ -39,10 +39,10 @@ class Block(NamedTuple):
 
 
 class StreamIndex:
-    """Events, model spans and flips matter wherever they are, so those few stay in memory."""
+    """Events, model spans and some tracks matter wherever they are, so those stay in memory."""
 
-    def __init__(self, stream: Stream, cls: type[Record], flip_types: Sequence[int]) -> None:
-        self._stream, self._cls, self._flip_types = stream, cls, flip_types
+    def __init__(self, stream: Stream, cls: type[Record], pinned_types: Sequence[int]) -> None:
+        self._stream, self._cls, self._pinned_types = stream, cls, pinned_types
         self._places: list[tuple[int, int, int]] = []
         self._pinned: list[Block] = []
         extents, position = [], 0
@@ -87,7 +87,7 @@ class StreamIndex:
             is_pinned = (records["end_time"] == _LAST_TICK) | (records["level"] == Level.MODEL)
             return records["begin_time"], records["end_time"], is_pinned
         is_pinned = np.zeros(len(records), bool)
-        for kind in self._flip_types if self._cls is RuntimeTrack else ():
+        for kind in self._pinned_types if self._cls is RuntimeTrack else ():
             is_pinned |= records["task_type"] == kind
         return records["timestamp"], records["timestamp"], is_pinned
 

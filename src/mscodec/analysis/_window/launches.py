@@ -11,7 +11,7 @@ from mscodec.analysis._device.flips import Flips
 from mscodec.analysis._host.spans import event_pairs
 from mscodec.analysis._reading.reader import Reader
 from mscodec.analysis._window.index import Ticks
-from mscodec.records import Api, Level, Record, RuntimeTrack
+from mscodec.records import Api, Level, Record, RuntimeTaskType, RuntimeTrack
 from mscodec.records._internal import EVENT_FLAG
 
 _EVENT_FLAG = np.uint64(EVENT_FLAG)
@@ -34,11 +34,17 @@ def blocks_of(reader: Reader, cls: type[Record]) -> Iterator[Array]:
             yield cls.view(view)
 
 
-def flip_types(reader: Reader) -> list[int]:
+def pinned_types(reader: Reader) -> list[int]:
+    """Of the tracks that matter wherever they are: flips, and those that launch a graph's run."""
+    return _types_named(reader, "FLIP_TASK") + _types_named(reader, "MODEL_EXECUTE")
+
+
+def _types_named(reader: Reader, name: str) -> list[int]:
     if not reader.streams(RuntimeTrack):  # asking for a type's name would count as needing it
         return []
     named = {kind for level, kind in reader.capture.type_names if level == Level.RUNTIME}
-    return [kind for kind in named | {98} if reader.type_name(Level.RUNTIME, kind) == "FLIP_TASK"]
+    kinds = named | {RuntimeTaskType[name].value}
+    return [kind for kind in kinds if reader.type_name(Level.RUNTIME, kind) == name]
 
 
 def tracks_of(reader: Reader, records: Array) -> TrackBlock:
@@ -50,13 +56,14 @@ def tracks_of(reader: Reader, records: Array) -> TrackBlock:
         tick=records["timestamp"].copy(),
         task=stored.copy() if reader.is_wide else stored & np.uint32(0xFFFF),
         number=(stored >> np.uint32(16)).astype(np.uint16),
-        is_flip=np.isin(records["task_type"], flip_types(reader), kind="sort"),
+        is_flip=np.isin(records["task_type"], _types_named(reader, "FLIP_TASK"), kind="sort"),
     )
 
 
 def host_flips(reader: Reader, records: list[Array]) -> dict[int, Flips]:
-    """By device, from the tracks that are flips."""
-    flips = tracks_of(reader, np.concatenate([RuntimeTrack.view(b""), *records]))
+    """By device, from those of the tracks that are flips."""
+    tracks = tracks_of(reader, np.concatenate([RuntimeTrack.view(b""), *records]))
+    flips = tracks.take(tracks.is_flip)
     found = Flips(flips.stream, flips.tick, flips.task, flips.number)
     return {d: found.take((flips.device == d) & reader.counts_flips) for d in reader.devices}
 

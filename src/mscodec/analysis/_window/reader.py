@@ -180,7 +180,7 @@ class WindowReader(Reader):
 
     def _index(self, stream: Stream, cls: type[Record]) -> StreamIndex:
         if (stream.name, cls) not in self._indices:
-            self._indices[stream.name, cls] = StreamIndex(stream, cls, launches.flip_types(self))
+            self._indices[stream.name, cls] = StreamIndex(stream, cls, launches.pinned_types(self))
         return self._indices[stream.name, cls]
 
     def _records(self, cls: type[Record], ticks: Ticks) -> Iterator[Array]:

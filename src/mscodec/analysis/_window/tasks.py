@@ -16,6 +16,10 @@ _MOST_DIFFERENCE = 4
 _MOST_FLIPS = 0xFFFF
 
 
+def _by_stream(streams: Array) -> Array:
+    return np.bincount(streams, minlength=1 << 16)
+
+
 class BatchKeys:
     """Batch ids from one side's flips, a block at a time.
 
@@ -24,10 +28,12 @@ class BatchKeys:
     """
 
     def __init__(self, flips: Flips, others: Flips) -> None:
-        own, other = (np.bincount(side.stream, minlength=1 << 16) for side in (flips, others))
+        own, other = (_by_stream(side.stream) for side in (flips, others))
+        wraps = [_by_stream(side.stream[~side.destroys]) for side in (flips, others)]
         difference = np.abs(own - other)
         self._is_doubtful = difference > 0
         self._is_lost = (difference > _MOST_DIFFERENCE) | (np.maximum(own, other) > _MOST_FLIPS)
+        self._is_lost |= wraps[0] != wraps[1]  # only all of a stream's ids show where one is lost
         #: By stream, how far this side's batch ids may be from the other's.
         self._difference = np.where(self._is_lost, 0, difference).astype(np.uint8)
         for side in (flips, others):
