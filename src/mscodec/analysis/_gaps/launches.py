@@ -73,7 +73,7 @@ def latencies(analysis: Analysis, device: int, times: Array) -> Array:
 def _period_of(analysis: Analysis, device: int, times: Array) -> Array:
     """When the period of each time begins."""
     origin = analysis.reader.times[device].begin_ns % _PERIOD_NS
-    return (times - origin) // _PERIOD_NS * _PERIOD_NS + origin
+    return np.asarray(times - (times - origin) % _PERIOD_NS)
 
 
 def _delays(analysis: Analysis, device: int) -> tuple[Array, Array]:
