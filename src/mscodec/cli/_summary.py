@@ -7,6 +7,7 @@ import click
 
 from mscodec._text import printable
 from mscodec.analysis import Profile
+from mscodec.capture._internal import counted
 from mscodec.cli import _options
 from mscodec.cli import _summary_tables as tables
 from mscodec.cli._labels import shortened
@@ -81,7 +82,7 @@ def _heading(captures: list[types.CaptureSummary]) -> list[str]:
     details = [
         *chips,
         duration(max(lengths)) if lengths else "no end time",
-        f"{sum(capture['tasks'] for capture in captures):,} tasks",
+        counted(sum(capture["tasks"] for capture in captures), "task"),
         date(first["start_ns"]),
         *["level 0 (no kernel shapes)"] * all(capture["level"] == 0 for capture in captures),
     ]

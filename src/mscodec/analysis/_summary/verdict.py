@@ -79,8 +79,8 @@ def _no_work(captures: Sequence[CaptureSummary]) -> str:
     if any(d["tasks"] and not d["has_clock"] for c in captures for d in c["devices"]):
         return f"The device's clock is unknown, so its {counted(tasks, 'task')} cannot be timed."
     if any(capture["kernels"] for capture in captures):
-        return f"No kernel took any time; the capture has {counted(tasks, 'task')}."
-    return f"No kernel ran from start to end; the capture has {counted(tasks, 'task')}."
+        return f"No kernel took any time, among {counted(tasks, 'task')}."
+    return f"No kernel ran from start to end, among {counted(tasks, 'task')}."
 
 
 def _longest_call(call: HostCall | HostOp) -> str:
