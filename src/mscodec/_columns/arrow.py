@@ -22,7 +22,7 @@ def table(capture: str, rank: int | None, columns: Mapping[str, Any]) -> Any:
     """An Arrow table of `capture`, `rank` and then these Arrow arrays."""
     count = len(next(iter(columns.values())))
     origin = {
-        "capture": _coded(numbers(np.zeros(count, np.int32)), [capture]),
+        "capture": _repeated(capture, count),
         "rank": _nulls(count) if rank is None else numbers(np.full(count, rank, "i8")),
     }
     return pa.Table.from_arrays([*origin.values(), *columns.values()], names=[*origin, *columns])
@@ -103,10 +103,9 @@ def _gathered(values: Array, valid: Array | None, rows: Array | None) -> Any:
     return numbers(taken, None if valid is None else take(valid, rows, False))
 
 
-def _coded(indices: Any, values: list[str]) -> Any:
-    encoded = list(map(as_utf8, values))
-    offsets = offsets_of(np.fromiter(map(len, encoded), np.int32, len(values)))
-    return _dictionary(indices, b"".join(encoded), offsets)
+def _repeated(text: str, count: int) -> Any:
+    data = as_utf8(text)
+    return _dictionary(numbers(np.zeros(count, np.int32)), data, np.array([0, len(data)], np.int32))
 
 
 def _dictionary(indices: Any, data: bytes, offsets: Array) -> Any:

@@ -101,8 +101,8 @@ class Capture:
         rank = rank_beside(self.path) if self._seeks_rank_file else self._filed_rank
         if rank is not None:
             return rank
-        stated = (integer(folder.info.get("rank_id")) for folder in self.folders)
-        return next((rank for rank in stated if rank is not None and 0 <= rank < 2**31), None)
+        stated = (folder._rank for folder in self.folders)
+        return next((rank for rank in stated if rank is not None), None)
 
     @property
     def level(self) -> int | None:

@@ -7,6 +7,7 @@ import click
 
 from mscodec._text import printable
 from mscodec.analysis import Profile
+from mscodec.cli import _options
 from mscodec.cli._selecting import scheduler, with_profile
 from mscodec.cli._terminal import say
 from mscodec.errors import CaptureError
@@ -14,14 +15,7 @@ from mscodec.export._internal import FORMATS, export
 
 
 @click.command("export")
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="The folder for the files.",
-)
+@_options.output(metavar="DIR", help="The folder for the files.")
 @click.option(
     "--format",
     "kind",

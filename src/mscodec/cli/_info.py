@@ -11,6 +11,7 @@ from mscodec.capture import Capture
 from mscodec.capture._internal import is_fault_of_capture, left_out, locate, overview
 from mscodec.cli import _options, _terminal
 from mscodec.errors import CaptureError, DamageError
+from mscodec.records._internal import NAME_TAGS
 
 
 @click.command("info")
@@ -64,6 +65,6 @@ def _show(info: dict[str, Any]) -> None:
 
 
 def _count(stream: dict[str, Any]) -> str:
-    if stream["lines"] is not None and stream["tag"] != "data_format_dic":
+    if stream["lines"] is not None and stream["tag"] in NAME_TAGS:
         return f"{stream['lines']:,} names"
     return "not decoded" if stream["records"] is None else f"{stream['records']:,}"

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from mscodec.cli import _options
 from mscodec.cli._check import show_findings
 from mscodec.cli._terminal import say
 from mscodec.runner import link_flags, run_program
@@ -49,14 +50,7 @@ def _durations(ctx: click.Context, option: click.Parameter, texts: list[str]) ->
 
 @click.command("run", context_settings={"allow_interspersed_args": False})
 @click.argument("program", metavar="-- PROGRAM [ARGUMENT]...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    required=True,
-    help="The folder for the captures.",
-)
+@_options.output(metavar="DIR", help="The folder for the captures.")
 @click.option(
     "--chip",
     type=click.Choice(["910B", "950"], case_sensitive=False),

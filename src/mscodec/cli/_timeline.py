@@ -6,20 +6,14 @@ import click
 
 from mscodec._text import printable
 from mscodec.analysis import Profile
+from mscodec.cli import _options
 from mscodec.cli._selecting import with_profile
 from mscodec.export import write_timeline
 from mscodec.export.timeline._internal import layer_names
 
 
 @click.command("timeline")
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    metavar="FILE",
-    type=click.Path(path_type=Path),
-    help="Ends in .pftrace (the smallest), .json or .json.gz.",
-)
+@_options.output(metavar="FILE", help="Ends in .pftrace (the smallest), .json or .json.gz.")
 @click.option("--vendor", is_flag=True, help="The vendor's absolute times, pids and lanes.")
 @click.option(
     "--layers", multiple=True, metavar="A,B", help=f"Only these: {', '.join(layer_names())}."

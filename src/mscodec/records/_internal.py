@@ -14,6 +14,7 @@ from mscodec.records._machinery.json_form import LABEL, Labeller, from_json, has
 from mscodec.records._machinery.registry import (
     DICTIONARY_TAGS,
     FAMILIES,
+    NAME_TAGS,
     classes,
     decode_all,
     device_tag,

@@ -9,13 +9,12 @@ from mscodec.analysis._checks.findings import Finding, finding
 from mscodec.analysis._reading.reader import holds
 from mscodec.analysis._tables.table import TABLES
 from mscodec.capture import Stream
-
-_READ_DICTIONARIES = ("hash_dic", "type_info_dic")
+from mscodec.records._internal import NAME_TAGS
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     for stream in analysis.capture.streams:
-        if not stream.size or stream.tag in _READ_DICTIONARIES:
+        if not stream.size or stream.tag in NAME_TAGS:
             continue
         file = analysis.capture._log.relative(stream.paths[0])
         if stream.tag == "invalid" and stream.has_records:

@@ -75,6 +75,10 @@ class CommunicationOps(Columns):
     algorithm: Array
     count: Array
 
+    def shown(self, reader: Reader) -> Array:
+        """Which ops belong to the capture, whatever is selected."""
+        return np.asarray(self.has_master & (self.start >= reader.times.begin_ns(self.device)))
+
 
 class Communication(NamedTuple):
     tasks: CommunicationTasks

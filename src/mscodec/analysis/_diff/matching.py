@@ -9,11 +9,9 @@ import numpy as np
 from mscodec._columns import Array, Strings, intern_rows, nowhere, put, take, where
 from mscodec.analysis._diff.side import Side
 from mscodec.analysis._diff.timings import EXPOSED, IDLE, KERNEL, PER_KERNEL, STEP
-from mscodec.analysis._kernels.groups import Grouping, Kernels, side_by_side
+from mscodec.analysis._kernels.groups import ON_AI_CPU, Grouping, Kernels, side_by_side
 from mscodec.analysis._kernels.samples import Samples
 from mscodec.analysis._kernels.shapes import shape_codes
-
-_ON_AI_CPU = ("AI_CPU", "KERNEL_AICPU")
 
 
 @dataclass
@@ -82,7 +80,7 @@ def match(before: Side, after: Side, grouping: Grouping, apart: Array | bool = F
     if grouping.by != "shapes":
         has_shapes[:] = loses_shapes[:] = False
     # Task types are named differently at each level, and tuning may well change them.
-    core = np.where(rows.name >= 0, strings.among(rows.task_type, *_ON_AI_CPU), rows.task_type)
+    core = np.where(rows.name >= 0, strings.among(rows.task_type, *ON_AI_CPU), rows.task_type)
 
     is_part = (kind == IDLE) | (kind == EXPOSED)
     is_per_kernel = is_part.copy()

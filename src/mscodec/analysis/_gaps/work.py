@@ -74,9 +74,8 @@ def _communication(analysis: Analysis, device: int) -> _Work:
     masters = tasks.take(tasks.is_master)
     masters = masters.take(np.argsort(masters.execution, kind="stable"))
     first = put(len(ops), masters.op, masters.execution, keep_first=True)
-    has_begun = ops.start >= analysis.reader.times[device].begin_ns
     return _Work(ops.start, ops.end, first).take(
-        ops.has_master & has_begun & (ops.device == device) & (ops.end > ops.start)
+        ops.shown(analysis.reader) & (ops.device == device) & (ops.end > ops.start)
     )
 
 

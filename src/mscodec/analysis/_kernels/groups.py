@@ -27,6 +27,8 @@ from mscodec.analysis._tasks import (
 
 #: For names and operator types, as `matcher` reads them. None keeps all.
 Patterns = Sequence[str] | None
+#: Task types: as the host describes it, and at level 0.
+ON_AI_CPU = ("AI_CPU", "KERNEL_AICPU")
 
 
 class Grouping(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mscodec._text import printable
-from mscodec.analysis._kernels.groups import Kernels
+from mscodec.analysis._kernels.groups import ON_AI_CPU, Kernels
 from mscodec.analysis._summary.devices import HostWork
 from mscodec.analysis._summary.kernels import longest_type
 from mscodec.analysis._summary.late import Finding, Member
@@ -22,8 +22,6 @@ _GRAVE = 0.25
 #: From this share of the time lost to the host, a call is worth naming.
 _NAMED = 0.15
 _LONGEST_NAME = 40
-#: As the host describes it, and at level 0.
-_ON_AI_CPU = ("AI_CPU", "KERNEL_AICPU")
 
 
 class _Part(NamedTuple):
@@ -210,7 +208,7 @@ def _longest_kernel(
     ]
     # The AI CPU may run beside a kernel on the cores, under its name, only to schedule it.
     at_once = int(kernels.durations.total.sum()) - sum(m.row["computing_ns"] or 0 for m in members)
-    if twins and kernel["task_type"] in _ON_AI_CPU and 2 * at_once > kernel["total_ns"]:
+    if twins and kernel["task_type"] in ON_AI_CPU and 2 * at_once > kernel["total_ns"]:
         kernel = twins[0]
     if kernel["share"] < _NOTABLE and (kind := longest_type(kernels)):
         figures = f"{_percent(kind.share)} of kernel time in {counted(kind.runs, 'run')}"

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from mscodec._lazy import cached_property
 from mscodec.capture._metadata.clock import Clock
+from mscodec.capture._metadata.files import integer
 from mscodec.capture._metadata.values import (
     NANOSECOND_TICKS,
     FolderMetadata,
@@ -78,6 +79,11 @@ class Folder:
 
     def __repr__(self) -> str:
         return f"<Folder {self.path}>"
+
+    @property
+    def _rank(self) -> int | None:
+        rank = integer(self.info.get("rank_id"))
+        return rank if rank is not None and 0 <= rank < 2**31 else None
 
     @cached_property
     def _chip(self) -> dict[str, Any]:

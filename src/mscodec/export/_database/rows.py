@@ -41,9 +41,7 @@ def rows_of(analysis: Analysis) -> Rows:
     is_touched = put(len(ops), communication_rows(analysis)) >= 0
     is_touched[tasks.op[is_kept[tasks.execution]]] = True
     is_kept[tasks.execution[is_touched[tasks.op]]] = True
-    own = where(
-        is_touched & ops.has_master & (ops.start >= analysis.reader.times.begin_ns(ops.device))
-    )
+    own = where(is_touched & ops.shown(analysis.reader))
     own = own[np.lexsort((ops.start[own], ops.device[own]))]
     is_kept[_launched_with(analysis, ops.take(own), is_kept & is_shown, is_shown)] = True
     rows = where(is_kept & is_shown)

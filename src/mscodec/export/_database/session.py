@@ -9,7 +9,6 @@ import numpy as np
 from mscodec import records as r
 from mscodec._columns import take, where
 from mscodec.analysis._internal import Analysis, selected_calls, selected_tasks, spans_of
-from mscodec.capture._internal import integer
 from mscodec.export._database.conventions import ABSENT, INVALID, UNRECORDED
 from mscodec.export._database.writing import Database
 from mscodec.records._internal import NONE, VendorEnum, chip_of, marker_codes
@@ -41,8 +40,7 @@ def device_ranks(analysis: Analysis) -> dict[int, int]:
     -1 is no device, or no rank.
     """
     capture, devices = analysis.capture, analysis.reader.devices or [-1]
-    stated = {d: integer(folder.info.get("rank_id")) for d, folder in capture.devices.items()}
-    own = {d: rank for d, rank in stated.items() if rank is not None and 0 <= rank < 2**31}
+    own = {d: rank for d, folder in capture.devices.items() if (rank := folder._rank) is not None}
     if capture._filed_rank is None and len(set(own.values())) > 1:
         return {device: own.get(device, -1) for device in devices}
     return dict.fromkeys(devices, -1 if capture.rank is None else capture.rank)

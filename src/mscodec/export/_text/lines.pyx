@@ -8,6 +8,7 @@ from libc.stdio cimport snprintf
 from libc.string cimport memcpy, memmove, memset
 
 from mscodec._bytes cimport load32, load64, store32, store64
+from mscodec._columns.pieces cimport Piece
 from mscodec._columns.pointers cimport LINE, aligned, items, prefetch
 from mscodec.export._text.buffer cimport Buffer
 
@@ -30,10 +31,6 @@ cdef enum:
 cdef uint64_t BITS_OF_9999 = np.float64(9999).view(np.uint64)
 
 STYLES = ("literal", "text", "integer", "unsigned", "micros", "fixed", "short", "trim", "real")
-
-cdef struct Piece:
-    const uint8_t* data
-    Py_ssize_t size
 
 cdef struct Part:
     Style style

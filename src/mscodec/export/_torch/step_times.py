@@ -130,8 +130,7 @@ def counted_work(analysis: Analysis) -> tuple[Array, CommunicationOps]:
     if not counts_all_work(analysis):
         return selected_executions(analysis), communication_ops(analysis)
     reader, ops = analysis.reader, all_communication(analysis).ops
-    is_shown = ops.has_master & (ops.start >= reader.times.begin_ns(ops.device))
-    return where(executions_of(analysis).shown(reader)), ops.take(is_shown)
+    return where(executions_of(analysis).shown(reader)), ops.take(ops.shown(reader))
 
 
 def _overlaps(analysis: Analysis) -> tuple[dict[int, Overlap], CommunicationOps]:

@@ -21,7 +21,9 @@ INFO_FAMILIES = ("compact", "additional", "variable")
 FAMILIES = ("api_event", *INFO_FAMILIES, "device")
 SIZE_OF_FAMILY: dict[str | None, int] = {"api_event": 40, "compact": 64, "additional": 256}
 #: Files with these tags hold text.
-DICTIONARY_TAGS = ("hash_dic", "type_info_dic", "data_format_dic")
+#: The dictionaries that are read.
+NAME_TAGS = ("hash_dic", "type_info_dic")
+DICTIONARY_TAGS = (*NAME_TAGS, "data_format_dic")
 
 #: A class of a device's stream, its platform or None for all, and the value of the field that
 #: selects it or None for the stream's default class.
